@@ -1,0 +1,40 @@
+// Reads one environment variable by the text rules of options, without defining
+// an option.
+
+#ifndef KNOBS_ENV_H_
+#define KNOBS_ENV_H_
+
+#include <string_view>
+#include <type_traits>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "knobs/internal/codec.h"
+#include "knobs/internal/traits.h"
+#include "knobs/internal/value.h"
+
+namespace knobs {
+namespace internal {
+absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
+                                  const Value& fallback);
+}  // namespace internal
+
+// The value of `variable` now, or `fallback` if it is unset. An empty variable
+// counts as unset, except for strings, lists and optionals. Bad text is an
+// InvalidArgument error that names the variable.
+//
+//   absl::StatusOr<int> rank = knobs::GetEnv<int>("RANK", 0);
+template <typename T, internal::RightKindFor<T> V = T>
+absl::StatusOr<T> GetEnv(std::string_view variable, const V& fallback) {
+  using Item = internal::ItemOf<T>;
+  static_assert(!std::is_enum_v<Item> || internal::HasFlagText<Item>,
+                "knobs: GetEnv of an enum needs AbslParseFlag for its names");
+  const absl::StatusOr<internal::Value> value = internal::GetEnvValue(
+      variable, internal::kType<T>, internal::Encode(fallback));
+  if (!value.ok()) return value.status();
+  return internal::Decode<T>(*value);
+}
+
+}  // namespace knobs
+
+#endif  // KNOBS_ENV_H_

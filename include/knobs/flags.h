@@ -1,0 +1,46 @@
+// Options as command-line flags. Pick the one call that fits the program.
+//
+// Only a flag that was given counts, even if it equals the default. All three
+// forms also take:
+//
+//   --knobs_file=PATH      Loads a JSON config file. Repeatable.
+//   --knobs_preset=NAME    Applies a preset. Repeatable.
+//   --knobs_explain=NAME   Prints why an option has its value.
+//   --knobs_print=FORMAT   Prints every option: text, json, markdown or schema.
+
+#ifndef KNOBS_FLAGS_H_
+#define KNOBS_FLAGS_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "knobs/option.h"  // IWYU pragma: export
+
+namespace knobs {
+
+// All of start-up, in place of absl::ParseCommandLine: parses options and the
+// program's ABSL_FLAGs, and checks variables and rules. Returns argv[0] and the
+// positional arguments. Exits with status 1 after an error or --help, and with
+// 0 after --knobs_print or --knobs_explain.
+std::vector<char*> ParseCommandLine(int argc, char** argv);
+
+// For a program that keeps its own absl::ParseCommandLine: makes every option,
+// present and future, an Abseil flag. AlreadyExists if an ABSL_FLAG has the
+// name of one. Repeatable and thread-safe.
+//
+// Abseil sets flags one by one, so call Config::Validate after parsing. It
+// checks variables and rules, and prints for --knobs_print and --knobs_explain.
+absl::Status RegisterAbslFlags();
+
+// For a library, or a command line shared with another parser: takes only
+// knobs' flags, all or nothing, and checks variables and rules. Stops at "--".
+// Returns the other arguments verbatim and in order, argv[0] first. Never
+// exits. Repeatable and thread-safe.
+absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
+    int argc, const char* const* argv);
+
+}  // namespace knobs
+
+#endif  // KNOBS_FLAGS_H_

@@ -1,0 +1,62 @@
+// What the registry tells about an option: its definition, and why it has its
+// value. Values are given as text; a secret's text is "<secret>".
+
+#ifndef KNOBS_INFO_H_
+#define KNOBS_INFO_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "knobs/spec.h"
+
+namespace knobs {
+
+struct OptionInfo {
+  std::string name;
+  std::string type;  // As in "int32", "list<string>", "optional<duration>".
+  std::string help;
+  std::string default_value;
+  std::optional<std::string> min;
+  std::optional<std::string> max;
+  std::vector<std::string> choices;
+  std::string env;  // Empty if the option has no variable.
+  Mutability mutability = Mutability::kScoped;
+  bool in_fingerprint = false;
+  bool secret = false;
+  std::vector<std::string> aliases;
+  std::string deprecated;
+  std::string defined_at;  // "file:line".
+};
+
+// Where a value comes from, lowest rank first. kFlag and kCode share a rank.
+enum class Source : uint8_t {
+  kDefault,
+  kPreset,
+  kFile,
+  kEnvironment,
+  kFlag,
+  kCode,
+  kOverride,
+};
+
+struct Explanation {
+  struct Layer {
+    Source source = Source::kDefault;
+    std::string origin;  // The preset, file, variable, flag or "file:line".
+    std::string value;   // Empty if `error` is not.
+    std::string error;   // Why a variable is bad.
+  };
+
+  // For people; the format may change.
+  std::string ToString() const;
+
+  std::string name;
+  Layer winner;
+  std::vector<Layer> hidden;  // Highest rank first.
+};
+
+}  // namespace knobs
+
+#endif  // KNOBS_INFO_H_

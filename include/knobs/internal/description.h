@@ -1,0 +1,51 @@
+// The arguments of a definition, evaluated and with their type erased.
+
+#ifndef KNOBS_INTERNAL_DESCRIPTION_H_
+#define KNOBS_INTERNAL_DESCRIPTION_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/base/attributes.h"
+#include "knobs/internal/codec.h"
+#include "knobs/internal/limits.h"
+#include "knobs/internal/traits.h"
+#include "knobs/internal/value.h"
+#include "knobs/spec.h"
+
+namespace knobs::internal {
+
+struct Description {
+  void SetTexts(std::string_view help_text,
+                const std::optional<std::string>& variable,
+                const std::vector<std::string>& old_names,
+                const std::string& notice);
+
+  Domain domain;
+  Value default_value;
+  std::string help;
+  std::optional<std::string> env;
+  std::vector<std::string> aliases;
+  std::string deprecated;
+  Mutability mutability = Mutability::kScoped;
+  bool in_fingerprint = false;
+};
+
+// Never inlined: one copy serves all the options of a type.
+template <typename T, RightKindFor<T> V = T>
+ABSL_ATTRIBUTE_NOINLINE void Describe(Description& out, const V& default_value,
+                                      std::string_view help,
+                                      const Spec<T>& spec) {
+  internal::FillDomain<T>(spec, out.domain);
+  out.domain.secret = spec.secret;
+  out.default_value = internal::Encode(default_value);
+  out.SetTexts(help, spec.env, spec.aliases, spec.deprecated);
+  out.mutability = spec.mutability;
+  out.in_fingerprint = spec.in_fingerprint;
+}
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_INTERNAL_DESCRIPTION_H_

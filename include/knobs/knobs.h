@@ -1,0 +1,17 @@
+// All of knobs but the test kit. A file that only defines or reads options
+// compiles faster with "knobs/option.h".
+
+#ifndef KNOBS_KNOBS_H_
+#define KNOBS_KNOBS_H_
+
+// IWYU pragma: begin_exports
+#include "knobs/config.h"
+#include "knobs/context.h"
+#include "knobs/env.h"
+#include "knobs/files.h"
+#include "knobs/flags.h"
+#include "knobs/option.h"
+#include "knobs/schema.h"
+// IWYU pragma: end_exports
+
+#endif  // KNOBS_KNOBS_H_

@@ -1,0 +1,196 @@
+// Typed options: define one, read it, set it, override it on one thread.
+//
+//   KNOBS_OPTION(int, app_threads, 4, "Worker threads.", .min = 1);
+//
+//   int n = app_threads.Get();
+//   knobs::Override serial(app_threads, 1);  // This thread, this scope.
+//
+// The value that wins is the last of: default, preset, file, environment,
+// flag or code (the later write), thread override.
+
+#ifndef KNOBS_OPTION_H_
+#define KNOBS_OPTION_H_
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "absl/base/attributes.h"
+#include "absl/base/optimization.h"
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "knobs/internal/call_site.h"
+#include "knobs/internal/codec.h"
+#include "knobs/internal/description.h"
+#include "knobs/internal/handle.h"
+#include "knobs/internal/read.h"
+#include "knobs/internal/thread_state.h"
+#include "knobs/internal/traits.h"
+#include "knobs/spec.h"          // IWYU pragma: export
+#include "knobs/subscription.h"  // IWYU pragma: export
+
+// KNOBS_OPTION(type, name, default, help, knobs::Spec fields...)
+//
+// Defines `knobs::Option<type> name`, at namespace scope in a header or a
+// source file. The option works from any static constructor or destructor, with
+// no start-up call. The default, help and spec are evaluated once, at first
+// use. Put a default that holds a comma in parentheses:
+// `std::vector<int>({1, 2})`.
+//
+// Names are global across namespaces. The same definition seen twice is one
+// option; two different definitions of a name, or an invalid one, are fatal.
+#define KNOBS_OPTION(type, name, default_value, help, ...)                     \
+  ABSL_ATTRIBUTE_COLD inline void KnobsInternalDescribe_##name(                \
+      ::knobs::internal::Description&);                                        \
+  inline constinit ::knobs::Option<type> name(                                 \
+      ::knobs::internal::Definition{#name,                                     \
+                                    #default_value "," #help "," #__VA_ARGS__, \
+                                    {__FILE__, __LINE__},                      \
+                                    &KnobsInternalDescribe_##name});           \
+  inline void KnobsInternalDescribe_##name(                                    \
+      ::knobs::internal::Description& knobs_internal_out) {                    \
+    ::knobs::internal::Describe<type>(knobs_internal_out, default_value, help, \
+                                      {__VA_ARGS__});                          \
+  }                                                                            \
+  [[maybe_unused]] static const bool knobs_internal_registered_##name =        \
+      ::knobs::internal::Register(::knobs::internal::Access::Rep(name),        \
+                                  ::knobs::internal::kType<type>,              \
+                                  #default_value "," #help "," #__VA_ARGS__,   \
+                                  __FILE__, __LINE__)
+
+namespace knobs {
+
+// A value read without a copy. It stays valid and unchanged for as long as the
+// view, or a copy of the view on any thread, lives.
+template <typename T>
+class ValueView {
+ public:
+  const T& operator*() const ABSL_ATTRIBUTE_LIFETIME_BOUND {
+    return pinned_.get();
+  }
+  const T* operator->() const ABSL_ATTRIBUTE_LIFETIME_BOUND {
+    return &pinned_.get();
+  }
+
+ private:
+  friend internal::Access;
+  explicit ValueView(internal::Cell& cell)
+      : pinned_(cell, internal::Reach::kThread) {}
+
+  internal::Pinned<T> pinned_;
+};
+
+// Made by KNOBS_OPTION or Config::Define, and never destroyed. Every member is
+// thread-safe. A read whose value would come from a bad environment variable is
+// fatal; ParseCommandLine and Config::Validate report those first.
+//
+// Where a value is given, the wrong kind does not compile (a pointer or number
+// for a bool, a float for an integer) and other numbers are range-checked.
+template <typename T>
+class Option {
+ public:
+  using value_type = T;
+
+  constexpr explicit Option(const internal::Definition& definition)
+      : rep_{.type = &internal::kType<T>, .definition = definition} {}
+  Option(const Option&) = delete;
+  Option& operator=(const Option&) = delete;
+
+  std::string_view name() const { return internal::NameOf(rep_.cell()); }
+
+  // The value on this thread.
+  [[nodiscard]] T Get() const { return Read(internal::Reach::kThread); }
+
+  // The process-wide value, ignoring overrides.
+  [[nodiscard]] T GetGlobal() const { return Read(internal::Reach::kProcess); }
+
+  // The value on this thread, without a copy.
+  [[nodiscard]] ValueView<T> View() const {
+    return internal::Access::Make<ValueView<T>>(rep_.cell());
+  }
+
+  // Sets the process-wide value. Under an override it shows once that ends.
+  template <internal::RightKindFor<T> V = T>
+  [[nodiscard]] absl::Status Set(
+      const V& value, internal::CallSite site = internal::CallSite::Here()) {
+    return internal::SetValue(rep_.cell(), internal::Encode(value), site);
+  }
+
+  // Withdraws what flags and code wrote, so that the next layer shows.
+  [[nodiscard]] absl::Status Reset() {
+    return internal::ResetValue(rep_.cell());
+  }
+
+  // Calls `callback` now, and after each change of the process-wide value until
+  // the subscription ends. It runs on a writer's thread with no lock held, and
+  // may read and set options. Its calls never overlap, may be merged under
+  // concurrent writers, and end on the final value.
+  Subscription OnChange(std::function<void(const T&)> callback) const {
+    return internal::Subscribe(
+        rep_.cell(), [callback = std::move(callback)](internal::Word word) {
+          callback(internal::FromWord<T>(word));
+        });
+  }
+
+ private:
+  friend internal::Access;
+
+  ABSL_ATTRIBUTE_ALWAYS_INLINE T Read(internal::Reach reach) const {
+    if constexpr (internal::Scalar<T>) {
+      internal::Word word = rep_.word.load(std::memory_order_acquire);
+      if (ABSL_PREDICT_FALSE(word == internal::kAskCell)) {
+        word = internal::ReadWord(rep_.cell(), reach);
+      }
+      return internal::FromWord<T>(word);
+    } else {
+      return internal::ReadCell<T>(rep_.cell(), reach);
+    }
+  }
+
+  internal::Handle rep_;
+};
+
+// Gives an option a value on this thread until the guard ends. The newest live
+// guard wins, and guards may end in any order. A guard on a bool, number or
+// enum allocates nothing.
+//
+// Fatal: an invalid value, an option that allows no override, and ending on
+// another thread. For text from outside the program, use Context::WithText.
+template <typename T>
+class [[nodiscard]] Override {
+ public:
+  template <internal::RightKindFor<T> V = T>
+  [[nodiscard]] Override(const Option<T>& option, const V& value,
+                         internal::CallSite site = internal::CallSite::Here()) {
+    internal::Cell& cell = internal::CellOf(option);
+    if constexpr (!internal::Scalar<T>) {
+      box_ = internal::LinkValue(guard_, cell, internal::Encode(value), site);
+    } else if (internal::PlainlyFits<T>(value)) {
+      internal::LinkWord(guard_, cell, internal::ToWord(static_cast<T>(value)),
+                         site);
+    } else {
+      internal::LinkValue(guard_, cell, internal::Encode(value), site);
+    }
+  }
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+  ~Override() { guard_.Unlink(); }
+
+ private:
+  struct NoBox {};
+
+  internal::Guard guard_;
+  [[no_unique_address]] std::conditional_t<
+      internal::Scalar<T>, NoBox, std::shared_ptr<const internal::Box>> box_;
+};
+
+template <typename T, typename V = T>
+Override(const Option<T>&, const V&) -> Override<T>;
+
+}  // namespace knobs
+
+#endif  // KNOBS_OPTION_H_

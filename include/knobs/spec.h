@@ -1,0 +1,63 @@
+// What an option allows and how it behaves, beyond its type and default.
+
+#ifndef KNOBS_SPEC_H_
+#define KNOBS_SPEC_H_
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "knobs/internal/limits.h"
+
+namespace knobs {
+
+enum class Mutability : uint8_t {
+  kScoped,   // May be set for the process and overridden on a thread.
+  kProcess,  // May be set for the process; no overrides.
+  kStartup,  // No overrides, and no different value once it has been read.
+};
+
+// Written with designated initialisers, in this order:
+//
+//   KNOBS_OPTION(int, app_port, 80, "Port.", .min = 1, .max = 65535);
+//
+// Bounds, choices and the check hold for every source, overrides too.
+template <typename T>
+struct Spec {
+  // Inclusive, for numbers and for classes with `<=` such as absl::Duration.
+  // NaN fails either. They apply to each item of a list or optional.
+  internal::Bound<T> min{};
+  internal::Bound<T> max{};
+
+  // Allowed strings, `{"a", "b"}`, or an enum's names, `{{"a", E::kA}}`. Text
+  // matches in any case, so no two may differ only in case.
+  internal::Choices<T> choices{};
+
+  // Refuses a value by returning an error. It may read options, this one too,
+  // and cannot change them. It may run on several threads at once.
+  std::function<absl::Status(const T&)> check{};
+
+  // The environment variable. Unset: the name in upper case. "": none.
+  std::optional<std::string> env{};
+
+  Mutability mutability = Mutability::kScoped;
+
+  // Makes the value part of knobs::Fingerprint().
+  bool in_fingerprint = false;
+
+  // Keeps the value out of help, dumps, explanations, errors and reflection.
+  bool secret = false;
+
+  // Old names, which work in every source. Each warns once when used.
+  std::vector<std::string> aliases{};
+
+  // A notice, printed once when any source gives the option a value.
+  std::string deprecated{};
+};
+
+}  // namespace knobs
+
+#endif  // KNOBS_SPEC_H_

@@ -1,0 +1,111 @@
+// Options in GoogleTest tests. Prefer knobs::Override, which needs none of
+// this, unless other threads must see the change.
+
+#ifndef KNOBS_TESTING_H_
+#define KNOBS_TESTING_H_
+
+#include <optional>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "gtest/gtest.h"
+#include "knobs/config.h"   // IWYU pragma: export
+#include "knobs/context.h"  // IWYU pragma: export
+#include "knobs/internal/handle.h"
+#include "knobs/internal/test_support.h"
+
+namespace knobs {
+
+// Lets ::testing::PrintToStringParamName() name tests after their context.
+inline void PrintTo(const Context& context, std::ostream* out) {
+  *out << internal::TestName(context);
+}
+
+namespace internal {
+
+class LeakListener : public ::testing::EmptyTestEventListener {
+ public:
+  void OnTestStart(const ::testing::TestInfo& /*test*/) override {
+    before_.emplace();
+  }
+
+  void OnTestEnd(const ::testing::TestInfo& test) override {
+    if (!before_.has_value()) return;
+    for (const std::string& leak : before_->UndoLeaks()) {
+      ADD_FAILURE_AT(test.file(), test.line()) << "knobs: " << leak;
+    }
+  }
+
+ private:
+  std::optional<Checkpoint> before_;
+};
+
+}  // namespace internal
+
+namespace testing {
+
+// When it ends, restores every layer of every option, the presets and the
+// kStartup latches, and retires the options that Define made meanwhile, so
+// their names are free again. Callbacks hear of the restored values.
+class [[nodiscard]] ConfigSaver {
+ public:
+  [[nodiscard]] ConfigSaver() = default;
+  ConfigSaver(const ConfigSaver&) = delete;
+  ConfigSaver& operator=(const ConfigSaver&) = delete;
+  ~ConfigSaver() { checkpoint_.Restore(); }
+
+ private:
+  internal::Checkpoint checkpoint_;
+};
+
+// Sets a variable, or unsets it with std::nullopt, until the scope ends.
+// Options see it as if the process had started so: Config::Validate reports bad
+// text and broken rules, and reading a bad value is fatal. Changing a kStartup
+// option that has been read fails the test. As with setenv, no other thread may
+// use the environment meanwhile.
+class [[nodiscard]] ScopedEnv {
+ public:
+  [[nodiscard]] ScopedEnv(std::string_view variable,
+                          std::optional<std::string_view> text)
+      : change_(std::string(variable), std::optional<std::string>(text)) {
+    if (!change_.status().ok()) {
+      ADD_FAILURE() << "knobs: ScopedEnv: " << change_.status().message();
+    }
+  }
+  ScopedEnv(const ScopedEnv&) = delete;
+  ScopedEnv& operator=(const ScopedEnv&) = delete;
+  ~ScopedEnv() { change_.Undo(); }
+
+ private:
+  internal::VariableChange change_;
+};
+
+// Call once in main, after InitGoogleTest. A test that leaves a value, or a
+// guard or scope on its own thread, behind then fails with the option's name,
+// and the change is undone.
+inline void FailOnLeakedChanges() {
+  ::testing::UnitTest::GetInstance()->listeners().Append(
+      new internal::LeakListener);
+}
+
+// A parameter generator with one Context for each combination of the values of
+// bool and enum options. A string option with choices works too.
+//
+//   INSTANTIATE_TEST_SUITE_P(All, KernelTest, AllValues(app_x64,
+//   app_allocator),
+//                            ::testing::PrintToStringParamName());
+template <typename... T>
+auto AllValues(const Option<T>&... options) {
+  static_assert(
+      ((internal::OneOf<T, bool, std::string> || std::is_enum_v<T>) && ...),
+      "knobs: AllValues takes bools, enums and strings with choices");
+  return ::testing::ValuesIn(
+      internal::AllCombinations({&internal::CellOf(options)...}));
+}
+
+}  // namespace testing
+}  // namespace knobs
+
+#endif  // KNOBS_TESTING_H_

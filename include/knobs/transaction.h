@@ -1,0 +1,86 @@
+// Several changes that take effect as one, and several values read as one.
+
+#ifndef KNOBS_TRANSACTION_H_
+#define KNOBS_TRANSACTION_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "knobs/internal/call_site.h"
+#include "knobs/internal/codec.h"
+#include "knobs/internal/handle.h"
+#include "knobs/internal/held.h"
+#include "knobs/internal/traits.h"
+#include "knobs/internal/value.h"
+#include "knobs/option.h"
+
+namespace knobs {
+
+// A list of changes for Config::Commit, which checks them. If an option is
+// listed twice, the later value wins. Thread-compatible.
+//
+//   config.Commit(knobs::Transaction().Set(app_lo, 10).SetText("app_hi",
+//   "20"));
+class Transaction {
+ public:
+  template <typename T, internal::RightKindFor<T> V = T>
+  Transaction& Set(Option<T>& option, const V& value,
+                   internal::CallSite site = internal::CallSite::Here()) & {
+    rep_.push_back(
+        {&internal::CellOf(option), "", internal::Encode(value), site});
+    return *this;
+  }
+  template <typename T, internal::RightKindFor<T> V = T>
+  [[nodiscard]] Transaction Set(
+      Option<T>& option, const V& value,
+      internal::CallSite site = internal::CallSite::Here()) && {
+    return std::move(Set(option, value, site));
+  }
+
+  Transaction& SetText(std::string_view name, std::string_view text,
+                       internal::CallSite site = internal::CallSite::Here()) & {
+    rep_.push_back({nullptr, std::string(name), internal::Value(text), site});
+    return *this;
+  }
+  [[nodiscard]] Transaction SetText(
+      std::string_view name, std::string_view text,
+      internal::CallSite site = internal::CallSite::Here()) && {
+    return std::move(SetText(name, text, site));
+  }
+
+ private:
+  friend internal::Access;
+
+  struct Change {
+    internal::Cell* cell;  // Null: `value` is text for the option `name`.
+    std::string name;
+    internal::Value value;
+    internal::CallSite site;
+  };
+  std::vector<Change> rep_;
+};
+
+// The values of a snapshot, or those proposed to a rule. Immutable, cheap to
+// copy and thread-safe. An option defined after a snapshot was taken reads as
+// its process-wide value.
+class Values {
+ public:
+  template <typename T>
+  [[nodiscard]] T Get(const Option<T>& option) const {
+    return internal::ReadHeld<T>(rep_.get(), internal::CellOf(option));
+  }
+
+ private:
+  friend internal::Access;
+  explicit Values(std::shared_ptr<const internal::HeldSet> rep)
+      : rep_(std::move(rep)) {}
+
+  std::shared_ptr<const internal::HeldSet> rep_;
+};
+
+}  // namespace knobs
+
+#endif  // KNOBS_TRANSACTION_H_

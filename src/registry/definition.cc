@@ -1,0 +1,316 @@
+#include "registry/definition.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
+#include "knobs/config.h"
+#include "knobs/internal/thread_state.h"
+#include "platform.h"
+#include "registry/hook.h"
+#include "registry/registry.h"
+#include "value/domain.h"
+#include "value/faults.h"
+#include "value/text.h"
+#include "value/type.h"
+
+namespace knobs {
+namespace internal {
+namespace {
+
+constexpr std::array<std::string_view, 16> kReservedNames = {
+    "flagfile",   "fromenv",      "tryfromenv",    "undefok",
+    "help",       "helpfull",     "helpmatch",     "helpon",
+    "helpshort",  "helppackage",  "version",       "only_check_args",
+    "knobs_file", "knobs_preset", "knobs_explain", "knobs_print"};
+
+bool IsIdentifier(std::string_view name) {
+  const auto allowed = [](unsigned char c) {
+    return absl::ascii_isalnum(c) || c == '_';
+  };
+  return !name.empty() &&
+         !absl::ascii_isdigit(static_cast<unsigned char>(name[0])) &&
+         std::all_of(name.begin(), name.end(), allowed);
+}
+
+absl::Status Clash(const Name& other, std::string_view why) {
+  return absl::AlreadyExistsError(
+      Cat(other.text, " is defined at ",
+          ToString(other.entry.load()->definition.site), why));
+}
+
+// Whether an option of `type` may take `name`, as its own or as an alias.
+absl::Status CheckName(std::string_view name, const Type& type) {
+  if (!IsIdentifier(name)) {
+    return absl::InvalidArgumentError(
+        Cat(QuoteName(name),
+            " is not a name: use letters, digits and _, with no digit first"));
+  }
+  if (IsReservedName(name)) {
+    return absl::AlreadyExistsError(Cat("--", name, " is a built-in flag"));
+  }
+  const NameTable& names = GetRegistry().names;
+  if (const Name* other = names.FindIgnoringCase(name)) {
+    return Clash(*other, other->text == name
+                             ? " too"
+                             : ", and case does not tell names apart");
+  }
+  const Name* negated =
+      name.starts_with("no") ? names.Find(name.substr(2)) : nullptr;
+  if (negated != nullptr && IsBool(*negated->entry.load()->type)) {
+    return Clash(*negated, Cat(", and --", name, " is its negation"));
+  }
+  const Name* negation = IsBool(type) ? names.Find(Cat("no", name)) : nullptr;
+  if (negation != nullptr) {
+    return Clash(*negation, Cat(", and would hide the negation of --", name));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckAliases(const Entry& entry) {
+  std::vector<std::string> seen;
+  for (const std::string& alias : entry.about.aliases) {
+    absl::Status status = CheckName(alias, *entry.type);
+    if (!status.ok()) return status;
+    if (SameIgnoringCase(alias, entry.name) ||
+        std::find(seen.begin(), seen.end(), Lower(alias)) != seen.end()) {
+      return absl::AlreadyExistsError(Cat("alias ", alias, " is repeated"));
+    }
+    seen.push_back(Lower(alias));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CannotDefine(std::string_view name, CallSite site,
+                          const absl::Status& reason) {
+  return About(Cat("cannot define ", QuoteName(name), " at ", ToString(site)),
+               reason);
+}
+
+// Checks `entry.about`, but for its aliases, and boxes its default.
+absl::Status Finish(Entry& entry) {
+  Description& about = entry.about;
+  if (about.env.has_value() && about.env->find_first_of(std::string_view(
+                                   "=\0", 2)) != std::string::npos) {
+    return absl::InvalidArgumentError(
+        Cat(QuoteName(*about.env), " cannot name a variable"));
+  }
+  const Value given = std::move(about.default_value);
+  absl::Status status = FinishDomain(about.domain, given);
+  if (!status.ok()) return status;
+
+  const Input input = Input::Of(given);
+  const Hook hook;
+  absl::StatusOr<Value> value = input.Accept(about.domain);
+  if (!value.ok()) {
+    return input.Refuse(entry.name, about.domain, "the default",
+                        value.status());
+  }
+  entry.default_box =
+      std::make_shared<const Box>(*entry.type, *std::move(value));
+  const Value& checked = entry.default_box->value;
+  status = RunCheck(entry, checked);
+  return status.ok() ? status
+                     : Input::Of(checked).Refuse(entry.name, about.domain,
+                                                 "the default", status);
+}
+
+void Enter(Entry& entry, std::string_view name) {
+  Registry& registry = GetRegistry();
+  Name& interned = registry.names.Intern(name);
+  entry.name = interned.text;
+  entry.id = registry.entries.size();
+  registry.entries.push_back(&entry);
+  interned.entry.store(&entry, std::memory_order_release);
+  ++marked_version;
+}
+
+void EnterAliases(Entry& entry) {
+  for (const std::string& alias : entry.about.aliases) {
+    Name& name = GetRegistry().names.Intern(alias);
+    name.alias_warned = false;
+    name.entry.store(&entry, std::memory_order_release);
+  }
+}
+
+void AttachHandle(const Handle& handle, Entry& entry) {
+  handle.next = std::exchange(entry.handles, &handle);
+  entry.Publish();
+  handle.attached.store(&entry, std::memory_order_release);
+}
+
+// The entry of a KNOBS_OPTION, made if this is the first sight of it.
+Entry& EntryFor(const Definition& definition, const Type& type) {
+  if (const Name* name = GetRegistry().names.Find(definition.name)) {
+    Entry& entry = *name->entry;
+    const char* arguments = entry.definition.arguments;
+    if (arguments != nullptr && entry.name == definition.name &&
+        std::strcmp(arguments, definition.arguments) == 0 &&
+        SameType(*entry.type, type)) {
+      return entry;
+    }
+  }
+  const absl::Status status = CheckName(definition.name, type);
+  if (!status.ok()) {
+    Fatal(ToStd(
+        CannotDefine(definition.name, definition.site, status).message()));
+  }
+  auto* entry = new Entry;
+  entry->type = &type;
+  entry->definition = definition;
+  Enter(*entry, definition.name);
+  return *entry;
+}
+
+absl::Status AdmitFlags(const FlagBridge& bridge, const Entry& entry) {
+  absl::Status status = bridge.admit(entry.name, *entry.type);
+  for (const std::string& alias : entry.about.aliases) {
+    status.Update(bridge.admit(alias, *entry.type));
+  }
+  return status;
+}
+
+void AddFlagsOrDie() {
+  const FlagBridge* bridge = GetRegistry().bridge.load();
+  if (bridge == nullptr) return;
+  const absl::Status status = bridge->add_new_options();
+  if (!status.ok()) Fatal(ToStd(status.message()));
+}
+
+absl::Status TryAdopt(std::unique_ptr<Entry> entry, const Handle& handle) {
+  absl::Status status = Hook::AllowWrite();
+  if (!status.ok()) return status;
+  {
+    const Scope no_overrides;
+    status = Finish(*entry);
+  }
+  if (const FlagBridge* bridge = GetRegistry().bridge.load()) {
+    status.Update(AdmitFlags(*bridge, *entry));
+  }
+
+  const RegistryLock lock;
+  DescribeAll();  // To know every alias.
+  absl::Status names = CheckName(entry->name, *entry->type);
+  names.Update(CheckAliases(*entry));
+  names.Update(status);
+  if (!names.ok()) return names;
+
+  Entry& kept = *entry.release();
+  kept.phase = Entry::Phase::kDescribed;
+  Enter(kept, kept.name);
+  EnterAliases(kept);
+  AttachHandle(handle, kept);
+  return names;
+}
+
+}  // namespace
+
+bool IsReservedName(std::string_view name) {
+  return std::find(kReservedNames.begin(), kReservedNames.end(), name) !=
+         kReservedNames.end();
+}
+
+void Description::SetTexts(std::string_view help_text,
+                           const std::optional<std::string>& variable,
+                           const std::vector<std::string>& old_names,
+                           const std::string& notice) {
+  help = help_text;
+  env = variable;
+  aliases = old_names;
+  deprecated = notice;
+}
+
+Cell& Handle::Attach() const {
+  KeepMapped(this);
+  const RegistryLock lock;
+  if (attached.load() == nullptr)
+    AttachHandle(*this, EntryFor(definition, *type));
+  return *attached.load();
+}
+
+bool Register(const Handle& handle, const Type& type, const char* arguments,
+              const char* file, int line) {
+  handle.cell();
+  {
+    const RegistryLock lock;
+    EntryFor({handle.definition.name, arguments, {file, line}}, type);
+  }
+  AddFlagsOrDie();
+  return true;
+}
+
+void DescribeNow(Entry& entry) {
+  const RegistryLock lock;
+  // Its own check may read an option as soon as that has a default.
+  if (entry.default_box != nullptr) return;
+  absl::Status status =
+      absl::InvalidArgumentError("its default or spec reads the option itself");
+  if (entry.phase == Entry::Phase::kRegistered) {
+    entry.phase = Entry::Phase::kDescribing;
+    absl::Cleanup if_thrown = [&] {
+      entry.about = {};
+      entry.default_box = nullptr;
+      entry.phase = Entry::Phase::kRegistered;
+    };
+    const Scope no_overrides;
+    const Hook hook(Hook::Reads::kCount);
+    entry.definition.describe(entry.about);
+    status = Finish(entry);
+    status.Update(CheckAliases(entry));
+    std::move(if_thrown).Cancel();
+  }
+  if (!status.ok()) {
+    Fatal(ToStd(
+        CannotDefine(entry.name, entry.definition.site, status).message()));
+  }
+  entry.phase.store(Entry::Phase::kDescribed, std::memory_order_release);
+  EnterAliases(entry);
+}
+
+void DescribeAll() {
+  Registry& registry = GetRegistry();
+  for (size_t id = registry.described; id < registry.entries.size(); ++id) {
+    Entry& entry = *registry.entries[id];
+    if (entry.phase == Entry::Phase::kRegistered) DescribeNow(entry);
+    if (entry.phase == Entry::Phase::kDescribed && id == registry.described) {
+      ++registry.described;
+    }
+  }
+}
+
+void Retire(Entry& entry) {
+  NameTable& names = GetRegistry().names;
+  entry.retired = true;
+  names.Intern(entry.name).entry = nullptr;
+  for (const std::string& alias : entry.about.aliases) {
+    names.Intern(alias).entry = nullptr;
+  }
+  ++marked_version;
+}
+
+}  // namespace internal
+
+absl::Status Config::Adopt(std::string_view name,
+                           internal::Description description,
+                           const internal::Handle& handle) {
+  const internal::CallSite site = handle.definition.site;
+  internal::KeepMapped(site.file);  // The caller's library, with its check.
+  auto entry = std::make_unique<internal::Entry>();
+  entry->name = name;
+  entry->type = handle.type;
+  entry->definition = handle.definition;
+  entry->about = std::move(description);
+  const absl::Status status = internal::TryAdopt(std::move(entry), handle);
+  if (!status.ok()) return internal::CannotDefine(name, site, status);
+  internal::AddFlagsOrDie();
+  return status;
+}
+
+}  // namespace knobs

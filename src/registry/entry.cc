@@ -1,0 +1,130 @@
+#include "registry/entry.h"
+
+#include <algorithm>
+#include <array>
+#include <thread>
+#include <utility>
+
+#include "value/text.h"
+#include "value/type.h"
+
+namespace knobs::internal {
+namespace {
+
+Source Rank(Source source) {
+  return source == Source::kCode ? Source::kFlag : source;
+}
+
+}  // namespace
+
+Box::Box(const Type& value_type, Value conformed)
+    : type(value_type), value(std::move(conformed)) {
+  if (IsScalar(type)) {
+    word = ToWord(type, value);
+  } else {
+    object = type.create(value);
+    word = reinterpret_cast<uintptr_t>(static_cast<const Boxed*>(this));
+  }
+}
+
+Box::~Box() {
+  if (object != nullptr) type.destroy(object);
+}
+
+std::string Origin::ToString() const {
+  static constexpr std::array<const char*, 7> kLeads = {
+      "default at ", "preset ",  "file ",       "variable ",
+      "flag ",       "code at ", "override at "};
+  return Cat(kLeads[static_cast<size_t>(source)], Printable(detail));
+}
+
+void State::Put(Layer layer) {
+  Withdraw(layer.origin);
+  const auto above =
+      std::find_if(layers.begin(), layers.end(), [&](const Layer& other) {
+        return Rank(other.origin.source) > Rank(layer.origin.source);
+      });
+  layers.insert(above, std::move(layer));
+}
+
+void State::Withdraw(const Origin& origin) {
+  const bool one_of_many =
+      origin.source == Source::kFile || origin.source == Source::kPreset;
+  std::erase_if(layers, [&](const Layer& layer) {
+    return layer.origin.source == origin.source &&
+           (!one_of_many || layer.origin.detail == origin.detail);
+  });
+}
+
+const Layer* State::Find(Source source) const {
+  for (const Layer& layer : layers) {
+    if (layer.origin.source == source) return &layer;
+  }
+  return nullptr;
+}
+
+absl::Status State::Fault() const {
+  return layers.empty() ? absl::OkStatus() : layers.back().fault;
+}
+
+bool State::ChangedSince(const State& saved) const {
+  State now = *this;
+  if (!saved.env_read) now.Withdraw({Source::kEnvironment, ""});
+  return !std::equal(
+      saved.layers.begin(), saved.layers.end(), now.layers.begin(),
+      now.layers.end(), [](const Layer& a, const Layer& b) {
+        return a.origin.source == b.origin.source && a.fault == b.fault &&
+               (a.box == nullptr || SameValue(a.box->value, b.box->value));
+      });
+}
+
+Origin Entry::DefaultOrigin() const {
+  return {Source::kDefault, ToString(definition.site)};
+}
+
+const BoxPtr& Entry::ValueIn(const State& from) const {
+  for (size_t i = from.layers.size(); i > 0; --i) {
+    if (from.layers[i - 1].box != nullptr) return from.layers[i - 1].box;
+  }
+  return default_box;
+}
+
+BoxPtr Entry::BoxOf(Word value) const {
+  if (!IsScalar(*type)) return BoxAt(value).shared_from_this();
+  return std::make_shared<const Box>(*type, ToValue(*type, value));
+}
+
+Held Entry::Hold(BoxPtr box, CallSite where) {
+  return {{this, box->word, where}, IsScalar(*type) ? nullptr : std::move(box)};
+}
+
+void Entry::Publish() {
+  const bool ready =
+      state.env_read && state.Fault().ok() &&
+      (about.mutability != Mutability::kStartup || state.latched);
+
+  // A reader that saw the option ready may still be about to load the word.
+  if (state.env_read && current != ValueIn(state)) {
+    const BoxPtr old = std::exchange(current, ValueIn(state));
+    word.store(current->word);
+    while (copiers.load() != 0) std::this_thread::yield();
+  }
+  read_slot.store(ready ? slot.load() : kNotReady, std::memory_order_release);
+  const Word mirror = ready && mirrored ? current->word : kAskCell;
+  for (const Handle* handle = handles; handle != nullptr;
+       handle = handle->next) {
+    handle->word.store(mirror, std::memory_order_release);
+  }
+}
+
+BoxPtr Entry::CopyCurrent() {
+  if (IsScalar(*type)) return BoxOf(word.load(std::memory_order_acquire));
+  // Sequentially consistent, as in Publish: either this load sees the new box,
+  // or the writer sees the count and keeps the old box until it drops.
+  copiers.fetch_add(1);
+  BoxPtr box = BoxOf(word.load());
+  copiers.fetch_sub(1);
+  return box;
+}
+
+}  // namespace knobs::internal

@@ -1,0 +1,53 @@
+// The slow half of reading a string, list or class.
+
+#include <atomic>
+#include <cstdint>
+#include <utility>
+
+#include "knobs/internal/read.h"
+#include "registry/entry.h"
+#include "registry/registry.h"
+#include "registry/resolve.h"
+#include "thread/storage.h"
+
+namespace knobs::internal {
+
+void Lease::AddShared(int64_t views) {
+  if (shared.fetch_add(views, std::memory_order_acq_rel) + views == 0) {
+    delete this;
+  }
+}
+
+void Lease::Disown() {
+  owner.store(nullptr, std::memory_order_relaxed);
+  AddShared(local - kOwned);
+}
+
+Lease& RenewLease(Cell& cell, Reach reach) {
+  Entry& entry = EntryOf(cell);
+  BoxPtr box = ReadBox(entry, reach);
+  Lease*& lease = ReachSlot(AssignSlot(entry)).lease;
+  if (lease != nullptr && lease->box == box) {
+    lease->AddView();
+    return *lease;
+  }
+
+  // With no view left, no other thread can reach the lease.
+  Lease* viewed = nullptr;
+  if (lease == nullptr ||
+      lease->local + lease->shared.load(std::memory_order_acquire) !=
+          Lease::kOwned) {
+    viewed = std::exchange(lease, new Lease);
+  }
+  Lease& renewed = *lease;
+  renewed.word = box->word;
+  renewed.object = box->object;
+  renewed.box.swap(box);
+  renewed.AddView();
+
+  // Last, as the old value's destructor is the user's code and may read.
+  if (viewed != nullptr) viewed->Disown();
+  return renewed;
+}
+
+}  // namespace knobs::internal

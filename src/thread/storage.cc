@@ -1,0 +1,57 @@
+#include "thread/storage.h"
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+#include <utility>
+
+#include "knobs/internal/read.h"
+#include "platform.h"
+
+namespace knobs::internal {
+
+constinit thread_local ThreadState this_thread;
+
+namespace {
+
+constexpr uint32_t kFewestSlots = 32;
+
+constinit thread_local ThreadStorage* storage = nullptr;
+
+// A read from a later destructor makes new storage, and so a new call of this.
+void FreeStorage() {
+  const std::vector<Slot>& slots = storage->slots;
+  if (std::any_of(slots.begin(), slots.end(),
+                  [](const Slot& slot) { return slot.guard != nullptr; })) {
+    return AtThreadExit(&FreeStorage);  // Another cleanup may yet end it.
+  }
+  const std::unique_ptr<ThreadStorage> freed(std::exchange(storage, nullptr));
+  this_thread.slots = nullptr;
+  this_thread.slot_count = 0;
+  for (const Slot& slot : freed->slots) {
+    if (slot.lease != nullptr) slot.lease->Disown();
+  }
+}
+
+}  // namespace
+
+ThreadStorage& GetThreadStorage() {
+  if (storage == nullptr) {
+    storage = new ThreadStorage;
+    AtThreadExit(&FreeStorage);
+  }
+  return *storage;
+}
+
+Slot& ReachSlot(uint32_t index) {
+  if (index >= this_thread.slot_count) {
+    const uint32_t count = std::max(kFewestSlots, std::bit_ceil(index + 1));
+    std::vector<Slot>& slots = GetThreadStorage().slots;
+    slots.resize(count);
+    this_thread.slots = slots.data();
+    this_thread.slot_count = count;
+  }
+  return this_thread.slots[index];
+}
+
+}  // namespace knobs::internal

@@ -1,0 +1,129 @@
+// The writing half of value_text.h.
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/str_join.h"
+#include "absl/time/time.h"
+#include "value/faults.h"
+#include "value/text.h"
+#include "value/type.h"
+#include "value/value_text.h"
+
+namespace knobs::internal {
+namespace {
+
+// The shortest text that reads back exactly, whatever the locale.
+template <typename Number>
+std::string FloatText(Number number) {
+  if (std::isnan(number)) return "nan";
+  std::array<char, 32> buffer{};
+  return {
+      buffer.data(),
+      std::to_chars(buffer.data(), buffer.data() + buffer.size(), number).ptr};
+}
+
+std::string EnumText(const Domain& domain, const Value& value) {
+  for (const Choice& choice : domain.choices) {
+    if (choice.bits == value.bits) return choice.name;
+  }
+  return domain.type->item->unparse(&value.bits);
+}
+
+std::string ChoiceNames(const Domain& domain) {
+  return absl::StrJoin(
+      domain.choices, ", ", [](std::string* out, const Choice& choice) {
+        *out += choice.name.empty() ? "\"\"" : Printable(choice.name);
+      });
+}
+
+std::string ExpectedItem(const Domain& domain) {
+  const ItemType& type = *domain.type->item;
+  if (!domain.choices.empty()) return Cat("one of ", ChoiceNames(domain));
+  switch (type.kind) {
+    case Kind::kBool:
+      return "a bool (true, t, yes, y, on, 1 or false, f, no, n, off, 0)";
+    case Kind::kSigned:
+    case Kind::kUnsigned:
+      return Cat(type.kind == Kind::kSigned ? "an " : "a ", TypeName(type),
+                 " (an integer from ", LowestOf(type), " to ", HighestOf(type),
+                 ")");
+    case Kind::kFloat:
+      return Cat("a ", TypeName(type),
+                 " (a number in its range, such as 0.5 or 1e-9)");
+    case Kind::kString:
+      return "a string";
+    default:
+      return SameType(type, kItemType<absl::Duration>)
+                 ? "a duration (such as 250ms or 1h30m)"
+                 : Cat("a valid ", TypeName(type));
+  }
+}
+
+}  // namespace
+
+absl::Status Expected(const Domain& domain) {
+  return absl::InvalidArgumentError(Cat("expected ", ExpectedItem(domain)));
+}
+
+absl::Status AboutItem(size_t index, const absl::Status& status) {
+  return About(Cat("item ", index + 1), status);
+}
+
+std::string ToText(const Domain& domain, const Value& value) {
+  switch (value.kind) {
+    case Kind::kBool:
+      return value.bits != 0 ? "true" : "false";
+    case Kind::kSigned:
+      return Cat(Decode<int64_t>(value));
+    case Kind::kUnsigned:
+      return Cat(value.bits);
+    case Kind::kFloat:
+      return domain.type->item->size == sizeof(float)
+                 ? FloatText(Decode<float>(value))
+                 : FloatText(Decode<double>(value));
+    case Kind::kEnum:
+      return EnumText(domain, value);
+    case Kind::kList:
+      return absl::StrJoin(value.items, ",",
+                           [&](std::string* out, const Value& item) {
+                             *out += ToText(domain, item);
+                           });
+    default:
+      return value.text;
+  }
+}
+
+std::string PublicText(const Domain& domain, const Value& value) {
+  return domain.secret ? std::string(kSecretText) : ToText(domain, value);
+}
+
+std::string Display(const Domain& domain, const Value& value) {
+  if (domain.secret) return std::string(kSecretText);
+  if (value.kind == Kind::kNull) return "null";
+  if (value.kind == Kind::kString) return Quote(value.text);
+  if (value.kind != Kind::kList) return Printable(ToText(domain, value));
+  return Cat("[",
+             absl::StrJoin(value.items, ", ",
+                           [&](std::string* out, const Value& item) {
+                             *out += Display(domain, item);
+                           }),
+             "]");
+}
+
+std::string Summary(const Domain& domain) {
+  std::string summary = TypeName(*domain.type);
+  if (!domain.choices.empty()) summary += Cat(", one of ", ChoiceNames(domain));
+  if (domain.min) {
+    summary += Cat(", at least ", Printable(ToText(domain, *domain.min)));
+  }
+  if (domain.max) {
+    summary += Cat(", at most ", Printable(ToText(domain, *domain.max)));
+  }
+  return summary;
+}
+
+}  // namespace knobs::internal

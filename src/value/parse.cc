@@ -1,0 +1,138 @@
+// The reading half of value_text.h.
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/str_split.h"
+#include "value/domain.h"
+#include "value/text.h"
+#include "value/type.h"
+#include "value/value_text.h"
+
+namespace knobs::internal {
+namespace {
+
+bool IsFreeString(const Domain& domain) {
+  return domain.type->item->kind == Kind::kString && domain.choices.empty();
+}
+
+template <typename Number, typename... Base>
+std::optional<Number> FromChars(std::string_view text, Base... base) {
+  Number number{};
+  const char* begin = text.data();
+  const char* end = begin + text.size();
+  const auto result = std::from_chars(begin, end, number, base...);
+  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  return number;
+}
+
+std::optional<Value> ParseBool(std::string_view text) {
+  static constexpr std::array<std::string_view, 12> kFalseThenTrue = {
+      "n", "no", "f", "false", "off", "0", "y", "yes", "t", "true", "on", "1"};
+  for (size_t i = 0; i < kFalseThenTrue.size(); ++i) {
+    if (SameIgnoringCase(text, kFalseThenTrue[i])) {
+      return Encode(i >= kFalseThenTrue.size() / 2);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Value> ParseInteger(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  const bool hex = text.starts_with("0x") || text.starts_with("0X");
+  if (hex) text.remove_prefix(2);
+
+  std::string digits;
+  for (const absl::string_view group : absl::StrSplit(ToAbsl(text), '_')) {
+    if (group.empty()) return std::nullopt;
+    digits += ToStd(group);
+  }
+  const auto magnitude = FromChars<uint64_t>(digits, hex ? 16 : 10);
+  if (!magnitude.has_value()) return std::nullopt;
+  if (!negative) return Encode(*magnitude);
+  if (*magnitude > uint64_t{1} << 63U) return std::nullopt;
+  return Value(Kind::kSigned, 0 - *magnitude);
+}
+
+template <typename Number>
+std::optional<Value> ParseFloat(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const auto number = FromChars<Number>(text);
+  if (!number.has_value()) return std::nullopt;
+  return Encode(*number);
+}
+
+std::optional<Value> ParseScalar(const ItemType& type, std::string_view text) {
+  if (type.kind == Kind::kBool) return ParseBool(text);
+  if (type.kind != Kind::kFloat) return ParseInteger(text);
+  return type.size == sizeof(float) ? ParseFloat<float>(text)
+                                    : ParseFloat<double>(text);
+}
+
+absl::StatusOr<Value> ParseChoice(const Domain& domain, std::string_view text) {
+  const ItemType& type = *domain.type->item;
+  for (const Choice& choice : domain.choices) {
+    if (!SameIgnoringCase(Trim(text), choice.name)) continue;
+    return type.kind == Kind::kEnum ? Value(Kind::kEnum, choice.bits, &type)
+                                    : Value(choice.name);
+  }
+  return Expected(domain);
+}
+
+absl::StatusOr<Value> ParseWithUsersParser(const Domain& domain,
+                                           std::string_view text) {
+  const ItemType& type = *domain.type->item;
+  Value value(type.kind, 0, &type);
+  void* object = &value.bits;
+  if (type.kind == Kind::kCustom) {
+    object = type.copy(domain.seed.get());
+    value.object.reset(object, type.destroy);
+  }
+  std::string error;
+  if (type.parse(text, object, &error)) return ConformItem(domain, value);
+  if (error.empty() || domain.secret) return Expected(domain);
+  return absl::InvalidArgumentError(
+      Cat(Expected(domain).message(), ": ", Printable(error)));
+}
+
+}  // namespace
+
+absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text) {
+  const ItemType& type = *domain.type->item;
+  if (!domain.choices.empty()) return ParseChoice(domain, text);
+  if (type.kind == Kind::kString) return Value(text);
+  if (type.parse != nullptr) return ParseWithUsersParser(domain, text);
+  const std::optional<Value> scalar = ParseScalar(type, Trim(text));
+  if (!scalar.has_value()) return Expected(domain);
+  return ConformItem(domain, *scalar);
+}
+
+absl::StatusOr<Value> ParseText(const Domain& domain, std::string_view text) {
+  const Type& type = *domain.type;
+  if (type.list || !IsFreeString(domain)) text = Trim(text);
+  if (type.optional && text.empty()) return Value();
+  if (!type.list) return ParseItem(domain, text);
+
+  Value list = Value::List();
+  if (text.empty()) return list;
+  for (const absl::string_view piece : absl::StrSplit(ToAbsl(text), ',')) {
+    absl::StatusOr<Value> item = ParseItem(domain, Trim(ToStd(piece)));
+    if (!item.ok()) return AboutItem(list.items.size(), item.status());
+    list.Append(*std::move(item));
+  }
+  return list;
+}
+
+bool CountsAsUnset(const Domain& domain, std::string_view text) {
+  return Trim(text).empty() && !domain.type->list && !domain.type->optional &&
+         !IsFreeString(domain);
+}
+
+}  // namespace knobs::internal
