@@ -1,0 +1,39 @@
+# The installed tree: libraries, headers, a CMake package, pkg-config files and
+# a CPack archive. All of it can be moved to another prefix.
+
+include(CMakePackageConfigHelpers)
+set(knobs_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/knobs)
+
+install(TARGETS knobs_core knobs knobs_testing EXPORT knobsTargets
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/knobs TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+install(EXPORT knobsTargets NAMESPACE knobs:: DESTINATION ${knobs_package_dir})
+write_basic_package_version_file(knobsConfigVersion.cmake
+  COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/knobsConfig.cmake cmake/LinkGoogleTest.cmake
+  ${PROJECT_BINARY_DIR}/knobsConfigVersion.cmake
+  DESTINATION ${knobs_package_dir})
+
+function(knobs_pkg_config name libs requires)
+  list(JOIN requires " " requires)
+  set(directory ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+  file(RELATIVE_PATH to_includes ${directory} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(cmake/knobs.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+list(TRANSFORM knobs_core_abseil PREPEND absl_)
+list(TRANSFORM knobs_flags_abseil PREPEND absl_)
+knobs_pkg_config(knobs-core "-lknobs_core -pthread -ldl" "${knobs_core_abseil}")
+knobs_pkg_config(knobs -lknobs "knobs-core;${knobs_flags_abseil}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_IGNORE_FILES "/\\\\.git/" "^${PROJECT_SOURCE_DIR}/build/")
+  set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+  include(CPack)
+endif()

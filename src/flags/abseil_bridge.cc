@@ -1,0 +1,390 @@
+// Abseil calls a flag's virtuals under its own lock, so nothing here may call
+// Abseil's registry under ours.
+
+#include "flags/abseil_bridge.h"
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/flags/commandlineflag.h"
+#include "absl/flags/internal/flag.h"
+#include "absl/flags/internal/registry.h"
+#include "absl/flags/internal/usage.h"
+#include "absl/flags/parse.h"
+#include "absl/flags/reflection.h"
+#include "absl/flags/usage_config.h"
+#include "absl/strings/str_split.h"
+#include "flags/help.h"
+#include "knobs/flags.h"
+#include "platform.h"
+#include "registry/definition.h"
+#include "registry/hook.h"
+#include "registry/registry.h"
+#include "registry/resolve.h"
+#include "value/faults.h"
+#include "value/text.h"
+#include "value/type.h"
+#include "value/value_text.h"
+
+namespace knobs {
+namespace internal {
+namespace {
+
+namespace abseil = absl::flags_internal;
+
+constexpr std::string_view kBuiltinFile = "knobs";
+
+// Set while knobs::ParseCommandLine collects this thread's flags.
+constinit thread_local GivenFlags* collector = nullptr;
+
+absl::Status GiveNow(std::string_view name, std::string_view text, bool rules);
+
+// A type that reflection can name. Any other option is a string of its text.
+struct Reflected {
+  template <typename T>
+  static constexpr Reflected Of() {
+    return {&kType<T>, &abseil::FlagOps<T>, [](const Value& value, void* out) {
+              new (out) T(Decode<T>(value));
+            }};
+  }
+
+  const Type* type;
+  abseil::FlagOpFn ops;
+  void (*construct)(const Value& value, void* out);
+};
+
+template <typename... T>
+constexpr auto kReflected = std::array{
+    Reflected::Of<T>()..., Reflected::Of<std::optional<T>>()...,
+    Reflected::Of<absl::Duration>(), Reflected::Of<std::vector<std::string>>()};
+
+// A secret bool stays a bool, or "--name" would take the next argument.
+const Reflected* FindReflected(const Entry* entry) {
+  if (entry == nullptr || (entry->domain().secret && !IsBool(*entry->type))) {
+    return nullptr;
+  }
+  for (const Reflected& reflected :
+       kReflected<bool, int32_t, uint32_t, int64_t, uint64_t, float, double,
+                  std::string>) {
+    if (SameType(*reflected.type, *entry->type)) return &reflected;
+  }
+  return nullptr;
+}
+
+// What an absl::FlagSaver keeps of one option.
+struct SavedState : abseil::FlagStateInterface {
+  explicit SavedState(Entry& saved) : entry(saved), state(saved.state) {}
+
+  void PutBack() const {
+    RegistryLock lock;
+    if (!entry.retired && entry.state.ChangedSince(state)) {
+      Install({{&entry, state}}, lock);
+    }
+  }
+
+  Entry& entry;
+  State state;
+};
+
+// `Restore` is const before Abseil 20260107 and && from then on.
+template <typename Base>
+struct Restorer final : Base {
+  using Base::Base;
+  void Restore() && override { this->PutBack(); }
+};
+template <typename Base>
+  requires requires(const Base& base) { base.Restore(); }
+struct Restorer<Base> final : Base {
+  using Base::Base;
+  void Restore() const override { this->PutBack(); }
+};
+
+// An option's name or alias, or a built-in flag. It keeps no value, and like
+// all of Abseil's flags it is never destroyed.
+class Flag final : public absl::CommandLineFlag {
+ public:
+  explicit Flag(const internal::Name& name) : text_(name.text), name_(&name) {}
+  explicit Flag(const BuiltinFlag& builtin) : text_(builtin.name) {}
+
+  absl::string_view Name() const override { return ToAbsl(text_); }
+
+  bool IsRetired() const override {
+    return name_ != nullptr && entry() == nullptr;
+  }
+
+  std::string Filename() const override {
+    const Entry* option = entry();
+    if (option == nullptr) return std::string(kBuiltinFile);
+    return abseil::GetUsageConfig().normalize_filename(
+        option->definition.site.file);
+  }
+
+  std::string Help() const override {
+    if (name_ == nullptr) return HelpFor(*FindBuiltinFlag(text_));
+    const Entry* option = entry();
+    return option == nullptr ? "" : HelpFor(*option, text_);
+  }
+
+  std::string DefaultValue() const override {
+    const Entry* option = entry();
+    return option == nullptr ? "" : Show(*option, option->default_box);
+  }
+
+  std::string CurrentValue() const override {
+    Entry* option = entry();
+    return option == nullptr ? "" : Show(*option, Peek(*option).box);
+  }
+
+ private:
+  Entry* entry() const {
+    return name_ == nullptr ? nullptr : name_->entry.load();
+  }
+
+  static std::string Show(const Entry& option, const BoxPtr& box) {
+    if (box == nullptr) return "<bad variable>";
+    const std::string text = PublicText(option.domain(), box->value);
+    const bool for_help = abseil::GetFlagsHelpMode() != abseil::HelpMode::kNone;
+    return for_help ? Printable(text) : text;
+  }
+
+  bool ParseFrom(absl::string_view text, abseil::FlagSettingMode /*mode*/,
+                 abseil::ValueSource source, std::string& error) override {
+    if (IsRetired()) return false;
+    const bool parsing = source == abseil::kCommandLine;
+    if (parsing && collector != nullptr) {
+      collector->Give(text_, ToStd(text));
+      return true;
+    }
+    const absl::Status status = GiveNow(text_, ToStd(text), !parsing);
+    if (!status.ok()) error = std::string(status.message());
+    return status.ok();
+  }
+
+  abseil::FlagFastTypeId TypeId() const override {
+    const Reflected* reflected = FindReflected(entry());
+    return abseil::FastTypeId(
+        reflected != nullptr ? reflected->ops : &abseil::FlagOps<std::string>);
+  }
+
+  void Read(void* out) const override {
+    Entry* option = entry();
+    if (const Reflected* reflected = FindReflected(option)) {
+      reflected->construct(
+          option->domain().secret ? Encode(false) : ReadBox(*option)->value,
+          out);
+    } else if (option != nullptr && !option->domain().secret) {
+      new (out) std::string(ToText(option->domain(), ReadBox(*option)->value));
+    } else {
+      new (out) std::string(option == nullptr ? "" : kSecretText);
+    }
+  }
+
+  std::unique_ptr<abseil::FlagStateInterface> SaveState() override {
+    Entry* option = entry();
+    if (option == nullptr || option->name != text_) return nullptr;
+    const RegistryLock lock;
+    return std::make_unique<Restorer<SavedState>>(*option);
+  }
+
+  bool IsSpecifiedOnCommandLine() const override {
+    const Entry* option = entry();
+    const RegistryLock lock;
+    return option != nullptr && option->state.Find(Source::kFlag) != nullptr;
+  }
+
+  bool ValidateInputValue(absl::string_view text) const override {
+    const Entry* option = entry();
+    return option == nullptr ||
+           AcceptAndCheck(*option, Input::Text(ToStd(text)), {}).ok();
+  }
+
+  void CheckDefaultValueParsingRoundtrip() const override {}
+
+  std::string_view text_;
+  const internal::Name* name_ = nullptr;  // Null for a built-in flag.
+};
+
+struct Bridge {
+  std::mutex mutex;  // Taken before Abseil's lock and the registry's.
+  std::deque<Flag> flags;
+  size_t entries_done = 0;
+  std::vector<Report> reports;  // Asked for, and not yet printed.
+};
+
+Bridge& GetBridge() {
+  static auto* const bridge = new Bridge;
+  return *bridge;
+}
+
+// A flag of the program's own. Needs the bridge's lock.
+const absl::CommandLineFlag* FindForeign(std::string_view name) {
+  const absl::CommandLineFlag* flag = absl::FindCommandLineFlag(ToAbsl(name));
+  if (flag == nullptr) return nullptr;
+  const bool builtin = FindBuiltinFlag(name) && !GetBridge().flags.empty();
+  const Name* known = GetRegistry().names.FindEvenIfRetired(name);
+  return builtin || (known != nullptr && known->is_flag) ? nullptr : flag;
+}
+
+// Abseil would exit on a clash before its first parse, and hide one after it.
+absl::Status CheckFree(std::string_view name, const Type& type) {
+  const absl::CommandLineFlag* other = FindForeign(name);
+  if (other == nullptr && IsBool(type)) other = FindForeign(Cat("no", name));
+  if (other == nullptr && name.starts_with("no")) {
+    other = FindForeign(name.substr(2));
+    if (other != nullptr && !other->IsOfType<bool>()) other = nullptr;
+  }
+  if (other == nullptr) return absl::OkStatus();
+  return absl::AlreadyExistsError(
+      Cat("--", name, " clashes with the ABSL_FLAG ", other->Name(), " in ",
+          other->Filename()));
+}
+
+absl::Status Admit(std::string_view name, const Type& type) {
+  const std::lock_guard lock(GetBridge().mutex);
+  return CheckFree(name, type);
+}
+
+struct NewFlag {
+  Name* name;
+  const Entry* entry;
+};
+
+// The names of the entries from `next` on. Moves `next` past them.
+std::vector<NewFlag> NamesFrom(size_t& next) {
+  std::vector<NewFlag> found;
+  const RegistryLock lock;
+  DescribeAll();
+  Registry& registry = GetRegistry();
+  for (; next < registry.described; ++next) {
+    const Entry* entry = registry.entries[next];
+    if (entry->retired) continue;
+    found.push_back({registry.names.Find(entry->name), entry});
+    for (const std::string& alias : entry->about.aliases) {
+      found.push_back({registry.names.Find(alias), entry});
+    }
+  }
+  return found;
+}
+
+absl::Status AddNewOptions() {
+  Bridge& bridge = GetBridge();
+  const std::lock_guard lock(bridge.mutex);
+  size_t next = bridge.entries_done;
+  const std::vector<NewFlag> fresh = NamesFrom(next);
+  const std::span<const BuiltinFlag> builtins(
+      kBuiltinFlags.data(), bridge.flags.empty() ? kBuiltinFlags.size() : 0);
+
+  Faults faults;
+  for (const BuiltinFlag& builtin : builtins) {
+    faults.Add(CheckFree(builtin.name, kType<std::string>));
+  }
+  for (const auto& [name, entry] : fresh) {
+    const absl::Status status = CheckFree(name->text, *entry->type);
+    if (status.ok()) continue;
+    faults.Add(About(
+        Cat("option ", entry->name, " at ", ToString(entry->definition.site)),
+        status));
+  }
+  if (!faults.empty()) return faults.ToStatus();
+
+  for (const BuiltinFlag& builtin : builtins) {
+    abseil::RegisterCommandLineFlag(bridge.flags.emplace_back(builtin),
+                                    nullptr);
+  }
+  for (const auto& [name, entry] : fresh) {
+    if (std::exchange(name->is_flag, true)) continue;
+    abseil::RegisterCommandLineFlag(bridge.flags.emplace_back(*name), nullptr);
+  }
+  bridge.entries_done = next;
+  return absl::OkStatus();
+}
+
+absl::Status PrintRequested() {
+  std::vector<Report> reports;
+  {
+    const std::lock_guard lock(GetBridge().mutex);
+    reports.swap(GetBridge().reports);
+  }
+  return PrintReports(reports);
+}
+
+// Abseil does not say when its parse ends, so reports wait for Config::Validate
+// or, failing that, for the program's exit.
+absl::Status GiveNow(std::string_view name, std::string_view text, bool rules) {
+  GivenFlags given;
+  given.Give(name, text);
+  absl::Status status = given.proposal.Commit({.rules = rules});
+  if (!status.ok() || given.reports.empty()) return status;
+  const std::lock_guard lock(GetBridge().mutex);
+  GetBridge().reports.push_back(std::move(given.reports.front()));
+  std::atexit([] {
+    const absl::Status printed = PrintRequested();
+    if (!printed.ok()) Warn(ToStd(printed.message()));
+  });
+  return status;
+}
+
+constexpr FlagBridge kFlagBridge = {&Admit, &AddNewOptions, &PrintRequested};
+
+std::set<std::string> FilesWithOptions() {
+  const absl::FlagsUsageConfig config = abseil::GetUsageConfig();
+  std::set<std::string> files = {std::string(kBuiltinFile)};
+  for (const Entry* entry : AllEntries()) {
+    files.insert(config.normalize_filename(entry->definition.site.file));
+  }
+  return files;
+}
+
+}  // namespace
+
+Takes AbseilFlagTakes(std::string_view name) {
+  const absl::CommandLineFlag* flag = absl::FindCommandLineFlag(ToAbsl(name));
+  if (flag == nullptr) return Takes::kNotAFlag;
+  return flag->IsOfType<bool>() ? Takes::kNoValue : Takes::kValue;
+}
+
+std::vector<char*> ParseWithAbseil(std::vector<char*> argv, GivenFlags& given) {
+  const absl::FlagsUsageConfig programs = abseil::GetUsageConfig();
+  absl::FlagsUsageConfig wider = programs;
+  std::set<std::string> files;
+  wider.contains_help_flags = [&](absl::string_view file) {
+    if (files.empty()) files = FilesWithOptions();
+    return files.contains(std::string(file)) ||
+           programs.contains_help_flags(file);
+  };
+  absl::SetFlagsUsageConfig(wider);
+  collector = &given;
+  const absl::Cleanup undo = [&] {
+    collector = nullptr;
+    absl::SetFlagsUsageConfig(programs);
+  };
+  return absl::ParseCommandLine(static_cast<int>(argv.size()), argv.data());
+}
+
+void ExitWithUsageError(std::string_view message) {
+  for (const absl::string_view line : absl::StrSplit(ToAbsl(message), '\n')) {
+    abseil::ReportUsageError(line, /*is_fatal=*/true);
+  }
+  std::exit(1);
+}
+
+}  // namespace internal
+
+absl::Status RegisterAbslFlags() {
+  absl::Status status = internal::AddNewOptions();
+  if (!status.ok()) return status;
+  internal::GetRegistry().bridge.store(&internal::kFlagBridge);
+  return internal::AddNewOptions();  // Those that other threads defined just
+                                     // now.
+}
+
+}  // namespace knobs

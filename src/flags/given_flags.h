@@ -1,0 +1,44 @@
+// What knobs' flags mean, whichever parser found them.
+
+#ifndef KNOBS_SRC_FLAGS_GIVEN_FLAGS_H_
+#define KNOBS_SRC_FLAGS_GIVEN_FLAGS_H_
+
+#include <array>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "registry/proposal.h"
+
+namespace knobs::internal {
+
+// Makes the text that --knobs_print or --knobs_explain asks for.
+using Report = std::function<absl::StatusOr<std::string>()>;
+
+struct GivenFlags {
+  // `name` is an option's or a built-in flag's.
+  void Give(std::string_view name, std::string_view text);
+
+  Proposal proposal;
+  std::vector<Report> reports;
+};
+
+struct BuiltinFlag {
+  std::string_view name;
+  std::string_view help;
+  void (*give)(std::string_view text, GivenFlags& given);
+};
+extern const std::array<BuiltinFlag, 4> kBuiltinFlags;
+
+// Null if no built-in flag has this name.
+const BuiltinFlag* FindBuiltinFlag(std::string_view name);
+
+// Writes all of the reports to standard output, or none.
+absl::Status PrintReports(const std::vector<Report>& reports);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_FLAGS_GIVEN_FLAGS_H_

@@ -1,0 +1,49 @@
+#include "flags/help.h"
+
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "registry/environment.h"
+#include "registry/registry.h"
+#include "value/text.h"
+#include "value/value_text.h"
+
+namespace knobs::internal {
+namespace {
+
+// Abseil indents the lines of a help text, so line breaks can stay.
+std::string PrintableLines(const std::string& text) {
+  return absl::StrJoin(absl::StrSplit(text, '\n'), "\n",
+                       [](std::string* out, absl::string_view line) {
+                         *out += Printable(Trim(ToStd(line)));
+                       });
+}
+
+}  // namespace
+
+std::string HelpFor(const Entry& entry, std::string_view name) {
+  if (name != entry.name) return Cat("An old name of --", entry.name, ".");
+  std::string help = PrintableLines(entry.about.help);
+  if (!entry.about.deprecated.empty()) {
+    help += Cat(" Deprecated: ", PrintableLines(entry.about.deprecated));
+  }
+  const std::vector<std::string> variables = VariablesOf(entry);
+  return Cat(
+      help, "\n[", Summary(entry.domain()),
+      variables.empty() ? "" : Cat("; variable ", Printable(variables[0])),
+      "]");
+}
+
+std::string HelpFor(const BuiltinFlag& flag) {
+  std::string help(flag.help);
+  if (flag.name != "knobs_preset") return help;
+  const RegistryLock lock;
+  for (const auto& [name, preset] : GetRegistry().presets) {
+    help += Cat("\n", Printable(name), preset.help.empty() ? "" : ": ",
+                PrintableLines(preset.help));
+  }
+  return help;
+}
+
+}  // namespace knobs::internal

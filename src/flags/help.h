@@ -1,0 +1,20 @@
+// The text that --help shows for a flag, beside its name and default.
+
+#ifndef KNOBS_SRC_FLAGS_HELP_H_
+#define KNOBS_SRC_FLAGS_HELP_H_
+
+#include <string>
+#include <string_view>
+
+#include "flags/given_flags.h"
+#include "registry/entry.h"
+
+namespace knobs::internal {
+
+// `name` is the option's own or an alias.
+std::string HelpFor(const Entry& entry, std::string_view name);
+std::string HelpFor(const BuiltinFlag& flag);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_FLAGS_HELP_H_
