@@ -131,7 +131,10 @@ absl::StatusOr<std::string> ReadFile(const std::string& path,
   std::array<char, 8192> block{};
   while (std::feof(file) == 0) {
     const size_t size = std::fread(block.data(), 1, block.size(), file);
-    if (std::ferror(file) != 0) return ErrnoStatus();
+    if (std::ferror(file) != 0) {
+      return errno == EISDIR ? absl::InvalidArgumentError("it is a directory")
+                             : ErrnoStatus();
+    }
     contents.append(block.data(), size);
     if (contents.size() > max_bytes) {
       return absl::InvalidArgumentError(

@@ -1,0 +1,79 @@
+#include "support.h"
+
+namespace test {
+namespace {
+
+class KnownFlagsTest : public KnobsTest {
+ protected:
+  Option<int>& n = Define("app_n", 4);
+  Option<bool>& debug = Define("app_debug", false);
+  Option<std::string>& name = Define<std::string>("app_name", "x");
+};
+
+TEST_F(KnownFlagsTest, LeavesTheRestUntouched) {
+  EXPECT_THAT(ParseKnown({"--other", "7", "--app_n=2", "in.txt", "-", "", "--",
+                          "--app_n=9"})
+                  .value(),
+              ElementsAre("prog", "--other", "7", "in.txt", "-", "", "--",
+                          "--app_n=9"));
+  EXPECT_EQ(n.Get(), 2);
+  EXPECT_TRUE(knobs::ParseKnownFlags(0, nullptr)->empty());
+}
+
+TEST_F(KnownFlagsTest, TakesAbseilsSpellingsAndTheLastWins) {
+  EXPECT_THAT(ParseKnown({"--app_n=1", "-app_n", "-3", "--app_debug", "file",
+                          "--app_name=a=b"})
+                  .value(),
+              ElementsAre("prog", "file"));
+  EXPECT_EQ(n.Get(), -3);
+  EXPECT_TRUE(debug.Get());
+  EXPECT_EQ(name.Get(), "a=b");
+  ASSERT_OK(ParseKnown({"--noapp_debug", "--app_name="}));
+  EXPECT_FALSE(debug.Get());
+  EXPECT_EQ(name.Get(), "");
+}
+
+TEST_F(KnownFlagsTest, ReportsAllFaultsAndChangesNothing) {
+  EXPECT_ERROR(ParseKnown({"--app_n=1", "--noapp_n", "--noapp_debug=1",
+                           "--app_debug=", "--knobs_print=xml", "--app_name"}),
+               kInvalidArgument, "--app_n is no bool",
+               "--noapp_debug takes no value", "app_debug: bad value \"\"",
+               "text, json, markdown, schema",
+               "--app_name is missing its value");
+  EXPECT_ERROR(ParseKnown({"--app_name", "--", "x"}), kInvalidArgument,
+               "missing");
+  EXPECT_ERROR(ParseKnown({"--app_n=1", "--knobs_explain=app_m"}), kNotFound,
+               "app_n");
+  EXPECT_EQ(n.Get(), 4);
+}
+
+TEST_F(KnownFlagsTest, WarnsOfLikelyMistakesOnly) {
+  const auto warnings = [](const Strings& line) {
+    return StderrOf([&] { EXPECT_OK(ParseKnown(line)); });
+  };
+  EXPECT_THAT(warnings({"--app_debug", "false"}),
+              HasSubstr("--app_debug means true"));
+  EXPECT_THAT(warnings({"--app_dbeug"}),
+              HasSubstr("did you mean --app_debug?"));
+  EXPECT_THAT(warnings({"\u2013app_n=1"}),
+              HasSubstr(R"("\xe2\x80\x93\x61pp_n")"));
+  EXPECT_THAT(warnings({"--app\u2013name=1"}),
+              HasSubstr(R"(app\xe2\x80\x93name)"));
+  EXPECT_EQ(warnings({"--verbose", "--port=1", "--app_debug", "in.txt"}), "");
+}
+
+TEST_F(KnownFlagsTest, BuiltInFlagsRankAndPrintWithoutExiting) {
+  ASSERT_OK(Registry().DefinePreset("fast", {.values = {{"app_n", "1"}}}));
+  const std::string file = Write("a.json", R"({"app_n": 2})");
+  const std::string out = StdoutOf([&] {
+    EXPECT_OK(ParseKnown({"--knobs_explain=app_n", "--app_n=3",
+                          "--knobs_file=" + file, "--knobs_preset=fast"}));
+  });
+  EXPECT_EQ(n.Get(), 3);
+  EXPECT_THAT(out,
+              HasSubstr("app_n = 3 from flag --app_n\n  hides 2 from file " +
+                        file + "\n  hides 1 from preset fast\n"));
+}
+
+}  // namespace
+}  // namespace test

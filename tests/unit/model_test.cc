@@ -1,0 +1,246 @@
+// Random operations on several threads, compared with a plain model. The
+// threads take turns, so that a seed always gives the same run.
+
+#include <algorithm>
+#include <array>
+#include <barrier>
+#include <cstdlib>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <random>
+#include <thread>
+
+#include "support.h"
+
+namespace test {
+namespace {
+
+constexpr size_t kOptions = 4;  // Two ints, then two strings.
+constexpr size_t kThreads = 3;
+constexpr int kBad = 9;  // Above every option's limit.
+
+using Assignment = std::array<std::optional<int>, kOptions>;
+using Numbers = std::array<int, kOptions>;
+
+std::string Name(size_t option) { return "m_" + std::to_string(option); }
+std::string Variable(size_t option) { return "M_" + std::to_string(option); }
+
+struct Process {
+  Numbers Values() const {
+    Numbers values{};
+    for (size_t i = 0; i < kOptions; ++i) {
+      values[i] = written[i].value_or(env[i].value_or(file[i].value_or(0)));
+    }
+    return values;
+  }
+  bool Valid() const {
+    const Numbers values = Values();
+    return values[0] <= values[2] + 4 && std::ranges::count(values, kBad) == 0;
+  }
+
+  Assignment file, env, written;
+};
+
+// A guard, or a scope, with what the model says it holds.
+struct Frame {
+  bool is_scope;
+  Assignment values;
+  std::shared_ptr<void> real;
+};
+
+Assignment Overrides(const std::list<Frame>& frames) {
+  Assignment seen;
+  for (const Frame& frame : frames) {
+    for (size_t i = 0; i < kOptions; ++i) {
+      if (frame.is_scope || frame.values[i]) seen[i] = frame.values[i];
+    }
+  }
+  return seen;
+}
+
+class ModelTest : public KnobsTest,
+                  public ::testing::WithParamInterface<unsigned> {
+ protected:
+  ModelTest() {
+    const Strings digits = {"0", "1", "2", "3", "4", "5", "6", "7", "8"};
+    for (size_t i = 0; i < 2; ++i) {
+      ints_[i] = &Define(Name(i), 0, {.max = 8, .in_fingerprint = true});
+      texts_[i] = &Define<std::string>(
+          Name(i + 2), "0", {.choices = digits, .in_fingerprint = true});
+    }
+    EXPECT_OK(Registry().Validate());
+    rule_ = Registry()
+                .AddRule("r",
+                         [this](const knobs::Values& v) {
+                           return v.Get(*ints_[0]) <=
+                                          std::stoi(v.Get(*texts_[0])) + 4
+                                      ? absl::OkStatus()
+                                      : absl::InvalidArgumentError("apart");
+                         })
+                .value();
+    callback_ =
+        texts_[1]->OnChange([this](const std::string& v) { heard_ = v; });
+  }
+
+  void Step(std::list<Frame>& frames) {
+    const size_t kind = Pick(10);
+    if (kind < 5) {
+      ChangeProcess(kind);
+    } else if (kind == 5) {
+      AddGuard(frames);
+    } else if (kind == 6) {
+      const auto& [context, values] = contexts_[Pick(contexts_.size())];
+      frames.push_back(
+          {true, values, std::make_shared<knobs::ScopedContext>(context)});
+    } else if (kind == 7) {
+      contexts_[Pick(contexts_.size())] = {Context::Current(),
+                                           Overrides(frames)};
+    } else if (!frames.empty()) {
+      frames.erase(
+          std::next(frames.begin(), static_cast<int>(Pick(frames.size()))));
+    }
+    Compare(Overrides(frames));
+  }
+
+ private:
+  size_t Pick(size_t count) { return random_() % count; }
+
+  Assignment RandomAssignment() {
+    Assignment values;
+    for (auto& value : values) {
+      if (Pick(2) == 0) value = static_cast<int>(Pick(kBad + 1));
+    }
+    return values;
+  }
+
+  void AddGuard(std::list<Frame>& frames) {
+    const size_t i = Pick(kOptions);
+    const int value = static_cast<int>(Pick(kBad));
+    Frame& frame = frames.emplace_back();
+    frame.values[i] = value;
+    if (i < 2) {
+      frame.real = std::make_shared<Override<int>>(*ints_[i], value);
+    } else {
+      frame.real = std::make_shared<Override<std::string>>(
+          *texts_[i - 2], std::to_string(value));
+    }
+  }
+
+  // A bad variable may be reloaded beneath a written value, and then refuses
+  // resets and start-up calls. Any other bad value is refused outright.
+  void ChangeProcess(size_t kind) {
+    Process next = process_;
+    const Assignment given = RandomAssignment();
+    const size_t one = Pick(kOptions);
+    bool valid = std::ranges::count(given, kBad) == 0;
+    absl::Status status;
+    if (kind == 0) {
+      next.written[one].reset();
+      valid = true;
+      status = Registry().Reset(Name(one));
+    } else if (kind == 1) {
+      next.env = given;
+      valid = true;
+      status = ReloadEnv(given);
+    } else if (kind == 2) {
+      next.file = given;
+      status = LoadFile(given);
+    } else {
+      for (size_t i = 0; i < kOptions; ++i) {
+        if (given[i]) next.written[i] = given[i];
+      }
+      if (kind == 3) valid = valid && std::ranges::count(next.env, kBad) == 0;
+      status = WriteAll(given, /*as_flags=*/kind == 3);
+    }
+    ASSERT_EQ(status.ok(), valid && next.Valid()) << kind << ": " << status;
+    if (status.ok()) process_ = next;
+  }
+
+  static absl::Status ReloadEnv(const Assignment& given) {
+    for (size_t i = 0; i < kOptions; ++i) {
+      if (given[i])
+        setenv(Variable(i).c_str(), std::to_string(*given[i]).c_str(), 1);
+    }
+    absl::Status status = Registry().ReloadEnv();
+    for (size_t i = 0; i < kOptions; ++i) unsetenv(Variable(i).c_str());
+    return status;
+  }
+
+  absl::Status LoadFile(const Assignment& given) {
+    std::string json = R"({"$schema": "")";
+    for (size_t i = 0; i < kOptions; ++i) {
+      if (given[i])
+        json += ", \"" + Name(i) + "\": \"" + std::to_string(*given[i]) + "\"";
+    }
+    return knobs::LoadFile(Write("m.json", json + "}"));
+  }
+
+  absl::Status WriteAll(const Assignment& given, bool as_flags) {
+    Strings flags;
+    knobs::Transaction transaction;
+    for (size_t i = 0; i < kOptions; ++i) {
+      if (!given[i]) continue;
+      flags.push_back("--" + Name(i) + "=" + std::to_string(*given[i]));
+      transaction.SetText(Name(i), std::to_string(*given[i]));
+    }
+    if (as_flags) return ParseKnown(flags).status();
+    if (flags.size() == 1 && given[0]) return ints_[0]->Set(*given[0]);
+    return Registry().Commit(transaction);
+  }
+
+  template <typename Read>
+  Numbers ReadAllWith(Read read) const {
+    return {read(*ints_[0]), read(*ints_[1]), std::stoi(read(*texts_[0])),
+            std::stoi(read(*texts_[1]))};
+  }
+
+  void Compare(const Assignment& overrides) {
+    const Numbers global = process_.Values();
+    Numbers local{};
+    for (size_t i = 0; i < kOptions; ++i) {
+      local[i] = overrides[i].value_or(global[i]);
+      EXPECT_EQ(TextOf(Name(i)), std::to_string(local[i]));
+    }
+    const Context context = Context::Current();
+    const knobs::Values snapshot = Registry().Snapshot();
+    EXPECT_EQ(ReadAllWith([](auto& o) { return o.Get(); }), local);
+    EXPECT_EQ(ReadAllWith([](auto& o) { return o.GetGlobal(); }), global);
+    EXPECT_EQ(ReadAllWith([&](auto& o) { return context.Get(o); }), local);
+    EXPECT_EQ(ReadAllWith([&](auto& o) { return snapshot.Get(o); }), local);
+    EXPECT_EQ(heard_, std::to_string(global[3]));
+    const uint64_t key = knobs::Fingerprint();
+    EXPECT_EQ(key_of_.emplace(local, key).first->second, key);
+    EXPECT_EQ(values_of_.emplace(key, local).first->second, local);
+  }
+
+  std::mt19937 random_{GetParam()};
+  std::array<Option<int>*, 2> ints_{};
+  std::array<Option<std::string>*, 2> texts_{};
+  Process process_;
+  std::array<std::pair<Context, Assignment>, 4> contexts_;
+  std::map<Numbers, uint64_t> key_of_;
+  std::map<uint64_t, Numbers> values_of_;
+  std::string heard_;
+  knobs::Subscription rule_;
+  knobs::Subscription callback_;
+};
+INSTANTIATE_TEST_SUITE_P(Seed, ModelTest, ::testing::Range(1U, 7U));
+
+TEST_P(ModelTest, AgreesAfterEveryStep) {
+  std::barrier turn(kThreads);
+  std::vector<std::jthread> threads(kThreads);
+  for (size_t me = 0; me < kThreads; ++me) {
+    threads[me] = std::jthread([&, me] {
+      std::list<Frame> frames;
+      for (size_t step = 0; step < 600; ++step) {
+        if (step % kThreads == me && !HasFailure()) Step(frames);
+        turn.arrive_and_wait();
+      }
+    });
+  }
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,128 @@
+#include "support.h"
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+
+namespace test {
+
+bool AbslParseFlag(absl::string_view text, Endpoint* out, std::string* error) {
+  const size_t colon = text.rfind(':');
+  if (colon == absl::string_view::npos ||
+      !absl::SimpleAtoi(text.substr(colon + 1), &out->port)) {
+    *error = absl::StrCat("no port in ", text);
+    return false;
+  }
+  out->host = std::string(text.substr(0, colon));
+  return true;
+}
+
+std::string AbslUnparseFlag(const Endpoint& endpoint) {
+  return absl::StrCat(endpoint.host, ":", endpoint.port);
+}
+
+::testing::AssertionResult IsError(const absl::Status& status,
+                                   absl::StatusCode code,
+                                   const Strings& parts) {
+  if (status.code() != code) {
+    return ::testing::AssertionFailure() << "wrong code: " << status;
+  }
+  for (const std::string& part : parts) {
+    if (std::string(status.message()).find(part) == std::string::npos) {
+      return ::testing::AssertionFailure() << "no " << part << " in " << status;
+    }
+  }
+  return ::testing::AssertionSuccess();
+}
+
+Option<Color>& DefineColor(std::string_view name, bool in_fingerprint) {
+  return Define<Color>(name, Color::kRed,
+                       {.choices = {{"red", Color::kRed},
+                                    {"green", Color::kGreen},
+                                    {"blue", Color::kBlue}},
+                        .in_fingerprint = in_fingerprint});
+}
+
+Argv::Argv(const Strings& arguments) : texts_({"prog"}) {
+  texts_.insert(texts_.end(), arguments.begin(), arguments.end());
+  for (std::string& text : texts_) pointers_.push_back(text.data());
+  pointers_.push_back(nullptr);
+}
+
+absl::StatusOr<Strings> ParseKnown(const Strings& arguments) {
+  Argv line(arguments);
+  return knobs::ParseKnownFlags(line.argc(), line.argv());
+}
+
+std::string TextOf(std::string_view name) {
+  const absl::StatusOr<std::string> text = Registry().ReadText(name);
+  return text.ok() ? *text : text.status().ToString();
+}
+
+std::string StderrOf(const std::function<void()>& action) {
+  ::testing::internal::CaptureStderr();
+  action();
+  return ::testing::internal::GetCapturedStderr();
+}
+
+std::string StdoutOf(const std::function<void()>& action) {
+  ::testing::internal::CaptureStdout();
+  action();
+  return ::testing::internal::GetCapturedStdout();
+}
+
+Outcome RunInChild(const std::function<void()>& action) {
+  Outcome outcome;
+  outcome.out = StdoutOf([&] {
+    outcome.err = StderrOf([&] {
+      const pid_t child = fork();
+      if (child == 0) {
+        const rlimit no_core = {};
+        setrlimit(RLIMIT_CORE, &no_core);
+        action();
+        std::exit(0);
+      }
+      int status = 0;
+      waitpid(child, &status, 0);
+      outcome.status =
+          WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+    });
+  });
+  return outcome;
+}
+
+std::string ReadAll(const std::filesystem::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+KnobsTest::KnobsTest() {
+  std::string name = ::testing::TempDir() + "knobs.XXXXXX";
+  EXPECT_NE(mkdtemp(name.data()), nullptr);
+  directory_ = name;
+}
+
+KnobsTest::~KnobsTest() { std::filesystem::remove_all(directory_); }
+
+std::string KnobsTest::Write(const std::string& name,
+                             const std::string& text) const {
+  std::ofstream(Path(name), std::ios::binary) << text;
+  return Path(name);
+}
+
+}  // namespace test
+
+int main(int argc, char** argv) {
+  ::testing::InitGoogleMock(&argc, argv);
+  knobs::testing::FailOnLeakedChanges();
+  return RUN_ALL_TESTS();
+}

@@ -1,0 +1,124 @@
+// What the unit tests share.
+
+#ifndef KNOBS_TESTS_UNIT_SUPPORT_H_
+#define KNOBS_TESTS_UNIT_SUPPORT_H_
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "knobs/knobs.h"
+#include "knobs/testing.h"
+
+#define EXPECT_OK(result) EXPECT_EQ(::test::Describe(result), "OK")
+#define ASSERT_OK(result) ASSERT_EQ(::test::Describe(result), "OK")
+
+// The error has `code`, and its message has each of the texts.
+#define EXPECT_ERROR(result, code, ...)                 \
+  EXPECT_TRUE(::test::IsError(::test::StatusOf(result), \
+                              absl::StatusCode::code, {__VA_ARGS__}))
+
+namespace test {
+
+using ::knobs::Context;
+using ::knobs::Mutability;
+using ::knobs::Option;
+using ::knobs::Override;
+using ::knobs::testing::ConfigSaver;
+using ::knobs::testing::ScopedEnv;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using Strings = std::vector<std::string>;
+
+enum class Color : uint8_t { kRed, kGreen, kBlue };
+
+// A type of the user's, written "host:port".
+struct Endpoint {
+  bool operator==(const Endpoint&) const = default;
+
+  std::string host = "localhost";
+  int port = 80;
+};
+bool AbslParseFlag(absl::string_view text, Endpoint* out, std::string* error);
+std::string AbslUnparseFlag(const Endpoint& endpoint);
+
+inline absl::Status StatusOf(absl::Status status) { return status; }
+template <typename T>
+absl::Status StatusOf(const absl::StatusOr<T>& result) {
+  return result.status();
+}
+template <typename Result>
+std::string Describe(const Result& result) {
+  return StatusOf(result).ToString();
+}
+::testing::AssertionResult IsError(const absl::Status& status,
+                                   absl::StatusCode code, const Strings& parts);
+
+inline knobs::Config& Registry() { return knobs::Config::Global(); }
+
+template <typename T>
+Option<T>& Define(std::string_view name, const T& default_value,
+                  const knobs::Spec<T>& spec = {}) {
+  return *Registry().Define<T>(name, default_value, "Help.", spec).value();
+}
+
+Option<Color>& DefineColor(std::string_view name, bool in_fingerprint = false);
+
+// ParseKnownFlags on "prog" and `arguments`.
+absl::StatusOr<Strings> ParseKnown(const Strings& arguments);
+
+// The value as text, or the error.
+std::string TextOf(std::string_view name);
+
+std::string StderrOf(const std::function<void()>& action);
+std::string StdoutOf(const std::function<void()>& action);
+
+struct Outcome {
+  int status = 0;  // The exit status, or minus the signal.
+  std::string out;
+  std::string err;
+};
+
+// For code that exits, or that changes the process for good.
+Outcome RunInChild(const std::function<void()>& action);
+
+// argc and argv for "prog" and `arguments`.
+class Argv {
+ public:
+  explicit Argv(const Strings& arguments);
+  int argc() const { return static_cast<int>(texts_.size()); }
+  char** argv() { return pointers_.data(); }
+
+ private:
+  Strings texts_;
+  std::vector<char*> pointers_;
+};
+
+std::string ReadAll(const std::filesystem::path& path);
+
+// Undoes a test's definitions and changes, and gives it a directory.
+class KnobsTest : public ::testing::Test {
+ protected:
+  KnobsTest();
+  ~KnobsTest() override;
+
+  std::string Path(const std::string& name) const { return directory_ / name; }
+  std::string Write(const std::string& name, const std::string& text) const;
+
+ private:
+  ConfigSaver saver_;
+  std::filesystem::path directory_;
+};
+
+}  // namespace test
+
+#endif  // KNOBS_TESTS_UNIT_SUPPORT_H_
