@@ -24,6 +24,10 @@ function(knobs_library target short_name)
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET default
     POSITION_INDEPENDENT_CODE ON
+    # One object file: it compiles in a third of the time, and a program that
+    # links any of a static library has all of it to export to its plugins.
+    UNITY_BUILD ON
+    UNITY_BUILD_BATCH_SIZE 0
     EXPORT_NAME ${short_name}
     VERSION ${PROJECT_VERSION}
     # Inline code knows the layouts, so the ABI holds within a minor version.

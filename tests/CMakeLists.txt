@@ -1,6 +1,25 @@
+# Adds each remaining argument, a function in `script`, as a test. See expect.sh.
+function(knobs_shell_tests script programs)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  foreach(case ${ARGN})
+    add_test(NAME ${case}
+      COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${case} ${programs})
+    set_tests_properties(${case} PROPERTIES ENVIRONMENT "EMULATOR=${emulator}")
+  endforeach()
+endfunction()
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE knobs::knobs knobs::testing GTest::gmock)
-target_precompile_headers(unit_tests PRIVATE unit/support.h)
-add_test(NAME unit COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=3
-  --gtest_random_seed=1)
+# Most of a test file's compile time goes on the same headers and templates.
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
+add_test(NAME unit
+  COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=3)
+
+add_subdirectory(compile)
+add_subdirectory(linking)
+add_subdirectory(programs)
+if(KNOBS_BUILD_EXAMPLES)
+  knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples
+    gpu_plugin greeting_test jax_style launcher request_server trainer)
+endif()

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "platform.h"
 #include "registry/entry.h"
 #include "registry/registry.h"
 #include "thread/overrides.h"
@@ -19,6 +20,8 @@ namespace internal {
 namespace {
 
 Context MakeContext(std::vector<Held> values) {
+  // A context may outlive a plugin whose call sites it names.
+  for (const Held& held : values) KeepMapped(held.site.file);
   Context context;
   if (!values.empty()) {
     Access::Rep(context) =

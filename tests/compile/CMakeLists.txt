@@ -1,0 +1,47 @@
+# Every public header compiles alone.
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
+  ${PROJECT_SOURCE_DIR}/include/knobs/*.h)
+add_library(headers_alone OBJECT)
+target_link_libraries(headers_alone PRIVATE knobs::knobs knobs::testing)
+foreach(header ${headers})
+  file(CONFIGURE OUTPUT ${header}.cc CONTENT "#include \"${header}\"\n")
+  target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${header}.cc)
+endforeach()
+
+# Misuse does not compile.
+set(includes $<TARGET_PROPERTY:headers_alone,INCLUDE_DIRECTORIES>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  set(every_error -ferror-limit=0)
+endif()
+foreach(section MISUSE DISCARD)
+  string(TOLOWER ${section} name)
+  add_test(NAME refuses_${name} COMMAND_EXPAND_LISTS
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/misuse_test.sh ${section}
+      ${CMAKE_CXX_COMPILER} -std=c++20 "-I$<JOIN:${includes},;-I>" ${every_error})
+endforeach()
+
+# The C++ samples of each page, in order, make one source file.
+function(samples_of page out)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+  file(READ ${page} text)
+  string(REPLACE ";" "<semicolon>" text "${text}")
+  string(REGEX MATCHALL "```cpp\n[^`]*```" blocks "${text}")
+  string(REGEX REPLACE "```(cpp)?;?" "" code "${blocks}")
+  string(REPLACE "<semicolon>" ";" code "${code}")
+  get_filename_component(name ${page} NAME_WE)
+  file(CONFIGURE OUTPUT ${name}.cc CONTENT "@code@" @ONLY)
+  set(${out} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cc PARENT_SCOPE)
+endfunction()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_library(doc_samples OBJECT)
+target_link_libraries(doc_samples PRIVATE knobs::knobs knobs::testing)
+foreach(page ${pages})
+  samples_of(${page} source)
+  target_sources(doc_samples PRIVATE ${source})
+endforeach()
+
+samples_of(${PROJECT_SOURCE_DIR}/README.md source)
+add_executable(readme ${source})
+target_link_libraries(readme PRIVATE knobs::knobs)
+knobs_shell_tests(readme_test.sh ${CMAKE_CURRENT_BINARY_DIR} readme)

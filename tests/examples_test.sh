@@ -1,0 +1,69 @@
+source "$(dirname "$0")/expect.sh"
+
+jax_style() {
+  JAX_ENABLE_X64=1 run 0 jax_style --jax_summation=kahan
+  has '^jax_enable_x64 = true from variable JAX_ENABLE_X64' \
+    '^jax_summation = kahan from flag --jax_summation' \
+    '^a million terms: 12.815510558$' '^in the other precision: 12.8155107' \
+    '^jax_debug_nans = true from override at .*jax_style.cc' \
+    '^on that thread: caught a NaN' '^in a scope with checks: caught an input' \
+    '^elsewhere: -?nan' '^a small buffer: .*at least 16000000' \
+    '^switching off: OK' '^switching on: FAILED_PRECONDITION'
+  run 0 jax_style
+  lacks '^a million terms: 12.8155'
+}
+
+request_server() {
+  run 0 request_server power=2 '' power=3,terms=10 power=2,trace=on terms=100 \
+    power=9 workers=1
+  has '^\[power=2\] 338350$' '^\[\] 5050$' '^\[power=3,terms=10\] 3025$' \
+    '^\[power=2,trace=on\] 338350 with sum_power=2, sum_trace=true$' \
+    '^\[terms=100\] 5050$' '^\[power=9\] INVALID_ARGUMENT.*at most 4' \
+    '^\[workers=1\] FAILED_PRECONDITION' '^computed 3 results$'
+}
+
+greeting_test() {
+  run 0 greeting_test --gtest_shuffle --gtest_repeat=3
+  has 'EndsWithTheName/greet_language_fr__greet_loudly_true' 'PASSED.* 7 tests'
+}
+
+trainer() {
+  TRAIN_UPLOAD_KEY=hunter2 run 0 trainer --model_dir first --knobs_preset=quick \
+    --train_rate=0.1
+  has 'after 10 steps'
+  local first=$output
+  run 0 trainer --knobs_file=first/config.json --model_dir=second
+  [[ $output == "$first" ]] || fail "the first run gave $first"
+  cmp first/config.json second/config.json
+  output=$(cat first/*)
+  has '^\* train_steps +10 +preset quick' '^\* train_rate +0.1 +flag'
+  lacks hunter2
+
+  run 0 trainer --model_dir=third --process_index=1
+  [[ ! -e third ]] || fail 'process 1 wrote a summary'
+  run 1 trainer --knobs_file=first/config.json --knobs_preset quick
+  has 'not both'
+}
+
+launcher() {
+  run 0 launcher --knobs_preset=cpu_test
+  has '^prefill \[cpu=1\] generate \[cpu=1\] interleaved \[\]' '^XLA_FLAGS=.*count=2'
+  run 0 launcher --knobs_preset=cpu_interleaved
+  has 'interleaved \[cpu=1\] batch 1' '^XLA_FLAGS=.*count=1'
+  XLA_FLAGS=--mine run 0 launcher --knobs_preset=interleaved
+  has 'interleaved \[tpu=8\] batch 32' '^XLA_FLAGS=--mine$'
+  run 0 launcher --serve_batch=64 --knobs_preset=disaggregated
+  has '^prefill \[tpu=2 tpu=2\] generate \[tpu=4\] interleaved \[\] batch 64'
+  run 1 launcher --knobs_preset=gpu
+  has 'cpu_interleaved, cpu_test, disaggregated, interleaved'
+}
+
+gpu_plugin() {
+  run 0 gpu_host
+  has '^created: allocator=0 memory_fraction=0.75 preallocate=true visible_devices=all' \
+    '^created: allocator=2 memory_fraction=0.5 preallocate=false visible_devices=0,3 node_id=0 num_nodes=4' \
+    '^refused: .*allocator: .*default, platform, bfc, cuda_async' \
+    '^memory_fraction: .*at most 1' 'did you mean node_id' '^num_nodes: .*at least 1'
+}
+
+"$1"

@@ -1,0 +1,53 @@
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+function(link_library name kind)
+  add_library(${name} ${kind} ${ARGN})
+  target_link_libraries(${name} PRIVATE knobs::core)
+endfunction()
+
+# The other arguments are object files, in order.
+function(link_program name)
+  list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_OBJECTS:\\1_object>")
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE knobs::knobs)
+endfunction()
+
+foreach(name conflicting defines list_options plugin_host static_reader two_libraries)
+  link_library(${name}_object OBJECT ${name}.cc)
+endforeach()
+
+link_library(first SHARED library.cc)
+link_library(second SHARED library.cc)
+target_compile_definitions(first PRIVATE LIBRARY_NAME=kFirst)
+target_compile_definitions(second PRIVATE LIBRARY_NAME=kSecond)
+link_program(two_libraries two_libraries)
+target_link_libraries(two_libraries PRIVATE first second)
+link_library(conflicting SHARED $<TARGET_OBJECTS:conflicting_object>)
+link_program(conflict_in_libraries two_libraries)
+target_link_libraries(conflict_in_libraries PRIVATE
+  first second -Wl,--no-as-needed conflicting)
+link_program(conflict_in_program list_options defines conflicting)
+
+link_program(reader_first static_reader defines)
+link_program(reader_last defines static_reader)
+
+link_library(archive STATIC $<TARGET_OBJECTS:defines_object>)
+link_program(archive_plain list_options)
+target_link_libraries(archive_plain PRIVATE archive)
+link_program(archive_whole list_options)
+target_link_libraries(archive_whole PRIVATE
+  -Wl,--whole-archive archive -Wl,--no-whole-archive)
+
+link_library(plugin MODULE plugin.cc)
+link_library(context_plugin MODULE context_plugin.cc)
+link_program(plugin_host plugin_host)
+set_target_properties(plugin_host PROPERTIES ENABLE_EXPORTS ON)
+add_executable(bare_host bare_host.cc)
+target_link_libraries(bare_host PRIVATE ${CMAKE_DL_LIBS})
+
+get_target_property(kind knobs_core TYPE)
+string(TOLOWER bare_host_with_${kind} bare_host)
+knobs_shell_tests(linking_test.sh ${CMAKE_CURRENT_BINARY_DIR}
+  hidden_libraries conflicts static_order archive_members plugins ${bare_host})

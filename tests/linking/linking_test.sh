@@ -1,0 +1,53 @@
+source "$(dirname "$0")/../expect.sh"
+
+hidden_libraries() {
+  run 0 two_libraries --link_n=2 --link_text=flag --link_on file
+  has '^positional: file$' '^flags: 2 1 flag, 2 1 flag, 2 1 flag$' \
+    '^set: 3 1 flag, 3 1 flag, 3 1 flag$' \
+    '^guards: 9 1 guarded, 9 1 guarded, 9 1 guarded$' \
+    '^after: 3 1 flag, 3 1 flag, 3 1 flag$'
+}
+
+conflicts() {
+  run 134 conflict_in_libraries
+  has link_n 'shared_options.h:[0-9]+' 'conflicting.cc:[0-9]+'
+  run 134 conflict_in_program
+  has link_n 'defines.cc:[0-9]+' 'conflicting.cc:[0-9]+'
+}
+
+static_order() {
+  for program in reader_first reader_last; do
+    run 0 $program
+    has '^constructor: d{40}$' '^destructor: s{30}$'
+    ORDER_TEXT=variable run 0 $program
+    has '^constructor: variable$'
+  done
+}
+
+archive_members() {
+  run 0 archive_plain
+  lacks order_text
+  run 0 archive_whole
+  has order_text
+}
+
+plugins() {
+  PLUGIN_NAMES=env run 0 plugin_host "$programs" --link_n=2 --plugin_n=5 \
+    --undefok=plugin_n
+  has '^parse: OK$' '^first: 5 env 2 0 default$' \
+    '^open: 5 options, OK, 5, OK, .*unlucky$' \
+    '^closed: 5 options, OK, 5, OK, .*unlucky$' '^again: 5 env 2 0 guarded$' \
+    '^link_n = 7 from override at .*context_plugin.cc'
+}
+
+# The limit that docs/building.md states, and its remedy.
+bare_host_with_static_library() {
+  run 0 bare_host "$programs"
+  has '^3 0 default, 1 0 default$'
+}
+bare_host_with_shared_library() {
+  run 0 bare_host "$programs"
+  has '^3 0 default, 3 0 default$'
+}
+
+"$1"

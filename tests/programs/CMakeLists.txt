@@ -1,0 +1,29 @@
+add_executable(hot_path_test hot_path_test.cc)
+target_link_libraries(hot_path_test PRIVATE knobs::core GTest::gtest_main)
+add_test(NAME hot_path COMMAND hot_path_test)
+
+add_executable(leaky_test leaky_test.cc)
+target_link_libraries(leaky_test PRIVATE knobs::testing)
+foreach(program bad_definition every_type)
+  add_executable(${program} ${program}.cc)
+  target_link_libraries(${program} PRIVATE knobs::knobs)
+endforeach()
+
+knobs_shell_tests(programs_test.sh ${CMAKE_CURRENT_BINARY_DIR}
+  leak_check bad_definitions)
+
+# The first Python on the path may not be the one that has the system's modules.
+foreach(python python3 /usr/bin/python3)
+  execute_process(COMMAND ${python} -c "import jsonschema"
+    RESULT_VARIABLE missing OUTPUT_QUIET ERROR_QUIET)
+  if(NOT missing)
+    set(validator ${python})
+  endif()
+endforeach()
+knobs_shell_tests(programs_test.sh ${CMAKE_CURRENT_BINARY_DIR} json_schema)
+if(validator)
+  set_property(TEST json_schema APPEND PROPERTY ENVIRONMENT PYTHON=${validator})
+else()
+  message(WARNING "The json_schema test is off: Python has no jsonschema.")
+  set_property(TEST json_schema PROPERTY DISABLED ON)
+endif()

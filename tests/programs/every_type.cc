@@ -1,0 +1,27 @@
+// A program with options of every type, for tools that read its output.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "knobs/flags.h"
+
+enum class Mode : uint8_t { kOff, kOn };
+
+KNOBS_OPTION(bool, all_bool, false, "A | b\n\x1b[2J \"c\" \xff");
+KNOBS_OPTION(int32_t, all_int, 1, "", .min = 1, .aliases = {"all_old"});
+KNOBS_OPTION(uint64_t, all_u64, UINT64_MAX, "");
+KNOBS_OPTION(float, all_share, 0.1, "", .min = 0.1, .max = 0.7);
+KNOBS_OPTION(double, all_double, 0, "");
+KNOBS_OPTION(std::string, all_text, "", "");
+KNOBS_OPTION(std::string, all_secret, "", "", .secret = true);
+KNOBS_OPTION(absl::Duration, all_wait, absl::Seconds(1), "",
+             .min = absl::Seconds(1));
+KNOBS_OPTION(std::optional<Mode>, all_mode, std::nullopt, "",
+             .choices = {{"off", Mode::kOff}, {"on", Mode::kOn}});
+KNOBS_OPTION(std::vector<double>, all_list, {}, "", .min = 0);
+KNOBS_OPTION(std::optional<std::vector<std::string>>, all_names, std::nullopt,
+             "", .choices = {"a", "b"});
+
+int main(int argc, char** argv) { knobs::ParseCommandLine(argc, argv); }

@@ -1,0 +1,86 @@
+// After a thread's first, reads and scalar guards neither allocate nor lock.
+// This is a program of its own because it replaces operator new.
+
+#include <cstdint>
+#include <cstdlib>
+#include <future>
+#include <string>
+#include <thread>
+
+#include "gtest/gtest.h"
+#include "knobs/config.h"
+#include "knobs/context.h"
+
+KNOBS_OPTION(int64_t, hot_n, 1, "Help.", .min = 0, .in_fingerprint = true);
+KNOBS_OPTION(
+    double, hot_checked, 1, "Help.",
+    .check = [](double) { return absl::OkStatus(); });
+KNOBS_OPTION(std::string, hot_text, std::string(64, 'x'), "Help.");
+
+namespace {
+
+thread_local int allocations = 0;
+
+}  // namespace
+
+void* operator new(size_t size) {
+  ++allocations;
+  return std::malloc(size);
+}
+void operator delete(void* block) noexcept { std::free(block); }
+void operator delete(void* block, size_t /*size*/) noexcept {
+  std::free(block);
+}
+
+namespace {
+
+class HotPathTest : public testing::Test {
+ protected:
+  HotPathTest() {
+    Work();
+    EXPECT_GT(allocations, 0);
+  }
+
+  int64_t Work() {
+    const knobs::Override a(hot_n, 2);
+    const knobs::Override b(hot_checked, 3.0);
+    return hot_n.Get() + hot_n.GetGlobal() + bound_() +
+           *knobs::Config::Global().Read<int64_t>("hot_n") +
+           static_cast<int64_t>(hot_text.View()->size());
+  }
+
+ private:
+  std::function<int64_t()> bound_ = [] {
+    const knobs::Override guard(hot_n, 100);
+    return knobs::Bind([] { return hot_n.Get(); });
+  }();
+};
+
+TEST_F(HotPathTest, AllocatesNothing) {
+  const uint64_t key = knobs::Fingerprint();
+  allocations = 0;
+  const bool same_key = knobs::Fingerprint() == key;
+  const int64_t sum = Work();
+  EXPECT_EQ(allocations, 0);
+  EXPECT_EQ(sum, 169);
+  EXPECT_TRUE(same_key);
+}
+
+// A rule runs under the registry's lock, so a read that locked would hang.
+TEST_F(HotPathTest, TakesNoLock) {
+  ASSERT_TRUE(hot_text.Set(std::string(64, 'y')).ok());
+  std::promise<void> locked;
+  std::promise<void> done;
+  const std::jthread holder([&] {
+    const auto rule = knobs::Config::Global().AddRule("hold", [&](auto&) {
+      locked.set_value();
+      done.get_future().wait();
+      return absl::OkStatus();
+    });
+  });
+  locked.get_future().wait();
+  EXPECT_EQ(Work(), 169);
+  done.set_value();
+}
+
+}  // namespace

@@ -1,0 +1,34 @@
+// Tests that leak on purpose. programs_test.sh checks which of them fail.
+
+#include "gtest/gtest.h"
+#include "knobs/testing.h"
+
+KNOBS_OPTION(int, leak_n, 1, "Help.");
+
+namespace {
+
+TEST(Leaks, Value) { ASSERT_TRUE(leak_n.Set(2).ok()); }
+
+TEST(Leaks, Guard) {
+  static const knobs::Override kGuard(leak_n, 3);
+  EXPECT_EQ(leak_n.Get(), 3);
+}
+
+TEST(Leaks, Scope) {
+  static const knobs::ScopedContext kScope(*knobs::Context().With(leak_n, 4));
+  EXPECT_EQ(leak_n.Get(), 4);
+}
+
+TEST(Clean, StartsAfreshAndResets) {
+  EXPECT_EQ(leak_n.Get(), 1);
+  ASSERT_TRUE(leak_n.Set(5).ok());
+  ASSERT_TRUE(leak_n.Reset().ok());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  knobs::testing::FailOnLeakedChanges();
+  return RUN_ALL_TESTS();
+}

@@ -1,0 +1,38 @@
+source "$(dirname "$0")/../expect.sh"
+
+leak_check() {
+  run 1 leaky_test
+  has 'left leak_n changed, and now 2 from code at .*leaky_test.cc' \
+    'left a guard on leak_n behind' 'left a ScopedContext behind: leak_n=4' \
+    'FAILED.*Leaks.Value' 'FAILED.*Leaks.Guard' 'FAILED.*Leaks.Scope' \
+    'PASSED.* 1 test'
+}
+
+bad_definitions() {
+  run 134 bad_definition default
+  has 'cannot define "bad_default" at .*bad_definition.cc.*at least 1'
+  run 134 bad_definition cycle
+  has 'bad_cycle.*reads the option itself'
+  run 0 bad_definition clash
+  has 'ALREADY_EXISTS: option bad_clash at .*ABSL_FLAG bad_clash in .*bad_definition.cc'
+}
+
+# A real validator accepts our dumps under our schema, and refuses bad values.
+json_schema() {
+  valid() { "$PYTHON" -m jsonschema --instance <(echo "$1") schema.json; }
+  run 0 every_type --knobs_print=schema
+  lacks $'\x1b'
+  echo "$output" >schema.json
+  run 0 every_type --knobs_print=json
+  valid "$output"
+  run 0 every_type --knobs_print=json --all_share=0.7 --all_double=nan \
+    --all_mode=on --all_list=0,inf --all_names=b,a --all_text=$'"\n'
+  valid "$output"
+  valid '{"$schema": "schema.json", "all_old": 2, "all_secret": "x"}'
+  for bad in '{"all_int": 0}' '{"all_int": 2147483648}' '{"all_mode": "x"}' \
+    '{"all_list": [-1]}' '{"all_double": "x"}' '{"all_itn": 1}'; do
+    ! valid "$bad" 2>/dev/null || fail "the schema accepts $bad"
+  done
+}
+
+"$1"
