@@ -1,0 +1,120 @@
+// Prints, as JSON, what each kind of work costs with N options: growth N FOLDER
+
+#include <chrono>
+#include <cstdint>
+#include <fstream>
+#include <iostream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "heap.h"
+#include "knobs/knobs.h"
+#include "use.h"
+
+namespace {
+
+template <typename Work>
+double Nanoseconds(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::nano>(
+             std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+template <typename Step>
+double NanosecondsEach(int count, Step step) {
+  step();
+  return Nanoseconds([&] {
+           for (int i = 0; i < count; ++i) step();
+         }) /
+         count;
+}
+
+void Check(const absl::Status& status) {
+  if (status.ok()) return;
+  std::cerr << status << "\n";
+  std::exit(1);
+}
+
+// JAX 0.10.2's mix: of 133 options, 69 bools, 21 enums, 21 ints, 19 strings and
+// 3 doubles. Returns a value for the option.
+const char* DefineLikeJax(const std::string& name, size_t index) {
+  knobs::Config& config = knobs::Config::Global();
+  const char* help = "A line of help, about as long as most of them turn out.";
+  const size_t place = index * 37 % 133;
+  if (place < 69) {
+    Check(config.Define<bool>(name, false, help).status());
+    return "true";
+  }
+  if (place < 90) {
+    Check(config
+              .Define<std::string>(name, "allow", help,
+                                   {.choices = {"allow", "warn", "raise"}})
+              .status());
+    return "warn";
+  }
+  if (place < 111) {
+    Check(config.Define<int64_t>(name, 1, help, {.min = 0}).status());
+  } else if (place < 130) {
+    Check(config.Define<std::optional<std::string>>(name, std::nullopt, help)
+              .status());
+  } else {
+    Check(config.Define<double>(name, 0.5, help).status());
+  }
+  return "7";
+}
+
+}  // namespace
+
+int main(int /*argc*/, char** argv) {
+  const size_t count = std::stoul(argv[1]);
+  const std::string path = std::string(argv[2]) + "/growth.json";
+  std::vector<std::string> names(count);
+  std::vector<const char*> values(count);
+  for (size_t i = 0; i < count; ++i)
+    names[i] = "jax_some_option_number_" + std::to_string(i);
+
+  const double heap_before = HeapBytes();
+  std::cout << "{\"define\": " << Nanoseconds([&] {
+    for (size_t i = 0; i < count; ++i) values[i] = DefineLikeJax(names[i], i);
+  });
+  std::cout << ", \"bytes per option\": "
+            << (HeapBytes() - heap_before) / static_cast<double>(count);
+
+  std::vector<const char*> line = {"growth"};
+  for (size_t i = 0; i < count; ++i) {
+    names[i] = "--" + names[i] + "=" + values[i];
+    line.push_back(names[i].c_str());
+  }
+  std::cout << ", \"parse\": " << Nanoseconds([&] {
+    Check(knobs::ParseKnownFlags(static_cast<int>(line.size()), line.data())
+              .status());
+  });
+  std::string json;
+  std::cout << ", \"dump\": "
+            << Nanoseconds([&] { json = knobs::DumpJson().value(); });
+  std::ofstream(path) << json;
+  std::cout << ", \"load\": "
+            << Nanoseconds([&] { Check(knobs::LoadFile(path)); });
+
+  auto& n = *knobs::Config::Global().Define<int64_t>("last", 0, "").value();
+  const auto task = [&] {
+    const knobs::Override guard(n, 1);
+    return knobs::Bind([&] { Use(n.Get()); });
+  }();
+  int64_t next = 0;
+  std::cout << ", \"read\": "
+            << NanosecondsEach(5'000'000, [&] { Use(n.Get()); })
+            << ", \"guard\": "
+            << NanosecondsEach(5'000'000,
+                               [&] {
+                                 const knobs::Override guard(n, 2);
+                                 Use(&guard);
+                               })
+            << ", \"Set\": "
+            << NanosecondsEach(30'000, [&] { Check(n.Set(++next)); })
+            << ", \"bound task\": " << NanosecondsEach(5'000'000, task)
+            << "}\n";
+}

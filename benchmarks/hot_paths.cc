@@ -1,0 +1,73 @@
+// Overrides, views, names, tasks and fingerprints, beside their peers.
+
+#include <cstdint>
+#include <string>
+
+#include "absl/flags/flag.h"
+#include "absl/flags/parse.h"
+#include "absl/flags/reflection.h"
+#include "knobs/knobs.h"
+#include "unrolled.h"
+
+KNOBS_OPTION(int64_t, hot_n, 1, "", .min = 0);
+KNOBS_OPTION(std::string, hot_text, "", "");
+ABSL_FLAG(int64_t, peer_n, 1, "");
+ABSL_FLAG(std::string, peer_text, "", "");
+
+#define TEN(F, p) \
+  F(p##0)         \
+  F(p##1) F(p##2) F(p##3) F(p##4) F(p##5) F(p##6) F(p##7) F(p##8) F(p##9)
+#define FIFTY(F) TEN(F, a) TEN(F, b) TEN(F, c) TEN(F, d) TEN(F, e)
+#define DEFINE_BOTH(id)                                              \
+  KNOBS_OPTION(int64_t, marked_##id, 1, "", .in_fingerprint = true); \
+  ABSL_FLAG(int64_t, peer_##id, 1, "");
+FIFTY(DEFINE_BOTH)
+
+namespace {
+
+#define GET_PEER(id) Use(absl::GetFlag(FLAGS_peer_##id));
+[[gnu::noinline]] void GetFiftyFlags() { FIFTY(GET_PEER) }
+
+auto BindUnderEightOverrides() {
+  knobs::Context context;
+  for (int i = 0; i < 8; ++i) {
+    context = context.WithText("marked_a" + std::to_string(i), "2").value();
+  }
+  const knobs::ScopedContext scope(context);
+  return knobs::Bind([] { Use(marked_a7.Get()); });
+}
+
+void OverrideAndLeave() { const knobs::Override guard(hot_n, 2); }
+
+}  // namespace
+
+TIME(knobs_overridden, const knobs::Override guard(hot_n, 2), Use(hot_n.Get()));
+TIME(knobs_overridden_elsewhere, OverrideAndLeave(), Use(hot_n.Get()));
+TIME(knobs_in_context,
+     const knobs::ScopedContext scope(*knobs::Context().With(hot_n, 2)),
+     Use(hot_n.Get()));
+
+TIME(knobs_guard, , const knobs::Override guard(hot_n, 2); Use(&guard));
+TIME(absl_guard, , const int64_t old = absl::GetFlag(FLAGS_peer_n);
+     absl::SetFlag(&FLAGS_peer_n, 2); absl::SetFlag(&FLAGS_peer_n, old));
+
+TIME(knobs_view, , Use(hot_text.View()->size()));
+TIME(absl_view, , Use(absl::GetFlag(FLAGS_peer_text).size()));
+
+TIME(knobs_by_name, , Use(*knobs::Config::Global().Read<int64_t>("marked_c5")));
+TIME(absl_by_name, ,
+     Use(absl::FindCommandLineFlag("peer_c5")->TryGet<int64_t>().value_or(0)));
+
+TIME(knobs_bound_task, const auto task = BindUnderEightOverrides(), task());
+
+TIME(knobs_fingerprint, , Use(knobs::Fingerprint()));
+TIME(absl_fingerprint, , GetFiftyFlags());
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  absl::ParseCommandLine(argc, argv);  // From here on its lookups take no lock.
+  const std::string text(64, 'x');
+  absl::SetFlag(&FLAGS_peer_text, text);
+  if (!hot_text.Set(text).ok()) return 1;
+  benchmark::RunSpecifiedBenchmarks();
+}

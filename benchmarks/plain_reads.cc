@@ -1,0 +1,38 @@
+// Reads of options that nobody overrides. This file is built into the program,
+// and again into a shared library with names that start with "library_".
+
+#include <cstdint>
+#include <string>
+
+#include "absl/flags/flag.h"
+#include "knobs/option.h"
+#include "unrolled.h"
+
+enum class Mode : uint8_t { kSafe, kFast };
+
+inline bool AbslParseFlag(absl::string_view text, Mode* mode,
+                          std::string* /*error*/) {
+  *mode = text == "fast" ? Mode::kFast : Mode::kSafe;
+  return true;
+}
+inline std::string AbslUnparseFlag(Mode mode) {
+  return mode == Mode::kFast ? "fast" : "safe";
+}
+
+#define COMPARE(name, type, value)                \
+  KNOBS_OPTION(type, option_##name, value, "");   \
+  ABSL_FLAG(type, flag_##name, value, "");        \
+  TIME(knobs_##name, , Use(option_##name.Get())); \
+  TIME(absl_##name, , Use(absl::GetFlag(FLAGS_flag_##name)))
+
+#ifdef IN_LIBRARY
+COMPARE(library_bool, bool, true);
+COMPARE(library_int64, int64_t, 5);
+COMPARE(library_double, double, 0.5);
+COMPARE(library_enum, Mode, Mode::kFast);
+#else
+COMPARE(get_bool, bool, true);
+COMPARE(get_int64, int64_t, 5);
+COMPARE(get_double, double, 0.5);
+COMPARE(get_enum, Mode, Mode::kFast);
+#endif

@@ -1,0 +1,133 @@
+"""Runs every benchmark and prints the tables of docs/performance.md.
+
+Usage: report.py BUILD_DIRECTORY [hot|start|compile|growth|memory ...]
+"""
+
+import collections
+import json
+import pathlib
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+import sources
+
+BUILD = pathlib.Path(sys.argv[1])
+SCALARS = ["bool", "int64", "double", "enum"]
+
+# The work, our benchmark, the peer, its benchmark, and the goal for the ratio.
+HOT = [
+    *[(f"`Get` of {t}", f"get_{t}", "`absl::GetFlag`", f"absl_get_{t}", 1.1)
+      for t in SCALARS],
+    *[(f"`Get` of {t}, in a shared library", f"library_{t}", "`absl::GetFlag`",
+       f"absl_library_{t}", 1.1) for t in SCALARS],
+    ("`Get` under a guard", "overridden", "folly int", "folly_int", 1),
+    ("`Get` under a context", "in_context", "folly int", "folly_int", 1),
+    ("`Get`, overridden elsewhere", "overridden_elsewhere", "folly int",
+     "folly_int", 1),
+    ("Guard, enter and leave", "guard", "get, set, set back", "absl_guard", 1 / 20),
+    ("`View` of 64 bytes", "view", "`absl::GetFlag`", "absl_view", 1 / 8),
+    ("`View` of 64 bytes", "view", "folly string", "folly_view", 1),
+    ("`Read<int64_t>` by name", "by_name", "find and `TryGet`", "absl_by_name", 1 / 2),
+    ("Bound task, 8 overrides", "bound_task", "get, set, set back", "absl_guard", 1 / 4),
+    ("`Fingerprint`, 50 options", "fingerprint", "50 `absl::GetFlag`",
+     "absl_fingerprint", 1 / 4),
+]
+
+
+def output_of(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def seconds(*command):
+    start = time.perf_counter()
+    output_of(*command)
+    return time.perf_counter() - start
+
+
+def medians(repetitions, *measures):
+    """Takes turns among the measures, so that drift affects each alike."""
+    rounds = [[measure() for measure in measures] for _ in range(repetitions)]
+    return [statistics.median(column) for column in zip(*rounds)]
+
+
+def table(*heads):
+    print(f"\n| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
+
+
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def judged(ratio, goal):
+    return f"{ratio:.2f}" if ratio <= goal else f"**{ratio:.2f}, short**"
+
+
+def hot():
+    runs = json.loads(output_of(
+        BUILD / "benchmarks/hot_paths", "--benchmark_format=json",
+        "--benchmark_repetitions=21", "--benchmark_min_time=0.03s",
+        "--benchmark_enable_random_interleaving=true"))["benchmarks"]
+    ns = {(run["run_name"].split("/")[0], run["threads"]): run["cpu_time"]
+          for run in runs if run.get("aggregate_name") == "median"}
+    table("Work", "ns", "Peer", "ns", "Ratio", "Goal", "Two threads (goal 1.2)")
+    for work, ours, peer, theirs, goal in HOT:
+        mine = ns[f"knobs_{ours}", 1]
+        other = ns.get((theirs, 1))
+        row(work, f"{mine:.2f}", peer, f"{other:.2f}" if other else "not found",
+            judged(mine / other, goal) if other else "", f"{goal:g}",
+            judged(ns[f"knobs_{ours}", 2] / mine, 1.2))
+
+
+def start():
+    flags = [f"--{sources.name(i)}=1" for i in range(0, 700, 7)]
+    commands = [[BUILD / f"benchmarks/start_{style}", *flags] for style in ("knobs", "absl")]
+    table("Start-up, 1,000 options, 100 given", "ms", "`ABSL_FLAG`, ms", "Ratio (goal 1.5)")
+    for work, measure in [("Constructors and parsing", lambda c: float(output_of(*c)) / 1e6),
+                          ("The whole process", lambda c: seconds(*c) * 1e3)]:
+        ours, theirs = medians(201, *[lambda c=c: measure(c) for c in commands])
+        row(work, f"{ours:.2f}", f"{theirs:.2f}", judged(ours / theirs, 1.5))
+
+
+def compile_():
+    compiler = (BUILD / "benchmarks/compiler.txt").read_text().split(";")
+    table("Compiling at `-O2`", "s", "`ABSL_FLAG`, s", "Ratio (goal 1.5)")
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (1, 100):
+            paths = [pathlib.Path(folder, f"{style}.cc") for style in ("knobs", "absl")]
+            for path in paths:
+                path.write_text(sources.definitions(path.stem, count))
+            ours, theirs = medians(7, *[
+                lambda p=p: seconds(*compiler, "-O2", "-c", p, "-o", f"{p}.o") for p in paths])
+            row(f"A file with {count}", f"{ours:.2f}", f"{theirs:.2f}", judged(ours / theirs, 1.5))
+
+
+def growth():
+    samples = collections.defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        for count in ["1000", "10000"] * 21:
+            for work, value in json.loads(output_of(BUILD / "benchmarks/growth", count, folder)).items():
+                samples[work, count].append(value)
+    table("Work", "1,000 options", "10,000 options", "Ratio", "Goal")
+    # "No longer" is given the same tenth for noise as a read is.
+    for works, unit, scale, goal in [(["define", "parse", "dump", "load"], "ms", 1e6, 13),
+                                     (["read", "guard", "Set", "bound task"], "ns", 1, 1.1),
+                                     (["bytes per option"], "B", 1, 1.1)]:
+        for work in works:
+            few, many = (statistics.median(samples[work, count]) / scale for count in ("1000", "10000"))
+            row(work.capitalize(), f"{few:.3g} {unit}", f"{many:.3g} {unit}", judged(many / few, goal), f"{goal:g}")
+
+
+def memory():
+    result = json.loads(output_of(BUILD / "benchmarks/memory"))
+    table("Memory", "Bytes")
+    row("Heap growth over 1,000,000 `Set`s of 1 KiB under two readers", f"{result['writes']:.0f}")
+    row("Heap growth over 100,000 threads that each override", f"{result['threads']:.0f}")
+    row("A thread that has overridden an int and a string", f"{result['bytes per thread']:.0f}")
+
+
+PARTS = {"hot": hot, "start": start, "compile": compile_, "growth": growth, "memory": memory}
+for part in sys.argv[2:] or PARTS:
+    PARTS[part]()

@@ -1,0 +1,34 @@
+#ifndef KNOBS_BENCHMARKS_UNROLLED_H_
+#define KNOBS_BENCHMARKS_UNROLLED_H_
+
+#include <utility>
+
+#include "benchmark/benchmark.h"
+#include "use.h"
+
+inline constexpr int kUnroll = 16;
+
+// Times `step`. The loop's own cost would hide that of a read, so each turn of
+// it holds kUnroll copies.
+template <typename Step>
+[[gnu::always_inline]] inline void Unrolled(benchmark::State& state,
+                                            Step step) {
+  while (state.KeepRunningBatch(kUnroll * 64)) {
+    for (int turn = 0; turn < 64; ++turn) {
+      [&]<int... kCopy>(std::integer_sequence<int, kCopy...>)
+          __attribute__((always_inline)) {
+            ((static_cast<void>(kCopy), step()), ...);
+          }(std::make_integer_sequence<int, kUnroll>());
+    }
+  }
+}
+
+// Registers a benchmark on one thread and on two. `...` is its step.
+#define TIME(name, setup, ...)                                              \
+  static void name(benchmark::State& state) {                               \
+    setup;                                                                  \
+    Unrolled(state, [&]() __attribute__((always_inline)) { __VA_ARGS__; }); \
+  }                                                                         \
+  BENCHMARK(name)->Threads(1)->Threads(2)
+
+#endif  // KNOBS_BENCHMARKS_UNROLLED_H_

@@ -1,0 +1,19 @@
+# need_packages NAME... installs the missing ones on Debian and Ubuntu. Anywhere
+# else, or if that fails, CMake finds or fetches what it needs.
+need_packages() {
+  command -v apt-get >/dev/null || return 0
+  local missing=() sudo=()
+  for package; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  echo "Installing with apt-get: ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq &&
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+      --no-install-recommends "${missing[@]}" >/dev/null ||
+    echo "Could not install them; going on without." >&2
+}
+
+build_packages=(make libabsl-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
