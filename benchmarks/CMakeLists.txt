@@ -3,11 +3,13 @@ find_package(Python3 REQUIRED)
 
 # A read takes about a cycle, so where its loop starts would decide the result.
 add_compile_options(-falign-functions=64 -falign-loops=64)
-link_libraries(knobs::knobs)
 
 add_library(library_reads SHARED plain_reads.cc)
 target_compile_definitions(library_reads PRIVATE IN_LIBRARY)
-target_link_libraries(library_reads PRIVATE benchmark::benchmark)
+target_link_libraries(library_reads PRIVATE knobs::knobs benchmark::benchmark)
+
+# Named first, or a program would run the copy inside library_reads.
+link_libraries(knobs::knobs knobs::core)
 
 add_executable(hot_paths hot_paths.cc plain_reads.cc)
 target_link_libraries(hot_paths PRIVATE benchmark::benchmark

@@ -20,7 +20,7 @@ function(knobs_library target short_name)
 
   # Whatever the parent project hides: shared libraries meet in one registry
   # through these symbols, and Abseil knows a bool flag by a symbol's address.
-  target_compile_options(${target} PRIVATE -fvisibility=default)
+  target_compile_options(${target} PRIVATE -fvisibility=default -fno-semantic-interposition)
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET default
     POSITION_INDEPENDENT_CODE ON

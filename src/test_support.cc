@@ -28,7 +28,7 @@ void UnlinkSince(uint64_t epoch, std::vector<std::string>& leaks) {
     while (slot.guard != nullptr && slot.guard->epoch >= epoch) {
       Guard& guard = *std::exchange(slot.guard, slot.guard->older);
       guard.slot = kNotReady;
-      leaks.push_back(Cat("the test left a guard on ", NameOf(*guard.cell),
+      leaks.push_back(Cat("the test left a guard on ", NameOf(*guard.entry),
                           " behind, made at ", ToString(guard.site)));
     }
   }
@@ -37,7 +37,7 @@ void UnlinkSince(uint64_t epoch, std::vector<std::string>& leaks) {
                         Context::Current().ToString()));
     std::exchange(thread.scope, thread.scope->older)->epoch = 0;
   }
-  thread.fingerprint_version = 0;
+  thread.ForgetReads();
 }
 
 std::string DescribeLeak(const Entry& entry) {
@@ -155,13 +155,13 @@ void VariableChange::Undo() const {
       .IgnoreError();
 }
 
-std::vector<Context> AllCombinations(const std::vector<Cell*>& cells) {
+std::vector<Context> AllCombinations(const std::vector<Entry*>& entries) {
   std::vector<Context> contexts = {Context()};
-  for (Cell* cell : cells) {
-    const std::vector<std::string> values = ValueNames(EntryOf(*cell));
+  for (Entry* entry : entries) {
+    const std::vector<std::string> values = ValueNames(*entry);
     for (const Context& base : std::exchange(contexts, {})) {
       for (const std::string& value : values) {
-        absl::StatusOr<Context> next = base.WithText(NameOf(*cell), value);
+        absl::StatusOr<Context> next = base.WithText(NameOf(*entry), value);
         if (!next.ok()) Fatal(Cat("AllValues: ", next.status().message()));
         contexts.push_back(*std::move(next));
       }
@@ -175,7 +175,7 @@ std::string TestName(const Context& context) {
   if (set == nullptr) return "no_overrides";
   std::map<std::string, std::string> values;
   for (const Held& held : set->values()) {
-    const Entry& entry = EntryOf(*held.cell);
+    const Entry& entry = *held.entry;
     std::string& name = values[std::string(entry.name)];
     // Other characters go by their code, so that "a-b" and "a.b" stay distinct.
     for (const char c :

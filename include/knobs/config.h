@@ -63,9 +63,10 @@ class Config {
   // The value on this thread. `T` must be the option's own type.
   template <typename T>
   absl::StatusOr<T> Read(std::string_view name) const {
-    const absl::StatusOr<internal::Cell*> cell = Open(name, internal::kType<T>);
-    if (!cell.ok()) return cell.status();
-    return internal::ReadCell<T>(**cell, internal::Reach::kThread);
+    const absl::StatusOr<internal::Entry*> entry =
+        Open(name, internal::kType<T>);
+    if (!entry.ok()) return entry.status();
+    return internal::ReadEntry<T>(**entry, internal::Reach::kThread);
   }
   absl::StatusOr<std::string> ReadText(std::string_view name) const;
 
@@ -118,8 +119,8 @@ class Config {
   static absl::Status Adopt(std::string_view name,
                             internal::Description description,
                             const internal::Handle& handle);
-  static absl::StatusOr<internal::Cell*> Open(std::string_view name,
-                                              const internal::Type& type);
+  static absl::StatusOr<internal::Entry*> Open(std::string_view name,
+                                               const internal::Type& type);
   static absl::Status UpdateValue(std::string_view name,
                                   const internal::Value& value,
                                   internal::CallSite site);

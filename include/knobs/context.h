@@ -6,6 +6,7 @@
 #ifndef KNOBS_CONTEXT_H_
 #define KNOBS_CONTEXT_H_
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -43,7 +44,7 @@ class Context {
   [[nodiscard]] absl::StatusOr<Context> With(
       const Option<T>& option, const V& value,
       internal::CallSite site = internal::CallSite::Here()) const {
-    return WithValue(internal::CellOf(option), internal::Encode(value), site);
+    return WithValue(internal::EntryOf(option), internal::Encode(value), site);
   }
 
   // The same from text, for any option that allows overrides.
@@ -71,7 +72,7 @@ class Context {
   // This context's override, or else the process-wide value.
   template <typename T>
   [[nodiscard]] T Get(const Option<T>& option) const {
-    return internal::ReadHeld<T>(rep_.get(), internal::CellOf(option));
+    return internal::ReadHeld<T>(rep_.get(), internal::EntryOf(option));
   }
 
   // The overrides, as in "app_debug=true, app_n=2". For people; the format may
@@ -81,7 +82,7 @@ class Context {
  private:
   friend internal::Access;
 
-  absl::StatusOr<Context> WithValue(internal::Cell& cell,
+  absl::StatusOr<Context> WithValue(internal::Entry& entry,
                                     const internal::Value& value,
                                     internal::CallSite site) const;
 
@@ -103,6 +104,8 @@ class [[nodiscard]] ScopedContext {
 };
 
 namespace internal {
+
+uint64_t ComputeFingerprint();
 
 template <typename Fn>
 class BoundCall {
@@ -151,7 +154,13 @@ template <typename Fn>
 // A cache key over the names and this thread's values of the `.in_fingerprint`
 // options. It is the same in every process, build and release of knobs;
 // docs/threads.md defines it. It is not a cryptographic hash.
-[[nodiscard]] uint64_t Fingerprint();
+[[nodiscard]] inline uint64_t Fingerprint() {
+  const internal::ThreadState& thread = internal::this_thread;
+  const bool known = thread.fingerprint_version ==
+                     internal::marked_version.load(std::memory_order_acquire);
+  return ABSL_PREDICT_TRUE(known) ? thread.fingerprint
+                                  : internal::ComputeFingerprint();
+}
 
 }  // namespace knobs
 

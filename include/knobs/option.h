@@ -78,8 +78,7 @@ class ValueView {
 
  private:
   friend internal::Access;
-  explicit ValueView(internal::Cell& cell)
-      : pinned_(cell, internal::Reach::kThread) {}
+  explicit ValueView(const internal::Handle& handle) : pinned_(handle) {}
 
   internal::Pinned<T> pinned_;
 };
@@ -100,29 +99,37 @@ class Option {
   Option(const Option&) = delete;
   Option& operator=(const Option&) = delete;
 
-  std::string_view name() const { return internal::NameOf(rep_.cell()); }
+  std::string_view name() const { return internal::NameOf(rep_.entry()); }
 
   // The value on this thread.
-  [[nodiscard]] T Get() const { return Read(internal::Reach::kThread); }
+  [[nodiscard]] ABSL_ATTRIBUTE_ALWAYS_INLINE T Get() const {
+    if constexpr (internal::Scalar<T>) {
+      return internal::FromWord<T>(internal::ReadWord(rep_));
+    } else {
+      return *View();
+    }
+  }
 
   // The process-wide value, ignoring overrides.
-  [[nodiscard]] T GetGlobal() const { return Read(internal::Reach::kProcess); }
+  [[nodiscard]] T GetGlobal() const {
+    return internal::ReadEntry<T>(rep_.entry(), internal::Reach::kProcess);
+  }
 
   // The value on this thread, without a copy.
   [[nodiscard]] ValueView<T> View() const {
-    return internal::Access::Make<ValueView<T>>(rep_.cell());
+    return internal::Access::Make<ValueView<T>>(rep_);
   }
 
   // Sets the process-wide value. Under an override it shows once that ends.
   template <internal::RightKindFor<T> V = T>
   [[nodiscard]] absl::Status Set(
       const V& value, internal::CallSite site = internal::CallSite::Here()) {
-    return internal::SetValue(rep_.cell(), internal::Encode(value), site);
+    return internal::SetValue(rep_.entry(), internal::Encode(value), site);
   }
 
   // Withdraws what flags and code wrote, so that the next layer shows.
   [[nodiscard]] absl::Status Reset() {
-    return internal::ResetValue(rep_.cell());
+    return internal::ResetValue(rep_.entry());
   }
 
   // Calls `callback` now, and after each change of the process-wide value until
@@ -131,25 +138,13 @@ class Option {
   // concurrent writers, and end on the final value.
   Subscription OnChange(std::function<void(const T&)> callback) const {
     return internal::Subscribe(
-        rep_.cell(), [callback = std::move(callback)](internal::Word word) {
+        rep_.entry(), [callback = std::move(callback)](internal::Word word) {
           callback(internal::FromWord<T>(word));
         });
   }
 
  private:
   friend internal::Access;
-
-  ABSL_ATTRIBUTE_ALWAYS_INLINE T Read(internal::Reach reach) const {
-    if constexpr (internal::Scalar<T>) {
-      internal::Word word = rep_.word.load(std::memory_order_acquire);
-      if (ABSL_PREDICT_FALSE(word == internal::kAskCell)) {
-        word = internal::ReadWord(rep_.cell(), reach);
-      }
-      return internal::FromWord<T>(word);
-    } else {
-      return internal::ReadCell<T>(rep_.cell(), reach);
-    }
-  }
 
   internal::Handle rep_;
 };
@@ -166,14 +161,16 @@ class [[nodiscard]] Override {
   template <internal::RightKindFor<T> V = T>
   [[nodiscard]] Override(const Option<T>& option, const V& value,
                          internal::CallSite site = internal::CallSite::Here()) {
-    internal::Cell& cell = internal::CellOf(option);
+    const internal::Handle& handle = internal::Access::Rep(option);
     if constexpr (!internal::Scalar<T>) {
-      box_ = internal::LinkValue(guard_, cell, internal::Encode(value), site);
+      box_ = internal::LinkValue(guard_, handle.entry(),
+                                 internal::Encode(value), site);
     } else if (internal::PlainlyFits<T>(value)) {
-      internal::LinkWord(guard_, cell, internal::ToWord(static_cast<T>(value)),
-                         site);
+      internal::LinkWord(guard_, handle,
+                         internal::ToWord(static_cast<T>(value)), site);
     } else {
-      internal::LinkValue(guard_, cell, internal::Encode(value), site);
+      internal::LinkValue(guard_, handle.entry(), internal::Encode(value),
+                          site);
     }
   }
   Override(const Override&) = delete;

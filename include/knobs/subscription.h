@@ -32,7 +32,7 @@ class [[nodiscard]] Subscription {
 };
 
 namespace internal {
-Subscription Subscribe(Cell& cell, std::function<void(Word)> callback);
+Subscription Subscribe(Entry& entry, std::function<void(Word)> callback);
 }  // namespace internal
 }  // namespace knobs
 

@@ -102,7 +102,7 @@ auto AllValues(const Option<T>&... options) {
       ((internal::OneOf<T, bool, std::string> || std::is_enum_v<T>) && ...),
       "knobs: AllValues takes bools, enums and strings with choices");
   return ::testing::ValuesIn(
-      internal::AllCombinations({&internal::CellOf(options)...}));
+      internal::AllCombinations({&internal::EntryOf(options)...}));
 }
 
 }  // namespace testing

@@ -30,7 +30,7 @@ class Transaction {
   Transaction& Set(Option<T>& option, const V& value,
                    internal::CallSite site = internal::CallSite::Here()) & {
     rep_.push_back(
-        {&internal::CellOf(option), "", internal::Encode(value), site});
+        {&internal::EntryOf(option), "", internal::Encode(value), site});
     return *this;
   }
   template <typename T, internal::RightKindFor<T> V = T>
@@ -55,7 +55,7 @@ class Transaction {
   friend internal::Access;
 
   struct Change {
-    internal::Cell* cell;  // Null: `value` is text for the option `name`.
+    internal::Entry* entry;  // Null: `value` is text for the option `name`.
     std::string name;
     internal::Value value;
     internal::CallSite site;
@@ -70,7 +70,7 @@ class Values {
  public:
   template <typename T>
   [[nodiscard]] T Get(const Option<T>& option) const {
-    return internal::ReadHeld<T>(rep_.get(), internal::CellOf(option));
+    return internal::ReadHeld<T>(rep_.get(), internal::EntryOf(option));
   }
 
  private:

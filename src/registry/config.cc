@@ -15,6 +15,7 @@
 #include "registry/registry.h"
 #include "registry/resolve.h"
 #include "registry/subscriber.h"
+#include "thread/storage.h"
 #include "value/text.h"
 #include "value/type.h"
 #include "value/value_text.h"
@@ -47,8 +48,8 @@ Config& Config::Global() {
   return config;
 }
 
-absl::StatusOr<internal::Cell*> Config::Open(std::string_view name,
-                                             const internal::Type& type) {
+absl::StatusOr<internal::Entry*> Config::Open(std::string_view name,
+                                              const internal::Type& type) {
   const absl::StatusOr<Entry*> found = internal::FindEntry(name);
   if (!found.ok()) return found.status();
   Entry& entry = **found;
@@ -102,9 +103,9 @@ absl::Status Config::Validate() {
 
 absl::Status Config::Commit(const Transaction& transaction) {
   Proposal proposal;
-  for (const auto& [cell, name, value, site] : Access::Rep(transaction)) {
-    if (cell != nullptr) {
-      proposal.Give(internal::EntryOf(*cell), Input::Of(value), CodeAt(site));
+  for (const auto& [entry, name, value, site] : Access::Rep(transaction)) {
+    if (entry != nullptr) {
+      proposal.Give(*entry, Input::Of(value), CodeAt(site));
     } else {
       proposal.Give(name, Input::Text(value.text), CodeAt(site));
     }

@@ -142,8 +142,8 @@ void EnterAliases(Entry& entry) {
 
 void AttachHandle(const Handle& handle, Entry& entry) {
   handle.next = std::exchange(entry.handles, &handle);
-  entry.Publish();
   handle.attached.store(&entry, std::memory_order_release);
+  entry.Publish();
 }
 
 // The entry of a KNOBS_OPTION, made if this is the first sight of it.
@@ -227,7 +227,7 @@ void Description::SetTexts(std::string_view help_text,
   deprecated = notice;
 }
 
-Cell& Handle::Attach() const {
+Entry& Handle::Attach() const {
   KeepMapped(this);
   const RegistryLock lock;
   if (attached.load() == nullptr)
@@ -237,7 +237,7 @@ Cell& Handle::Attach() const {
 
 bool Register(const Handle& handle, const Type& type, const char* arguments,
               const char* file, int line) {
-  handle.cell();
+  handle.entry();
   {
     const RegistryLock lock;
     EntryFor({handle.definition.name, arguments, {file, line}}, type);

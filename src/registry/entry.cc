@@ -99,30 +99,38 @@ Held Entry::Hold(BoxPtr box, CallSite where) {
 }
 
 void Entry::Publish() {
-  const bool ready =
+  const bool is_ready =
       state.env_read && state.Fault().ok() &&
       (about.mutability != Mutability::kStartup || state.latched);
 
   // A reader that saw the option ready may still be about to load the word.
   if (state.env_read && current != ValueIn(state)) {
     const BoxPtr old = std::exchange(current, ValueIn(state));
-    word.store(current->word);
+    StoreWord(word, current->word);
     while (copiers.load() != 0) std::this_thread::yield();
   }
-  read_slot.store(ready ? slot.load() : kNotReady, std::memory_order_release);
-  const Word mirror = ready && mirrored ? current->word : kAskCell;
+  ready.store(is_ready, std::memory_order_release);
+  const bool direct =
+      is_ready && mirrored && IsScalar(*type) && !IsMarker(word);
+  const Word mirror =
+      direct ? word : MarkerFor(is_ready ? slot.load() : kNotReady);
   for (const Handle* handle = handles; handle != nullptr;
        handle = handle->next) {
     handle->word.store(mirror, std::memory_order_release);
+    if (valid_run.has_value() && handle->guard_slot.load() == kNotReady) {
+      handle->guard_low = valid_run->low;
+      handle->guard_span = valid_run->span;
+      handle->guard_slot.store(slot, std::memory_order_release);
+    }
   }
 }
 
 BoxPtr Entry::CopyCurrent() {
-  if (IsScalar(*type)) return BoxOf(word.load(std::memory_order_acquire));
+  if (IsScalar(*type)) return BoxOf(LoadWord(word));
   // Sequentially consistent, as in Publish: either this load sees the new box,
   // or the writer sees the count and keeps the old box until it drops.
   copiers.fetch_add(1);
-  BoxPtr box = BoxOf(word.load());
+  BoxPtr box = BoxOf(LoadWord(word));
   copiers.fetch_sub(1);
   return box;
 }

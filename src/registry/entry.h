@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -75,9 +76,15 @@ struct State {
   bool latched = false;  // A kStartup option has been read.
 };
 
+// The words from `low` to `low + span`, which may wrap round.
+struct WordRun {
+  Word low;
+  Word span;
+};
+
 // Entries are never freed. Once described, `about` and `default_box` never
 // change; other members that are not atomic need the registry's lock.
-struct Entry : Cell {
+struct Entry {
   enum class Phase : uint8_t { kRegistered, kDescribing, kDescribed };
 
   const Domain& domain() const { return about.domain; }
@@ -90,7 +97,7 @@ struct Entry : Cell {
   BoxPtr BoxOf(Word value) const;
 
   // `box` as a context or snapshot keeps it.
-  Held Hold(BoxPtr box, CallSite where = {});
+  Held Hold(BoxPtr box, CallSite where = {"", 0});
 
   // Shows `state` to readers, or sends them to the slow path while a read must
   // do more than load a value.
@@ -99,6 +106,7 @@ struct Entry : Cell {
   // The published value, without the lock and without waiting.
   BoxPtr CopyCurrent();
 
+  Word word = 0;  // The process-wide value.
   std::string_view name;
   const Type* type = nullptr;
   Definition definition;  // Define sets only the site.
@@ -110,18 +118,19 @@ struct Entry : Cell {
   std::atomic<bool> overridden{false};  // Every handle knows that they may not.
   bool retired = false;
   std::atomic<bool> notice_given{false};
-  std::atomic<uint32_t> slot{0};
-  std::atomic<int> copiers{0};  // Threads inside CopyCurrent.
+  std::atomic<bool> ready{false};  // A read needs only to load a word.
+  std::atomic<uint32_t> slot{0};  // In each thread's table. Slot 0 stays empty.
+  std::atomic<int> copiers{0};    // Threads inside CopyCurrent.
+
+  std::optional<WordRun> valid_run;  // For guards; set once, if ever.
 
   Description about;
   BoxPtr default_box;
   State state;
-  BoxPtr current;  // Owns what Cell::word points at.
+  BoxPtr current;  // Owns what `word` points at.
   const Handle* handles = nullptr;
   std::vector<std::shared_ptr<Subscriber>> subscribers;
 };
-
-inline Entry& EntryOf(Cell& cell) { return static_cast<Entry&>(cell); }
 
 }  // namespace knobs::internal
 

@@ -10,6 +10,7 @@
 #include "knobs/internal/thread_state.h"
 #include "platform.h"
 #include "registry/registry.h"
+#include "thread/storage.h"
 #include "value/text.h"
 #include "value/value_text.h"
 

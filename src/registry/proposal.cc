@@ -246,17 +246,16 @@ absl::Status RunRule(const Rule& rule, const std::vector<Change>& changes) {
       Redact(status, candidates));
 }
 
-absl::Status SetValue(Cell& cell, const Value& value, CallSite site) {
+absl::Status SetValue(Entry& entry, const Value& value, CallSite site) {
   Proposal proposal;
-  proposal.Give(EntryOf(cell), Input::Of(value),
-                {Source::kCode, ToString(site)});
+  proposal.Give(entry, Input::Of(value), {Source::kCode, ToString(site)});
   return proposal.Commit();
 }
 
-absl::Status ResetValue(Cell& cell) {
+absl::Status ResetValue(Entry& entry) {
   Proposal proposal;
-  proposal.Withdraw(EntryOf(cell), Source::kFlag);
-  proposal.Withdraw(EntryOf(cell), Source::kCode);
+  proposal.Withdraw(entry, Source::kFlag);
+  proposal.Withdraw(entry, Source::kCode);
   return proposal.Commit();
 }
 

@@ -87,8 +87,6 @@ uint32_t AssignSlot(Entry& entry) {
   return entry.slot;
 }
 
-std::string_view NameOf(const Cell& cell) {
-  return static_cast<const Entry&>(cell).name;
-}
+std::string_view NameOf(const Entry& entry) { return entry.name; }
 
 }  // namespace knobs::internal

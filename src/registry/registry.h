@@ -68,9 +68,6 @@ class RegistryLock {
   std::unique_lock<std::recursive_mutex> lock_;
 };
 
-// Grows whenever Fingerprint() may have changed on every thread.
-extern constinit std::atomic<uint64_t> marked_version;
-
 // Every option, described, in the order of definition or of name.
 std::vector<Entry*> AllEntries();
 std::vector<Entry*> EntriesByName();

@@ -7,22 +7,19 @@
 #include "registry/environment.h"
 #include "registry/hook.h"
 #include "registry/registry.h"
+#include "thread/storage.h"
 #include "value/text.h"
 
 namespace knobs::internal {
 namespace {
 
 bool IsReady(const Entry& entry) {
-  return entry.read_slot.load(std::memory_order_acquire) != kNotReady;
-}
-
-const Overlay* OverrideWithin(const Entry& entry, Reach reach) {
-  return reach == Reach::kThread ? FindOverride(entry.slot) : nullptr;
+  return entry.ready.load(std::memory_order_acquire);
 }
 
 }  // namespace
 
-BoxPtr Resolve(Entry& entry) {
+ABSL_ATTRIBUTE_NOINLINE BoxPtr Resolve(Entry& entry) {
   const RegistryLock lock;
   Load(entry);
   const absl::Status fault = entry.state.Fault();
@@ -52,20 +49,31 @@ Layer Peek(Entry& entry) {
   return {entry.DefaultOrigin(), entry.default_box};
 }
 
+const Word* FindSource(Entry& entry, Reach reach) {
+  const uint32_t slot = reach == Reach::kThread ? entry.slot.load() : 0;
+  const Overlay* overlay = FindOverride(slot);
+  if (overlay == nullptr && !IsReady(entry)) return nullptr;
+  const Word* source = overlay != nullptr ? &overlay->word : &entry.word;
+  if (slot != 0) RememberSource(slot, source);
+  return source;
+}
+
 BoxPtr ReadBox(Entry& entry, Reach reach) {
-  if (const Overlay* overlay = OverrideWithin(entry, reach)) {
-    return entry.BoxOf(overlay->word);
-  }
-  return IsReady(entry) ? entry.CopyCurrent() : Resolve(entry);
+  const Word* source = FindSource(entry, reach);
+  if (source == nullptr) return Resolve(entry);
+  return source == &entry.word ? entry.CopyCurrent() : entry.BoxOf(*source);
 }
 
-Word ReadWordSlow(Cell& cell, Reach reach) {
-  const Overlay* overlay = OverrideWithin(EntryOf(cell), reach);
-  return overlay != nullptr ? overlay->word : Resolve(EntryOf(cell))->word;
+Word ReadWord(Entry& entry, Reach reach) {
+  const Word* source = FindSource(entry, reach);
+  return source != nullptr ? LoadWord(*source) : Resolve(entry)->word;
 }
 
-void NoteRead(Cell& cell) {
-  Entry& entry = EntryOf(cell);
+[[gnu::flatten]] Word ReadWordOf(const Handle& handle) {
+  return ReadWord(handle.entry(), Reach::kThread);
+}
+
+void NoteRead(Entry& entry) {
   if (entry.about.mutability == Mutability::kStartup && !IsReady(entry) &&
       Hook::Quiet() == nullptr) {
     Resolve(entry);

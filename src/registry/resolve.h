@@ -13,6 +13,10 @@ namespace knobs::internal {
 // it. Fatal if the value would come from a bad variable.
 BoxPtr Resolve(Entry& entry);
 
+// The word that a read should load, which this thread's slot then remembers.
+// Null if the read needs Resolve.
+const Word* FindSource(Entry& entry, Reach reach);
+
 // This thread's value, or the process's, as the program reads it. Locks only
 // for the first read.
 BoxPtr ReadBox(Entry& entry, Reach reach = Reach::kThread);

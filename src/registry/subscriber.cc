@@ -94,8 +94,7 @@ void NotifyAll(std::span<const std::shared_ptr<Subscriber>> subscribers) {
   thrown.Finish();
 }
 
-Subscription Subscribe(Cell& cell, std::function<void(Word)> callback) {
-  Entry& entry = EntryOf(cell);
+Subscription Subscribe(Entry& entry, std::function<void(Word)> callback) {
   const auto subscriber =
       std::make_shared<Subscriber>(entry, std::move(callback));
   auto subscription = Access::Make<Subscription>(subscriber);

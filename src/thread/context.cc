@@ -11,6 +11,7 @@
 #include "registry/entry.h"
 #include "registry/registry.h"
 #include "thread/overrides.h"
+#include "thread/storage.h"
 #include "value/text.h"
 #include "value/type.h"
 #include "value/value_text.h"
@@ -36,32 +37,33 @@ absl::StatusOr<Context> Extend(const Context& base, Entry& entry, Input input,
   if (!box.ok()) return box.status();
   std::vector<Held> values;
   if (const auto& set = Access::Rep(base)) values = set->values();
-  std::erase_if(values, [&](const Held& held) { return held.cell == &entry; });
+  std::erase_if(values, [&](const Held& held) { return held.entry == &entry; });
   values.push_back(entry.Hold(*std::move(box), site));
   return MakeContext(std::move(values));
 }
 
-bool CellBefore(const Held& held, const Cell* cell) {
-  return std::less<>()(held.cell, cell);
+bool EntryBefore(const Held& held, const Entry* entry) {
+  return std::less<>()(held.entry, entry);
 }
 
 }  // namespace
 
 HeldSet::HeldSet(std::vector<Held> values) : values_(std::move(values)) {
-  std::sort(values_.begin(), values_.end(),
-            [](const Held& a, const Held& b) { return CellBefore(a, b.cell); });
+  std::sort(values_.begin(), values_.end(), [](const Held& a, const Held& b) {
+    return EntryBefore(a, b.entry);
+  });
 }
 
-const Held* HeldSet::Find(const Cell& cell) const {
+const Held* HeldSet::Find(const Entry& entry) const {
   const auto it =
-      std::lower_bound(values_.begin(), values_.end(), &cell, &CellBefore);
-  return it != values_.end() && it->cell == &cell ? &*it : nullptr;
+      std::lower_bound(values_.begin(), values_.end(), &entry, &EntryBefore);
+  return it != values_.end() && it->entry == &entry ? &*it : nullptr;
 }
 
 OverrideSet::OverrideSet(std::vector<Held> overrides)
     : HeldSet(std::move(overrides)) {
   for (const Held& held : values()) {
-    const size_t slot = EntryOf(*held.cell).slot;
+    const size_t slot = held.entry->slot;
     table.resize(std::max(table.size(), slot + 1));
     table[slot] = &held;
   }
@@ -82,7 +84,7 @@ Context Context::Current() {
   for (uint32_t slot = 0; slot < thread.slot_count; ++slot) {
     const internal::Guard* guard = thread.slots[slot].guard;
     if (guard == nullptr || internal::FindOverride(slot) != guard) continue;
-    const Entry& entry = internal::EntryOf(*guard->cell);
+    const Entry& entry = *guard->entry;
     values.push_back({*guard, internal::IsScalar(*entry.type)
                                   ? nullptr
                                   : entry.BoxOf(guard->word)});
@@ -94,18 +96,17 @@ Context Context::Current() {
     return same;
   }
   for (const internal::Held& held : scoped->values()) {
-    if (internal::FindOverride(internal::EntryOf(*held.cell).slot) == &held) {
+    if (internal::FindOverride(held.entry->slot) == &held) {
       values.push_back(held);
     }
   }
   return internal::MakeContext(std::move(values));
 }
 
-absl::StatusOr<Context> Context::WithValue(internal::Cell& cell,
+absl::StatusOr<Context> Context::WithValue(internal::Entry& entry,
                                            const internal::Value& value,
                                            CallSite site) const {
-  return internal::Extend(*this, internal::EntryOf(cell), Input::Of(value),
-                          site);
+  return internal::Extend(*this, entry, Input::Of(value), site);
 }
 
 absl::StatusOr<Context> Context::WithText(std::string_view name,
@@ -141,7 +142,7 @@ std::string Context::ToString() const {
   if (rep_ == nullptr) return "";
   std::map<std::string, std::string> shown;
   for (const internal::Held& held : rep_->values()) {
-    const Entry& entry = internal::EntryOf(*held.cell);
+    const Entry& entry = *held.entry;
     shown.emplace(entry.name, internal::Display(entry.domain(),
                                                 entry.BoxOf(held.word)->value));
   }

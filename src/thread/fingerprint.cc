@@ -17,8 +17,7 @@
 #include "value/text.h"
 #include "value/value_text.h"
 
-namespace knobs {
-namespace internal {
+namespace knobs::internal {
 namespace {
 
 // 64-bit FNV-1a. Neither Abseil nor the standard library has a public hash that
@@ -69,9 +68,11 @@ uint64_t GatherMarked(std::vector<Marked>& marked) {
   return reusable ? marked_version.load() : 0;
 }
 
-ABSL_ATTRIBUTE_NOINLINE uint64_t Recompute(uint64_t version) {
+}  // namespace
+
+uint64_t ComputeFingerprint() {
   ThreadStorage& storage = GetThreadStorage();
-  if (storage.marked_as_of != version) {
+  if (storage.marked_as_of != marked_version.load()) {
     storage.marked_as_of = GatherMarked(storage.marked);
   }
   Hasher hasher;
@@ -87,15 +88,4 @@ ABSL_ATTRIBUTE_NOINLINE uint64_t Recompute(uint64_t version) {
   return hasher.hash();
 }
 
-}  // namespace
-}  // namespace internal
-
-uint64_t Fingerprint() {
-  const uint64_t version =
-      internal::marked_version.load(std::memory_order_acquire);
-  const internal::ThreadState& thread = internal::this_thread;
-  return thread.fingerprint_version == version ? thread.fingerprint
-                                               : internal::Recompute(version);
-}
-
-}  // namespace knobs
+}  // namespace knobs::internal

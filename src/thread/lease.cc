@@ -23,14 +23,17 @@ void Lease::Disown() {
   AddShared(local - kOwned);
 }
 
-Lease& RenewLease(Cell& cell, Reach reach) {
-  Entry& entry = EntryOf(cell);
-  BoxPtr box = ReadBox(entry, reach);
-  Lease*& lease = ReachSlot(AssignSlot(entry)).lease;
-  if (lease != nullptr && lease->box == box) {
-    lease->AddView();
-    return *lease;
+Lease& OpenView(Entry& entry, Reach reach) {
+  const uint32_t slot = AssignSlot(entry);
+  const Word* source = FindSource(entry, reach);
+  if (Lease* held = ReachSlot(slot).lease;
+      held != nullptr && source != nullptr && held->word == LoadWord(*source)) {
+    held->AddView();
+    return *held;
   }
+  BoxPtr box =
+      ReadBox(entry, reach);  // May run hooks, which may move the table.
+  Lease*& lease = ReachSlot(slot).lease;
 
   // With no view left, no other thread can reach the lease.
   Lease* viewed = nullptr;

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "platform.h"
 #include "registry/definition.h"
@@ -17,10 +18,10 @@ namespace {
 
 // Finds a run of words that are all valid, so that guards on them need no call.
 // Words wrap round, so a run of signed integers may start below zero.
-bool FindValidRun(Entry& entry) {
+std::optional<WordRun> FindValidRun(const Entry& entry) {
   const Domain& domain = entry.domain();
   const ItemType& item = *entry.type->item;
-  if (!IsScalar(*entry.type) || domain.check) return false;
+  if (!IsScalar(*entry.type) || domain.check) return std::nullopt;
   Word low = 0;
   Word high = UINT64_MAX;
   if (item.kind == Kind::kSigned || item.kind == Kind::kUnsigned) {
@@ -35,15 +36,13 @@ bool FindValidRun(Entry& entry) {
     const Value zero = Encode(0.0);
     const Value infinity = Encode(std::numeric_limits<double>::infinity());
     const Value& top = domain.max ? *domain.max : infinity;
-    if (std::signbit(Decode<double>(top))) return false;
+    if (std::signbit(Decode<double>(top))) return std::nullopt;
     const bool from_zero =
         !domain.min || std::signbit(Decode<double>(*domain.min));
     low = ToWord(*entry.type, from_zero ? zero : *domain.min);
     high = ToWord(*entry.type, top);
   }
-  entry.guard_low = low;
-  entry.guard_span = high - low;
-  return true;
+  return WordRun{low, high - low};
 }
 
 void MarkOverridden(Entry& entry) {
@@ -51,11 +50,12 @@ void MarkOverridden(Entry& entry) {
   if (entry.overridden.load(std::memory_order_acquire)) return;
   const RegistryLock lock;
   if (entry.overridden) return;
-  const uint32_t slot = AssignSlot(entry);
+  AssignSlot(entry);
   entry.mirrored = false;
   entry.Publish();
-  if (FindValidRun(entry))
-    entry.guard_slot.store(slot, std::memory_order_release);
+  // Only now that every handle sends its readers to their tables.
+  entry.valid_run = FindValidRun(entry);
+  entry.Publish();
   entry.overridden.store(true, std::memory_order_release);
 }
 
@@ -94,8 +94,7 @@ absl::StatusOr<BoxPtr> AdmitOverride(Entry& entry, Input input, CallSite site) {
   return box;
 }
 
-uint32_t AdmitWord(Cell& cell, Word value, CallSite site) {
-  Entry& entry = EntryOf(cell);
+uint32_t AdmitWord(Entry& entry, Word value, CallSite site) {
   EnsureDescribed(entry);
   const Domain& domain = entry.domain();
   const Value given = ToValue(*entry.type, value);
@@ -115,18 +114,21 @@ uint32_t AdmitWord(Cell& cell, Word value, CallSite site) {
   return entry.slot;
 }
 
-BoxPtr LinkValue(Guard& guard, Cell& cell, const Value& value, CallSite site) {
-  BoxPtr box = AdmitOrDie(EntryOf(cell), value, site);
-  guard.Link(cell, EntryOf(cell).slot, box->word, site);
+BoxPtr LinkValue(Guard& guard, Entry& entry, const Value& value,
+                 CallSite site) {
+  BoxPtr box = AdmitOrDie(entry, value, site);
+  guard.Link(entry, entry.slot, box->word, site);
   return box;
 }
 
 void Guard::UnlinkOutOfOrder() {
-  if (slot == kNotReady || (slot < this_thread.slot_count &&
-                            Remove(this_thread.slots[slot].guard, *this))) {
+  if (slot == kNotReady) return;
+  if (slot < this_thread.slot_count &&
+      Remove(this_thread.slots[slot].guard, *this)) {
+    this_thread.sources[slot] = nullptr;
     return;
   }
-  Fatal(Cat(NameOf(*cell), ": the override at ", ToString(site),
+  Fatal(Cat(NameOf(*entry), ": the override at ", ToString(site),
             " ended on another thread; carry overrides with knobs::Bind"));
 }
 

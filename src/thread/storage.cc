@@ -26,6 +26,8 @@ void FreeStorage() {
     return AtThreadExit(&FreeStorage);  // Another cleanup may yet end it.
   }
   const std::unique_ptr<ThreadStorage> freed(std::exchange(storage, nullptr));
+  this_thread.sources = nullptr;
+  this_thread.last_found = 0;
   this_thread.slots = nullptr;
   this_thread.slot_count = 0;
   for (const Slot& slot : freed->slots) {
@@ -43,15 +45,14 @@ ThreadStorage& GetThreadStorage() {
   return *storage;
 }
 
-Slot& ReachSlot(uint32_t index) {
-  if (index >= this_thread.slot_count) {
-    const uint32_t count = std::max(kFewestSlots, std::bit_ceil(index + 1));
-    std::vector<Slot>& slots = GetThreadStorage().slots;
-    slots.resize(count);
-    this_thread.slots = slots.data();
-    this_thread.slot_count = count;
-  }
-  return this_thread.slots[index];
+void GrowTables(uint32_t index) {
+  const uint32_t count = std::max(kFewestSlots, std::bit_ceil(index + 1));
+  ThreadStorage& tables = GetThreadStorage();
+  tables.sources.resize(count);
+  tables.slots.resize(count);
+  this_thread.sources = tables.sources.data();
+  this_thread.slots = tables.slots.data();
+  this_thread.slot_count = count;
 }
 
 }  // namespace knobs::internal

@@ -1,9 +1,10 @@
-// The memory behind `this_thread`, freed when the thread exits.
+// The table behind `this_thread`, freed when the thread exits.
 
 #ifndef KNOBS_SRC_THREAD_STORAGE_H_
 #define KNOBS_SRC_THREAD_STORAGE_H_
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "knobs/internal/thread_state.h"
@@ -17,6 +18,7 @@ struct Marked {
 };
 
 struct ThreadStorage {
+  std::vector<const Word*> sources;
   std::vector<Slot> slots;
 
   // The fingerprint's options in name order, with their process-wide values as
@@ -26,9 +28,33 @@ struct ThreadStorage {
 };
 
 ThreadStorage& GetThreadStorage();
+ABSL_ATTRIBUTE_NOINLINE void GrowTables(uint32_t index);
 
 // This thread's slot, after growing the table to reach it.
-Slot& ReachSlot(uint32_t index);
+inline Slot& ReachSlot(uint32_t index) {
+  if (ABSL_PREDICT_FALSE(index >= this_thread.slot_count)) GrowTables(index);
+  return this_thread.slots[index];
+}
+
+// Lets this thread's inline reads of `slot` load `source`.
+inline void RememberSource(uint32_t slot, const Word* source) {
+  uint32_t& found_before = ReachSlot(slot).found_before;
+  this_thread.sources[slot] = source;
+  if (found_before == kNotReady)
+    found_before = std::exchange(this_thread.last_found, slot);
+}
+
+// The override that this thread sees in `slot`, or null.
+inline const Overlay* FindOverride(uint32_t slot) {
+  const ThreadState& thread = this_thread;
+  const Guard* guard =
+      slot < thread.slot_count ? thread.slots[slot].guard : nullptr;
+  const Scope* scope = thread.scope;
+  if (scope == nullptr || (guard != nullptr && guard->epoch >= scope->epoch)) {
+    return guard;
+  }
+  return slot < scope->table.size() ? scope->table[slot] : nullptr;
+}
 
 }  // namespace knobs::internal
 

@@ -111,9 +111,14 @@ TEST_F(OptionTest, BoundHoldsForEverySource) {
   EXPECT_OK(opt_bytes.Set(16'000'000));
 }
 
-TEST_F(OptionTest, ValueThatEqualsTheSlowPathMarkerIsRead) {
-  ASSERT_OK(opt_u64.Set(knobs::internal::kAskCell));
-  EXPECT_EQ(opt_u64.Get(), knobs::internal::kAskCell);
+TEST_F(OptionTest, ValueThatLooksLikeAMarkerIsRead) {
+  for (uint32_t slot = 0; slot < 64; ++slot) {
+    const Override guard(opt_i32, 1);
+    ASSERT_OK(opt_u64.Set(knobs::internal::MarkerFor(slot)));
+    EXPECT_EQ(opt_u64.Get(), knobs::internal::MarkerFor(slot));
+  }
+  ASSERT_OK(opt_double.Set(-0.0));
+  EXPECT_TRUE(std::signbit(opt_double.Get()));
 }
 
 TEST_F(OptionTest, ViewOutlivesChangesGuardsAndItsThread) {

@@ -11,8 +11,9 @@ struct CallSite {
     return {file, line};
   }
 
-  const char* file = "";
-  int line = 0;
+  // Not initialised, which would cost every guard two stores.
+  const char* file;
+  int line;
 };
 
 }  // namespace knobs::internal

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "absl/base/attributes.h"
 #include "absl/base/optimization.h"
 #include "absl/status/status.h"
 #include "knobs/internal/call_site.h"
@@ -17,54 +18,59 @@
 namespace knobs::internal {
 
 struct Description;
+struct Entry;
 
-// In `Handle::word`: ask the cell. An option that really has this value is
-// still read correctly. It fits an x86 immediate, so the compare is one
-// instruction.
-inline constexpr Word kAskCell = 0xffff'ffff'ab5e'11edU;
-
-// In a cell's slots: take the slow path. It is past the end of every table.
+// As a slot: take the slow path. It is past the end of every thread's table.
 inline constexpr uint32_t kNotReady = UINT32_MAX;
 
-// The part of a registry entry that is read without a lock.
-struct Cell {
-  // The process-wide value.
-  std::atomic<Word> word{0};
+// In `Handle::word`, the lowest 2^32 signed words are not values. Each says to
+// look in the thread's table, at the slot in its low half. An option whose
+// value lies among them, as -0.0 does, is read through its entry.
+constexpr Word MarkerFor(uint32_t slot) { return (Word{1} << 63U) | slot; }
+constexpr bool IsMarker(Word word) {
+  return static_cast<int64_t>(word) <=
+         static_cast<int64_t>(MarkerFor(kNotReady));
+}
 
-  // The option's index in each thread's table, once `word` may be read. Options
-  // that need no slot share slot 0, which stays empty.
-  std::atomic<uint32_t> read_slot{kNotReady};
-
-  // The same index, once a guard on a word from `guard_low` to `guard_low +
-  // guard_span` needs no further check.
-  std::atomic<uint32_t> guard_slot{kNotReady};
-  Word guard_low = 0;
-  Word guard_span = 0;
-};
+// A thread reads through a pointer to the process-wide word or to an
+// override's, so both are plain words, and these access the first.
+inline Word LoadWord(const Word& word) {
+  return __atomic_load_n(&word, __ATOMIC_SEQ_CST);
+}
+inline void StoreWord(Word& word, Word value) {
+  __atomic_store_n(&word, value, __ATOMIC_SEQ_CST);
+}
 
 // What a KNOBS_OPTION knows at compile time.
 struct Definition {
   const char* name = nullptr;
   const char* arguments = nullptr;  // As written, to tell definitions apart.
-  CallSite site;
+  CallSite site = {"", 0};
   void (*describe)(Description&) = nullptr;
 };
 
 // One copy of an option's variable. Shared libraries may each have their own;
-// all lead to one cell.
+// all lead to one entry.
 struct Handle {
-  Cell& cell() const {
-    Cell* known = attached.load(std::memory_order_acquire);
+  Entry& entry() const {
+    Entry* known = attached.load(std::memory_order_acquire);
     return ABSL_PREDICT_TRUE(known != nullptr) ? *known : Attach();
   }
 
   // Joins the registry, for a use that comes before the registrar has run.
-  Cell& Attach() const;
+  ABSL_ATTRIBUTE_NOINLINE Entry& Attach() const;
 
-  // A copy of the cell's word while that is the answer on every thread.
-  mutable std::atomic<Word> word{kAskCell};
-  mutable std::atomic<Cell*> attached{nullptr};
-  mutable const Handle* next = nullptr;  // The cell's other handles.
+  // A scalar's value while that is the same on every thread, or else a marker.
+  mutable std::atomic<Word> word{MarkerFor(kNotReady)};
+
+  // The option's slot, once a guard on a word from `guard_low` to `guard_low +
+  // guard_span` needs no further check.
+  mutable std::atomic<uint32_t> guard_slot{kNotReady};
+  mutable Word guard_low = 0;
+  mutable Word guard_span = 0;
+
+  mutable std::atomic<Entry*> attached{nullptr};
+  mutable const Handle* next = nullptr;  // The entry's other handles.
   const Type* type = nullptr;
   Definition definition;
 };
@@ -82,8 +88,8 @@ struct Access {
 };
 
 template <typename AnyOption>
-Cell& CellOf(const AnyOption& option) {
-  return Access::Rep(option).cell();
+Entry& EntryOf(const AnyOption& option) {
+  return Access::Rep(option).entry();
 }
 
 // The registrar. Every source file that sees a definition reports its own view
@@ -91,9 +97,9 @@ Cell& CellOf(const AnyOption& option) {
 bool Register(const Handle& handle, const Type& type, const char* arguments,
               const char* file, int line);
 
-std::string_view NameOf(const Cell& cell);
-absl::Status SetValue(Cell& cell, const Value& value, CallSite site);
-absl::Status ResetValue(Cell& cell);
+std::string_view NameOf(const Entry& entry);
+absl::Status SetValue(Entry& entry, const Value& value, CallSite site);
+absl::Status ResetValue(Entry& entry);
 
 }  // namespace knobs::internal
 

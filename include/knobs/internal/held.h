@@ -23,21 +23,21 @@ class HeldSet {
   explicit HeldSet(std::vector<Held> values);
 
   const std::vector<Held>& values() const { return values_; }
-  const Held* Find(const Cell& cell) const;
+  const Held* Find(const Entry& entry) const;
 
  private:
-  std::vector<Held> values_;  // Ordered by cell.
+  std::vector<Held> values_;  // Ordered by entry.
 };
 
 // Latches a kStartup option, as any read does.
-void NoteRead(Cell& cell);
+void NoteRead(Entry& entry);
 
 // The value in `set`, which may be null, or else the process-wide value.
 template <typename T>
-T ReadHeld(const HeldSet* set, Cell& cell) {
-  const Held* held = set == nullptr ? nullptr : set->Find(cell);
-  if (held == nullptr) return ReadCell<T>(cell, Reach::kProcess);
-  NoteRead(cell);
+T ReadHeld(const HeldSet* set, Entry& entry) {
+  const Held* held = set == nullptr ? nullptr : set->Find(entry);
+  if (held == nullptr) return ReadEntry<T>(entry, Reach::kProcess);
+  NoteRead(entry);
   return FromWord<T>(held->word);
 }
 

@@ -1,4 +1,4 @@
-// The read path, past the one word that answers most scalar reads.
+// The read path. docs/architecture.md gives the argument for its memory orders.
 
 #ifndef KNOBS_INTERNAL_READ_H_
 #define KNOBS_INTERNAL_READ_H_
@@ -18,20 +18,24 @@ namespace knobs::internal {
 
 enum class Reach : uint8_t { kThread, kProcess };
 
-// Reads a scalar whose cell may not be ready: its first use comes here.
-Word ReadWordSlow(Cell& cell, Reach reach);
+// Reads a scalar in any state, and brings this thread's slot up to date.
+Word ReadWord(Entry& entry, Reach reach);
+Word ReadWordOf(const Handle& handle);
 
-inline Word VisibleWord(const Cell& cell, uint32_t slot, Reach reach) {
-  const Overlay* overlay =
-      reach == Reach::kThread ? FindOverride(slot) : nullptr;
-  return overlay != nullptr ? overlay->word
-                            : cell.word.load(std::memory_order_acquire);
+// The word that this thread sees in the marker's slot, if it knows.
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Word* SourceAt(Word marker) {
+  const auto slot = static_cast<uint32_t>(marker);
+  return ABSL_PREDICT_TRUE(slot < this_thread.slot_count)
+             ? this_thread.sources[slot]
+             : nullptr;
 }
 
-inline Word ReadWord(Cell& cell, Reach reach) {
-  const uint32_t slot = cell.read_slot.load(std::memory_order_acquire);
-  if (ABSL_PREDICT_FALSE(slot == kNotReady)) return ReadWordSlow(cell, reach);
-  return VisibleWord(cell, slot, reach);
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
+  const Word word = handle.word.load(std::memory_order_acquire);
+  if (ABSL_PREDICT_TRUE(!IsMarker(word))) return word;
+  const Word* source = SourceAt(word);
+  return ABSL_PREDICT_TRUE(source != nullptr) ? LoadWord(*source)
+                                              : ReadWordOf(handle);
 }
 
 // One thread's reference to a box. The thread counts its views in `local`,
@@ -72,26 +76,28 @@ struct Lease {
 };
 
 // Both add a view to this thread's lease on the option's value, and return it.
-Lease& RenewLease(Cell& cell, Reach reach);
+Lease& OpenView(Entry& entry, Reach reach);
 
-inline Lease& OpenView(Cell& cell, Reach reach) {
-  const uint32_t slot = cell.read_slot.load(std::memory_order_acquire);
-  if (ABSL_PREDICT_TRUE(slot < this_thread.slot_count)) {
-    Lease* lease = this_thread.slots[slot].lease;
-    if (ABSL_PREDICT_TRUE(lease != nullptr &&
-                          lease->word == VisibleWord(cell, slot, reach))) {
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
+  const Word marker = handle.word.load(std::memory_order_acquire);
+  const Word* source = SourceAt(marker);
+  if (ABSL_PREDICT_TRUE(source != nullptr)) {
+    Lease* lease = this_thread.slots[static_cast<uint32_t>(marker)].lease;
+    if (ABSL_PREDICT_TRUE(lease != nullptr) &&
+        ABSL_PREDICT_TRUE(lease->word == LoadWord(*source))) {
       ++lease->local;
       return *lease;
     }
   }
-  return RenewLease(cell, reach);
+  return OpenView(handle.entry(), Reach::kThread);
 }
 
 // Keeps an option's value, as it was when read, alive and unchanged.
 template <typename T>
 class Pinned {
  public:
-  Pinned(Cell& cell, Reach reach) : lease_(&OpenView(cell, reach)) {}
+  explicit Pinned(const Handle& handle) : lease_(&OpenView(handle)) {}
+  Pinned(Entry& entry, Reach reach) : lease_(&OpenView(entry, reach)) {}
   Pinned(const Pinned& other) noexcept : lease_(other.lease_) {
     lease_->AddView();
   }
@@ -110,8 +116,10 @@ class Pinned {
 template <Scalar T>
 class Pinned<T> {
  public:
-  Pinned(Cell& cell, Reach reach)
-      : value_(FromWord<T>(ReadWord(cell, reach))) {}
+  explicit Pinned(const Handle& handle)
+      : value_(FromWord<T>(ReadWord(handle))) {}
+  Pinned(Entry& entry, Reach reach)
+      : value_(FromWord<T>(ReadWord(entry, reach))) {}
 
   const T& get() const { return value_; }
 
@@ -120,8 +128,8 @@ class Pinned<T> {
 };
 
 template <typename T>
-T ReadCell(Cell& cell, Reach reach) {
-  return Pinned<T>(cell, reach).get();
+T ReadEntry(Entry& entry, Reach reach) {
+  return Pinned<T>(entry, reach).get();
 }
 
 }  // namespace knobs::internal

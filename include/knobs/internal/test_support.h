@@ -50,7 +50,7 @@ class VariableChange {
 };
 
 // One context for each combination of the options' values.
-std::vector<Context> AllCombinations(const std::vector<Cell*>& cells);
+std::vector<Context> AllCombinations(const std::vector<Entry*>& entries);
 
 // `context` in the characters that GoogleTest allows in a test's name.
 std::string TestName(const Context& context);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "absl/base/attributes.h"
 #include "absl/base/optimization.h"
@@ -32,7 +33,7 @@ struct Scope;
 
 // One override, held by a guard or a context.
 struct Overlay {
-  Cell* cell;
+  Entry* entry;
   Word word;
   CallSite site;
 };
@@ -40,50 +41,74 @@ struct Overlay {
 struct Slot {
   Guard* guard = nullptr;  // The newest live guard.
   Lease* lease = nullptr;  // The box that this thread read last.
+
+  // Chains the slots whose source may be set, so that forgetting them costs no
+  // more than finding them did. The chain ends in 0; kNotReady is off it.
+  uint32_t found_before = kNotReady;
 };
 
 // Has no destructor, so it can be used at any point of a thread's exit.
 struct ThreadState {
+  // For a change of scope, which may change every value.
+  void ForgetReads() {
+    fingerprint_version = 0;
+    for (uint32_t slot = std::exchange(last_found, 0); slot != 0;
+         slot = std::exchange(slots[slot].found_before, kNotReady)) {
+      sources[slot] = nullptr;
+    }
+  }
+
+  // Two tables with an entry for each slot. A source is the word that this
+  // thread sees, or null until a read has found it.
+  const Word** sources = nullptr;
   Slot* slots = nullptr;
   uint32_t slot_count = 0;
+  uint32_t last_found = 0;
+
   Scope* scope = nullptr;  // The newest live scope.
   uint64_t epoch = 0;  // Grows with each scope, to date guards against them.
 
-  // `fingerprint` holds for this version of the marked options. Any change of
-  // overrides writes 0, which is no version.
+  // `fingerprint` holds for this `marked_version`. Any change of overrides
+  // writes 0, which is no version.
   uint64_t fingerprint_version = 0;
   uint64_t fingerprint = 0;
 };
 
 extern constinit thread_local ThreadState this_thread;
 
+// Grows whenever Fingerprint() may have changed on every thread.
+extern constinit std::atomic<uint64_t> marked_version;
+
 struct Guard : Overlay {
   Guard() = default;
   Guard(const Guard&) = delete;
   Guard& operator=(const Guard&) = delete;
 
-  // The thread's table must reach `index`.
-  void Link(Cell& option, uint32_t index, Word value, CallSite where) {
+  // The thread's tables must reach `index`.
+  void Link(Entry& option, uint32_t index, Word value, CallSite where) {
     ThreadState& thread = this_thread;
-    cell = &option;
+    entry = &option;
     word = value;
-    site = where;
+    site.file = where.file;
+    site.line = where.line;
     slot = index;
     epoch = thread.epoch;
-    older = thread.slots[index].guard;
-    thread.slots[index].guard = this;
+    older = std::exchange(thread.slots[index].guard, this);
+    thread.sources[index] = nullptr;
     thread.fingerprint_version = 0;
   }
 
   void Unlink() {
     ThreadState& thread = this_thread;
-    thread.fingerprint_version = 0;
-    if (ABSL_PREDICT_TRUE(slot < thread.slot_count &&
-                          thread.slots[slot].guard == this)) {
-      thread.slots[slot].guard = older;
+    const uint32_t index = slot;
+    if (ABSL_PREDICT_TRUE(index < thread.slot_count) &&
+        ABSL_PREDICT_TRUE(thread.slots[index].guard == this)) {
+      thread.slots[index].guard = older;
+      thread.sources[index] = nullptr;
     } else {
       UnlinkOutOfOrder();
     }
+    thread.fingerprint_version = 0;
   }
 
   // Fatal if the guard is another thread's.
@@ -104,14 +129,14 @@ struct Scope {
         older(this_thread.scope),
         epoch(++this_thread.epoch) {
     this_thread.scope = this;
-    this_thread.fingerprint_version = 0;
+    this_thread.ForgetReads();
   }
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
 
   ~Scope() {
     ThreadState& thread = this_thread;
-    thread.fingerprint_version = 0;
+    thread.ForgetReads();
     if (ABSL_PREDICT_TRUE(thread.scope == this)) {
       thread.scope = older;
     } else {
@@ -128,32 +153,22 @@ struct Scope {
   uint64_t epoch;  // 0 once the leak check has unlinked the scope.
 };
 
-// The override that this thread sees in `slot`, or null.
-inline const Overlay* FindOverride(uint32_t slot) {
-  const ThreadState& thread = this_thread;
-  const Guard* guard =
-      slot < thread.slot_count ? thread.slots[slot].guard : nullptr;
-  const Scope* scope = thread.scope;
-  if (scope == nullptr || (guard != nullptr && guard->epoch >= scope->epoch)) {
-    return guard;
-  }
-  return slot < scope->table.size() ? scope->table[slot] : nullptr;
-}
-
 // Check `value` for an override and make room for it on this thread. Fatal if
 // it is refused. The first allocates nothing and returns the slot.
-uint32_t AdmitWord(Cell& cell, Word value, CallSite site);
-std::shared_ptr<const Box> LinkValue(Guard& guard, Cell& cell,
+uint32_t AdmitWord(Entry& entry, Word value, CallSite site);
+std::shared_ptr<const Box> LinkValue(Guard& guard, Entry& entry,
                                      const Value& value, CallSite site);
 
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline void LinkWord(Guard& guard, Cell& cell,
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline void LinkWord(Guard& guard,
+                                                  const Handle& handle,
                                                   Word value, CallSite site) {
-  uint32_t slot = cell.guard_slot.load(std::memory_order_acquire);
-  if (ABSL_PREDICT_FALSE(slot >= this_thread.slot_count ||
-                         value - cell.guard_low > cell.guard_span)) {
-    slot = AdmitWord(cell, value, site);
+  uint32_t slot = handle.guard_slot.load(std::memory_order_acquire);
+  if (ABSL_PREDICT_FALSE(slot >= this_thread.slot_count) ||
+      ABSL_PREDICT_FALSE(value - handle.guard_low > handle.guard_span)) {
+    slot = AdmitWord(handle.entry(), value, {site.file, site.line});
   }
-  guard.Link(cell, slot, value, site);
+  guard.Link(*handle.attached.load(std::memory_order_relaxed), slot, value,
+             site);
 }
 
 }  // namespace knobs::internal
