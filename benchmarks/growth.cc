@@ -106,15 +106,15 @@ int main(int /*argc*/, char** argv) {
   }();
   int64_t next = 0;
   std::cout << ", \"read\": "
-            << NanosecondsEach(5'000'000, [&] { Use(n.Get()); })
+            << NanosecondsEach(2'000'000, [&] { Use(n.Get()); })
             << ", \"guard\": "
-            << NanosecondsEach(5'000'000,
+            << NanosecondsEach(2'000'000,
                                [&] {
                                  const knobs::Override guard(n, 2);
                                  Use(&guard);
                                })
             << ", \"Set\": "
             << NanosecondsEach(30'000, [&] { Check(n.Set(++next)); })
-            << ", \"bound task\": " << NanosecondsEach(5'000'000, task)
+            << ", \"bound task\": " << NanosecondsEach(2'000'000, task)
             << "}\n";
 }

@@ -6,6 +6,7 @@ Usage: report.py BUILD_DIRECTORY [hot|start|compile|growth|memory ...]
 import collections
 import json
 import pathlib
+import shutil
 import statistics
 import subprocess
 import sys
@@ -104,25 +105,41 @@ def compile_():
             row(f"A file with {count}", f"{ours:.2f}", f"{theirs:.2f}", judged(ours / theirs, 1.5))
 
 
+def instructions(count):
+    """Counts those of each span that the program times, in order."""
+    with tempfile.TemporaryDirectory() as folder:
+        output_of("valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={folder}/out",
+                  "--dump-before=std::chrono::*steady_clock::now*",
+                  BUILD / "benchmarks/growth", count, folder)
+        dumps = [pathlib.Path(folder, f"out.{part}").read_text() for part in range(2, 17, 2)]
+    return [int(dump.split("totals:")[1]) for dump in dumps]
+
+
 def growth():
     samples = collections.defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         for count in ["1000", "10000"] * 21:
             for work, value in json.loads(output_of(BUILD / "benchmarks/growth", count, folder)).items():
                 samples[work, count].append(value)
-    table("Work", "1,000 options", "10,000 options", "Ratio", "Goal")
+    counted = zip(instructions("1000"), instructions("10000")) if shutil.which("valgrind") else None
+    table("Work", "1,000 options", "10,000 options", "Ratio", "Goal", "Ratio of instructions")
     # "No longer" is given the same tenth for noise as a read is.
     for works, unit, scale, goal in [(["define", "parse", "dump", "load"], "ms", 1e6, 13),
-                                     (["read", "guard", "Set", "bound task"], "ns", 1, 1.1),
-                                     (["bytes per option"], "B", 1, 1.1)]:
+                                     (["read", "guard", "Set", "bound task"], "ns", 1, 1.1)]:
         for work in works:
             few, many = (statistics.median(samples[work, count]) / scale for count in ("1000", "10000"))
-            row(work.capitalize(), f"{few:.3g} {unit}", f"{many:.3g} {unit}", judged(many / few, goal), f"{goal:g}")
+            counts = next(counted) if counted else None
+            row(work.capitalize(), f"{few:.3g} {unit}", f"{many:.3g} {unit}",
+                judged(many / few, goal), f"{goal:g}",
+                f"{counts[1] / counts[0]:.2f}" if counts else "needs valgrind")
 
 
 def memory():
     result = json.loads(output_of(BUILD / "benchmarks/memory"))
+    with tempfile.TemporaryDirectory() as folder:
+        many = json.loads(output_of(BUILD / "benchmarks/growth", "10000", folder))
     table("Memory", "Bytes")
+    row("An option, with its name and help", f"{many['bytes per option']:.0f}")
     row("Heap growth over 1,000,000 `Set`s of 1 KiB under two readers", f"{result['writes']:.0f}")
     row("Heap growth over 100,000 threads that each override", f"{result['threads']:.0f}")
     row("A thread that has overridden an int and a string", f"{result['bytes per thread']:.0f}")

@@ -9,7 +9,6 @@
 #include "absl/strings/str_join.h"
 #include "platform.h"
 #include "registry/definition.h"
-#include "registry/environment.h"
 #include "registry/proposal.h"
 #include "registry/registry.h"
 #include "value/faults.h"
@@ -53,7 +52,7 @@ std::string DescribeLeak(const Entry& entry) {
 absl::Status ReloadVariable(const std::string& variable, Demands demands) {
   Proposal proposal;
   for (Entry* entry : AllEntries()) {
-    const std::vector<std::string> names = VariablesOf(*entry);
+    const std::vector<std::string>& names = entry->variables;
     if (std::find(names.begin(), names.end(), variable) != names.end()) {
       proposal.ReloadEnv(*entry);
     }

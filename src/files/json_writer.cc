@@ -116,7 +116,7 @@ Json OptionSchema(const Entry& entry) {
 }  // namespace
 
 absl::StatusOr<std::string> JsonValues(const std::vector<Row>& rows) {
-  Json object = Json::object();
+  Json::object_t object;
   for (const auto& [entry, winner] : rows) {
     if (entry->domain().secret) continue;
     if (!winner.fault.ok()) return winner.fault;
@@ -126,9 +126,9 @@ absl::StatusOr<std::string> JsonValues(const std::vector<Row>& rows) {
           Cat(entry->name, ": JSON cannot hold the value from ",
               winner.origin.ToString(), ", which is not UTF-8"));
     }
-    object[std::string(entry->name)] = std::move(value);
+    object.emplace_hint(object.end(), entry->name, std::move(value));
   }
-  return Serialize(object);
+  return Serialize(std::move(object));
 }
 
 std::string JsonSchema(const std::vector<Row>& rows) {

@@ -19,7 +19,9 @@ namespace internal {
 std::vector<Row> Survey() {
   std::vector<Row> rows;
   const RegistryLock lock;
-  for (Entry* entry : EntriesByName()) rows.push_back({entry, Peek(*entry)});
+  const std::vector<Entry*> entries = EntriesByName();
+  rows.reserve(entries.size());
+  for (Entry* entry : entries) rows.push_back({entry, Peek(*entry)});
   return rows;
 }
 

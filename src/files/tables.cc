@@ -9,7 +9,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "files/report.h"
-#include "registry/environment.h"
 #include "value/text.h"
 #include "value/type.h"
 #include "value/value_text.h"
@@ -99,7 +98,7 @@ std::string MarkdownTable(const std::vector<Row>& rows) {
       "|---|---|---|---|---|\n";
   for (const Row& row : rows) {
     const Entry& entry = *row.entry;
-    const std::vector<std::string> variables = VariablesOf(entry);
+    const std::vector<std::string>& variables = entry.variables;
     std::string help = entry.about.help;
     for (const std::string& alias : entry.about.aliases) {
       help += Cat(" Old name: ", alias, ".");

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "registry/environment.h"
 #include "registry/registry.h"
 #include "value/text.h"
 #include "value/value_text.h"
@@ -28,7 +27,7 @@ std::string HelpFor(const Entry& entry, std::string_view name) {
   if (!entry.about.deprecated.empty()) {
     help += Cat(" Deprecated: ", PrintableLines(entry.about.deprecated));
   }
-  const std::vector<std::string> variables = VariablesOf(entry);
+  const std::vector<std::string>& variables = entry.variables;
   return Cat(
       help, "\n[", Summary(entry.domain()),
       variables.empty() ? "" : Cat("; variable ", Printable(variables[0])),

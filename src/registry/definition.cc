@@ -94,6 +94,19 @@ absl::Status CannotDefine(std::string_view name, CallSite site,
                reason);
 }
 
+std::vector<std::string> VariablesOf(const Entry& entry) {
+  const Description& about = entry.about;
+  std::vector<std::string> variables;
+  if (about.env == "") return variables;
+  variables.push_back(about.env.has_value()
+                          ? *about.env
+                          : absl::AsciiStrToUpper(ToAbsl(entry.name)));
+  for (const std::string& alias : about.aliases) {
+    variables.push_back(absl::AsciiStrToUpper(alias));
+  }
+  return variables;
+}
+
 // Checks `entry.about`, but for its aliases, and boxes its default.
 absl::Status Finish(Entry& entry) {
   Description& about = entry.about;
@@ -102,6 +115,7 @@ absl::Status Finish(Entry& entry) {
     return absl::InvalidArgumentError(
         Cat(QuoteName(*about.env), " cannot name a variable"));
   }
+  entry.variables = VariablesOf(entry);
   const Value given = std::move(about.default_value);
   absl::Status status = FinishDomain(about.domain, given);
   if (!status.ok()) return status;
@@ -217,11 +231,16 @@ bool IsReservedName(std::string_view name) {
          kReservedNames.end();
 }
 
-void Description::SetTexts(std::string_view help_text,
-                           const std::optional<std::string>& variable,
+void Description::SetBasics(const Type& type, Value value,
+                            std::string_view help_text) {
+  domain.type = &type;
+  default_value = std::move(value);
+  help = help_text;
+}
+
+void Description::SetTexts(const std::optional<std::string>& variable,
                            const std::vector<std::string>& old_names,
                            const std::string& notice) {
-  help = help_text;
   env = variable;
   aliases = old_names;
   deprecated = notice;
@@ -237,8 +256,8 @@ Entry& Handle::Attach() const {
 
 bool Register(const Handle& handle, const Type& type, const char* arguments,
               const char* file, int line) {
-  handle.entry();
-  {
+  if (handle.entry().definition.arguments != arguments ||
+      handle.type != &type) {
     const RegistryLock lock;
     EntryFor({handle.definition.name, arguments, {file, line}}, type);
   }

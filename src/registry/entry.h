@@ -82,8 +82,9 @@ struct WordRun {
   Word span;
 };
 
-// Entries are never freed. Once described, `about` and `default_box` never
-// change; other members that are not atomic need the registry's lock.
+// Entries are never freed. Once described, `about`, `variables` and
+// `default_box` never change; other members that are not atomic need the
+// registry's lock.
 struct Entry {
   enum class Phase : uint8_t { kRegistered, kDescribing, kDescribed };
 
@@ -109,8 +110,9 @@ struct Entry {
   Word word = 0;  // The process-wide value.
   std::string_view name;
   const Type* type = nullptr;
-  Definition definition;  // Define sets only the site.
-  size_t id = 0;          // The index among all entries.
+  Definition definition;   // Define sets only the site.
+  size_t draft_index = 0;  // Where a commit last kept its next state.
+  size_t id = 0;           // The index among all entries.
 
   std::atomic<Phase> phase{Phase::kRegistered};
   bool reading_env = false;
@@ -125,6 +127,7 @@ struct Entry {
   std::optional<WordRun> valid_run;  // For guards; set once, if ever.
 
   Description about;
+  std::vector<std::string> variables;  // Its own, then its aliases'.
   BoxPtr default_box;
   State state;
   BoxPtr current;  // Owns what `word` points at.

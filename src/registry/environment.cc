@@ -1,12 +1,12 @@
 #include "registry/environment.h"
 
-#include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
+#include <string_view>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/ascii.h"
 #include "knobs/internal/thread_state.h"
 #include "platform.h"
 #include "registry/definition.h"
@@ -18,22 +18,9 @@
 
 namespace knobs::internal {
 
-std::vector<std::string> VariablesOf(const Entry& entry) {
-  const Description& about = entry.about;
-  std::vector<std::string> variables;
-  if (about.env == "") return variables;
-  variables.push_back(about.env.has_value()
-                          ? *about.env
-                          : absl::AsciiStrToUpper(ToAbsl(entry.name)));
-  for (const std::string& alias : about.aliases) {
-    variables.push_back(absl::AsciiStrToUpper(alias));
-  }
-  return variables;
-}
-
 Layer ReadVariables(Entry& entry) {
   Layer layer = {{Source::kEnvironment, ""}, nullptr};
-  const std::vector<std::string> variables = VariablesOf(entry);
+  const std::vector<std::string>& variables = entry.variables;
   for (size_t i = 0; i < variables.size(); ++i) {
     const std::optional<std::string> text = GetVariable(variables[i]);
     if (!text.has_value() || CountsAsUnset(entry.domain(), *text)) continue;
@@ -78,22 +65,23 @@ void Load(Entry& entry) {
 void WarnOfMisspeltVariables() {
   const RegistryLock lock;
   static auto* const warned = new std::set<std::string>;
-  std::vector<std::string> known;
+  std::map<size_t, std::vector<std::string_view>> by_length;
   for (const Entry* entry : AllEntries()) {
-    for (std::string& variable : VariablesOf(*entry)) {
-      known.push_back(std::move(variable));
+    for (const std::string& variable : entry->variables) {
+      by_length[variable.size()].push_back(variable);
     }
   }
   for (const std::string& given : VariableNames()) {
-    const std::string* meant = nullptr;
-    for (const std::string& variable : known) {
-      if (LooksLikeTypo(given, variable)) meant = &variable;
+    std::string_view meant;
+    for (const size_t length :
+         {given.size() - 1, given.size() + 1, given.size()}) {
+      for (const std::string_view known : by_length[length]) {
+        if (meant != given && LooksLikeTypo(given, known)) meant = known;
+      }
     }
-    if (meant != nullptr &&
-        std::find(known.begin(), known.end(), given) == known.end() &&
-        warned->insert(given).second) {
+    if (!meant.empty() && meant != given && warned->insert(given).second) {
       Warn(Cat("no option reads the variable ", QuoteName(given),
-               "; did you mean ", Printable(*meant), "?"));
+               "; did you mean ", Printable(meant), "?"));
     }
   }
 }

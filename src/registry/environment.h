@@ -3,15 +3,9 @@
 #ifndef KNOBS_SRC_REGISTRY_ENVIRONMENT_H_
 #define KNOBS_SRC_REGISTRY_ENVIRONMENT_H_
 
-#include <string>
-#include <vector>
-
 #include "registry/entry.h"
 
 namespace knobs::internal {
-
-// The option's variable, then those of its aliases. The first that is set wins.
-std::vector<std::string> VariablesOf(const Entry& entry);
 
 // The layer that the environment gives now: a value, a fault, or neither if no
 // variable is set. The option's `check` has not seen the value.

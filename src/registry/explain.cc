@@ -31,9 +31,7 @@ OptionInfo InfoOf(const Entry& entry) {
   if (domain.max) info.max = ToText(domain, *domain.max);
   for (const Choice& choice : domain.choices)
     info.choices.push_back(choice.name);
-  if (const auto variables = VariablesOf(entry); !variables.empty()) {
-    info.env = variables.front();
-  }
+  if (!entry.variables.empty()) info.env = entry.variables.front();
   info.mutability = about.mutability;
   info.in_fingerprint = about.in_fingerprint;
   info.secret = domain.secret;

@@ -1,12 +1,21 @@
 #include "registry/name_table.h"
 
-#include <utility>
+#include <algorithm>
 
 #include "value/text.h"
 
 namespace knobs::internal {
+namespace {
+
+bool HasCapitals(std::string_view text) {
+  return std::any_of(text.begin(), text.end(),
+                     [](char c) { return c >= 'A' && c <= 'Z'; });
+}
+
+}  // namespace
 
 Name* NameTable::FindIgnoringCase(std::string_view text) const {
+  if (with_capitals_.empty() && !HasCapitals(text)) return Find(text);
   const std::string lower = Lower(text);
   const auto [first, last] = with_capitals_.equal_range(lower);
   for (auto it = first; it != last; ++it) {
@@ -21,9 +30,7 @@ Name& NameTable::Intern(std::string_view text) {
   if (found.name != nullptr) return *found.name;
 
   Name& name = names_.emplace_back(text);
-  if (std::string lower = Lower(text); lower != text) {
-    with_capitals_.emplace(std::move(lower), &name);
-  }
+  if (HasCapitals(text)) with_capitals_.emplace(Lower(text), &name);
   found.bucket.store(&name, std::memory_order_release);
   return name;
 }
@@ -31,7 +38,7 @@ Name& NameTable::Intern(std::string_view text) {
 void NameTable::Grow() {
   constexpr size_t kFirstSize = 256;  // Every size is a power of two.
   Buckets& buckets = generations_.emplace_back(
-      generations_.empty() ? kFirstSize : 2 * generations_.back().size());
+      generations_.empty() ? kFirstSize : 4 * generations_.back().size());
   for (Name& name : names_) {
     Probe(buckets, name.text).bucket.store(&name, std::memory_order_relaxed);
   }

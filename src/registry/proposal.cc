@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 #include <string>
-#include <unordered_map>
 
 #include "knobs/internal/held.h"
 #include "knobs/internal/thread_state.h"
@@ -23,14 +22,16 @@ namespace {
 class Draft {
  public:
   State& StateOf(Entry& entry) {
-    const auto [it, added] = index_.emplace(&entry, changes.size());
-    if (added) changes.push_back({&entry, entry.state});
-    return changes[it->second].state;
+    if (!Has(entry)) {
+      entry.draft_index = changes.size();
+      changes.push_back({&entry, entry.state});
+    }
+    return changes[entry.draft_index].state;
   }
 
   void WithdrawEverywhere(const Origin& origin) {
     for (Entry* entry : GetRegistry().entries) {
-      if (index_.contains(entry) ||
+      if (Has(*entry) ||
           (!entry->retired && entry->state.Find(origin.source) != nullptr)) {
         StateOf(*entry).Withdraw(origin);
       }
@@ -40,7 +41,10 @@ class Draft {
   std::vector<Change> changes;
 
  private:
-  std::unordered_map<const Entry*, size_t> index_;
+  bool Has(const Entry& entry) const {
+    return entry.draft_index < changes.size() &&
+           changes[entry.draft_index].entry == &entry;
+  }
 };
 
 // A variable that has not changed keeps its layer, which a check that depends
@@ -165,6 +169,7 @@ absl::Status Proposal::Commit(Demands demands) {
   if (!allowed.ok()) return allowed;
 
   Draft draft;
+  draft.changes.reserve(edits_.size());
   RegistryLock lock;
   {
     const Scope no_overrides;
@@ -182,7 +187,7 @@ absl::Status Proposal::Commit(Demands demands) {
         Fail(layer.fault);
         State& state = draft.StateOf(*entry);
         state.Withdraw(layer.origin);
-        if (layer.box != nullptr) state.Put(layer);
+        if (layer.box != nullptr) state.Put(std::move(layer));
       }
     }
     for (const auto& [entry, state] : draft.changes) {

@@ -32,8 +32,10 @@ std::vector<Entry*> AllEntries() {
 
 std::vector<Entry*> EntriesByName() {
   std::vector<Entry*> entries = AllEntries();
-  std::sort(entries.begin(), entries.end(),
-            [](const Entry* a, const Entry* b) { return a->name < b->name; });
+  // A merge sort, which keeps to names that are near each other in memory.
+  std::stable_sort(
+      entries.begin(), entries.end(),
+      [](const Entry* a, const Entry* b) { return a->name < b->name; });
   return entries;
 }
 

@@ -7,6 +7,7 @@
 
 #include "platform.h"
 #include "registry/definition.h"
+#include "registry/environment.h"
 #include "registry/hook.h"
 #include "registry/registry.h"
 #include "thread/storage.h"
@@ -50,6 +51,7 @@ void MarkOverridden(Entry& entry) {
   if (entry.overridden.load(std::memory_order_acquire)) return;
   const RegistryLock lock;
   if (entry.overridden) return;
+  Load(entry);  // Or no read under the override would ever make it ready.
   AssignSlot(entry);
   entry.mirrored = false;
   entry.Publish();

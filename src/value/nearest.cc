@@ -56,7 +56,10 @@ std::vector<std::string_view> Nearest(
 }  // namespace
 
 bool LooksLikeTypo(std::string_view given, std::string_view known) {
+  // One slip cannot touch both ends, which rules out most pairs at once.
   return std::min(given.size(), known.size()) >= kShortestTypo &&
+         (Fold(given.front()) == Fold(known.front()) ||
+          Fold(given.back()) == Fold(known.back())) &&
          WithinSlips(given, known, 1);
 }
 

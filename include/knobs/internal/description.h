@@ -3,6 +3,7 @@
 #ifndef KNOBS_INTERNAL_DESCRIPTION_H_
 #define KNOBS_INTERNAL_DESCRIPTION_H_
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,8 +19,9 @@
 namespace knobs::internal {
 
 struct Description {
-  void SetTexts(std::string_view help_text,
-                const std::optional<std::string>& variable,
+  // Out of line, so that a file of options does not compile them.
+  void SetBasics(const Type& type, Value value, std::string_view help_text);
+  void SetTexts(const std::optional<std::string>& variable,
                 const std::vector<std::string>& old_names,
                 const std::string& notice);
 
@@ -33,15 +35,24 @@ struct Description {
   bool in_fingerprint = false;
 };
 
-// Never inlined: one copy serves all the options of a type.
+// Never inlined: one copy serves all the options of a type. An empty spec,
+// `{}`, picks this overload, and so costs the compiler no Spec to build and
+// destroy.
+template <typename T, RightKindFor<T> V = T>
+ABSL_ATTRIBUTE_NOINLINE void Describe(Description& out, const V& default_value,
+                                      std::string_view help,
+                                      std::nullptr_t /*no_spec*/) {
+  out.SetBasics(kType<T>, internal::Encode(default_value), help);
+}
+
 template <typename T, RightKindFor<T> V = T>
 ABSL_ATTRIBUTE_NOINLINE void Describe(Description& out, const V& default_value,
                                       std::string_view help,
                                       const Spec<T>& spec) {
+  internal::Describe<T>(out, default_value, help, nullptr);
   internal::FillDomain<T>(spec, out.domain);
   out.domain.secret = spec.secret;
-  out.default_value = internal::Encode(default_value);
-  out.SetTexts(help, spec.env, spec.aliases, spec.deprecated);
+  out.SetTexts(spec.env, spec.aliases, spec.deprecated);
   out.mutability = spec.mutability;
   out.in_fingerprint = spec.in_fingerprint;
 }
