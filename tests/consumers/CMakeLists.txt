@@ -1,0 +1,25 @@
+# A user's project. consumers_test.sh copies it out of the checkout.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+if(DEFINED SUBDIRECTORY)
+  find_package(absl CONFIG REQUIRED)
+  set(CMAKE_DISABLE_FIND_PACKAGE_absl ON)  # Only the parent's may be used.
+  add_subdirectory(${SUBDIRECTORY} knobs)
+elseif(DEFINED GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(knobs GIT_REPOSITORY ${GIT_URL} GIT_TAG ${GIT_TAG})
+  FetchContent_MakeAvailable(knobs)
+else()
+  set(CMAKE_DISABLE_FIND_PACKAGE_nlohmann_json ON)
+  find_package(knobs ${VERSION} REQUIRED)
+endif()
+if(TARGET unit_tests OR TARGET jax_style OR TARGET hot_paths)
+  message(FATAL_ERROR "An embedded knobs built more than its libraries.")
+endif()
+
+add_executable(app app.cc)
+target_link_libraries(app PRIVATE knobs::knobs)
+add_executable(app_test app_test.cc)
+target_link_libraries(app_test PRIVATE knobs::testing)

@@ -1,0 +1,13 @@
+foreach(library knobs_core knobs)
+  target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
+
+add_library(fuzz_harness OBJECT harness.cc)
+target_link_libraries(fuzz_harness PUBLIC knobs::knobs)
+foreach(fuzzer argv_fuzzer file_fuzzer text_fuzzer)
+  add_executable(${fuzzer} ${fuzzer}.cc)
+  target_link_libraries(${fuzzer} PRIVATE fuzz_harness)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  add_test(NAME ${fuzzer} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.sh
+    $<TARGET_FILE:${fuzzer}> -runs=5000)
+endforeach()

@@ -1,0 +1,20 @@
+// The options that the fuzzers set, and what must hold of any attempt.
+
+#ifndef KNOBS_TESTS_FUZZ_HARNESS_H_
+#define KNOBS_TESTS_FUZZ_HARNESS_H_
+
+#include <functional>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+// Aborts, naming `what`, unless it holds.
+void Require(bool holds, const char* what);
+
+absl::Status LoadText(std::string_view json);
+
+// Runs `change` and undoes it. A refusal must change nothing and be printable;
+// after a success, a dump must load back as the same values.
+void Attempt(const std::function<absl::Status()>& change);
+
+#endif  // KNOBS_TESTS_FUZZ_HARNESS_H_
