@@ -13,7 +13,7 @@ inline constexpr int kUnroll = 16;
 template <typename Step>
 [[gnu::always_inline]] inline void Unrolled(benchmark::State& state,
                                             Step step) {
-  while (state.KeepRunningBatch(kUnroll * 64)) {
+  while (state.KeepRunningBatch(benchmark::IterationCount{kUnroll} * 64)) {
     for (int turn = 0; turn < 64; ++turn) {
       [&]<int... kCopy>(std::integer_sequence<int, kCopy...>)
           __attribute__((always_inline)) {

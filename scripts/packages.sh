@@ -17,3 +17,17 @@ need_packages() {
 }
 
 build_packages=(make libabsl-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
+
+# The benchmarks' peers must be release builds, and Debian's Abseil is not. They
+# and the compiler that built them come from conda-forge, into PEERS.
+PEERS=${PEERS-$PWD/build/peers}
+need_peers() {
+  [[ ! -d $PEERS/conda-meta ]] || return 0
+  command -v micromamba >/dev/null || {
+    echo "This needs micromamba, to install Abseil and folly." >&2
+    return 1
+  }
+  echo "Installing Abseil, folly and their compiler into $PEERS"
+  micromamba create -q -y -p "$PEERS" -c conda-forge libabseil=20260526 folly \
+    gxx_linux-64 benchmark nlohmann_json
+}

@@ -54,7 +54,7 @@ class Config {
     internal::Describe<T>(description, default_value, help, spec);
     auto option =
         std::make_unique<Option<T>>(internal::Definition{.site = site});
-    const absl::Status status =
+    absl::Status status =
         Adopt(name, std::move(description), internal::Access::Rep(*option));
     if (!status.ok()) return status;
     return option.release();

@@ -114,7 +114,7 @@ class Schema {
   absl::StatusOr<Struct> Build(
       const std::vector<internal::Argument>& arguments) const {
     Struct object{};
-    const absl::Status status = fields_.Assign(arguments, &object);
+    absl::Status status = fields_.Assign(arguments, &object);
     if (!status.ok()) return status;
     return object;
   }

@@ -24,7 +24,7 @@ std::string Cause(std::string_view before, const std::string& token,
   const bool closes = before.ends_with('}') || before.ends_with(']');
   const std::string what = absl::StrReplaceAll(
       error.what(), {{Cat("; last read: '", token, "'"), ""}});
-  const std::string cause = what.substr(what.find(" - ") + 3);
+  std::string cause = what.substr(what.find(" - ") + 3);
   if (closes && cause.starts_with("unexpected") &&
       Trim(before.substr(0, before.size() - 1)).ends_with(',')) {
     return "a comma follows the last item";

@@ -161,7 +161,7 @@ absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     given.proposal.Fail(token.fault);
     if (token.fault.ok()) given.Give(token.name, token.text);
   }
-  const absl::Status status = internal::FinishStartUp(given);
+  absl::Status status = internal::FinishStartUp(given);
   if (!status.ok()) return status;
 
   // The flags have taken effect, so an error would no longer mean "unchanged".

@@ -67,7 +67,7 @@ absl::StatusOr<std::string> Config::ReadText(std::string_view name) const {
   const absl::StatusOr<Entry*> found = internal::FindEntry(name);
   if (!found.ok()) return found.status();
   Entry& entry = **found;
-  const absl::Status status = internal::CheckReadable(entry);
+  absl::Status status = internal::CheckReadable(entry);
   if (!status.ok()) return status;
   return internal::ToText(entry.domain(), internal::ReadBox(entry)->value);
 }

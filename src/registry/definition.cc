@@ -326,7 +326,7 @@ absl::Status Config::Adopt(std::string_view name,
   entry->type = handle.type;
   entry->definition = handle.definition;
   entry->about = std::move(description);
-  const absl::Status status = internal::TryAdopt(std::move(entry), handle);
+  absl::Status status = internal::TryAdopt(std::move(entry), handle);
   if (!status.ok()) return internal::CannotDefine(name, site, status);
   internal::AddFlagsOrDie();
   return status;

@@ -99,7 +99,7 @@ absl::Status CheckChange(const Entry& entry, const State& next, bool reloaded,
   }
   // A value that shows again passed its check once, but that may be long ago.
   if (!Holds(entry, after)) return absl::OkStatus();
-  const absl::Status status = RunCheck(entry, after->value);
+  absl::Status status = RunCheck(entry, after->value);
   if (status.ok()) return status;
   return Refuse(entry, Input::Of(after->value), WinningOrigin(entry, next),
                 status);
@@ -242,7 +242,7 @@ absl::Status RunRule(const Rule& rule, const std::vector<Change>& changes) {
 
   const Scope no_overrides;
   const Hook hook;
-  const absl::Status status = (*function)(Access::Make<Values>(
+  absl::Status status = (*function)(Access::Make<Values>(
       std::make_shared<const HeldSet>(std::move(proposed))));
   if (!hook.fault.ok()) return hook.fault;
   if (status.ok()) return status;

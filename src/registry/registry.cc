@@ -1,6 +1,7 @@
 #include "registry/registry.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "platform.h"
 #include "registry/definition.h"
@@ -32,10 +33,13 @@ std::vector<Entry*> AllEntries() {
 
 std::vector<Entry*> EntriesByName() {
   std::vector<Entry*> entries = AllEntries();
-  // A merge sort, which keeps to names that are near each other in memory.
-  std::stable_sort(
-      entries.begin(), entries.end(),
-      [](const Entry* a, const Entry* b) { return a->name < b->name; });
+  // With the names beside them, so that comparing visits no entry.
+  std::vector<std::pair<std::string_view, Entry*>> named;
+  named.reserve(entries.size());
+  for (Entry* entry : entries) named.emplace_back(entry->name, entry);
+  std::sort(named.begin(), named.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (size_t i = 0; i < entries.size(); ++i) entries[i] = named[i].second;
   return entries;
 }
 

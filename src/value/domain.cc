@@ -236,7 +236,7 @@ absl::StatusOr<Value> Input::Accept(const Domain& domain) const {
   absl::StatusOr<Value> value =
       value_ != nullptr ? Conform(domain, *value_) : ParseText(domain, text_);
   if (!value.ok()) return value;
-  const absl::Status status = CheckBounds(domain, *value);
+  absl::Status status = CheckBounds(domain, *value);
   if (!status.ok()) return status;
   return value;
 }

@@ -29,7 +29,7 @@ KNOBS_OPTION(std::optional<std::string>, opt_maybe, std::nullopt, "Help.");
 KNOBS_OPTION(std::optional<Strings>, opt_maybe_list, Strings({"a"}), "Help.");
 
 int evaluations = 0;
-KNOBS_OPTION(int, opt_derived, ++evaluations* opt_u32.Get(), "Help.");
+KNOBS_OPTION(int, opt_derived, ++evaluations * -opt_i32.Get(), "Help.");
 
 KNOBS_OPTION(
     bool, opt_one_way, true, "Help.", .check = [](const bool& on) {

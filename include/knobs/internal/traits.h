@@ -85,13 +85,12 @@ concept Ordered =
 
 template <typename V, typename T>
 constexpr bool IsRightKind() {
-  if constexpr (kIsOptional<T> && kIsOptional<V>) {
+  if constexpr ((kIsOptional<T> && kIsOptional<V>) ||
+                (kIsList<T> && kIsList<V>)) {
     return IsRightKind<typename V::value_type, typename T::value_type>();
   } else if constexpr (kIsOptional<T>) {
     return std::is_same_v<V, std::nullopt_t> ||
            IsRightKind<V, typename T::value_type>();
-  } else if constexpr (kIsList<T> && kIsList<V>) {
-    return IsRightKind<typename V::value_type, typename T::value_type>();
   } else if constexpr (Integer<T>) {
     return Integer<V>;
   } else if constexpr (Float<T>) {
