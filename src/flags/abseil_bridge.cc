@@ -4,6 +4,7 @@
 #include "flags/abseil_bridge.h"
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <deque>
@@ -112,13 +113,13 @@ struct Restorer<Base> final : Base {
 // all of Abseil's flags it is never destroyed.
 class Flag final : public absl::CommandLineFlag {
  public:
-  explicit Flag(const internal::Name& name) : text_(name.text), name_(&name) {}
-  explicit Flag(const BuiltinFlag& builtin) : text_(builtin.name) {}
+  // Abseil's lock orders this too, but TSan cannot see into a packaged Abseil.
+  explicit Flag(const internal::Name& name) { name_.store(&name); }
 
-  absl::string_view Name() const override { return ToAbsl(text_); }
+  absl::string_view Name() const override { return name(); }
 
   bool IsRetired() const override {
-    return name_ != nullptr && entry() == nullptr;
+    return entry() == nullptr && FindBuiltinFlag(name()) == nullptr;
   }
 
   std::string Filename() const override {
@@ -129,9 +130,10 @@ class Flag final : public absl::CommandLineFlag {
   }
 
   std::string Help() const override {
-    if (name_ == nullptr) return HelpFor(*FindBuiltinFlag(text_));
+    if (const BuiltinFlag* flag = FindBuiltinFlag(name()))
+      return HelpFor(*flag);
     const Entry* option = entry();
-    return option == nullptr ? "" : HelpFor(*option, text_);
+    return option == nullptr ? "" : HelpFor(*option, name());
   }
 
   std::string DefaultValue() const override {
@@ -145,9 +147,8 @@ class Flag final : public absl::CommandLineFlag {
   }
 
  private:
-  Entry* entry() const {
-    return name_ == nullptr ? nullptr : name_->entry.load();
-  }
+  const std::string& name() const { return name_.load()->text; }
+  Entry* entry() const { return name_.load()->entry.load(); }
 
   static std::string Show(const Entry& option, const BoxPtr& box) {
     if (box == nullptr) return "<bad variable>";
@@ -161,10 +162,10 @@ class Flag final : public absl::CommandLineFlag {
     if (IsRetired()) return false;
     const bool parsing = source == abseil::kCommandLine;
     if (parsing && collector != nullptr) {
-      collector->Give(text_, ToStd(text));
+      collector->Give(name(), ToStd(text));
       return true;
     }
-    const absl::Status status = GiveNow(text_, ToStd(text), !parsing);
+    const absl::Status status = GiveNow(name(), ToStd(text), !parsing);
     if (!status.ok()) error = std::string(status.message());
     return status.ok();
   }
@@ -190,7 +191,7 @@ class Flag final : public absl::CommandLineFlag {
 
   std::unique_ptr<abseil::FlagStateInterface> SaveState() override {
     Entry* option = entry();
-    if (option == nullptr || option->name != text_) return nullptr;
+    if (option == nullptr || option->name != name()) return nullptr;
     const RegistryLock lock;
     return std::make_unique<Restorer<SavedState>>(*option);
   }
@@ -209,8 +210,7 @@ class Flag final : public absl::CommandLineFlag {
 
   void CheckDefaultValueParsingRoundtrip() const override {}
 
-  std::string_view text_;
-  const internal::Name* name_ = nullptr;  // Null for a built-in flag.
+  std::atomic<const internal::Name*> name_;
 };
 
 struct Bridge {
@@ -229,15 +229,14 @@ Bridge& GetBridge() {
 const absl::CommandLineFlag* FindForeign(std::string_view name) {
   const absl::CommandLineFlag* flag = absl::FindCommandLineFlag(ToAbsl(name));
   if (flag == nullptr) return nullptr;
-  const bool builtin = FindBuiltinFlag(name) && !GetBridge().flags.empty();
   const Name* known = GetRegistry().names.FindEvenIfRetired(name);
-  return builtin || (known != nullptr && known->is_flag) ? nullptr : flag;
+  return known != nullptr && known->is_flag ? nullptr : flag;
 }
 
 // Abseil would exit on a clash before its first parse, and hide one after it.
-absl::Status CheckFree(std::string_view name, const Type& type) {
+absl::Status CheckFree(std::string_view name, bool is_bool) {
   const absl::CommandLineFlag* other = FindForeign(name);
-  if (other == nullptr && IsBool(type)) other = FindForeign(Cat("no", name));
+  if (other == nullptr && is_bool) other = FindForeign(Cat("no", name));
   if (other == nullptr && name.starts_with("no")) {
     other = FindForeign(name.substr(2));
     if (other != nullptr && !other->IsOfType<bool>()) other = nullptr;
@@ -250,20 +249,24 @@ absl::Status CheckFree(std::string_view name, const Type& type) {
 
 absl::Status Admit(std::string_view name, const Type& type) {
   const std::lock_guard lock(GetBridge().mutex);
-  return CheckFree(name, type);
+  return CheckFree(name, IsBool(type));
 }
 
 struct NewFlag {
   Name* name;
-  const Entry* entry;
+  const Entry* entry;  // Null for a built-in flag.
 };
 
-// The names of the entries from `next` on. Moves `next` past them.
+// The names that are no flags yet, among the built-in flags and the entries
+// from `next` on. Moves `next` past those.
 std::vector<NewFlag> NamesFrom(size_t& next) {
   std::vector<NewFlag> found;
   const RegistryLock lock;
   DescribeAll();
   Registry& registry = GetRegistry();
+  for (const BuiltinFlag& builtin : kBuiltinFlags) {
+    found.push_back({&registry.names.Intern(builtin.name), nullptr});
+  }
   for (; next < registry.described; ++next) {
     const Entry* entry = registry.entries[next];
     if (entry->retired) continue;
@@ -272,6 +275,7 @@ std::vector<NewFlag> NamesFrom(size_t& next) {
       found.push_back({registry.names.Find(alias), entry});
     }
   }
+  std::erase_if(found, [](const NewFlag& flag) { return flag.name->is_flag; });
   return found;
 }
 
@@ -280,28 +284,21 @@ absl::Status AddNewOptions() {
   const std::lock_guard lock(bridge.mutex);
   size_t next = bridge.entries_done;
   const std::vector<NewFlag> fresh = NamesFrom(next);
-  const std::span<const BuiltinFlag> builtins(
-      kBuiltinFlags.data(), bridge.flags.empty() ? kBuiltinFlags.size() : 0);
 
   Faults faults;
-  for (const BuiltinFlag& builtin : builtins) {
-    faults.Add(CheckFree(builtin.name, kType<std::string>));
-  }
   for (const auto& [name, entry] : fresh) {
-    const absl::Status status = CheckFree(name->text, *entry->type);
+    const absl::Status status =
+        CheckFree(name->text, entry != nullptr && IsBool(*entry->type));
     if (status.ok()) continue;
-    faults.Add(About(
-        Cat("option ", entry->name, " at ", ToString(entry->definition.site)),
-        status));
+    faults.Add(About(entry == nullptr ? "knobs"
+                                      : Cat("option ", entry->name, " at ",
+                                            ToString(entry->definition.site)),
+                     status));
   }
   if (!faults.empty()) return faults.ToStatus();
 
-  for (const BuiltinFlag& builtin : builtins) {
-    abseil::RegisterCommandLineFlag(bridge.flags.emplace_back(builtin),
-                                    nullptr);
-  }
   for (const auto& [name, entry] : fresh) {
-    if (std::exchange(name->is_flag, true)) continue;
+    name->is_flag = true;
     abseil::RegisterCommandLineFlag(bridge.flags.emplace_back(*name), nullptr);
   }
   bridge.entries_done = next;

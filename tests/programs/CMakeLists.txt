@@ -1,9 +1,5 @@
 add_executable(hot_path_test hot_path_test.cc)
 target_link_libraries(hot_path_test PRIVATE knobs::core GTest::gtest_main)
-# Its operator new cannot stand beside the one in clang's TSan runtime.
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_FLAGS_DEBUG MATCHES =thread)
-  target_link_options(hot_path_test PRIVATE -fno-sanitize-link-c++-runtime)
-endif()
 add_test(NAME hot_path COMMAND hot_path_test)
 
 add_executable(leaky_test leaky_test.cc)

@@ -23,12 +23,19 @@ thread_local int allocations = 0;
 
 }  // namespace
 
-void* operator new(size_t size) {
+// A sanitizer that brings its own operator new calls this.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" void __sanitizer_malloc_hook(const volatile void* /*block*/,
+                                        size_t /*size*/) {
+  ++allocations;
+}
+
+[[gnu::weak]] void* operator new(size_t size) {
   ++allocations;
   return std::malloc(size);
 }
-void operator delete(void* block) noexcept { std::free(block); }
-void operator delete(void* block, size_t /*size*/) noexcept {
+[[gnu::weak]] void operator delete(void* block) noexcept { std::free(block); }
+[[gnu::weak]] void operator delete(void* block, size_t /*size*/) noexcept {
   std::free(block);
 }
 
