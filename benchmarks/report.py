@@ -63,7 +63,8 @@ def row(*cells):
 
 
 def judged(ratio, goal):
-    return f"{ratio:.2f}" if ratio <= goal else f"**{ratio:.2f}, short**"
+    text = f"{ratio:.3f}" if ratio < 0.2 else f"{ratio:.2f}"
+    return text if float(text) <= goal else f"**{text}, short**"
 
 
 def hot():
@@ -73,13 +74,15 @@ def hot():
         "--benchmark_enable_random_interleaving=true"))["benchmarks"]
     ns = {(run["run_name"].split("/")[0], run["threads"]): run["cpu_time"]
           for run in runs if run.get("aggregate_name") == "median"}
-    table("Work", "ns", "Peer", "ns", "Ratio", "Goal", "Two threads (goal 1.2)")
+    table("Work", "ns", "Peer", "ns", "Ratio", "Goal", "On two threads (goal 1.2)",
+          "The peer on two")
     for work, ours, peer, theirs, goal in HOT:
         mine = ns[f"knobs_{ours}", 1]
         other = ns.get((theirs, 1))
         row(work, f"{mine:.2f}", peer, f"{other:.2f}" if other else "not found",
             judged(mine / other, goal) if other else "", f"{goal:g}",
-            judged(ns[f"knobs_{ours}", 2] / mine, 1.2))
+            judged(ns[f"knobs_{ours}", 2] / mine, 1.2),
+            f"{ns[theirs, 2] / other:.2f}" if other else "")
 
 
 def start():

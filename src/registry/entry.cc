@@ -94,6 +94,11 @@ BoxPtr Entry::BoxOf(Word value) const {
   return std::make_shared<const Box>(*type, ToValue(*type, value));
 }
 
+Layer Entry::LayerOf(const Overlay& overlay) const {
+  Origin origin = {Source::kOverride, ToString(overlay.site)};
+  return {std::move(origin), BoxOf(overlay.word)};
+}
+
 Held Entry::Hold(BoxPtr box, CallSite where) {
   return {{this, box->word, where}, IsScalar(*type) ? nullptr : std::move(box)};
 }

@@ -97,6 +97,8 @@ struct Entry {
   // The value behind a word of this option.
   BoxPtr BoxOf(Word value) const;
 
+  Layer LayerOf(const Overlay& overlay) const;
+
   // `box` as a context or snapshot keeps it.
   Held Hold(BoxPtr box, CallSite where = {"", 0});
 

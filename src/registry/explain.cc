@@ -47,8 +47,7 @@ std::vector<Layer> LayersOf(Entry& entry) {
   Load(entry);
   std::vector<Layer> layers;
   for (const Overlay* overlay : VisibleOverrides(entry.slot)) {
-    layers.push_back({{Source::kOverride, ToString(overlay->site)},
-                      entry.BoxOf(overlay->word)});
+    layers.push_back(entry.LayerOf(*overlay));
   }
   layers.insert(layers.end(), entry.state.layers.rbegin(),
                 entry.state.layers.rend());

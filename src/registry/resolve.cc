@@ -42,8 +42,7 @@ Layer Peek(Entry& entry) {
   const RegistryLock lock;
   Load(entry);
   if (const Overlay* overlay = FindOverride(entry.slot)) {
-    return {{Source::kOverride, ToString(overlay->site)},
-            entry.BoxOf(overlay->word)};
+    return entry.LayerOf(*overlay);
   }
   if (!entry.state.layers.empty()) return entry.state.layers.back();
   return {entry.DefaultOrigin(), entry.default_box};

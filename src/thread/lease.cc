@@ -20,7 +20,7 @@ void Lease::AddShared(int64_t views) {
 
 void Lease::Disown() {
   owner.store(nullptr, std::memory_order_relaxed);
-  AddShared(local - kOwned);
+  AddShared(opened - closed - kOwned);
 }
 
 Lease& OpenView(Entry& entry, Reach reach) {
@@ -38,7 +38,8 @@ Lease& OpenView(Entry& entry, Reach reach) {
   // With no view left, no other thread can reach the lease.
   Lease* viewed = nullptr;
   if (lease == nullptr ||
-      lease->local + lease->shared.load(std::memory_order_acquire) !=
+      lease->opened - lease->closed +
+              lease->shared.load(std::memory_order_acquire) !=
           Lease::kOwned) {
     viewed = std::exchange(lease, new Lease);
   }

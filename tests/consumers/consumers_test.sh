@@ -24,14 +24,14 @@ consume() {
 }
 
 install_knobs() {
-  quietly cmake -S "$checkout" -B "$1" -DCMAKE_BUILD_TYPE=None \
+  quietly cmake -S "$checkout" -B "$1" \
     -DKNOBS_BUILD_TESTS=OFF -DKNOBS_BUILD_EXAMPLES=OFF "${@:2}"
   quietly cmake --build "$1" --parallel 2
   quietly cmake --install "$1" --prefix "$1-installed"
   mv "$1-installed" "$1-moved"
 }
 
-install_knobs static
+install_knobs static -DCMAKE_CXX_FLAGS=-Werror
 consume find_package -DCMAKE_PREFIX_PATH="$PWD/static-moved" -DVERSION=1.0
 ! output=$(cmake -S project -B too_new -DCMAKE_PREFIX_PATH="$PWD/static-moved" \
   -DVERSION=99 2>&1) || fail 'version 99 was found'
@@ -43,7 +43,7 @@ flags=$(PKG_CONFIG_PATH=$(dirname "$(find "$PWD/static-moved" -name knobs.pc)") 
 quietly c++ -std=c++20 project/app.cc $flags -o pkg_config/app
 check_app pkg_config
 
-install_knobs shared -DBUILD_SHARED_LIBS=ON
+install_knobs shared -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=ON
 quietly cpack --config shared/CPackConfig.cmake -B archive
 mkdir unpacked
 tar -xf archive/knobs-*.tar.gz -C unpacked --strip-components=1

@@ -38,8 +38,8 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
                                               : ReadWordOf(handle);
 }
 
-// One thread's reference to a box. The thread counts its views in `local`,
-// without atomics; a view that strays to another thread, or outlives the
+// One thread's reference to a box. The thread counts its views without
+// atomics; a view that strays to another thread, or outlives the
 // owner's interest, counts in `shared`.
 struct Lease {
   // Keeps `shared` from reaching zero while the lease has an owner.
@@ -50,14 +50,14 @@ struct Lease {
   }
   void AddView() {
     if (ABSL_PREDICT_TRUE(IsMine())) {
-      ++local;
+      ++opened;
     } else {
       AddShared(1);
     }
   }
   void DropView() {
     if (ABSL_PREDICT_TRUE(IsMine())) {
-      --local;
+      ++closed;
     } else {
       AddShared(-1);
     }
@@ -69,7 +69,9 @@ struct Lease {
 
   Word word = 0;
   const void* object = nullptr;
-  int64_t local = 0;
+  int64_t opened =
+      0;  // Two counts, so that neither waits for the other's store.
+  int64_t closed = 0;
   std::atomic<const ThreadState*> owner{&this_thread};
   std::atomic<int64_t> shared{kOwned};
   std::shared_ptr<const Box> box;
@@ -85,7 +87,7 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
     Lease* lease = this_thread.slots[static_cast<uint32_t>(marker)].lease;
     if (ABSL_PREDICT_TRUE(lease != nullptr) &&
         ABSL_PREDICT_TRUE(lease->word == LoadWord(*source))) {
-      ++lease->local;
+      ++lease->opened;
       return *lease;
     }
   }
