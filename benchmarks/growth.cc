@@ -99,6 +99,10 @@ int main(int /*argc*/, char** argv) {
   std::cout << ", \"load\": "
             << Nanoseconds([&] { Check(knobs::LoadFile(path)); });
 
+  // So that the last option's slot comes after all of the others'.
+  for (const knobs::OptionInfo& info : knobs::Config::Global().List()) {
+    Check(knobs::Context().WithText(info.name, info.default_value).status());
+  }
   auto& n = *knobs::Config::Global().Define<int64_t>("last", 0, "").value();
   const auto task = [&] {
     const knobs::Override guard(n, 1);

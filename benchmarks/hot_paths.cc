@@ -11,6 +11,10 @@
 
 KNOBS_OPTION(int64_t, hot_n, 1, "", .min = 0);
 KNOBS_OPTION(std::string, hot_text, "", "");
+KNOBS_OPTION(std::string, hot_name, "", "");
+KNOBS_OPTION(
+    int64_t, hot_checked, 1, "",
+    .check = [](int64_t) { return absl::OkStatus(); });
 ABSL_FLAG(int64_t, peer_n, 1, "");
 ABSL_FLAG(std::string, peer_text, "", "");
 
@@ -28,13 +32,20 @@ namespace {
 #define GET_PEER(id) Use(absl::GetFlag(FLAGS_peer_##id));
 [[gnu::noinline]] void GetFiftyFlags() { FIFTY(GET_PEER) }
 
+void ReadOne() { Use(marked_a7.Get()); }
+void ReadEight() {
+  Use(marked_a0.Get() + marked_a1.Get() + marked_a2.Get() + marked_a3.Get() +
+      marked_a4.Get() + marked_a5.Get() + marked_a6.Get() + marked_a7.Get());
+}
+
+template <void (*kTask)()>
 auto BindUnderEightOverrides() {
   knobs::Context context;
   for (int i = 0; i < 8; ++i) {
     context = context.WithText("marked_a" + std::to_string(i), "2").value();
   }
   const knobs::ScopedContext scope(context);
-  return knobs::Bind([] { Use(marked_a7.Get()); });
+  return knobs::Bind([] { kTask(); });
 }
 
 void OverrideAndLeave() { const knobs::Override guard(hot_n, 2); }
@@ -48,6 +59,10 @@ TIME(knobs_in_context,
      Use(hot_n.Get()));
 
 TIME(knobs_guard, , const knobs::Override guard(hot_n, 2); Use(&guard));
+TIME(knobs_checked_guard, , const knobs::Override guard(hot_checked, 2);
+     Use(&guard));
+TIME(knobs_string_guard, , const knobs::Override guard(hot_name, "text");
+     Use(&guard));
 TIME(absl_guard, , const int64_t old = absl::GetFlag(FLAGS_peer_n);
      absl::SetFlag(&FLAGS_peer_n, 2); absl::SetFlag(&FLAGS_peer_n, old));
 
@@ -58,9 +73,20 @@ TIME(knobs_by_name, , Use(*knobs::Config::Global().Read<int64_t>("marked_c5")));
 TIME(absl_by_name, ,
      Use(absl::FindCommandLineFlag("peer_c5")->TryGet<int64_t>().value_or(0)));
 
-TIME(knobs_bound_task, const auto task = BindUnderEightOverrides(), task());
+TIME(knobs_bound_task, const auto task = BindUnderEightOverrides<ReadOne>(),
+     task());
+TIME(knobs_task_of_eight,
+     const auto task = BindUnderEightOverrides<ReadEight>(), task());
+TIME(knobs_bind, const knobs::Override guard(hot_n, 2),
+     const auto task = knobs::Bind(ReadOne);
+     Use(&task));
 
 TIME(knobs_fingerprint, , Use(knobs::Fingerprint()));
+TIME(knobs_fingerprint_after_guard, , OverrideAndLeave();
+     Use(knobs::Fingerprint()));
+TIME(knobs_fingerprint_changed, int64_t next = 0,
+     const knobs::Override guard(marked_a0, ++next);
+     Use(knobs::Fingerprint()));
 TIME(absl_fingerprint, , GetFiftyFlags());
 
 int main(int argc, char** argv) {

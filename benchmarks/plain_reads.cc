@@ -30,6 +30,15 @@ COMPARE(library_bool, bool, true);
 COMPARE(library_int64, int64_t, 5);
 COMPARE(library_double, double, 0.5);
 COMPARE(library_enum, Mode, Mode::kFast);
+
+// Thread-local storage takes a call here.
+KNOBS_OPTION(int64_t, library_n, 1, "");
+KNOBS_OPTION(std::string, library_text, std::string(64, 'x'), "");
+TIME(knobs_library_overridden, const knobs::Override guard(library_n, 2),
+     Use(library_n.Get()));
+TIME(knobs_library_guard, , const knobs::Override guard(library_n, 2);
+     Use(&guard));
+TIME(knobs_library_view, , Use(library_text.View()->size()));
 #else
 COMPARE(get_bool, bool, true);
 COMPARE(get_int64, int64_t, 5);

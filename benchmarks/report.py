@@ -32,9 +32,21 @@ HOT = [
     ("`View` of 64 bytes", "view", "`absl::GetFlag`", "absl_view", 1 / 8),
     ("`View` of 64 bytes", "view", "folly string", "folly_view", 1),
     ("`Read<int64_t>` by name", "by_name", "find and `TryGet`", "absl_by_name", 1 / 2),
-    ("Bound task, 8 overrides", "bound_task", "get, set, set back", "absl_guard", 1 / 4),
+    ("Bound task with 8 overrides, reading one", "bound_task", "get, set, set back", "absl_guard", 1 / 4),
     ("`Fingerprint`, 50 options", "fingerprint", "50 `absl::GetFlag`",
      "absl_fingerprint", 1 / 4),
+]
+
+OTHER = [
+    ("`Get` under a guard, in a shared library", "library_overridden"),
+    ("Guard, in a shared library", "library_guard"),
+    ("`View`, in a shared library", "library_view"),
+    ("Guard on an option with a `.check`", "checked_guard"),
+    ("Guard on a string", "string_guard"),
+    ("`Bind` under one guard", "bind"),
+    ("Bound task that reads all of its 8 overrides", "task_of_eight"),
+    ("`Fingerprint` after a guard on an unmarked option", "fingerprint_after_guard"),
+    ("`Fingerprint` after a guard on a marked option", "fingerprint_changed"),
 ]
 
 
@@ -72,7 +84,7 @@ def hot():
         BUILD / "benchmarks/hot_paths", "--benchmark_format=json",
         "--benchmark_repetitions=21", "--benchmark_min_time=0.03s",
         "--benchmark_enable_random_interleaving=true"))["benchmarks"]
-    ns = {(run["run_name"].split("/")[0], run["threads"]): run["cpu_time"]
+    ns = {(run["run_name"].split("/")[0], run["threads"]): run["real_time"]
           for run in runs if run.get("aggregate_name") == "median"}
     table("Work", "ns", "Peer", "ns", "Ratio", "Goal", "On two threads (goal 1.2)",
           "The peer on two")
@@ -83,6 +95,9 @@ def hot():
             judged(mine / other, goal) if other else "", f"{goal:g}",
             judged(ns[f"knobs_{ours}", 2] / mine, 1.2),
             f"{ns[theirs, 2] / other:.2f}" if other else "")
+    table("Other work", "ns")
+    for work, ours in OTHER:
+        row(work, f"{ns[f'knobs_{ours}', 1]:.1f}")
 
 
 def start():

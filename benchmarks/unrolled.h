@@ -29,6 +29,6 @@ template <typename Step>
     setup;                                                                  \
     Unrolled(state, [&]() __attribute__((always_inline)) { __VA_ARGS__; }); \
   }                                                                         \
-  BENCHMARK(name)->Threads(1)->Threads(2)
+  BENCHMARK(name)->UseRealTime()->Threads(1)->Threads(2)
 
 #endif  // KNOBS_BENCHMARKS_UNROLLED_H_

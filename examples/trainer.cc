@@ -14,6 +14,7 @@
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
+#include "absl/flags/usage.h"
 #include "absl/strings/str_format.h"
 #include "knobs/knobs.h"
 
@@ -74,7 +75,17 @@ absl::Status Run(int argc, char** argv) {
   if (!rest.ok()) return rest.status();
   std::vector<char*> others;
   for (std::string& argument : *rest) others.push_back(argument.data());
-  absl::ParseCommandLine(static_cast<int>(others.size()), others.data());
+  absl::SetProgramUsageMessage("Trains a model. --helpfull lists its options.");
+  status = knobs::RegisterAbslFlags();  // For that list.
+  if (!status.ok()) return status;
+  others =
+      absl::ParseCommandLine(static_cast<int>(others.size()), others.data());
+  if (others.size() > 1) {
+    return absl::InvalidArgumentError(std::string("stray argument ") +
+                                      others[1]);
+  }
+  if (HasFlag(given, "knobs_print") || HasFlag(given, "knobs_explain"))
+    return status;
 
   const std::string directory = absl::GetFlag(FLAGS_model_dir);
   if (!directory.empty() && absl::GetFlag(FLAGS_process_index) == 0) {

@@ -14,15 +14,22 @@
 namespace knobs::internal {
 namespace {
 
+absl::StatusOr<Value> Admit(const Domain& domain, Input input) {
+  absl::StatusOr<Value> value = input.Accept(domain);
+  if (!value.ok() || !domain.check) return value;
+  absl::Status status = domain.check(*value);
+  if (!status.ok()) return status;
+  return value;
+}
+
 absl::Status AssignField(const Field& field, Input input,
                          std::string_view origin, void* object) {
-  const absl::StatusOr<Value> value = input.Accept(field.domain);
-  absl::Status status = value.status();
-  if (status.ok() && field.domain.check) status = field.domain.check(*value);
-  if (!status.ok())
-    return input.Refuse(field.name, field.domain, origin, status);
+  const absl::StatusOr<Value> value = Admit(field.domain, input);
+  if (!value.ok()) {
+    return input.Refuse(field.name, field.domain, origin, value.status());
+  }
   field.assign(*value, object);
-  return status;
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -80,7 +87,7 @@ std::string Fields::Help() const {
   std::string help;
   for (const auto& [name, field] : by_name_) {
     const Domain& domain = field->domain;
-    const auto value = Input::Of(field->default_value).Accept(domain);
+    const auto value = Admit(domain, Input::Of(field->default_value));
     help +=
         Cat(Printable(name), " (", Summary(domain), "; ",
             value.ok() ? Cat("default ", Display(domain, *value)) : "required",

@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "platform.h"
 #include "registry/definition.h"
+#include "registry/environment.h"
 #include "registry/proposal.h"
 #include "registry/registry.h"
 #include "value/faults.h"
@@ -49,15 +50,12 @@ std::string DescribeLeak(const Entry& entry) {
              "; use knobs::Override or a ConfigSaver");
 }
 
-absl::Status ReloadVariable(const std::string& variable, Demands demands) {
-  Proposal proposal;
-  for (Entry* entry : AllEntries()) {
-    const std::vector<std::string>& names = entry->variables;
-    if (std::find(names.begin(), names.end(), variable) != names.end()) {
-      proposal.ReloadEnv(*entry);
-    }
-  }
-  return proposal.Commit(demands);
+std::vector<Entry*> EntriesThatRead(const std::string& variable) {
+  std::vector<Entry*> entries = AllEntries();
+  std::erase_if(entries, [&](const Entry* entry) {
+    return std::ranges::count(entry->variables, variable) == 0;
+  });
+  return entries;
 }
 
 std::vector<std::string> ValueNames(Entry& entry) {
@@ -89,6 +87,14 @@ struct Checkpoint::Rep {
     return entry.id >= states.size() && entry.definition.arguments == nullptr;
   }
 
+  // A first read may be of a variable that the test itself has set.
+  bool ReadNewVariable(const Entry& entry) const {
+    const Layer* layer = entry.state.Find(Source::kEnvironment);
+    return layer != nullptr && !StateOf(entry).env_read &&
+           std::ranges::count(variables, layer->origin.detail) == 0;
+  }
+
+  std::vector<std::string> variables = VariableNames();
   std::vector<State> states;  // By id.
   Presets presets;
   uint64_t epoch = ++this_thread.epoch;
@@ -128,7 +134,9 @@ std::vector<std::string> Checkpoint::UndoLeaks() const {
   RegistryLock lock;
   for (Entry* entry : GetRegistry().entries) {
     State saved = rep_->StateOf(*entry);
-    if (entry->retired || !entry->state.ChangedSince(saved)) continue;
+    if (entry->retired ||
+        !(entry->state.ChangedSince(saved) || rep_->ReadNewVariable(*entry)))
+      continue;
     leaks.push_back(DescribeLeak(*entry));
     changes.push_back({entry, std::move(saved)});
   }
@@ -141,17 +149,35 @@ VariableChange::VariableChange(std::string variable,
     : variable_(std::move(variable)),
       old_text_(GetVariable(variable_)),
       status_(SetVariable(variable_, text)) {
-  status_ = status_.ok()
-                ? ReloadVariable(variable_, {.readable = false, .rules = false})
-                : About(Cat("cannot set ", QuoteName(variable_)), status_);
+  if (!status_.ok()) {
+    status_ = About(Cat("cannot set ", QuoteName(variable_)), status_);
+    return;
+  }
+  Proposal proposal;
+  for (Entry* entry : EntriesThatRead(variable_)) proposal.ReloadEnv(*entry);
+  status_ = proposal.Commit({.readable = false, .rules = false});
 }
 
+// Each option reads the variable as if for the first time, so that neither a
+// latch nor a one-way check stands in the way.
 void VariableChange::Undo() const {
   // Only a name that could not be set either can fail here.
   SetVariable(variable_, old_text_).IgnoreError();
-  ReloadVariable(variable_,
-                 {.latches = false, .readable = false, .rules = false})
-      .IgnoreError();
+  std::vector<Change> changes;
+  RegistryLock lock;
+  for (Entry* entry : EntriesThatRead(variable_)) {
+    State& state = entry->state;
+    const BoxPtr before = entry->ValueIn(state);
+    const bool latched = std::exchange(state.latched, false);
+    state.Withdraw({Source::kEnvironment, ""});
+    state.env_read = false;
+    entry->Publish();
+    Load(*entry);
+    changes.push_back({entry, state});
+    changes.back().state.latched =
+        latched && SameValue(before->value, entry->ValueIn(state)->value);
+  }
+  Install(std::move(changes), lock);
 }
 
 std::vector<Context> AllCombinations(const std::vector<Entry*>& entries) {

@@ -43,6 +43,12 @@ trainer() {
   [[ ! -e third ]] || fail 'process 1 wrote a summary'
   run 1 trainer --knobs_file=first/config.json --knobs_preset quick
   has 'not both'
+  run 1 trainer first/config.json
+  has 'stray argument'
+  run 0 trainer --knobs_print=json
+  lacks weight
+  run 1 trainer --helpfull
+  has --train_steps 'quick: A smoke test'
 }
 
 launcher() {

@@ -1,6 +1,8 @@
 // What the registry tells about an option: its definition, and why it has its
 // value. Values are given as text; a secret's text is "<secret>".
 
+// IWYU pragma: private, include "knobs/config.h"
+
 #ifndef KNOBS_INFO_H_
 #define KNOBS_INFO_H_
 
@@ -45,8 +47,8 @@ struct Explanation {
   struct Layer {
     Source source = Source::kDefault;
     std::string origin;  // The preset, file, variable, flag or "file:line".
-    std::string value;   // Empty if `error` is not.
-    std::string error;   // Why a variable is bad.
+    std::string value;   // For people, as in 8, "a", [1, 2] or null.
+    std::string error;   // Why a variable is bad; `value` is then empty.
   };
 
   // For people; the format may change.

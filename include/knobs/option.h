@@ -11,9 +11,7 @@
 #ifndef KNOBS_OPTION_H_
 #define KNOBS_OPTION_H_
 
-#include <atomic>
-#include <cstdint>
-#include <functional>
+#include <concepts>
 #include <memory>
 #include <string_view>
 #include <type_traits>
@@ -133,14 +131,16 @@ class Option {
   }
 
   // Calls `callback` now, and after each change of the process-wide value until
-  // the subscription ends. It runs on a writer's thread with no lock held, and
-  // may read and set options. Its calls never overlap, may be merged under
-  // concurrent writers, and end on the final value.
-  Subscription OnChange(std::function<void(const T&)> callback) const {
-    return internal::Subscribe(
-        rep_.entry(), [callback = std::move(callback)](internal::Word word) {
-          callback(internal::FromWord<T>(word));
-        });
+  // the subscription ends. It runs on a writer's thread with no lock held and
+  // no overrides, and may read and set options. Its calls never overlap, may be
+  // merged under concurrent writers, and end on the final value.
+  template <std::invocable<const T&> Fn>
+  Subscription OnChange(Fn callback) const {
+    const auto kept = std::make_shared<Fn>(std::move(callback));
+    return internal::Subscribe(rep_.entry(), [kept](internal::Word word) {
+      const T& value = internal::FromWord<T>(word);
+      (*kept)(value);
+    });
   }
 
  private:

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -38,7 +39,8 @@ class NamedValue {
     requires std::is_same_v<V, bool> || internal::Integer<V> ||
              internal::Float<V> || internal::StringLike<V>
   NamedValue(const V& value) : rep_(internal::Encode(value)) {}
-  NamedValue(const std::vector<int64_t>& list) : rep_(internal::Encode(list)) {}
+  template <internal::Integer V>
+  NamedValue(const std::vector<V>& list) : rep_(internal::Encode(list)) {}
   NamedValue(std::initializer_list<int64_t> list)
       : NamedValue(std::vector<int64_t>(list)) {}
   // NOLINTEND(google-explicit-constructor)
@@ -66,9 +68,10 @@ class Schema {
   // A copy of the schema with one more field, of any type that an option may
   // have. Its default is the struct's own; a default that the spec refuses
   // makes the field required. Parsing reports an invalid or repeated field.
-  template <typename T>
+  template <typename T, typename Base>
+    requires std::is_base_of_v<Base, Struct>
   [[nodiscard]] Schema Field(
-      std::string_view name, T Struct::* member, std::string_view help,
+      std::string_view name, T Base::* member, std::string_view help,
       const std::type_identity_t<FieldSpec<T>>& spec = {}) const {
     internal::Field field = {
         .name = std::string(name),
@@ -96,11 +99,11 @@ class Schema {
     return Build(arguments);
   }
 
-  // The same from pairs of a name and text.
-  absl::StatusOr<Struct> ParseText(
-      const std::vector<std::pair<std::string, std::string>>& texts) const {
+  // The same from pairs of a name and text: in braces, or any container.
+  template <typename Pairs = std::vector<std::pair<std::string, std::string>>>
+  absl::StatusOr<Struct> ParseText(const Pairs& texts) const {
     std::vector<internal::Argument> arguments;
-    arguments.reserve(texts.size());
+    arguments.reserve(std::size(texts));
     for (const auto& [name, text] : texts) {
       arguments.push_back({name, nullptr, text});
     }

@@ -1,5 +1,7 @@
 // What an option allows and how it behaves, beyond its type and default.
 
+// IWYU pragma: private, include "knobs/option.h"
+
 #ifndef KNOBS_SPEC_H_
 #define KNOBS_SPEC_H_
 

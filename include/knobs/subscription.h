@@ -1,5 +1,7 @@
 // The handle that keeps a callback or a rule in force.
 
+// IWYU pragma: private, include "knobs/option.h"
+
 #ifndef KNOBS_SUBSCRIPTION_H_
 #define KNOBS_SUBSCRIPTION_H_
 

@@ -93,8 +93,7 @@ inline void FailOnLeakedChanges() {
 // A parameter generator with one Context for each combination of the values of
 // bool and enum options. A string option with choices works too.
 //
-//   INSTANTIATE_TEST_SUITE_P(All, KernelTest, AllValues(app_x64,
-//   app_allocator),
+//   INSTANTIATE_TEST_SUITE_P(All, KernelTest, AllValues(app_x64, app_mode),
 //                            ::testing::PrintToStringParamName());
 template <typename... T>
 auto AllValues(const Option<T>&... options) {

@@ -1,5 +1,7 @@
 // Several changes that take effect as one, and several values read as one.
 
+// IWYU pragma: private, include "knobs/config.h"
+
 #ifndef KNOBS_TRANSACTION_H_
 #define KNOBS_TRANSACTION_H_
 
@@ -22,15 +24,13 @@ namespace knobs {
 // A list of changes for Config::Commit, which checks them. If an option is
 // listed twice, the later value wins. Thread-compatible.
 //
-//   config.Commit(knobs::Transaction().Set(app_lo, 10).SetText("app_hi",
-//   "20"));
+//   config.Commit(knobs::Transaction().Set(lo, 10).SetText("hi", "20"));
 class Transaction {
  public:
   template <typename T, internal::RightKindFor<T> V = T>
   Transaction& Set(Option<T>& option, const V& value,
                    internal::CallSite site = internal::CallSite::Here()) & {
-    rep_.push_back(
-        {&internal::EntryOf(option), "", internal::Encode(value), site});
+    Add({&internal::EntryOf(option), "", internal::Encode(value), site});
     return *this;
   }
   template <typename T, internal::RightKindFor<T> V = T>
@@ -42,7 +42,7 @@ class Transaction {
 
   Transaction& SetText(std::string_view name, std::string_view text,
                        internal::CallSite site = internal::CallSite::Here()) & {
-    rep_.push_back({nullptr, std::string(name), internal::Value(text), site});
+    Add({nullptr, std::string(name), internal::Value(text), site});
     return *this;
   }
   [[nodiscard]] Transaction SetText(
@@ -60,12 +60,14 @@ class Transaction {
     internal::Value value;
     internal::CallSite site;
   };
+  void Add(Change change);
+
   std::vector<Change> rep_;
 };
 
-// The values of a snapshot, or those proposed to a rule. Immutable, cheap to
-// copy and thread-safe. An option defined after a snapshot was taken reads as
-// its process-wide value.
+// The values of a snapshot: immutable, cheap to copy and thread-safe. A
+// kStartup option, and one defined since, read as their process-wide value.
+// Also the values proposed to a rule, which hold only during its call.
 class Values {
  public:
   template <typename T>

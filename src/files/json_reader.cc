@@ -16,20 +16,22 @@ namespace {
 constexpr int kMaxDepth = 32;
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-// `before` ends with the byte at which the parser stopped.
-std::string Cause(std::string_view before, const std::string& token,
+std::string Cause(const std::string& token,
                   const nlohmann::json::exception& error) {
   constexpr int kNumberOverflow = 406;
   if (error.id == kNumberOverflow) return "a number is out of range";
-  const bool closes = before.ends_with('}') || before.ends_with(']');
   const std::string what = absl::StrReplaceAll(
-      error.what(), {{Cat("; last read: '", token, "'"), ""}});
-  std::string cause = what.substr(what.find(" - ") + 3);
-  if (closes && cause.starts_with("unexpected") &&
-      Trim(before.substr(0, before.size() - 1)).ends_with(',')) {
-    return "a comma follows the last item";
-  }
-  return cause;
+      error.what(),
+      {{Cat("; last read: '", token, "'"), ""},
+       {"unexpected '}'; expected string literal",
+        "a comma follows the last item"},
+       {"unexpected ']'; expected '[', '{', or a literal",
+        "a comma follows the last item"},
+       {"invalid literal",
+        "a stray word or sign (keys, text, \"nan\" and \"inf\" take double "
+        "quotes; true, false and null are in lower case; a comment starts with "
+        "//)"}});
+  return what.substr(what.find(" - ") + 3);
 }
 
 class Reader final : public nlohmann::json::json_sax_t {
@@ -49,8 +51,13 @@ class Reader final : public nlohmann::json::json_sax_t {
   bool boolean(bool value) override { return Add(Encode(value)); }
   bool number_integer(int64_t value) override { return Add(Encode(value)); }
   bool number_unsigned(uint64_t value) override { return Add(Encode(value)); }
-  bool number_float(double value, const std::string& /*text*/) override {
-    return Add(Encode(value));
+  bool number_float(double value, const std::string& text) override {
+    Value number = Encode(value);
+    number.text = text;
+    // The parser writes the locale's decimal point.
+    const size_t point = text.find_first_not_of("0123456789+-eE");
+    if (point != std::string::npos) number.text[point] = '.';
+    return Add(std::move(number));
   }
   bool string(std::string& value) override { return Add(Value(value)); }
   bool binary(binary_t& /*value*/) override { return false; }  // Not in JSON.
@@ -76,8 +83,7 @@ class Reader final : public nlohmann::json::json_sax_t {
                    const nlohmann::json::exception& error) override {
     const std::string_view before = text_.substr(0, position);
     const auto line = std::count(before.begin(), before.end() - 1, '\n') + 1;
-    return Fail(
-        Cat("line ", line, ": not valid JSON: ", Cause(before, token, error)));
+    return Fail(Cat("line ", line, ": not valid JSON: ", Cause(token, error)));
   }
 
  private:

@@ -1,8 +1,7 @@
 #include "files/load.h"
 
-#include <cmath>
+#include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <system_error>
 #include <unordered_set>
@@ -11,9 +10,11 @@
 
 #include "files/json_reader.h"
 #include "platform.h"
+#include "registry/hook.h"
 #include "registry/registry.h"
 #include "value/faults.h"
 #include "value/text.h"
+#include "value/type.h"
 #include "value/value_text.h"
 
 namespace knobs {
@@ -22,45 +23,49 @@ namespace {
 
 constexpr size_t kMaxBytes = size_t{16} << 20U;
 
-bool IsInteger(Kind kind) {
-  return kind == Kind::kSigned || kind == Kind::kUnsigned;
-}
-
-// JSON has its own form for these, so a string stands for their text.
-bool HasJsonForm(Kind kind) {
-  return kind == Kind::kBool || kind == Kind::kFloat || IsInteger(kind);
-}
-
-// Reads 8.0 and "8" as 8. What will not convert is left to be refused.
-void Loosen(const Domain& domain, Value& item) {
-  const Kind wanted = domain.type->item->kind;
-  if (item.kind == Kind::kString && HasJsonForm(wanted)) {
-    absl::StatusOr<Value> parsed = ParseItem(domain, item.text);
-    if (parsed.ok()) item = *std::move(parsed);
-  } else if (item.kind == Kind::kFloat && IsInteger(wanted)) {
-    constexpr double kFirstInexact = 0x1p53;  // It may be 2^53 + 1, rounded.
-    const auto number = Decode<double>(item);
-    if (std::abs(number) < kFirstInexact && std::trunc(number) == number) {
-      item = Encode(static_cast<int64_t>(number));
-    }
+// Whether a JSON string is text, as a flag's is. Otherwise it is the value
+// itself, blanks and all, and "" is not an empty optional.
+bool StringIsText(const Domain& domain) {
+  const ItemType& item = *domain.type->item;
+  if (!domain.choices.empty()) {
+    return std::none_of(
+        domain.choices.begin(), domain.choices.end(),
+        [](const Choice& choice) { return choice.name.empty(); });
   }
+  return item.kind != Kind::kString &&
+         (item.kind != Kind::kCustom ||
+          SameType(item, kItemType<absl::Duration>));
 }
 
 Input InputFor(const Domain& domain, Value& value) {
   if (value.kind == Kind::kString &&
-      (domain.type->list || HasJsonForm(domain.type->item->kind))) {
+      (domain.type->list || StringIsText(domain))) {
     return Input::Text(value.text);
   }
-  Loosen(domain, value);
-  for (Value& item : value.items) Loosen(domain, item);
+  for (Value& item : value.items) {
+    if (item.kind != Kind::kString || !StringIsText(domain)) continue;
+    const Hook hook;
+    absl::StatusOr<Value> parsed = ParseItem(domain, Trim(item.text));
+    if (parsed.ok()) item = *std::move(parsed);  // Or it is refused later.
+  }
   return Input::Of(value);
 }
 
 // Symlinks stay unresolved, so a file keeps its identity when one is swapped.
+// That leaves ".." after one, where it does not lead back.
 Origin OriginOf(const std::filesystem::path& path) {
   std::error_code error;
   const std::filesystem::path whole = std::filesystem::absolute(path, error);
-  return {Source::kFile, (error ? path : whole).lexically_normal().string()};
+  std::filesystem::path plain;
+  for (const std::filesystem::path& part : error ? path : whole) {
+    if (part == ".." && plain.filename() != ".." &&
+        !std::filesystem::is_symlink(plain, error)) {
+      plain = plain.parent_path();
+    } else if (part != ".") {
+      plain /= part;
+    }
+  }
+  return {Source::kFile, plain.string()};
 }
 
 absl::StatusOr<std::vector<Member>> ReadMembers(const std::string& path) {

@@ -54,6 +54,9 @@ class StagedFile {
 
   absl::Status Replace() const {
     std::error_code error;
+    const auto old = std::filesystem::status(path_, error);
+    if (!error)
+      std::filesystem::permissions(*staged_, old.permissions(), error);
     std::filesystem::rename(*staged_, path_, error);
     return CannotWrite(path_, ToStatus(error));
   }

@@ -88,7 +88,7 @@ struct SavedState : abseil::FlagStateInterface {
   void PutBack() const {
     RegistryLock lock;
     if (!entry.retired && entry.state.ChangedSince(state)) {
-      Install({{&entry, state}}, lock);
+      Install({{&entry, entry.state.Rewound(state)}}, lock);
     }
   }
 
@@ -151,7 +151,7 @@ class Flag final : public absl::CommandLineFlag {
   Entry* entry() const { return name_.load()->entry.load(); }
 
   static std::string Show(const Entry& option, const BoxPtr& box) {
-    if (box == nullptr) return "<bad variable>";
+    if (box == nullptr) return "<error>";
     const std::string text = PublicText(option.domain(), box->value);
     const bool for_help = abseil::GetFlagsHelpMode() != abseil::HelpMode::kNone;
     return for_help ? Printable(text) : text;

@@ -9,6 +9,7 @@
 
 #include "knobs/internal/held.h"
 #include "knobs/internal/thread_state.h"
+#include "platform.h"
 #include "registry/environment.h"
 #include "registry/hook.h"
 #include "registry/proposal.h"
@@ -99,6 +100,12 @@ absl::Status Config::Validate() {
   const internal::FlagBridge* bridge = internal::GetRegistry().bridge.load();
   if (status.ok() && bridge != nullptr) return bridge->print_requested();
   return status;
+}
+
+void Transaction::Add(Change change) {
+  internal::KeepMapped(
+      change.site.file);  // It may outlive the caller's plugin.
+  rep_.push_back(std::move(change));
 }
 
 absl::Status Config::Commit(const Transaction& transaction) {

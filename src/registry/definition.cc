@@ -14,6 +14,7 @@
 #include "knobs/config.h"
 #include "knobs/internal/thread_state.h"
 #include "platform.h"
+#include "registry/environment.h"
 #include "registry/hook.h"
 #include "registry/registry.h"
 #include "value/domain.h"
@@ -75,15 +76,20 @@ absl::Status CheckName(std::string_view name, const Type& type) {
 }
 
 absl::Status CheckAliases(const Entry& entry) {
-  std::vector<std::string> seen;
+  if (entry.about.aliases.empty()) return absl::OkStatus();
+  std::vector<std::string_view> seen = {entry.name};
   for (const std::string& alias : entry.about.aliases) {
     absl::Status status = CheckName(alias, *entry.type);
     if (!status.ok()) return status;
-    if (SameIgnoringCase(alias, entry.name) ||
-        std::find(seen.begin(), seen.end(), Lower(alias)) != seen.end()) {
-      return absl::AlreadyExistsError(Cat("alias ", alias, " is repeated"));
+    for (const std::string_view other : seen) {
+      if (SameIgnoringCase(alias, other) ||
+          (IsBool(*entry.type) &&
+           (alias == Cat("no", other) || Cat("no", alias) == other))) {
+        return absl::AlreadyExistsError(
+            Cat("alias ", alias, " clashes with ", other));
+      }
     }
-    seen.push_back(Lower(alias));
+    seen.emplace_back(alias);
   }
   return absl::OkStatus();
 }
@@ -124,16 +130,11 @@ absl::Status Finish(Entry& entry) {
   const Hook hook;
   absl::StatusOr<Value> value = input.Accept(about.domain);
   if (!value.ok()) {
-    return input.Refuse(entry.name, about.domain, "the default",
-                        value.status());
+    return Refuse(entry, input, entry.DefaultOrigin(), value.status());
   }
   entry.default_box =
       std::make_shared<const Box>(*entry.type, *std::move(value));
-  const Value& checked = entry.default_box->value;
-  status = RunCheck(entry, checked);
-  return status.ok() ? status
-                     : Input::Of(checked).Refuse(entry.name, about.domain,
-                                                 "the default", status);
+  return absl::OkStatus();
 }
 
 void Enter(Entry& entry, std::string_view name) {
@@ -162,6 +163,7 @@ void AttachHandle(const Handle& handle, Entry& entry) {
 
 // The entry of a KNOBS_OPTION, made if this is the first sight of it.
 Entry& EntryFor(const Definition& definition, const Type& type) {
+  std::string types;
   if (const Name* name = GetRegistry().names.Find(definition.name)) {
     Entry& entry = *name->entry;
     const char* arguments = entry.definition.arguments;
@@ -170,11 +172,14 @@ Entry& EntryFor(const Definition& definition, const Type& type) {
         SameType(*entry.type, type)) {
       return entry;
     }
+    if (!SameType(*entry.type, type)) {
+      types = Cat(", as ", TypeName(*entry.type), " and not ", TypeName(type));
+    }
   }
   const absl::Status status = CheckName(definition.name, type);
   if (!status.ok()) {
-    Fatal(ToStd(
-        CannotDefine(definition.name, definition.site, status).message()));
+    Fatal(Cat(CannotDefine(definition.name, definition.site, status).message(),
+              types));
   }
   auto* entry = new Entry;
   entry->type = &type;
@@ -204,6 +209,7 @@ absl::Status TryAdopt(std::unique_ptr<Entry> entry, const Handle& handle) {
   {
     const Scope no_overrides;
     status = Finish(*entry);
+    if (status.ok()) status = CheckDefault(*entry).fault;
   }
   if (const FlagBridge* bridge = GetRegistry().bridge.load()) {
     status.Update(AdmitFlags(*bridge, *entry));
@@ -256,8 +262,13 @@ Entry& Handle::Attach() const {
 
 bool Register(const Handle& handle, const Type& type, const char* arguments,
               const char* file, int line) {
-  if (handle.entry().definition.arguments != arguments ||
-      handle.type != &type) {
+  const Entry& entry = handle.entry();
+  const Name* name = GetRegistry().names.Find(entry.name);
+  if (name == nullptr || name->entry != &entry) {
+    Fatal(Cat(entry.name, " at ", file, ":", line,
+              " belongs to another static copy of knobs; link a shared knobs"));
+  }
+  if (entry.definition.arguments != arguments || handle.type != &type) {
     const RegistryLock lock;
     EntryFor({handle.definition.name, arguments, {file, line}}, type);
   }
@@ -267,8 +278,7 @@ bool Register(const Handle& handle, const Type& type, const char* arguments,
 
 void DescribeNow(Entry& entry) {
   const RegistryLock lock;
-  // Its own check may read an option as soon as that has a default.
-  if (entry.default_box != nullptr) return;
+  if (entry.phase == Entry::Phase::kDescribed) return;
   absl::Status status =
       absl::InvalidArgumentError("its default or spec reads the option itself");
   if (entry.phase == Entry::Phase::kRegistered) {

@@ -67,12 +67,19 @@ absl::Status State::Fault() const {
   return layers.empty() ? absl::OkStatus() : layers.back().fault;
 }
 
+State State::Rewound(State saved) const {
+  if (std::exchange(saved.env_read, saved.env_read || env_read)) return saved;
+  for (const Source source : {Source::kDefault, Source::kEnvironment}) {
+    if (const Layer* layer = Find(source)) saved.Put(*layer);
+  }
+  return saved;
+}
+
 bool State::ChangedSince(const State& saved) const {
-  State now = *this;
-  if (!saved.env_read) now.Withdraw({Source::kEnvironment, ""});
+  const State then = Rewound(saved);
   return !std::equal(
-      saved.layers.begin(), saved.layers.end(), now.layers.begin(),
-      now.layers.end(), [](const Layer& a, const Layer& b) {
+      then.layers.begin(), then.layers.end(), layers.begin(), layers.end(),
+      [](const Layer& a, const Layer& b) {
         return a.origin.source == b.origin.source && a.fault == b.fault &&
                (a.box == nullptr || SameValue(a.box->value, b.box->value));
       });

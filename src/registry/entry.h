@@ -50,7 +50,7 @@ struct Origin {
 
 struct Layer {
   Origin origin;
-  BoxPtr box;            // Null for a bad variable,
+  BoxPtr box;            // Null for a bad variable or default,
   absl::Status fault{};  // which this explains.
 };
 
@@ -66,6 +66,9 @@ struct State {
 
   // The error of a bad variable that no other layer hides.
   absl::Status Fault() const;
+
+  // `saved`, with what the first reading of the variable has added since.
+  State Rewound(State saved) const;
 
   // True if a source has made a difference since `saved` was copied. The first
   // reading of the variable is none.
@@ -120,6 +123,7 @@ struct Entry {
   bool reading_env = false;
   bool mirrored = true;  // Handles may answer, as no thread has an override.
   std::atomic<bool> overridden{false};  // Every handle knows that they may not.
+  Entry* overridden_before = nullptr;
   bool retired = false;
   std::atomic<bool> notice_given{false};
   std::atomic<bool> ready{false};  // A read needs only to load a word.

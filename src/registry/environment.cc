@@ -45,19 +45,30 @@ void CheckLayer(const Entry& entry, Layer& layer) {
   layer.box = nullptr;
 }
 
+Layer CheckDefault(const Entry& entry) {
+  if (!entry.domain().check) return {};
+  Layer layer = {entry.DefaultOrigin(), entry.default_box};
+  CheckLayer(entry, layer);
+  return layer;
+}
+
 void Load(Entry& entry) {
   EnsureDescribed(entry);
   // Until both steps are done, an option's own hooks read its default.
-  if (entry.state.env_read || entry.reading_env ||
-      entry.phase != Entry::Phase::kDescribed) {
-    return;
-  }
+  if (entry.state.env_read || entry.reading_env) return;
   entry.reading_env = true;
   const absl::Cleanup done = [&] { entry.reading_env = false; };
   const Scope no_overrides;
   Layer layer = ReadVariables(entry);
   CheckLayer(entry, layer);
-  if (!layer.origin.detail.empty()) entry.state.Put(std::move(layer));
+  // A check may read other options, so a default that fails it is no invalid
+  // definition. Like a bad variable, it is an error for as long as it wins.
+  if (layer.origin.detail.empty() && entry.definition.describe != nullptr) {
+    layer = CheckDefault(entry);
+    if (!layer.fault.ok()) entry.state.Put(std::move(layer));
+  } else if (!layer.origin.detail.empty()) {
+    entry.state.Put(std::move(layer));
+  }
   entry.state.env_read = true;
   entry.Publish();
 }

@@ -14,6 +14,9 @@ Layer ReadVariables(Entry& entry);
 // Turns the layer's value into a fault if the option's `check` refuses it.
 void CheckLayer(const Entry& entry, Layer& layer);
 
+// A layer with a fault if the option's `check` refuses its default.
+Layer CheckDefault(const Entry& entry);
+
 // Describes the option and reads its variables, unless that is done. Needs the
 // lock.
 void Load(Entry& entry);

@@ -51,16 +51,16 @@ std::vector<Layer> LayersOf(Entry& entry) {
   }
   layers.insert(layers.end(), entry.state.layers.rbegin(),
                 entry.state.layers.rend());
-  layers.push_back({entry.DefaultOrigin(), entry.default_box});
+  if (entry.state.Find(Source::kDefault) == nullptr) {
+    layers.push_back({entry.DefaultOrigin(), entry.default_box});
+  }
   return layers;
 }
 
 std::string LayerText(const Explanation::Layer& layer) {
   const std::string origin = Origin{layer.source, layer.origin}.ToString();
   if (!layer.error.empty()) return Cat("an error (", layer.error, ")");
-  const bool plain = !layer.value.empty() && Trim(layer.value) == layer.value &&
-                     Printable(layer.value) == layer.value;
-  return Cat(plain ? layer.value : Quote(layer.value), " from ", origin);
+  return Cat(layer.value, " from ", origin);
 }
 
 }  // namespace
@@ -81,10 +81,9 @@ absl::StatusOr<Explanation> Config::Explain(std::string_view name) const {
 
   std::vector<Explanation::Layer> layers;
   for (const auto& [origin, box, fault] : internal::LayersOf(entry)) {
-    layers.push_back(
-        {origin.source, origin.detail,
-         box ? internal::PublicText(entry.domain(), box->value) : "",
-         std::string(fault.message())});
+    layers.push_back({origin.source, origin.detail,
+                      box ? internal::Display(entry.domain(), box->value) : "",
+                      std::string(fault.message())});
   }
   return Explanation{std::string(entry.name),
                      layers.front(),

@@ -19,6 +19,8 @@ namespace {
 
 constinit thread_local Hook* innermost = nullptr;
 
+constexpr size_t kShortestTellingMatch = 6;
+
 using Replacements = std::vector<std::pair<std::string, std::string>>;
 
 void AddSecret(const Entry& entry, const Value& value, Replacements& out) {
@@ -87,9 +89,6 @@ absl::Status Redact(const absl::Status& status,
                     std::span<const Candidate> candidates) {
   if (status.ok()) return status;
   Replacements secrets;
-  for (const auto& [entry, value] : candidates) {
-    AddSecret(*entry, *value, secrets);
-  }
   const RegistryLock lock;
   for (const Entry* entry : GetRegistry().entries) {
     if (entry->default_box == nullptr || !entry->domain().secret) continue;
@@ -98,6 +97,12 @@ absl::Status Redact(const absl::Status& status,
       AddSecret(*entry, entry->BoxOf(overlay->word)->value, secrets);
     }
   }
+  // A short one would match by chance, which garbles the error and reveals it.
+  std::erase_if(secrets, [](const auto& secret) {
+    return secret.first.size() < kShortestTellingMatch;
+  });
+  for (const auto& [entry, value] : candidates)
+    AddSecret(*entry, *value, secrets);
   return {status.code(),
           Printable(absl::StrReplaceAll(status.message(), secrets))};
 }

@@ -38,13 +38,12 @@ class Draft {
     }
   }
 
-  std::vector<Change> changes;
-
- private:
   bool Has(const Entry& entry) const {
     return entry.draft_index < changes.size() &&
            changes[entry.draft_index].entry == &entry;
   }
+
+  std::vector<Change> changes;
 };
 
 // A variable that has not changed keeps its layer, which a check that depends
@@ -87,7 +86,7 @@ absl::Status CheckChange(const Entry& entry, const State& next, bool reloaded,
   }
   const BoxPtr& before = entry.ValueIn(entry.state);
   const BoxPtr& after = entry.ValueIn(next);
-  if (!demands.latches || SameValue(before->value, after->value)) {
+  if (SameValue(before->value, after->value)) {
     return absl::OkStatus();
   }
   if (entry.state.latched) {
@@ -105,11 +104,13 @@ absl::Status CheckChange(const Entry& entry, const State& next, bool reloaded,
                 status);
 }
 
-void AddBadVariables(Faults& faults) {
+void AddBadVariables(const Draft& draft, Faults& faults) {
   for (Entry* entry : AllEntries()) {
     Load(*entry);
     if (const Layer* layer = entry->state.Find(Source::kEnvironment)) {
       faults.Add(layer->fault);
+    } else if (!draft.Has(*entry)) {
+      faults.Add(entry->state.Fault());  // A default that its check refuses.
     }
   }
 }
@@ -134,9 +135,13 @@ std::string DescribeChanges(const std::vector<Change>& changes) {
 
 void Proposal::Give(Entry& entry, Input input, Origin origin) {
   EnsureDescribed(entry);
-  GiveNotice(entry);
   absl::StatusOr<BoxPtr> box = Accept(entry, input, origin);
   if (!box.ok()) return Fail(box.status());
+  // A dump lists every option, used or not.
+  if (origin.source != Source::kFile ||
+      !SameValue((*box)->value, entry.default_box->value)) {
+    GiveNotice(entry);
+  }
   edits_.push_back({&entry, {std::move(origin), *std::move(box)}});
 }
 
@@ -173,7 +178,6 @@ absl::Status Proposal::Commit(Demands demands) {
   RegistryLock lock;
   {
     const Scope no_overrides;
-    if (demands.good_variables) AddBadVariables(faults_);
     bool reloaded = false;
     for (auto& [entry, layer] : edits_) {
       if (entry == nullptr) {
@@ -184,12 +188,16 @@ absl::Status Proposal::Commit(Demands demands) {
       } else {
         Load(*entry);
         CheckLayer(*entry, layer);
-        Fail(layer.fault);
+        if (!layer.fault.ok()) {
+          Fail(layer.fault);
+          continue;
+        }
         State& state = draft.StateOf(*entry);
         state.Withdraw(layer.origin);
         if (layer.box != nullptr) state.Put(std::move(layer));
       }
     }
+    if (demands.good_variables) AddBadVariables(draft, faults_);
     for (const auto& [entry, state] : draft.changes) {
       Fail(CheckChange(*entry, state, reloaded, demands));
     }
@@ -203,10 +211,7 @@ absl::Status Proposal::Commit(Demands demands) {
   if (!faults_.empty()) return faults_.ToStatus();
 
   for (auto& [entry, state] : draft.changes) {
-    // A forced change makes the option new to the program.
-    state.latched =
-        entry->state.latched && SameValue(entry->ValueIn(state)->value,
-                                          entry->ValueIn(entry->state)->value);
+    state.latched = entry->state.latched;  // A default may have read it since.
   }
   Install(std::move(draft.changes), lock);
   return absl::OkStatus();

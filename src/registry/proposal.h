@@ -19,7 +19,6 @@ namespace knobs::internal {
 
 // What a commit demands, beyond valid values.
 struct Demands {
-  bool latches = true;          // No kStartup option changes after a read.
   bool readable = true;         // No bad variable comes to win.
   bool good_variables = false;  // No variable at all is bad.
   bool rules = true;

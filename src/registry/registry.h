@@ -48,6 +48,9 @@ struct Registry {
   std::atomic<const FlagBridge*> bridge{nullptr};
 
   alignas(64) NameTable names;  // Off the lock's cache line.
+
+  // Chains the options that have ever had an override.
+  std::atomic<Entry*> last_overridden{nullptr};
 };
 
 // Never destroyed, so it serves static destructors and threads at exit.

@@ -9,6 +9,7 @@
 #include "registry/registry.h"
 #include "thread/storage.h"
 #include "value/text.h"
+#include "value/type.h"
 
 namespace knobs::internal {
 namespace {
@@ -57,10 +58,13 @@ const Word* FindSource(Entry& entry, Reach reach) {
   return source;
 }
 
-BoxPtr ReadBox(Entry& entry, Reach reach) {
-  const Word* source = FindSource(entry, reach);
-  if (source == nullptr) return Resolve(entry);
-  return source == &entry.word ? entry.CopyCurrent() : entry.BoxOf(*source);
+BoxPtr ReadBox(Entry& entry) {
+  if (IsScalar(*entry.type))
+    return entry.BoxOf(ReadWord(entry, Reach::kThread));
+  Lease& lease = OpenView(entry, Reach::kThread);
+  BoxPtr box = lease.box;
+  lease.DropView();
+  return box;
 }
 
 Word ReadWord(Entry& entry, Reach reach) {
@@ -68,15 +72,13 @@ Word ReadWord(Entry& entry, Reach reach) {
   return source != nullptr ? LoadWord(*source) : Resolve(entry)->word;
 }
 
-[[gnu::flatten]] Word ReadWordOf(const Handle& handle) {
+[[gnu::flatten]] Word ReadWordSlow(const Handle& handle) {
   return ReadWord(handle.entry(), Reach::kThread);
 }
 
-void NoteRead(Entry& entry) {
-  if (entry.about.mutability == Mutability::kStartup && !IsReady(entry) &&
-      Hook::Quiet() == nullptr) {
-    Resolve(entry);
-  }
+bool ReadLatches(const Entry& entry) {
+  return entry.about.mutability == Mutability::kStartup &&
+         Hook::Quiet() == nullptr;
 }
 
 }  // namespace knobs::internal

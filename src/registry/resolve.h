@@ -17,9 +17,8 @@ BoxPtr Resolve(Entry& entry);
 // Null if the read needs Resolve.
 const Word* FindSource(Entry& entry, Reach reach);
 
-// This thread's value, or the process's, as the program reads it. Locks only
-// for the first read.
-BoxPtr ReadBox(Entry& entry, Reach reach = Reach::kThread);
+// This thread's value, as the program reads it.
+BoxPtr ReadBox(Entry& entry);
 
 // The error that would make this thread's read fatal.
 absl::Status CheckReadable(Entry& entry);

@@ -60,6 +60,7 @@ void Subscriber::Notify() {
     BoxPtr box = entry_.CopyCurrent();
     if (delivered_ == nullptr || !SameValue(delivered_->value, box->value)) {
       delivered_ = std::move(box);
+      const Scope no_overrides;
       thrown.Run([&] { (*callback)(delivered_->word); });
     }
     callback.reset();

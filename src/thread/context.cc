@@ -33,6 +33,7 @@ Context MakeContext(std::vector<Held> values) {
 
 absl::StatusOr<Context> Extend(const Context& base, Entry& entry, Input input,
                                CallSite site) {
+  const Scope for_the_check = EnterScope(Access::Rep(base).get());
   absl::StatusOr<BoxPtr> box = AdmitOverride(entry, input, site);
   if (!box.ok()) return box.status();
   std::vector<Held> values;
@@ -81,13 +82,15 @@ Context Context::Current() {
       thread.scope != nullptr ? thread.scope->overrides : nullptr;
 
   std::vector<internal::Held> values;
-  for (uint32_t slot = 0; slot < thread.slot_count; ++slot) {
-    const internal::Guard* guard = thread.slots[slot].guard;
+  for (const Entry* entry = internal::GetRegistry().last_overridden;
+       entry != nullptr; entry = entry->overridden_before) {
+    const uint32_t slot = entry->slot;
+    const internal::Guard* guard =
+        slot < thread.slot_count ? thread.slots[slot].guard : nullptr;
     if (guard == nullptr || internal::FindOverride(slot) != guard) continue;
-    const Entry& entry = *guard->entry;
-    values.push_back({*guard, internal::IsScalar(*entry.type)
+    values.push_back({*guard, internal::IsScalar(*entry->type)
                                   ? nullptr
-                                  : entry.BoxOf(guard->word)});
+                                  : entry->BoxOf(guard->word)});
   }
   if (scoped == nullptr) return internal::MakeContext(std::move(values));
   if (values.empty()) {
@@ -122,7 +125,10 @@ absl::StatusOr<Context> Context::WithText(
     const std::vector<std::string>& allowed, CallSite site) const {
   internal::Name* found = internal::FindName(name);
   if (found == nullptr) {
-    return internal::UnknownOption(name, {allowed.begin(), allowed.end()});
+    std::vector<std::string_view> known(allowed.begin(), allowed.end());
+    std::erase_if(
+        known, [](auto other) { return internal::FindName(other) == nullptr; });
+    return internal::UnknownOption(name, known);
   }
   const bool listed = std::any_of(
       allowed.begin(), allowed.end(), [&](const std::string& listed_name) {

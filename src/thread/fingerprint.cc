@@ -53,9 +53,10 @@ class Hasher {
 // has latched nothing, and an override may be hiding a bad variable.
 uint64_t GatherMarked(std::vector<Marked>& marked) {
   const RegistryLock lock;
-  std::vector<Entry*> entries = EntriesByName();
+  std::vector<Entry*> entries = AllEntries();
   std::erase_if(
       entries, [](const Entry* entry) { return !entry->about.in_fingerprint; });
+  std::ranges::sort(entries, {}, &Entry::name);
   bool reusable = Hook::Quiet() == nullptr;
   std::vector<Marked> gathered;
   for (Entry* entry : entries) {
@@ -72,20 +73,27 @@ uint64_t GatherMarked(std::vector<Marked>& marked) {
 
 uint64_t ComputeFingerprint() {
   ThreadStorage& storage = GetThreadStorage();
-  if (storage.marked_as_of != marked_version.load()) {
-    storage.marked_as_of = GatherMarked(storage.marked);
-  }
-  Hasher hasher;
-  for (const auto& [entry, box] : storage.marked) {
+  // Most guards and scopes change no marked value, and so need no new hash.
+  bool changed = storage.marked_as_of != marked_version.load();
+  if (changed) storage.marked_as_of = GatherMarked(storage.marked);
+  for (auto& [entry, box, hashed] : storage.marked) {
     const Overlay* overlay = FindOverride(entry->slot);
-    hasher.AddText(entry->name);
-    hasher.AddValue(entry->domain(), overlay != nullptr
-                                         ? entry->BoxOf(overlay->word)->value
-                                         : box->value);
+    if (hashed != nullptr &&
+        hashed->word == (overlay != nullptr ? overlay->word : box->word))
+      continue;
+    hashed = overlay != nullptr ? entry->BoxOf(overlay->word) : box;
+    changed = true;
   }
-  this_thread.fingerprint = hasher.hash();
+  if (changed) {
+    Hasher hasher;
+    for (const auto& [entry, box, hashed] : storage.marked) {
+      hasher.AddText(entry->name);
+      hasher.AddValue(entry->domain(), hashed->value);
+    }
+    this_thread.fingerprint = hasher.hash();
+  }
   this_thread.fingerprint_version = storage.marked_as_of;
-  return hasher.hash();
+  return this_thread.fingerprint;
 }
 
 }  // namespace knobs::internal

@@ -11,6 +11,13 @@
 #include "thread/storage.h"
 
 namespace knobs::internal {
+namespace {
+
+bool Holds(const Lease* lease, Word word) {
+  return lease != nullptr && lease->word == word;
+}
+
+}  // namespace
 
 void Lease::AddShared(int64_t views) {
   if (shared.fetch_add(views, std::memory_order_acq_rel) + views == 0) {
@@ -26,14 +33,23 @@ void Lease::Disown() {
 Lease& OpenView(Entry& entry, Reach reach) {
   const uint32_t slot = AssignSlot(entry);
   const Word* source = FindSource(entry, reach);
-  if (Lease* held = ReachSlot(slot).lease;
-      held != nullptr && source != nullptr && held->word == LoadWord(*source)) {
-    held->AddView();
-    return *held;
+  if (source != nullptr) {
+    Slot& mine = ReachSlot(slot);
+    const Word wanted = LoadWord(*source);
+    if (!Holds(mine.lease, wanted) &&
+        (Holds(mine.spare, wanted) ||
+         Holds(mine.lease, LoadWord(entry.word)))) {
+      std::swap(mine.lease, mine.spare);
+    }
+    if (Holds(mine.lease, wanted)) {
+      mine.lease->AddView();
+      return *mine.lease;
+    }
   }
-  BoxPtr box =
-      ReadBox(entry, reach);  // May run hooks, which may move the table.
-  Lease*& lease = ReachSlot(slot).lease;
+  BoxPtr box = source == nullptr       ? Resolve(entry)
+               : source == &entry.word ? entry.CopyCurrent()
+                                       : entry.BoxOf(*source);
+  Lease*& lease = ReachSlot(slot).lease;  // Resolve may have moved the table.
 
   // With no view left, no other thread can reach the lease.
   Lease* viewed = nullptr;

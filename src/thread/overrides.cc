@@ -50,9 +50,11 @@ void MarkOverridden(Entry& entry) {
   GiveNotice(entry);
   if (entry.overridden.load(std::memory_order_acquire)) return;
   const RegistryLock lock;
-  if (entry.overridden) return;
   Load(entry);  // Or no read under the override would ever make it ready.
+  if (entry.overridden) return;
   AssignSlot(entry);
+  entry.overridden_before = GetRegistry().last_overridden;
+  GetRegistry().last_overridden = &entry;
   entry.mirrored = false;
   entry.Publish();
   // Only now that every handle sends its readers to their tables.

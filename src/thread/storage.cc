@@ -32,6 +32,7 @@ void FreeStorage() {
   this_thread.slot_count = 0;
   for (const Slot& slot : freed->slots) {
     if (slot.lease != nullptr) slot.lease->Disown();
+    if (slot.spare != nullptr) slot.spare->Disown();
   }
 }
 

@@ -15,6 +15,7 @@ namespace knobs::internal {
 struct Marked {
   Entry* entry;
   BoxPtr box;
+  BoxPtr hashed{};  // The value in this thread's last fingerprint.
 };
 
 struct ThreadStorage {

@@ -48,6 +48,17 @@ absl::StatusOr<Value> ConformFloat(const Domain& domain, const Value& value) {
   return Encode(rounded);
 }
 
+// A file's number, which may be 8.0 for an integer.
+absl::StatusOr<Value> ConformWritten(const Domain& domain, const Value& value) {
+  constexpr double kFirstInexact = 0x1p53;  // It may be 2^53 + 1, rounded.
+  const auto number = Decode<double>(value);
+  if (domain.type->item->kind != Kind::kFloat &&
+      std::abs(number) < kFirstInexact && std::trunc(number) == number) {
+    return ConformInteger(domain, Encode(static_cast<int64_t>(number)));
+  }
+  return ParseItem(domain, value.text);
+}
+
 // Makes the value the definition's own, so that it does not point into the
 // caller's shared library.
 absl::StatusOr<Value> ConformDeclared(const Domain& domain,
@@ -96,7 +107,8 @@ std::string AnyText(const Domain& domain, const Value& value) {
     case Kind::kNull:
       return "null";
     case Kind::kFloat:
-      return ToText({.type = &kType<double>}, value);
+      return value.text.empty() ? ToText({.type = &kType<double>}, value)
+                                : value.text;
     case Kind::kEnum:
       return SameType(*value.type, *domain.type->item) &&
                      IsChoice(domain, value.bits)
@@ -181,6 +193,7 @@ absl::Status FinishDomain(Domain& domain, const Value& default_value) {
 
 absl::StatusOr<Value> ConformItem(const Domain& domain, const Value& value) {
   const ItemType& type = *domain.type->item;
+  const bool written = value.kind == Kind::kFloat && !value.text.empty();
   switch (type.kind) {
     case Kind::kBool:
       if (value.kind == Kind::kBool) return value;
@@ -188,8 +201,10 @@ absl::StatusOr<Value> ConformItem(const Domain& domain, const Value& value) {
     case Kind::kSigned:
     case Kind::kUnsigned:
       if (IsInteger(value)) return ConformInteger(domain, value);
+      if (written) return ConformWritten(domain, value);
       break;
     case Kind::kFloat:
+      if (written) return ConformWritten(domain, value);
       if (!IsInteger(value) && value.kind != Kind::kFloat) break;
       return type.size == sizeof(float) ? ConformFloat<float>(domain, value)
                                         : ConformFloat<double>(domain, value);

@@ -66,8 +66,11 @@ std::string Excerpt(std::string_view text) {
 }
 
 std::string QuoteName(std::string_view name) {
-  return Cat("\"", absl::CHexEscape(ToAbsl(name.substr(0, kExcerptBytes))),
-             name.size() > kExcerptBytes ? "\"..." : "\"");
+  // Byte by byte, or a letter after an escape would be escaped too.
+  std::string out = "\"";
+  for (const char& byte : name.substr(0, kExcerptBytes))
+    out += absl::CHexEscape({&byte, 1});
+  return out + (name.size() > kExcerptBytes ? "\"..." : "\"");
 }
 
 }  // namespace knobs::internal

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "absl/strings/str_replace.h"
-#include "absl/time/time.h"
 #include "value/text.h"
 
 namespace knobs::internal {
@@ -39,8 +38,7 @@ std::string TypeName(const ItemType& type) {
     case Kind::kString:
       return "string";
     default:
-      return SameType(type, kItemType<absl::Duration>) ? "duration"
-                                                       : DeclaredName(type);
+      return DeclaredName(type);
   }
 }
 

@@ -12,7 +12,7 @@ quietly() {
 
 check_app() {
   run 0 "$1/app" --app_on file
-  has '^file\{' '"app_on": true'
+  has '^file.*a duration \(such as' '"app_on": true'
   echo "Passed: $1"
 }
 
@@ -40,7 +40,8 @@ has 'compatible'
 mkdir pkg_config
 flags=$(PKG_CONFIG_PATH=$(dirname "$(find "$PWD/static-moved" -name knobs.pc)") \
   pkg-config --cflags --libs knobs)
-quietly c++ -std=c++20 project/app.cc $flags -o pkg_config/app
+# With the other compiler, which must name types as the library's did.
+quietly clang++-19 -std=c++20 project/app.cc $flags -o pkg_config/app
 check_app pkg_config
 
 install_knobs shared -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=ON

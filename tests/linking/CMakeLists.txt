@@ -41,13 +41,25 @@ target_link_libraries(archive_whole PRIVATE
   -Wl,--whole-archive archive -Wl,--no-whole-archive)
 
 link_library(plugin MODULE plugin.cc)
-link_library(context_plugin MODULE context_plugin.cc)
+link_library(context_plugin MODULE guest_plugin.cc)
+link_library(transaction_plugin MODULE guest_plugin.cc)
 link_program(plugin_host plugin_host)
 set_target_properties(plugin_host PROPERTIES ENABLE_EXPORTS ON)
 add_executable(bare_host bare_host.cc)
 target_link_libraries(bare_host PRIVATE ${CMAKE_DL_LIBS})
 
+# The same two libraries at default visibility, each with knobs to itself.
+foreach(name First Second)
+  string(TOLOWER ${name} file)
+  link_library(visible_${file} SHARED library.cc)
+  target_compile_definitions(visible_${file} PRIVATE LIBRARY_NAME=k${name})
+  target_link_options(visible_${file} PRIVATE -Wl,--exclude-libs,ALL)
+  set_target_properties(visible_${file} PROPERTIES CXX_VISIBILITY_PRESET default)
+endforeach()
+link_program(visible_libraries two_libraries)
+target_link_libraries(visible_libraries PRIVATE visible_first visible_second)
+
 get_target_property(kind knobs_core TYPE)
-string(TOLOWER bare_host_with_${kind} bare_host)
+string(TOLOWER copies_of_${kind} copies)
 knobs_shell_tests(linking_test.sh ${CMAKE_CURRENT_BINARY_DIR}
-  hidden_libraries conflicts static_order archive_members plugins ${bare_host})
+  hidden_libraries conflicts static_order archive_members plugins ${copies})

@@ -37,17 +37,22 @@ plugins() {
   has '^parse: OK$' '^first: 5 env 2 0 default$' \
     '^open: 5 options, OK, 5, OK, .*unlucky$' \
     '^closed: 5 options, OK, 5, OK, .*unlucky$' '^again: 5 env 2 0 guarded$' \
-    '^link_n = 7 from override at .*context_plugin.cc'
+    '^link_n = 7 from override at .*guest_plugin.cc' \
+    'hides 8 from code at .*guest_plugin.cc'
 }
 
-# The limit that docs/building.md states, and its remedy.
-bare_host_with_static_library() {
+# The limits that docs/building.md states, and their remedy.
+copies_of_static_library() {
   run 0 bare_host "$programs"
   has '^3 0 default, 1 0 default$'
+  run 134 visible_libraries
+  has 'link_n at .* belongs to another static copy of knobs'
 }
-bare_host_with_shared_library() {
+copies_of_shared_library() {
   run 0 bare_host "$programs"
   has '^3 0 default, 3 0 default$'
+  run 0 visible_libraries
+  has '^set: 3 0 default, 3 0 default, 3 0 default$'
 }
 
 "$1"

@@ -59,6 +59,9 @@ int main(int argc, char** argv) {
             << Plugin(folder + "/libplugin.so").Call<std::string>("PluginRead")
             << "\n";
 
+  const auto transaction = Plugin(folder + "/libtransaction_plugin.so")
+                               .Call<knobs::Transaction>("MakeTransaction");
+  knobs::Config::Global().Commit(transaction).IgnoreError();
   const knobs::ScopedContext scope(Plugin(folder + "/libcontext_plugin.so")
                                        .Call<knobs::Context>("MakeContext"));
   std::cout << knobs::Config::Global().Explain("link_n")->ToString() << "\n";

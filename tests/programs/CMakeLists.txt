@@ -10,7 +10,7 @@ foreach(program bad_definition every_type)
 endforeach()
 
 knobs_shell_tests(programs_test.sh ${CMAKE_CURRENT_BINARY_DIR}
-  leak_check bad_definitions)
+  leak_check bad_definitions check_of_a_default)
 
 # The first Python on the path may not be the one that has the system's modules.
 foreach(python python3 /usr/bin/python3)

@@ -24,4 +24,11 @@ KNOBS_OPTION(std::vector<double>, all_list, {}, "", .min = 0);
 KNOBS_OPTION(std::optional<std::vector<std::string>>, all_names, std::nullopt,
              "", .choices = {"a", "b"});
 
+KNOBS_OPTION(int, all_cap, 10, "");
+KNOBS_OPTION(
+    int, all_use, 5, "", .check = [](int use) {
+      return use <= all_cap.Get() ? absl::OkStatus()
+                                  : absl::OutOfRangeError("above the cap");
+    });
+
 int main(int argc, char** argv) { knobs::ParseCommandLine(argc, argv); }

@@ -1,9 +1,12 @@
 // Tests that leak on purpose. programs_test.sh checks which of them fail.
 
+#include <cstdlib>
+
 #include "gtest/gtest.h"
 #include "knobs/testing.h"
 
 KNOBS_OPTION(int, leak_n, 1, "Help.");
+KNOBS_OPTION(int, leak_unread, 1, "Help.");
 
 namespace {
 
@@ -19,8 +22,15 @@ TEST(Leaks, Scope) {
   EXPECT_EQ(leak_n.Get(), 4);
 }
 
+TEST(Leaks, Variable) {
+  setenv("LEAK_UNREAD", "2", 1);
+  EXPECT_EQ(leak_unread.Get(), 2);
+  unsetenv("LEAK_UNREAD");
+}
+
 TEST(Clean, StartsAfreshAndResets) {
   EXPECT_EQ(leak_n.Get(), 1);
+  EXPECT_EQ(leak_unread.Get(), 1);
   ASSERT_TRUE(leak_n.Set(5).ok());
   ASSERT_TRUE(leak_n.Reset().ok());
 }

@@ -5,7 +5,7 @@ leak_check() {
   has 'left leak_n changed, and now 2 from code at .*leaky_test.cc' \
     'left a guard on leak_n behind' 'left a ScopedContext behind: leak_n=4' \
     'FAILED.*Leaks.Value' 'FAILED.*Leaks.Guard' 'FAILED.*Leaks.Scope' \
-    'PASSED.* 1 test'
+    'FAILED.*Leaks.Variable' 'PASSED.* 1 test'
 }
 
 bad_definitions() {
@@ -15,6 +15,15 @@ bad_definitions() {
   has 'bad_cycle.*reads the option itself'
   run 0 bad_definition clash
   has 'ALREADY_EXISTS: option bad_clash at .*ABSL_FLAG bad_clash in .*bad_definition.cc'
+}
+
+check_of_a_default() {
+  ALL_CAP=3 run 1 every_type
+  has '^ERROR: all_use: bad value "5" from default.*above the cap'
+  ALL_CAP=3 ALL_USE=2 run 0 every_type
+  ALL_CAP=3 run 0 every_type --all_use=2
+  ALL_CAP=x run 1 every_type --help
+  has --all_use
 }
 
 # A real validator accepts our dumps under our schema, and refuses bad values.

@@ -15,7 +15,10 @@ TEST_F(CallbackTest, HearsTheStartAndEachChangeOfTheProcessWideValue) {
   std::vector<int> heard;
   {
     const Override guard(n, 9);
-    const auto subscription = n.OnChange([&](int v) { heard.push_back(v); });
+    const auto subscription = n.OnChange([&](int v) {
+      EXPECT_EQ(n.Get(), v);
+      heard.push_back(v);
+    });
     ASSERT_OK(n.Set(2));
     ASSERT_OK(n.Set(2));
     ASSERT_OK(knobs::LoadFile(Write("a.json", R"({"t_n": 3})")));
@@ -28,8 +31,10 @@ TEST_F(CallbackTest, HearsTheStartAndEachChangeOfTheProcessWideValue) {
 TEST_F(CallbackTest, MaySetOptionsItsOwnToo) {
   auto& n = Define("t_n", 0);
   auto& twice = Define("t_twice", 0);
-  const auto subscription = n.OnChange(
-      [&](int v) { EXPECT_OK(v > 10 ? n.Set(10) : twice.Set(2 * n.Get())); });
+  const auto subscription =
+      n.OnChange([&, move_only = std::make_unique<int>(2)](int v) {
+        EXPECT_OK(v > 10 ? n.Set(10) : twice.Set(*move_only * n.Get()));
+      });
   ASSERT_OK(n.Set(99));
   EXPECT_EQ(n.Get(), 10);
   EXPECT_EQ(twice.Get(), 20);

@@ -85,6 +85,9 @@ TEST_F(ConfigTest, NamesThatWouldHideAnotherAreRefused) {
                "not_c");
   EXPECT_ERROR(Registry().Define<int>("t_d", 0, "", {.aliases = {"t_b"}}),
                kAlreadyExists);
+  EXPECT_ERROR(
+      Registry().Define<bool>("t_d", false, "", {.aliases = {"not_d"}}),
+      kAlreadyExists);
   EXPECT_OK(Registry().Define<int>("t_d", 0, ""));
   EXPECT_OK(Registry().Define<int>("helper_threads", 0, ""));
 }
@@ -96,7 +99,7 @@ TEST_F(ConfigTest, InvalidDefinitionsAreRefused) {
                  "not a name");
   }
   EXPECT_ERROR(config.Define<int>("t", 0, "", {.min = 1}), kInvalidArgument,
-               "the default");
+               "from default");
   EXPECT_ERROR(config.Define<int>("t", 0, "", {.min = 1, .max = 0}),
                kInvalidArgument, ".min is above .max");
   EXPECT_ERROR(config.Define<unsigned>("t", 0, "", {.min = -1}),
@@ -108,6 +111,11 @@ TEST_F(ConfigTest, InvalidDefinitionsAreRefused) {
       kInvalidArgument, "case");
   EXPECT_ERROR(config.Define<Color>("t", Color::kRed, ""), kInvalidArgument,
                ".choices");
+  EXPECT_ERROR(
+      config.Define<int>(
+          "t", 0, "",
+          {.check = [](int) { return absl::InvalidArgumentError("never"); }}),
+      kInvalidArgument, "default", "never");
   EXPECT_ERROR(config.ReadText("t"), kNotFound);
 }
 
@@ -153,6 +161,13 @@ TEST_F(ConfigTest, RankDecidesAndExplainShowsEveryLayer) {
   EXPECT_EQ(n.GetGlobal(), 7);
   ASSERT_OK(n.Reset());
   EXPECT_EQ(n.GetGlobal(), 3);
+}
+
+TEST_F(ConfigTest, ExplainTellsApartValuesWithTheSameText) {
+  ASSERT_OK(Define<std::optional<std::string>>("t_x", {}).Set(""));
+  const knobs::Explanation why = Registry().Explain("t_x").value();
+  EXPECT_EQ(why.winner.value, "\"\"");
+  EXPECT_EQ(why.hidden.at(0).value, "null");
 }
 
 TEST_F(ConfigTest, PresetsApplyWholeAndTheLaterWins) {

@@ -130,12 +130,24 @@ TEST_F(ContextTest, ThreadLocalDestructorsMayReadAndOverride) {
   EXPECT_EQ(seen, "globallate");
 }
 
+TEST_F(ContextTest, CheckSeesTheContextsOverridesAndNotTheThreads) {
+  auto& below = Define<int>("t_below", 0, {.check = [&](int v) {
+                              return v <= n.Get()
+                                         ? absl::OkStatus()
+                                         : absl::InvalidArgumentError("above");
+                            }});
+  EXPECT_OK(Context().With(n, 100)->With(below, 50));
+  const Override guard(n, 100);
+  EXPECT_ERROR(Context().With(below, 50), kInvalidArgument, "above");
+}
+
 TEST_F(ContextTest, TextFromOutsideGivesAStatus) {
   Define("t_fixed", 0, {.mutability = Mutability::kProcess});
   const Context none;
   EXPECT_EQ(none.WithText("t_n", "7", {"t_n", "t_text"})->Get(n), 7);
   EXPECT_ERROR(none.WithText("t_n", "-1"), kInvalidArgument, "at least 0");
-  EXPECT_ERROR(none.WithText("t_m", "1"), kNotFound);
+  EXPECT_EQ(Describe(none.WithText("t_m", "1", {"t_m"})),
+            "NOT_FOUND: unknown option \"t_m\"");
   EXPECT_ERROR(none.WithText("t_fixed", "1"), kFailedPrecondition);
   EXPECT_ERROR(none.WithText("t_text", "x", {"t_n"}), kFailedPrecondition,
                "t_n");

@@ -155,6 +155,20 @@ TEST_F(DumpTest, SummaryHoldsBothDumps) {
   EXPECT_EQ(ReadAll(Path("new/run/config.txt")), knobs::DumpText());
 }
 
+TEST_F(DumpTest, SummaryKeepsAFilesPermissions) {
+  namespace fs = std::filesystem;
+  fs::permissions(Write("config.json", ""), fs::perms::owner_read);
+  ASSERT_OK(knobs::WriteSummary(Path("")));
+  EXPECT_EQ(fs::status(Path("config.json")).permissions(),
+            fs::perms::owner_read);
+}
+
+TEST_F(DumpTest, LoadingADumpDoesNotWarnOfUnusedDeprecatedOptions) {
+  Define("t_n", 1, {.deprecated = "gone"});
+  const std::string path = Write("a.json", knobs::DumpJson().value());
+  EXPECT_EQ(StderrOf([&] { EXPECT_OK(knobs::LoadFile(path)); }), "");
+}
+
 TEST_F(DumpTest, WriteThatRunsOutOfSpaceLeavesTheEarlierSummary) {
   ExpectSummaryKept(
       [] {

@@ -45,8 +45,32 @@ TEST_F(FileTest, ListsAndOptionalsTakeTheSameLooseForms) {
   EXPECT_ERROR(Load(R"({"t_list": [[1]]})"), kInvalidArgument, "nested list");
 }
 
+TEST_F(FileTest, StringsAreTextForDurationsAndChoices) {
+  auto& waits = Define<std::vector<absl::Duration>>("t_waits", {});
+  auto& wait = Define<std::optional<absl::Duration>>("t_wait", absl::Hours(1));
+  auto& mode =
+      Define<std::optional<std::string>>("t_mode", "a", {.choices = {"a"}});
+  ASSERT_OK(Load(R"({"t_waits": [" 1s "], "t_wait": "", "t_mode": ""})"));
+  EXPECT_THAT(waits.Get(), ElementsAre(absl::Seconds(1)));
+  EXPECT_EQ(wait.Get(), std::nullopt);
+  EXPECT_EQ(mode.Get(), std::nullopt);
+}
+
+TEST_F(FileTest, DotDotAfterASymlinkLeadsToAnotherFile) {
+  std::filesystem::create_directories(Path("x/y"));
+  std::filesystem::create_directory_symlink("x/y", Path("link"));
+  Write("x/a.json", "{}");
+  ASSERT_OK(Load(R"({"t_n": 3})"));
+  ASSERT_OK(knobs::LoadFile(Path("link/../a.json")));
+  EXPECT_EQ(n.Get(), 3);
+  Write("a.json", "{}");
+  ASSERT_OK(knobs::LoadFile(Path("x/../a.json")));
+  EXPECT_EQ(n.Get(), 5);
+}
+
 TEST_F(FileTest, BadFilesNameTheCauseAndChangeNothing) {
   Define<int64_t>("t_big", 0);
+  Define("t_x", 0.0F);
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"{\n\"t_n\": 8\n\"t_on\": true}", "line 3: not valid JSON"},
       {"{\"t_n\": 8,\n}",
@@ -68,8 +92,12 @@ TEST_F(FileTest, BadFilesNameTheCauseAndChangeNothing) {
       {R"({"t_n": null})", "not null"},
       {R"({"t_n": [8]})", "not a list"},
       {R"({"t_n": 1e999})", "out of range"},
-      {R"({"t_big": 9007199254740993.0})", "t_big"},
-      {R"({"t_big": 99999999999999999999})", "t_big"},
+      {R"({"t_big": 9007199254740993.0})", "\"9007199254740993.0\""},
+      {R"({"t_big": -9223372036854775809})", "\"-9223372036854775809\""},
+      {R"({"t_x": 1e-60})", "t_x: bad value \"1e-60\""},
+      {R"({"t_x": NaN})", "take double quotes"},
+      {"{\"t_n\": 8,\n// \"t_on\": true\n}", "a comma follows the last item"},
+      {R"({"t_n": [8,]})", "a comma follows the last item"},
       {R"({"t_n": 8, "t_on": 1})", "expected a bool"}};
   for (const auto& [text, cause] : cases) {
     EXPECT_ERROR(Load(text), kInvalidArgument, Path("a.json"), cause) << text;

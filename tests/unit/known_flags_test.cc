@@ -55,8 +55,7 @@ TEST_F(KnownFlagsTest, WarnsOfLikelyMistakesOnly) {
               HasSubstr("--app_debug means true"));
   EXPECT_THAT(warnings({"--app_dbeug"}),
               HasSubstr("did you mean --app_debug?"));
-  EXPECT_THAT(warnings({"\u2013app_n=1"}),
-              HasSubstr(R"("\xe2\x80\x93\x61pp_n")"));
+  EXPECT_THAT(warnings({"\u2013app_n=1"}), HasSubstr(R"("\xe2\x80\x93app_n")"));
   EXPECT_THAT(warnings({"--app\u2013name=1"}),
               HasSubstr(R"(app\xe2\x80\x93name)"));
   EXPECT_EQ(warnings({"--verbose", "--port=1", "--app_debug", "in.txt"}), "");

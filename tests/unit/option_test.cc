@@ -155,6 +155,20 @@ TEST_F(OptionTest, StartupOptionIsFixedByItsFirstRead) {
   EXPECT_OK(n.Set(2));
 }
 
+TEST_F(OptionTest, ValueThatItsCheckRefusesGivesThatErrorAlone) {
+  auto& n = Define<int>("t_n", 2,
+                        {.check =
+                             [](int v) {
+                               return v % 2 == 0 ? absl::OkStatus()
+                                                 : absl::OutOfRangeError("odd");
+                             },
+                         .mutability = Mutability::kStartup});
+  ASSERT_OK(n.Set(4));
+  EXPECT_EQ(n.Get(), 4);
+  EXPECT_THAT(Describe(n.Set(3)),
+              ::testing::MatchesRegex("OUT_OF_RANGE: [^\n]*: odd"));
+}
+
 TEST_F(OptionTest, EveryKindOfReadFixesAStartupOption) {
   const std::vector<std::function<void(Option<int>&)>> reads = {
       [](auto& n) { (void)n.GetGlobal(); },

@@ -2,7 +2,7 @@
 
 #include "absl/flags/reflection.h"
 
-#include <iostream>
+#include <cstdlib>
 #include <optional>
 
 #include "absl/flags/flag.h"
@@ -67,6 +67,17 @@ TEST_F(ReflectionTest, FlagSaverRestoresLayersAndIsNoRead) {
   EXPECT_EQ(Registry().Explain("r_n")->winner.source, knobs::Source::kDefault);
   EXPECT_EQ(Flag("r_fixed").CurrentValue(), "1");
   EXPECT_OK(fixed.Set(2));
+}
+
+TEST_F(ReflectionTest, FlagSaverKeepsTheFirstReadingOfAVariable) {
+  auto& n = Define("r_n", 1);
+  setenv("R_N", "3", 1);
+  {
+    const absl::FlagSaver saver;
+    EXPECT_OK(n.Set(2));
+  }
+  unsetenv("R_N");
+  EXPECT_EQ(n.Get(), 3);
 }
 
 TEST_F(ReflectionTest, RetiredNameMayComeBackWithAnotherType) {

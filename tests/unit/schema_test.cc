@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <map>
 #include <optional>
 
 #include "support.h"
@@ -85,6 +86,18 @@ TEST(SchemaTest, ParsesText) {
   EXPECT_EQ(settings->devices, std::vector({0, 1}));
   EXPECT_ERROR(MakeSchema().ParseText({{"fraction", "2"}}), kInvalidArgument,
                "at most 1");
+}
+
+TEST(SchemaTest, TakesInheritedFieldsAndOtherContainers) {
+  struct Derived : Settings {};
+  const auto schema =
+      knobs::Schema<Derived>().Field("devices", &Derived::devices, "");
+  const std::vector<int> ids = {2};
+  EXPECT_EQ(schema.Parse({{"devices", ids}})->devices, ids);
+  EXPECT_EQ(
+      schema.ParseText(std::map<std::string, std::string>{{"devices", "2"}})
+          ->devices,
+      ids);
 }
 
 TEST(SchemaTest, DefaultOutOfBoundsMakesAFieldRequired) {

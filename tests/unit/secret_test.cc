@@ -40,6 +40,16 @@ TEST_F(SecretTest, OnlyReadsReturnIt) {
   EXPECT_EQ(TextOf("t_token"), "hunter3");
 }
 
+TEST_F(SecretTest, ShortOneDoesNotShowThroughAnotherOptionsError) {
+  Define("t_pin", 0, {.secret = true});
+  auto& size =
+      Define<int>("t_size", 0, {.check = [](int v) {
+                    return v == 0 ? absl::OkStatus()
+                                  : absl::InvalidArgumentError("not 1024");
+                  }});
+  EXPECT_ERROR(size.Set(1), kInvalidArgument, "not 1024");
+}
+
 TEST_F(SecretTest, NoErrorRepeatsIt) {
   Define("t_pin", 0, {.secret = true});
   Define("t_db", Endpoint(), {.secret = true});

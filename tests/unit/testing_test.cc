@@ -73,6 +73,21 @@ TEST_F(TestKitTest, ScopedEnvFailsTheTestIfAStartupOptionWasRead) {
       { const ScopedEnv env("KIT_PORT", "2"); }, "start-up");
 }
 
+TEST_F(TestKitTest, ScopedEnvUndoesAOneWaySwitch) {
+  const ScopedEnv on("T_SWITCH", "on");
+  auto& one_way =
+      Define<bool>("t_switch", true, {.check = [](bool next) {
+                     return next && TextOf("t_switch") == "false"
+                                ? absl::FailedPreconditionError("off")
+                                : absl::OkStatus();
+                   }});
+  {
+    const ScopedEnv off("T_SWITCH", "off");
+    EXPECT_FALSE(one_way.Get());
+  }
+  EXPECT_TRUE(one_way.Get());
+}
+
 using AllValuesTest = ::testing::TestWithParam<Context>;
 INSTANTIATE_TEST_SUITE_P(Kit, AllValuesTest,
                          knobs::testing::AllValues(kit_fast, kit_color),

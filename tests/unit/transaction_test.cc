@@ -99,6 +99,13 @@ TEST_F(TransactionTest, SnapshotKeepsThisThreadsValues) {
   EXPECT_EQ(snapshot.Get(Define("t_later", 5)), 5);
 }
 
+TEST_F(TransactionTest, SnapshotShowsNoSecondValueOfAStartupOption) {
+  auto& port = Define("t_port", 1, {.mutability = Mutability::kStartup});
+  const knobs::Values snapshot = Registry().Snapshot();
+  ASSERT_OK(port.Set(2));
+  EXPECT_EQ(snapshot.Get(port), 2);
+}
+
 TEST_F(TransactionTest, SnapshotNeverShowsHalfOfACommit) {
   const std::jthread writer([&](const std::stop_token& stop) {
     for (int i = 0; !stop.stop_requested(); ++i) {

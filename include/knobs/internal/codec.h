@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "absl/strings/string_view.h"
+#include "absl/time/time.h"
 #include "knobs/internal/traits.h"
 #include "knobs/internal/value.h"
 
@@ -74,6 +75,11 @@ constexpr bool PlainlyFits(V value) {
 template <typename T>
 constexpr const char* Signature() {
   return __PRETTY_FUNCTION__;
+}
+// g++ names Abseil's inline namespace, and clang does not.
+template <>
+constexpr const char* Signature<absl::Duration>() {
+  return "[T = duration]";
 }
 
 template <typename T>

@@ -38,14 +38,17 @@ struct Description {
 // Never inlined: one copy serves all the options of a type. An empty spec,
 // `{}`, picks this overload, and so costs the compiler no Spec to build and
 // destroy.
-template <typename T, RightKindFor<T> V = T>
+template <typename T, typename V = T>
 ABSL_ATTRIBUTE_NOINLINE void Describe(Description& out, const V& default_value,
                                       std::string_view help,
                                       std::nullptr_t /*no_spec*/) {
+  static_assert(RightKindFor<V, T>,
+                "knobs: the default is of the wrong kind for the option's "
+                "type, such as a number for a bool or a float for an integer");
   out.SetBasics(kType<T>, internal::Encode(default_value), help);
 }
 
-template <typename T, RightKindFor<T> V = T>
+template <typename T, typename V = T>
 ABSL_ATTRIBUTE_NOINLINE void Describe(Description& out, const V& default_value,
                                       std::string_view help,
                                       const Spec<T>& spec) {

@@ -29,15 +29,15 @@ class HeldSet {
   std::vector<Held> values_;  // Ordered by entry.
 };
 
-// Latches a kStartup option, as any read does.
-void NoteRead(Entry& entry);
+// True for a kStartup option, of which the program may see only one value.
+bool ReadLatches(const Entry& entry);
 
 // The value in `set`, which may be null, or else the process-wide value.
 template <typename T>
 T ReadHeld(const HeldSet* set, Entry& entry) {
   const Held* held = set == nullptr ? nullptr : set->Find(entry);
-  if (held == nullptr) return ReadEntry<T>(entry, Reach::kProcess);
-  NoteRead(entry);
+  if (held == nullptr || ReadLatches(entry))
+    return ReadEntry<T>(entry, Reach::kProcess);
   return FromWord<T>(held->word);
 }
 

@@ -18,9 +18,9 @@ namespace knobs::internal {
 
 enum class Reach : uint8_t { kThread, kProcess };
 
-// Reads a scalar in any state, and brings this thread's slot up to date.
+// Out of line: these read a scalar in any state, and remember its source.
 Word ReadWord(Entry& entry, Reach reach);
-Word ReadWordOf(const Handle& handle);
+Word ReadWordSlow(const Handle& handle);
 
 // The word that this thread sees in the marker's slot, if it knows.
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Word* SourceAt(Word marker) {
@@ -35,7 +35,7 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
   if (ABSL_PREDICT_TRUE(!IsMarker(word))) return word;
   const Word* source = SourceAt(word);
   return ABSL_PREDICT_TRUE(source != nullptr) ? LoadWord(*source)
-                                              : ReadWordOf(handle);
+                                              : ReadWordSlow(handle);
 }
 
 // One thread's reference to a box. The thread counts its views without
@@ -69,15 +69,15 @@ struct Lease {
 
   Word word = 0;
   const void* object = nullptr;
-  int64_t opened =
-      0;  // Two counts, so that neither waits for the other's store.
+  // Two counts, so that neither waits for the other's store.
+  int64_t opened = 0;
   int64_t closed = 0;
   std::atomic<const ThreadState*> owner{&this_thread};
   std::atomic<int64_t> shared{kOwned};
   std::shared_ptr<const Box> box;
 };
 
-// Both add a view to this thread's lease on the option's value, and return it.
+// Adds a view to this thread's lease on the option's value, and returns that.
 Lease& OpenView(Entry& entry, Reach reach);
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {

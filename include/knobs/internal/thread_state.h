@@ -41,6 +41,7 @@ struct Overlay {
 struct Slot {
   Guard* guard = nullptr;  // The newest live guard.
   Lease* lease = nullptr;  // The box that this thread read last.
+  Lease* spare = nullptr;  // So that overrides do not evict the process's box.
 
   // Chains the slots whose source may be set, so that forgetting them costs no
   // more than finding them did. The chain ends in 0; kNotReady is off it.

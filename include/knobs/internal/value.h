@@ -63,9 +63,9 @@ struct Value {
   void Append(Value item);
 
   Kind kind = Kind::kNull;
-  uint64_t bits = 0;                   // Sign-extended; a double's for kFloat.
-  const ItemType* type = nullptr;      // kEnum and kCustom.
-  std::string text;                    // kString; kCustom once conformed.
+  uint64_t bits = 0;               // Sign-extended; a double's for kFloat.
+  const ItemType* type = nullptr;  // kEnum and kCustom.
+  std::string text;  // kString; kCustom once conformed; a file's kFloat.
   std::shared_ptr<const void> object;  // kCustom.
   std::vector<Value> items;            // kList.
 };
