@@ -45,6 +45,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} cleanup SOURCES
   registry/explain.cc
   registry/hook.cc
   registry/name_table.cc
+  registry/naming.cc
   registry/presets.cc
   registry/proposal.cc
   registry/registry.cc
@@ -76,7 +77,8 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   flags/arguments.cc
   flags/flags.cc
   flags/given_flags.cc
-  flags/help.cc)
+  flags/help.cc
+  flags/registration.cc)
 target_link_libraries(knobs PUBLIC knobs_core
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 

@@ -12,6 +12,9 @@
 
 namespace knobs::internal {
 
+// Abseil must have no flag of this name. Calls must not overlap.
+void AddAbseilFlag(const Name& name);
+
 // Looks among all of Abseil's flags.
 Takes AbseilFlagTakes(std::string_view name);
 

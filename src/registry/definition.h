@@ -4,7 +4,6 @@
 #define KNOBS_SRC_REGISTRY_DEFINITION_H_
 
 #include <atomic>
-#include <string_view>
 
 #include "registry/entry.h"
 
@@ -18,9 +17,6 @@ inline void EnsureDescribed(Entry& entry) {
     DescribeNow(entry);
   }
 }
-
-// True for Abseil's own flags and the --knobs_* flags.
-bool IsReservedName(std::string_view name);
 
 // These two need the lock.
 void DescribeAll();
