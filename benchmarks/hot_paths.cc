@@ -30,7 +30,7 @@ FIFTY(DEFINE_BOTH)
 namespace {
 
 #define GET_PEER(id) Use(absl::GetFlag(FLAGS_peer_##id));
-[[gnu::noinline]] void GetFiftyFlags() { FIFTY(GET_PEER) }
+[[gnu::noinline, gnu::flatten]] void GetFiftyFlags() { FIFTY(GET_PEER) }
 
 void ReadOne() { Use(marked_a7.Get()); }
 void ReadEight() {

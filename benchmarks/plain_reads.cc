@@ -1,5 +1,6 @@
-// Reads of options that nobody overrides. This file is built into the program,
-// and again into a shared library with names that start with "library_".
+// Reads, mostly of options that nobody overrides. This file is built into the
+// program, and again into a shared library with names that start with
+// "library_".
 
 #include <cstdint>
 #include <string>
@@ -31,14 +32,22 @@ COMPARE(library_int64, int64_t, 5);
 COMPARE(library_double, double, 0.5);
 COMPARE(library_enum, Mode, Mode::kFast);
 
-// Thread-local storage takes a call here.
+// Here a function makes a call to find thread-local storage. Inlined into the
+// loop, these would share one.
 KNOBS_OPTION(int64_t, library_n, 1, "");
 KNOBS_OPTION(std::string, library_text, std::string(64, 'x'), "");
+[[gnu::noinline, gnu::flatten]] static void Read() { Use(library_n.Get()); }
+[[gnu::noinline, gnu::flatten]] static void View() {
+  Use(library_text.View()->size());
+}
+[[gnu::noinline, gnu::flatten]] static void Guard() {
+  const knobs::Override guard(library_n, 2);
+  Use(&guard);
+}
 TIME(knobs_library_overridden, const knobs::Override guard(library_n, 2),
-     Use(library_n.Get()));
-TIME(knobs_library_guard, , const knobs::Override guard(library_n, 2);
-     Use(&guard));
-TIME(knobs_library_view, , Use(library_text.View()->size()));
+     Read());
+TIME(knobs_library_guard, , Guard());
+TIME(knobs_library_view, , View());
 #else
 COMPARE(get_bool, bool, true);
 COMPARE(get_int64, int64_t, 5);

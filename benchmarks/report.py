@@ -38,9 +38,9 @@ HOT = [
 ]
 
 OTHER = [
-    ("`Get` under a guard, in a shared library", "library_overridden"),
-    ("Guard, in a shared library", "library_guard"),
-    ("`View`, in a shared library", "library_view"),
+    ("A function in a shared library: `Get` under a guard", "library_overridden"),
+    ("A function in a shared library: a guard", "library_guard"),
+    ("A function in a shared library: `View`", "library_view"),
     ("Guard on an option with a `.check`", "checked_guard"),
     ("Guard on a string", "string_guard"),
     ("`Bind` under one guard", "bind"),
@@ -79,25 +79,37 @@ def judged(ratio, goal):
     return text if float(text) <= goal else f"**{text}, short**"
 
 
-def hot():
+def nanoseconds(*names):
+    """Runs these benchmarks once each, on one thread and on two."""
     runs = json.loads(output_of(
         BUILD / "benchmarks/hot_paths", "--benchmark_format=json",
-        "--benchmark_repetitions=21", "--benchmark_min_time=0.03s",
+        "--benchmark_min_time=0.01s", f"--benchmark_filter=^({'|'.join(names)})/",
         "--benchmark_enable_random_interleaving=true"))["benchmarks"]
-    ns = {(run["run_name"].split("/")[0], run["threads"]): run["real_time"]
-          for run in runs if run.get("aggregate_name") == "median"}
+    return {(run["name"].split("/")[0], run["threads"]): run["real_time"] for run in runs}
+
+
+def hot():
     table("Work", "ns", "Peer", "ns", "Ratio", "Goal", "On two threads (goal 1.2)",
           "The peer on two")
-    for work, ours, peer, theirs, goal in HOT:
-        mine = ns[f"knobs_{ours}", 1]
-        other = ns.get((theirs, 1))
-        row(work, f"{mine:.2f}", peer, f"{other:.2f}" if other else "not found",
-            judged(mine / other, goal) if other else "", f"{goal:g}",
-            judged(ns[f"knobs_{ours}", 2] / mine, 1.2),
-            f"{ns[theirs, 2] / other:.2f}" if other else "")
+    for work, name, peer, theirs, goal in HOT:
+        ours = f"knobs_{name}"
+        rounds = [nanoseconds(ours, theirs) for _ in range(31)]
+
+        def median(top, bottom=None):
+            return statistics.median(ns[top] / ns.get(bottom, 1) for ns in rounds)
+
+        mine, doubled = median((ours, 1)), judged(median((ours, 2), (ours, 1)), 1.2)
+        if (theirs, 1) not in rounds[0]:
+            row(work, f"{mine:.2f}", peer, "not found", "", f"{goal:g}", doubled, "")
+            continue
+        row(work, f"{mine:.2f}", peer, f"{median((theirs, 1)):.2f}",
+            judged(median((ours, 1), (theirs, 1)), goal), f"{goal:g}", doubled,
+            f"{median((theirs, 2), (theirs, 1)):.2f}")
+
     table("Other work", "ns")
-    for work, ours in OTHER:
-        row(work, f"{ns[f'knobs_{ours}', 1]:.1f}")
+    for work, name in OTHER:
+        times = [nanoseconds(f"knobs_{name}")[f"knobs_{name}", 1] for _ in range(11)]
+        row(work, f"{statistics.median(times):.1f}")
 
 
 def start():

@@ -23,9 +23,10 @@ template <typename Step>
   }
 }
 
-// Registers a benchmark on one thread and on two. `...` is its step.
+// Registers a benchmark on one thread and on two. `...` is its step. Without
+// `flatten`, so many copies would use up the inliner, for knobs or its peer.
 #define TIME(name, setup, ...)                                              \
-  static void name(benchmark::State& state) {                               \
+  [[gnu::flatten]] static void name(benchmark::State& state) {              \
     setup;                                                                  \
     Unrolled(state, [&]() __attribute__((always_inline)) { __VA_ARGS__; }); \
   }                                                                         \

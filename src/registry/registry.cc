@@ -11,7 +11,7 @@
 namespace knobs::internal {
 
 constinit std::atomic<Registry*> the_registry{nullptr};
-alignas(64) constinit std::atomic<uint64_t> marked_version{1};
+alignas(kCacheLine) constinit std::atomic<uint64_t> marked_version{1};
 
 Registry& MakeRegistry() {
   auto fresh = std::make_unique<Registry>();

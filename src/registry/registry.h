@@ -47,7 +47,7 @@ struct Registry {
   Presets presets;
   std::atomic<const FlagBridge*> bridge{nullptr};
 
-  alignas(64) NameTable names;  // Off the lock's cache line.
+  alignas(kCacheLine) NameTable names;  // Off the lock's cache line.
 
   // Chains the options that have ever had an override.
   std::atomic<Entry*> last_overridden{nullptr};

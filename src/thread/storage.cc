@@ -20,7 +20,7 @@ constinit thread_local ThreadStorage* storage = nullptr;
 
 // A read from a later destructor makes new storage, and so a new call of this.
 void FreeStorage() {
-  const std::vector<Slot>& slots = storage->slots;
+  const auto& slots = storage->slots;
   if (std::any_of(slots.begin(), slots.end(),
                   [](const Slot& slot) { return slot.guard != nullptr; })) {
     return AtThreadExit(&FreeStorage);  // Another cleanup may yet end it.

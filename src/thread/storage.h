@@ -3,7 +3,9 @@
 #ifndef KNOBS_SRC_THREAD_STORAGE_H_
 #define KNOBS_SRC_THREAD_STORAGE_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <new>
 #include <utility>
 #include <vector>
 
@@ -12,6 +14,20 @@
 
 namespace knobs::internal {
 
+template <typename T>
+struct LineAllocator {
+  using value_type = T;
+  static constexpr std::align_val_t kAlignment{kCacheLine};
+
+  T* allocate(size_t count) {
+    return static_cast<T*>(::operator new(count * sizeof(T), kAlignment));
+  }
+  void deallocate(T* block, size_t /*count*/) {
+    ::operator delete(block, kAlignment);
+  }
+  bool operator==(const LineAllocator&) const = default;
+};
+
 struct Marked {
   Entry* entry;
   BoxPtr box;
@@ -19,8 +35,8 @@ struct Marked {
 };
 
 struct ThreadStorage {
-  std::vector<const Word*> sources;
-  std::vector<Slot> slots;
+  std::vector<const Word*, LineAllocator<const Word*>> sources;
+  std::vector<Slot, LineAllocator<Slot>> slots;
 
   // The fingerprint's options in name order, with their process-wide values as
   // of `marked_as_of`.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <future>
+#include <new>
 #include <string>
 #include <thread>
 
@@ -33,6 +34,18 @@ extern "C" void __sanitizer_malloc_hook(const volatile void* /*block*/,
 [[gnu::weak]] void* operator new(size_t size) {
   ++allocations;
   return std::malloc(size);
+}
+[[gnu::weak]] void* operator new(size_t size, std::align_val_t alignment) {
+  ++allocations;
+  return std::aligned_alloc(static_cast<size_t>(alignment), size);
+}
+[[gnu::weak]] void operator delete(void* block,
+                                   std::align_val_t /*alignment*/) noexcept {
+  std::free(block);
+}
+[[gnu::weak]] void operator delete(void* block, size_t /*size*/,
+                                   std::align_val_t /*alignment*/) noexcept {
+  std::free(block);
 }
 [[gnu::weak]] void operator delete(void* block) noexcept { std::free(block); }
 [[gnu::weak]] void operator delete(void* block, size_t /*size*/) noexcept {

@@ -4,6 +4,7 @@
 #define KNOBS_INTERNAL_THREAD_STATE_H_
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -24,6 +25,9 @@
 #endif
 
 namespace knobs::internal {
+
+// What a thread writes as it reads has whole cache lines to itself.
+inline constexpr size_t kCacheLine = 64;
 
 struct Box;
 struct Guard;
