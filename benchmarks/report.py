@@ -158,9 +158,11 @@ def growth():
                                      (["read", "guard", "Set", "bound task"], "ns", 1, 1.1)]:
         for work in works:
             few, many = (statistics.median(samples[work, count]) / scale for count in ("1000", "10000"))
+            ratio = statistics.median(
+                b / a for a, b in zip(samples[work, "1000"], samples[work, "10000"]))
             counts = next(counted) if counted else None
             row(work.capitalize(), f"{few:.3g} {unit}", f"{many:.3g} {unit}",
-                judged(many / few, goal), f"{goal:g}",
+                judged(ratio, goal), f"{goal:g}",
                 f"{counts[1] / counts[0]:.2f}" if counts else "needs valgrind")
 
 

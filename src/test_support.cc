@@ -12,6 +12,7 @@
 #include "registry/environment.h"
 #include "registry/proposal.h"
 #include "registry/registry.h"
+#include "thread/overrides.h"
 #include "value/faults.h"
 #include "value/text.h"
 #include "value/type.h"
@@ -27,8 +28,8 @@ void UnlinkSince(uint64_t epoch, std::vector<std::string>& leaks) {
   for (Slot& slot : std::span(thread.slots, thread.slot_count)) {
     while (slot.guard != nullptr && slot.guard->epoch >= epoch) {
       Guard& guard = *std::exchange(slot.guard, slot.guard->older);
-      guard.slot = kNotReady;
-      leaks.push_back(Cat("the test left a guard on ", NameOf(*guard.entry),
+      leaks.push_back(Cat("the test left a guard on ",
+                          NameInSlot(std::exchange(guard.slot, kNotReady)),
                           " behind, made at ", ToString(guard.site)));
     }
   }

@@ -107,7 +107,7 @@ Layer Entry::LayerOf(const Overlay& overlay) const {
 }
 
 Held Entry::Hold(BoxPtr box, CallSite where) {
-  return {{this, box->word, where}, IsScalar(*type) ? nullptr : std::move(box)};
+  return {{box->word, where}, this, IsScalar(*type) ? nullptr : std::move(box)};
 }
 
 void Entry::Publish() {

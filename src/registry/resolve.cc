@@ -49,13 +49,11 @@ Layer Peek(Entry& entry) {
   return {entry.DefaultOrigin(), entry.default_box};
 }
 
-const Word* FindSource(Entry& entry, Reach reach) {
-  const uint32_t slot = reach == Reach::kThread ? entry.slot.load() : 0;
-  const Overlay* overlay = FindOverride(slot);
-  if (overlay == nullptr && !IsReady(entry)) return nullptr;
-  const Word* source = overlay != nullptr ? &overlay->word : &entry.word;
-  if (slot != 0) RememberSource(slot, source);
-  return source;
+const Word* FindSource(const Entry& entry, Reach reach) {
+  const Overlay* overlay =
+      reach == Reach::kThread ? FindOverride(entry.slot) : nullptr;
+  if (overlay != nullptr) return &overlay->word;
+  return IsReady(entry) ? &entry.word : nullptr;
 }
 
 BoxPtr ReadBox(Entry& entry) {
@@ -69,7 +67,10 @@ BoxPtr ReadBox(Entry& entry) {
 
 Word ReadWord(Entry& entry, Reach reach) {
   const Word* source = FindSource(entry, reach);
-  return source != nullptr ? LoadWord(*source) : Resolve(entry)->word;
+  if (source == nullptr) return Resolve(entry)->word;
+  const uint32_t slot = entry.slot;
+  if (slot != 0 && reach == Reach::kThread) SetShortcut(slot, source);
+  return LoadWord(*source);
 }
 
 [[gnu::flatten]] Word ReadWordSlow(const Handle& handle) {

@@ -13,9 +13,8 @@ namespace knobs::internal {
 // it. Fatal if the value would come from a bad variable.
 BoxPtr Resolve(Entry& entry);
 
-// The word that a read should load, which this thread's slot then remembers.
-// Null if the read needs Resolve.
-const Word* FindSource(Entry& entry, Reach reach);
+// The word that a read should load, or null if the read needs Resolve.
+const Word* FindSource(const Entry& entry, Reach reach);
 
 // This thread's value, as the program reads it.
 BoxPtr ReadBox(Entry& entry);

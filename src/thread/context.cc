@@ -82,15 +82,16 @@ Context Context::Current() {
       thread.scope != nullptr ? thread.scope->overrides : nullptr;
 
   std::vector<internal::Held> values;
-  for (const Entry* entry = internal::GetRegistry().last_overridden;
-       entry != nullptr; entry = entry->overridden_before) {
+  for (Entry* entry = internal::GetRegistry().last_overridden; entry != nullptr;
+       entry = entry->overridden_before) {
     const uint32_t slot = entry->slot;
     const internal::Guard* guard =
         slot < thread.slot_count ? thread.slots[slot].guard : nullptr;
     if (guard == nullptr || internal::FindOverride(slot) != guard) continue;
-    values.push_back({*guard, internal::IsScalar(*entry->type)
-                                  ? nullptr
-                                  : entry->BoxOf(guard->word)});
+    values.push_back({*guard, entry,
+                      internal::IsScalar(*entry->type)
+                          ? nullptr
+                          : entry->BoxOf(guard->word)});
   }
   if (scoped == nullptr) return internal::MakeContext(std::move(values));
   if (values.empty()) {

@@ -17,6 +17,14 @@ bool Holds(const Lease* lease, Word word) {
   return lease != nullptr && lease->word == word;
 }
 
+// With no view left, no other thread can reach the lease.
+bool IsIdle(const Lease* lease) {
+  return lease != nullptr &&
+         lease->opened - lease->closed +
+                 lease->shared.load(std::memory_order_acquire) ==
+             Lease::kOwned;
+}
+
 }  // namespace
 
 void Lease::AddShared(int64_t views) {
@@ -33,41 +41,33 @@ void Lease::Disown() {
 Lease& OpenView(Entry& entry, Reach reach) {
   const uint32_t slot = AssignSlot(entry);
   const Word* source = FindSource(entry, reach);
-  if (source != nullptr) {
-    Slot& mine = ReachSlot(slot);
-    const Word wanted = LoadWord(*source);
-    if (!Holds(mine.lease, wanted) &&
-        (Holds(mine.spare, wanted) ||
-         Holds(mine.lease, LoadWord(entry.word)))) {
-      std::swap(mine.lease, mine.spare);
-    }
-    if (Holds(mine.lease, wanted)) {
-      mine.lease->AddView();
-      return *mine.lease;
-    }
-  }
-  BoxPtr box = source == nullptr       ? Resolve(entry)
-               : source == &entry.word ? entry.CopyCurrent()
-                                       : entry.BoxOf(*source);
-  Lease*& lease = ReachSlot(slot).lease;  // Resolve may have moved the table.
+  BoxPtr box = source == nullptr ? Resolve(entry) : nullptr;
+  Slot& mine = ReachSlot(slot);
 
-  // With no view left, no other thread can reach the lease.
-  Lease* viewed = nullptr;
-  if (lease == nullptr ||
-      lease->opened - lease->closed +
-              lease->shared.load(std::memory_order_acquire) !=
-          Lease::kOwned) {
-    viewed = std::exchange(lease, new Lease);
+  const Word wanted = source == nullptr ? box->word : LoadWord(*source);
+  if (!Holds(mine.lease, wanted) &&
+      (Holds(mine.spare, wanted) || Holds(mine.lease, LoadWord(entry.word)))) {
+    std::swap(mine.lease, mine.spare);
   }
-  Lease& renewed = *lease;
-  renewed.word = box->word;
-  renewed.object = box->object;
-  renewed.box.swap(box);
-  renewed.AddView();
+  Lease* replaced = nullptr;
+  if (!Holds(mine.lease, wanted)) {
+    if (box == nullptr) {
+      box = source == &entry.word ? entry.CopyCurrent() : entry.BoxOf(wanted);
+    }
+    if (!IsIdle(mine.lease)) replaced = std::exchange(mine.lease, new Lease);
+    mine.lease->word = box->word;
+    mine.lease->object = box->object;
+    mine.lease->box.swap(box);
+  }
+  Lease& lease = *mine.lease;
+  lease.source = source;
+  lease.AddView();
+  SetShortcut(slot,
+              source != nullptr && reach == Reach::kThread ? &lease : nullptr);
 
   // Last, as the old value's destructor is the user's code and may read.
-  if (viewed != nullptr) viewed->Disown();
-  return renewed;
+  if (replaced != nullptr) replaced->Disown();
+  return lease;
 }
 
 }  // namespace knobs::internal

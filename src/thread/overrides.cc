@@ -121,18 +121,24 @@ uint32_t AdmitWord(Entry& entry, Word value, CallSite site) {
 BoxPtr LinkValue(Guard& guard, Entry& entry, const Value& value,
                  CallSite site) {
   BoxPtr box = AdmitOrDie(entry, value, site);
-  guard.Link(entry, entry.slot, box->word, site);
+  guard.Link(entry.slot, box->word, site);
   return box;
+}
+
+std::string_view NameInSlot(uint32_t slot) {
+  const Entry* entry = GetRegistry().last_overridden;
+  while (entry->slot != slot) entry = entry->overridden_before;
+  return entry->name;
 }
 
 void Guard::UnlinkOutOfOrder() {
   if (slot == kNotReady) return;
   if (slot < this_thread.slot_count &&
       Remove(this_thread.slots[slot].guard, *this)) {
-    this_thread.sources[slot] = nullptr;
+    this_thread.shortcuts[slot] = nullptr;
     return;
   }
-  Fatal(Cat(NameOf(*entry), ": the override at ", ToString(site),
+  Fatal(Cat(NameInSlot(slot), ": the override at ", ToString(site),
             " ended on another thread; carry overrides with knobs::Bind"));
 }
 

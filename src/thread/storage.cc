@@ -26,7 +26,7 @@ void FreeStorage() {
     return AtThreadExit(&FreeStorage);  // Another cleanup may yet end it.
   }
   const std::unique_ptr<ThreadStorage> freed(std::exchange(storage, nullptr));
-  this_thread.sources = nullptr;
+  this_thread.shortcuts = nullptr;
   this_thread.last_found = 0;
   this_thread.slots = nullptr;
   this_thread.slot_count = 0;
@@ -49,9 +49,9 @@ ThreadStorage& GetThreadStorage() {
 void GrowTables(uint32_t index) {
   const uint32_t count = std::max(kFewestSlots, std::bit_ceil(index + 1));
   ThreadStorage& tables = GetThreadStorage();
-  tables.sources.resize(count);
+  tables.shortcuts.resize(count);
   tables.slots.resize(count);
-  this_thread.sources = tables.sources.data();
+  this_thread.shortcuts = tables.shortcuts.data();
   this_thread.slots = tables.slots.data();
   this_thread.slot_count = count;
 }

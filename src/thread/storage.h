@@ -35,7 +35,7 @@ struct Marked {
 };
 
 struct ThreadStorage {
-  std::vector<const Word*, LineAllocator<const Word*>> sources;
+  std::vector<Shortcut, LineAllocator<Shortcut>> shortcuts;
   std::vector<Slot, LineAllocator<Slot>> slots;
 
   // The fingerprint's options in name order, with their process-wide values as
@@ -53,10 +53,10 @@ inline Slot& ReachSlot(uint32_t index) {
   return this_thread.slots[index];
 }
 
-// Lets this thread's inline reads of `slot` load `source`.
-inline void RememberSource(uint32_t slot, const Word* source) {
+// Holds until this thread's overrides of the option may have changed.
+inline void SetShortcut(uint32_t slot, const void* shortcut) {
   uint32_t& found_before = ReachSlot(slot).found_before;
-  this_thread.sources[slot] = source;
+  this_thread.shortcuts[slot] = const_cast<Shortcut>(shortcut);
   if (found_before == kNotReady)
     found_before = std::exchange(this_thread.last_found, slot);
 }

@@ -14,6 +14,7 @@
 namespace knobs::internal {
 
 struct Held : Overlay {
+  Entry* entry;
   std::shared_ptr<const Box> box;  // Owns what `word` points at, if anything.
 };
 

@@ -18,22 +18,22 @@ namespace knobs::internal {
 
 enum class Reach : uint8_t { kThread, kProcess };
 
-// Out of line: these read a scalar in any state, and remember its source.
+// Out of line: these read a scalar in any state, and set its shortcut.
 Word ReadWord(Entry& entry, Reach reach);
 Word ReadWordSlow(const Handle& handle);
 
-// The word that this thread sees in the marker's slot, if it knows.
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Word* SourceAt(Word marker) {
+template <typename Target>
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline Target* ShortcutAt(Word marker) {
   const auto slot = static_cast<uint32_t>(marker);
   return ABSL_PREDICT_TRUE(slot < this_thread.slot_count)
-             ? this_thread.sources[slot]
+             ? static_cast<Target*>(this_thread.shortcuts[slot])
              : nullptr;
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
   const Word word = handle.word.load(std::memory_order_acquire);
   if (ABSL_PREDICT_TRUE(!IsMarker(word))) return word;
-  const Word* source = SourceAt(word);
+  const Word* source = ShortcutAt<const Word>(word);
   return ABSL_PREDICT_TRUE(source != nullptr) ? LoadWord(*source)
                                               : ReadWordSlow(handle);
 }
@@ -68,6 +68,7 @@ struct alignas(kCacheLine) Lease {
   void Disown();
 
   Word word = 0;
+  const Word* source = nullptr;  // Current while this still holds `word`.
   const void* object = nullptr;
   // Two counts, so that neither waits for the other's store.
   int64_t opened = 0;
@@ -81,15 +82,11 @@ struct alignas(kCacheLine) Lease {
 Lease& OpenView(Entry& entry, Reach reach);
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
-  const Word marker = handle.word.load(std::memory_order_acquire);
-  const Word* source = SourceAt(marker);
-  if (ABSL_PREDICT_TRUE(source != nullptr)) {
-    Lease* lease = this_thread.slots[static_cast<uint32_t>(marker)].lease;
-    if (ABSL_PREDICT_TRUE(lease != nullptr) &&
-        ABSL_PREDICT_TRUE(lease->word == LoadWord(*source))) {
-      ++lease->opened;
-      return *lease;
-    }
+  Lease* lease = ShortcutAt<Lease>(handle.word.load(std::memory_order_acquire));
+  if (ABSL_PREDICT_TRUE(lease != nullptr) &&
+      ABSL_PREDICT_TRUE(lease->word == LoadWord(*lease->source))) {
+    ++lease->opened;
+    return *lease;
   }
   return OpenView(handle.entry(), Reach::kThread);
 }

@@ -37,18 +37,21 @@ struct Scope;
 
 // One override, held by a guard or a context.
 struct Overlay {
-  Entry* entry;
   Word word;
   CallSite site;
 };
+
+// What a read has found for one option, or null: for a scalar the Word that
+// this thread sees, and for any other type its Lease.
+using Shortcut = void*;
 
 struct Slot {
   Guard* guard = nullptr;  // The newest live guard.
   Lease* lease = nullptr;  // The box that this thread read last.
   Lease* spare = nullptr;  // So that overrides do not evict the process's box.
 
-  // Chains the slots whose source may be set, so that forgetting them costs no
-  // more than finding them did. The chain ends in 0; kNotReady is off it.
+  // Chains the slots whose shortcut may be set, so that forgetting them costs
+  // no more than finding them did. The chain ends in 0; kNotReady is off it.
   uint32_t found_before = kNotReady;
 };
 
@@ -59,13 +62,12 @@ struct ThreadState {
     fingerprint_version = 0;
     for (uint32_t slot = std::exchange(last_found, 0); slot != 0;
          slot = std::exchange(slots[slot].found_before, kNotReady)) {
-      sources[slot] = nullptr;
+      shortcuts[slot] = nullptr;
     }
   }
 
-  // Two tables with an entry for each slot. A source is the word that this
-  // thread sees, or null until a read has found it.
-  const Word** sources = nullptr;
+  // Two tables, indexed by slot.
+  Shortcut* shortcuts = nullptr;
   Slot* slots = nullptr;
   uint32_t slot_count = 0;
   uint32_t last_found = 0;
@@ -90,16 +92,15 @@ struct Guard : Overlay {
   Guard& operator=(const Guard&) = delete;
 
   // The thread's tables must reach `index`.
-  void Link(Entry& option, uint32_t index, Word value, CallSite where) {
+  void Link(uint32_t index, Word value, CallSite where) {
     ThreadState& thread = this_thread;
-    entry = &option;
     word = value;
     site.file = where.file;
     site.line = where.line;
     slot = index;
     epoch = thread.epoch;
     older = std::exchange(thread.slots[index].guard, this);
-    thread.sources[index] = nullptr;
+    thread.shortcuts[index] = nullptr;
     thread.fingerprint_version = 0;
   }
 
@@ -109,7 +110,7 @@ struct Guard : Overlay {
     if (ABSL_PREDICT_TRUE(index < thread.slot_count) &&
         ABSL_PREDICT_TRUE(thread.slots[index].guard == this)) {
       thread.slots[index].guard = older;
-      thread.sources[index] = nullptr;
+      thread.shortcuts[index] = nullptr;
     } else {
       UnlinkOutOfOrder();
     }
@@ -172,8 +173,7 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline void LinkWord(Guard& guard,
       ABSL_PREDICT_FALSE(value - handle.guard_low > handle.guard_span)) {
     slot = AdmitWord(handle.entry(), value, {site.file, site.line});
   }
-  guard.Link(*handle.attached.load(std::memory_order_relaxed), slot, value,
-             site);
+  guard.Link(slot, value, site);
 }
 
 }  // namespace knobs::internal
