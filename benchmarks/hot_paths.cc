@@ -33,7 +33,7 @@ namespace {
 [[gnu::noinline, gnu::flatten]] void GetFiftyFlags() { FIFTY(GET_PEER) }
 
 void ReadOne() { Use(marked_a7.Get()); }
-void ReadEight() {
+[[gnu::noinline]] void ReadEight() {
   Use(marked_a0.Get() + marked_a1.Get() + marked_a2.Get() + marked_a3.Get() +
       marked_a4.Get() + marked_a5.Get() + marked_a6.Get() + marked_a7.Get());
 }

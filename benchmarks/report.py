@@ -60,10 +60,11 @@ def seconds(*command):
     return time.perf_counter() - start
 
 
-def medians(repetitions, *measures):
-    """Takes turns among the measures, so that drift affects each alike."""
-    rounds = [[measure() for measure in measures] for _ in range(repetitions)]
-    return [statistics.median(column) for column in zip(*rounds)]
+def paired(repetitions, ours, theirs):
+    """Takes turns, so that drift affects both alike. Returns a row's cells."""
+    pairs = [(ours(), theirs()) for _ in range(repetitions)]
+    return [*(f"{statistics.median(column):.2f}" for column in zip(*pairs)),
+            judged(statistics.median(a / b for a, b in pairs), 1.5)]
 
 
 def table(*heads):
@@ -118,8 +119,7 @@ def start():
     table("Start-up, 1,000 options, 100 given", "ms", "`ABSL_FLAG`, ms", "Ratio (goal 1.5)")
     for work, measure in [("Constructors and parsing", lambda c: float(output_of(*c)) / 1e6),
                           ("The whole process", lambda c: seconds(*c) * 1e3)]:
-        ours, theirs = medians(201, *[lambda c=c: measure(c) for c in commands])
-        row(work, f"{ours:.2f}", f"{theirs:.2f}", judged(ours / theirs, 1.5))
+        row(work, *paired(201, *[lambda c=c: measure(c) for c in commands]))
 
 
 def compile_():
@@ -130,9 +130,8 @@ def compile_():
             paths = [pathlib.Path(folder, f"{style}.cc") for style in ("knobs", "absl")]
             for path in paths:
                 path.write_text(sources.definitions(path.stem, count))
-            ours, theirs = medians(7, *[
-                lambda p=p: seconds(*compiler, "-O2", "-c", p, "-o", f"{p}.o") for p in paths])
-            row(f"A file with {count}", f"{ours:.2f}", f"{theirs:.2f}", judged(ours / theirs, 1.5))
+            row(f"A file with {count}", *paired(11, *[
+                lambda p=p: seconds(*compiler, "-O2", "-c", p, "-o", f"{p}.o") for p in paths]))
 
 
 def instructions(count):
