@@ -36,8 +36,7 @@
 // Defines `knobs::Option<type> name`, at namespace scope in a header or a
 // source file. The option works from any static constructor or destructor, with
 // no start-up call. The default, help and spec are evaluated once, at first
-// use. Put a default that holds a comma in parentheses:
-// `std::vector<int>({1, 2})`.
+// use. A list default is written `std::vector<int>({1, 2})`.
 //
 // Names are global across namespaces. The same definition seen twice is one
 // option; two different definitions of a name, or an invalid one, are fatal.

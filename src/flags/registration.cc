@@ -73,6 +73,7 @@ std::vector<NewFlag> NamesFrom(size_t& next) {
   const RegistryLock lock;
   DescribeAll();
   Registry& registry = GetRegistry();
+  found.reserve(kBuiltinFlags.size() + registry.described - next);
   for (const BuiltinFlag& builtin : kBuiltinFlags) {
     found.push_back({&registry.names.Intern(builtin.name), nullptr});
   }

@@ -61,13 +61,13 @@ void Load(Entry& entry) {
   const Scope no_overrides;
   Layer layer = ReadVariables(entry);
   CheckLayer(entry, layer);
-  // A check may read other options, so a default that fails it is no invalid
-  // definition. Like a bad variable, it is an error for as long as it wins.
-  if (layer.origin.detail.empty() && entry.definition.describe != nullptr) {
+  if (!layer.origin.detail.empty()) {
+    entry.state.Put(std::move(layer));
+  } else if (entry.definition.describe != nullptr) {  // Define has checked.
+    // A check may read other options, so a default that fails it is no invalid
+    // definition. Like a bad variable, it is an error for as long as it wins.
     layer = CheckDefault(entry);
     if (!layer.fault.ok()) entry.state.Put(std::move(layer));
-  } else if (!layer.origin.detail.empty()) {
-    entry.state.Put(std::move(layer));
   }
   entry.state.env_read = true;
   entry.Publish();

@@ -23,7 +23,7 @@ struct LineAllocator {
     return static_cast<T*>(::operator new(count * sizeof(T), kAlignment));
   }
   void deallocate(T* block, size_t /*count*/) {
-    ::operator delete(block, kAlignment);
+    ::operator delete(static_cast<void*>(block), kAlignment);
   }
   bool operator==(const LineAllocator&) const = default;
 };

@@ -38,9 +38,9 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
                                               : ReadWordSlow(handle);
 }
 
-// One thread's reference to a box. The thread counts its views without
-// atomics; a view that strays to another thread, or outlives the
-// owner's interest, counts in `shared`.
+// One thread's reference to a box. The thread counts its views without atomics;
+// a view that strays to another thread, or outlives the owner's interest,
+// counts in `shared`.
 struct alignas(kCacheLine) Lease {
   // Keeps `shared` from reaching zero while the lease has an owner.
   static constexpr int64_t kOwned = int64_t{1} << 62;
