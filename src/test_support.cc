@@ -42,12 +42,9 @@ void UnlinkSince(uint64_t epoch, std::vector<std::string>& leaks) {
 }
 
 std::string DescribeLeak(const Entry& entry) {
-  const std::vector<Layer>& layers = entry.state.layers;
   return Cat("the test left ", entry.name, " changed, and now ",
              Display(entry.domain(), entry.ValueIn(entry.state)->value),
-             " from ",
-             (layers.empty() ? entry.DefaultOrigin() : layers.back().origin)
-                 .ToString(),
+             " from ", entry.OriginIn(entry.state).ToString(),
              "; use knobs::Override or a ConfigSaver");
 }
 
@@ -85,7 +82,7 @@ struct Checkpoint::Rep {
     return entry.id < states.size() ? states[entry.id] : State();
   }
   bool MadeByDefineSince(const Entry& entry) const {
-    return entry.id >= states.size() && entry.definition.arguments == nullptr;
+    return entry.id >= states.size() && entry.MadeByDefine();
   }
 
   // A first read may be of a variable that the test itself has set.

@@ -42,10 +42,10 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
   std::string_view written = argument.substr(0, equals);
   if (dashed) {
     written.remove_prefix(written.starts_with("--") ? 2 : 1);
-  } else if (SkipAnyDashes(written).size() < written.size()) {
-    written = SkipAnyDashes(written);
   } else {
-    return {};
+    const std::string_view bare = SkipAnyDashes(written);
+    if (bare.size() == written.size()) return {};
+    written = bare;
   }
 
   const bool negated =

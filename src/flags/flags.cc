@@ -68,12 +68,13 @@ void HintAtUnknownFlags(std::span<char* const> argv,
       excused.insert({std::string(name), Cat("no", name)});
     }
   }
+  std::vector<std::string> names;
   for (const Token& token : tokens) {
     if (token.is != Token::Is::kUnknownFlag || IsReservedName(token.name) ||
         excused.contains(std::string(token.name))) {
       continue;
     }
-    const std::vector<std::string> names = FlagNames();
+    if (names.empty()) names = FlagNames();
     const std::string hint = DidYouMean(WithPlainDashes(token.name),
                                         {names.begin(), names.end()}, "--");
     if (!hint.empty() || QuoteName(token.name) != Cat("\"", token.name, "\"")) {

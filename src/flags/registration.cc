@@ -150,8 +150,8 @@ absl::Status RegisterAbslFlags() {
   absl::Status status = internal::AddNewOptions();
   if (!status.ok()) return status;
   internal::GetRegistry().bridge.store(&internal::kFlagBridge);
-  return internal::AddNewOptions();  // Those that other threads defined just
-                                     // now.
+  // Those that other threads defined just now.
+  return internal::AddNewOptions();
 }
 
 }  // namespace knobs

@@ -103,8 +103,8 @@ absl::Status Config::Validate() {
 }
 
 void Transaction::Add(Change change) {
-  internal::KeepMapped(
-      change.site.file);  // It may outlive the caller's plugin.
+  // It may outlive the caller's plugin.
+  internal::KeepMapped(change.site.file);
   rep_.push_back(std::move(change));
 }
 

@@ -89,6 +89,10 @@ Origin Entry::DefaultOrigin() const {
   return {Source::kDefault, ToString(definition.site)};
 }
 
+Origin Entry::OriginIn(const State& from) const {
+  return from.layers.empty() ? DefaultOrigin() : from.layers.back().origin;
+}
+
 const BoxPtr& Entry::ValueIn(const State& from) const {
   for (size_t i = from.layers.size(); i > 0; --i) {
     if (from.layers[i - 1].box != nullptr) return from.layers[i - 1].box;

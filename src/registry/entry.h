@@ -92,7 +92,9 @@ struct Entry {
   enum class Phase : uint8_t { kRegistered, kDescribing, kDescribed };
 
   const Domain& domain() const { return about.domain; }
+  bool MadeByDefine() const { return definition.describe == nullptr; }
   Origin DefaultOrigin() const;
+  Origin OriginIn(const State& from) const;  // Of the layer that wins.
 
   // The value that `from` gives, passing over a bad variable.
   const BoxPtr& ValueIn(const State& from) const;

@@ -63,7 +63,7 @@ void Load(Entry& entry) {
   CheckLayer(entry, layer);
   if (!layer.origin.detail.empty()) {
     entry.state.Put(std::move(layer));
-  } else if (entry.definition.describe != nullptr) {  // Define has checked.
+  } else if (!entry.MadeByDefine()) {  // Define has checked.
     // A check may read other options, so a default that fails it is no invalid
     // definition. Like a bad variable, it is an error for as long as it wins.
     layer = CheckDefault(entry);

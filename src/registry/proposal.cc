@@ -61,11 +61,6 @@ void ApplyVariable(const Entry& entry, Layer layer, State& state) {
   state.env_read = true;
 }
 
-Origin WinningOrigin(const Entry& entry, const State& state) {
-  return state.layers.empty() ? entry.DefaultOrigin()
-                              : state.layers.back().origin;
-}
-
 bool Holds(const Entry& entry, const BoxPtr& box) {
   return box == entry.default_box ||
          std::any_of(entry.state.layers.begin(), entry.state.layers.end(),
@@ -92,7 +87,7 @@ absl::Status CheckChange(const Entry& entry, const State& next, bool reloaded,
   if (entry.state.latched) {
     return absl::FailedPreconditionError(
         Cat(entry.name, ": cannot take ", Display(entry.domain(), after->value),
-            " from ", WinningOrigin(entry, next).ToString(),
+            " from ", entry.OriginIn(next).ToString(),
             ": it is a start-up option, and the program has already read ",
             Display(entry.domain(), before->value)));
   }
@@ -100,8 +95,7 @@ absl::Status CheckChange(const Entry& entry, const State& next, bool reloaded,
   if (!Holds(entry, after)) return absl::OkStatus();
   absl::Status status = RunCheck(entry, after->value);
   if (status.ok()) return status;
-  return Refuse(entry, Input::Of(after->value), WinningOrigin(entry, next),
-                status);
+  return Refuse(entry, Input::Of(after->value), entry.OriginIn(next), status);
 }
 
 void AddBadVariables(const Draft& draft, Faults& faults) {
@@ -126,7 +120,7 @@ std::string DescribeChanges(const std::vector<Change>& changes) {
     if (shown == kMaxShown) return text + ", ...";
     text += Cat(shown++ == 0 ? " with " : ", ", entry->name, " = ",
                 Display(entry->domain(), value), " from ",
-                WinningOrigin(*entry, state).ToString());
+                entry->OriginIn(state).ToString());
   }
   return text;
 }

@@ -85,8 +85,7 @@ Context Context::Current() {
   for (Entry* entry = internal::GetRegistry().last_overridden; entry != nullptr;
        entry = entry->overridden_before) {
     const uint32_t slot = entry->slot;
-    const internal::Guard* guard =
-        slot < thread.slot_count ? thread.slots[slot].guard : nullptr;
+    const internal::Guard* guard = internal::NewestGuard(slot);
     if (guard == nullptr || internal::FindOverride(slot) != guard) continue;
     values.push_back({*guard, entry,
                       internal::IsScalar(*entry->type)

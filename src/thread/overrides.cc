@@ -150,11 +150,9 @@ void Scope::UnlinkOutOfOrder() {
 }
 
 std::vector<const Overlay*> VisibleOverrides(uint32_t slot) {
-  const ThreadState& thread = this_thread;
-  const Scope* scope = thread.scope;
+  const Scope* scope = this_thread.scope;
   std::vector<const Overlay*> overlays;
-  for (const Guard* guard = slot < thread.slot_count ? thread.slots[slot].guard
-                                                     : nullptr;
+  for (const Guard* guard = NewestGuard(slot);
        guard != nullptr && (scope == nullptr || guard->epoch >= scope->epoch);
        guard = guard->older) {
     overlays.push_back(guard);

@@ -61,12 +61,16 @@ inline void SetShortcut(uint32_t slot, const void* shortcut) {
     found_before = std::exchange(this_thread.last_found, slot);
 }
 
+// This thread's newest guard in `slot`, even if a scope hides it, or null.
+inline const Guard* NewestGuard(uint32_t slot) {
+  return slot < this_thread.slot_count ? this_thread.slots[slot].guard
+                                       : nullptr;
+}
+
 // The override that this thread sees in `slot`, or null.
 inline const Overlay* FindOverride(uint32_t slot) {
-  const ThreadState& thread = this_thread;
-  const Guard* guard =
-      slot < thread.slot_count ? thread.slots[slot].guard : nullptr;
-  const Scope* scope = thread.scope;
+  const Guard* guard = NewestGuard(slot);
+  const Scope* scope = this_thread.scope;
   if (scope == nullptr || (guard != nullptr && guard->epoch >= scope->epoch)) {
     return guard;
   }
