@@ -19,6 +19,7 @@ add_test(NAME unit
 add_subdirectory(compile)
 add_subdirectory(linking)
 add_subdirectory(programs)
+add_subdirectory(release)
 if(KNOBS_BUILD_EXAMPLES)
   knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples
     gpu_plugin greeting_test jax_style launcher request_server trainer)

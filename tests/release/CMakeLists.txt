@@ -1,0 +1,4 @@
+# A program written against release 1.0, with the files that 1.0 stored for it.
+add_executable(release_1_0 release_1_0.cc)
+target_link_libraries(release_1_0 PRIVATE knobs::core knobs::knobs knobs::testing)
+add_test(NAME release_1_0 COMMAND release_1_0 ${CMAKE_CURRENT_SOURCE_DIR}/stored_by_1_0)
