@@ -1,5 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
-project(knobs VERSION 1.0.0 LANGUAGES CXX
+
+file(STRINGS include/knobs/version.h knobs_number REGEX "^#define KNOBS_VERSION ")
+string(REGEX MATCH "[0-9]+" knobs_number "${knobs_number}")
+math(EXPR knobs_major "${knobs_number} / 10000")
+math(EXPR knobs_minor "${knobs_number} / 100 % 100")
+math(EXPR knobs_patch "${knobs_number} % 100")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/knobs/version.h)
+
+project(knobs VERSION ${knobs_major}.${knobs_minor}.${knobs_patch} LANGUAGES CXX
   DESCRIPTION "Typed options with variables, flags, files and scoped overrides")
 
 option(KNOBS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -7,6 +15,9 @@ option(KNOBS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KNOBS_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(KNOBS_BUILD_FUZZERS "Build the libFuzzer targets (clang only)" OFF)
 option(KNOBS_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+# A unity build takes a third of the time. It also makes a static library one
+# object file, so a program has all of knobs to export to its plugins.
+option(KNOBS_UNITY_BUILD "Compile each library as one file" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -15,8 +26,15 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)
   enable_testing()
 endif()
-if(NOT CMAKE_CXX_STANDARD)
-  set(CMAKE_CXX_STANDARD 20)  # A fetched Abseil is built with it too.
+
+# Abseil's ABI depends on the standard, so knobs and a fetched Abseil are built
+# in the one that the program gets.
+include(cmake/Standard.cmake)
+knobs_project_standard(knobs_parent_standard)
+if(knobs_parent_standard MATCHES "^(17|2[0-9])$")
+  set(CMAKE_CXX_STANDARD ${knobs_parent_standard})
+else()
+  set(CMAKE_CXX_STANDARD 20)
 endif()
 
 include(GNUInstallDirs)
@@ -24,6 +42,9 @@ include(cmake/Dependencies.cmake)
 include(cmake/LinkGoogleTest.cmake)
 
 set(knobs_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  list(APPEND knobs_warnings -Wthread-safety -Wthread-safety-beta)
+endif()
 if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(${knobs_warnings})
 endif()

@@ -12,9 +12,12 @@ endif()
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 if(NOT TARGET absl::status)
-  find_dependency(absl CONFIG)
+  # If knobs was built with the pinned Abseil, that is installed beside it.
+  find_dependency(absl CONFIG HINTS "${CMAKE_CURRENT_LIST_DIR}/..")
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/knobsTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/Standard.cmake)
+knobs_pass_on_standard(knobs::core)
 include(${CMAKE_CURRENT_LIST_DIR}/LinkGoogleTest.cmake)
 knobs_link_googletest(knobs::testing "${CMAKE_CURRENT_SOURCE_DIR}")

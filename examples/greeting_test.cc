@@ -48,7 +48,8 @@ INSTANTIATE_TEST_SUITE_P(Greet, EveryConfigTest,
 
 TEST_P(EveryConfigTest, EndsWithTheName) {
   const knobs::ScopedContext scope(GetParam());
-  EXPECT_TRUE(Greet("R2").ends_with(" R2"));
+  const std::string greeting = Greet("R2");
+  EXPECT_EQ(greeting.substr(greeting.size() - 3), " R2");
 }
 
 }  // namespace

@@ -34,9 +34,17 @@ class Pool {
  public:
   Pool() {
     for (int i = 0; i < sum_workers.Get(); ++i) {
-      threads_.emplace_back(
-          [this](const std::stop_token& stop) { Work(stop); });
+      threads_.emplace_back([this] { Work(); });
     }
+  }
+
+  ~Pool() {
+    {
+      const std::lock_guard lock(mutex_);
+      stopping_ = true;
+    }
+    ready_.notify_all();
+    for (std::thread& thread : threads_) thread.join();
   }
 
   // The one line that a pool needs: Bind carries the caller's overrides.
@@ -51,9 +59,11 @@ class Pool {
   }
 
  private:
-  void Work(const std::stop_token& stop) {
+  void Work() {
     std::unique_lock lock(mutex_);
-    while (ready_.wait(lock, stop, [this] { return !queue_.empty(); })) {
+    while (true) {
+      ready_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+      if (queue_.empty()) return;
       std::packaged_task<void()> task = std::move(queue_.front());
       queue_.pop_front();
       lock.unlock();
@@ -63,9 +73,10 @@ class Pool {
   }
 
   std::mutex mutex_;
-  std::condition_variable_any ready_;
+  std::condition_variable ready_;
+  bool stopping_ = false;
   std::deque<std::packaged_task<void()>> queue_;
-  std::vector<std::jthread> threads_;
+  std::vector<std::thread> threads_;
 };
 
 // A subtask: every second term, from `first`.

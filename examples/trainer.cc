@@ -18,6 +18,9 @@
 #include "absl/strings/str_format.h"
 #include "knobs/knobs.h"
 
+// In C++17, designated initialisers outside KNOBS_OPTION are an extension.
+#pragma GCC diagnostic ignored "-Wc++20-extensions"
+
 ABSL_FLAG(std::string, model_dir, "", "Where to write the summary.");
 ABSL_FLAG(int, process_index, 0, "This process's place in the job.");
 

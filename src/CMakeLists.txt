@@ -14,19 +14,17 @@ function(knobs_library target short_name)
   target_include_directories(${target} ${system} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_compile_features(${target} PUBLIC cxx_std_20)
   list(TRANSFORM arg_ABSEIL PREPEND absl::)
   target_link_libraries(${target} PUBLIC ${arg_ABSEIL})
 
-  # Whatever the parent project hides: shared libraries meet in one registry
-  # through these symbols, and Abseil knows a bool flag by a symbol's address.
+  # These symbols stay visible even if the parent project hides its own. Shared
+  # libraries find the one registry through them, and Abseil recognises a bool
+  # flag by the address of one.
   target_compile_options(${target} PRIVATE -fvisibility=default -fno-semantic-interposition)
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET default
     POSITION_INDEPENDENT_CODE ON
-    # One object file: it compiles in a third of the time, and a program that
-    # links any of a static library has all of it to export to its plugins.
-    UNITY_BUILD ON
+    UNITY_BUILD ${KNOBS_UNITY_BUILD}
     UNITY_BUILD_BATCH_SIZE 0
     EXPORT_NAME ${short_name}
     VERSION ${PROJECT_VERSION}
@@ -35,50 +33,78 @@ function(knobs_library target short_name)
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
 endfunction()
 
-knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} cleanup SOURCES
-  env.cc
-  platform.cc
-  registry/config.cc
-  registry/definition.cc
-  registry/entry.cc
-  registry/environment.cc
-  registry/explain.cc
-  registry/hook.cc
-  registry/name_table.cc
-  registry/naming.cc
-  registry/presets.cc
-  registry/proposal.cc
-  registry/registry.cc
-  registry/resolve.cc
-  registry/subscriber.cc
-  schema.cc
-  test_support.cc
-  thread/context.cc
-  thread/fingerprint.cc
-  thread/lease.cc
-  thread/overrides.cc
-  thread/storage.cc
+# Only the sources include these, and they have no compiled part.
+set(header_only algorithm_container any_invocable bits cleanup inlined_vector span)
+
+knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
+  base/locks.cc
+  base/platform.cc
+  base/suggestions.cc
+  base/text.cc
+  value/convert.cc
   value/domain.cc
   value/format.cc
-  value/nearest.cc
   value/parse.cc
-  value/text.cc
   value/type.cc
-  value/value.cc)
+  value/validate.cc
+  value/value.cc
+  option/definition.cc
+  option/entry.cc
+  option/layer.cc
+  option/layer_set.cc
+  option/origin.cc
+  option/published.cc
+  option/state.cc
+  thread/lease.cc
+  thread/override_stack.cc
+  thread/read_cache.cc
+  thread/thread_state.cc
+  registry/checkpoint.cc
+  registry/evaluation.cc
+  registry/lookup.cc
+  registry/name_table.cc
+  registry/naming.cc
+  registry/observers.cc
+  registry/proposal.cc
+  registry/registration.cc
+  registry/registry.cc
+  registry/rules.cc
+  registry/secrets.cc
+  registry/user_code.cc
+  sources/environment.cc
+  sources/presets.cc
+  sources/values.cc
+  access/fingerprint.cc
+  access/guard.cc
+  access/overrides.cc
+  access/read.cc
+  access/resolve.cc
+  report/explain.cc
+  report/info.cc
+  api/config.cc
+  api/context.cc
+  api/env.cc
+  api/fields.cc
+  api/option.cc
+  api/test_support.cc
+  api/transaction.cc)
 target_link_libraries(knobs_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+knobs_pass_on_standard(knobs_core)
 
 knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
-  files/json_reader.cc
-  files/json_writer.cc
-  files/load.cc
-  files/summary.cc
-  files/tables.cc
+  sources/config_file.cc
+  sources/formats/json_reader.cc
+  report/json.cc
+  report/summary.cc
+  report/tables.cc
   flags/abseil_bridge.cc
   flags/arguments.cc
-  flags/flags.cc
   flags/given_flags.cc
   flags/help.cc
-  flags/registration.cc)
+  flags/mirror.cc
+  flags/unknown_flags.cc
+  api/files.cc
+  api/flags.cc)
 target_link_libraries(knobs PUBLIC knobs_core
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 

@@ -13,8 +13,11 @@ add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE knobs::knobs knobs::testing GTest::gmock)
 # Most of a test file's compile time goes on the same headers and templates.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
-add_test(NAME unit
-  COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=3)
+include(GoogleTest)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+# The same tests in one process, which shows state that one leaves for another.
+add_test(NAME unit_tests_shuffled
+  COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=2)
 
 add_subdirectory(compile)
 add_subdirectory(linking)

@@ -4,13 +4,16 @@
 
 #include <cstdio>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/types/span.h"
 #include "knobs/schema.h"
+
+// In C++17, designated initialisers outside KNOBS_OPTION are an extension.
+#pragma GCC diagnostic ignored "-Wc++20-extensions"
 
 namespace {
 
@@ -59,7 +62,7 @@ knobs::NamedValue ValueOf(const GpuNamedValue& value) {
 }
 
 absl::StatusOr<std::string> CreateClient(
-    std::span<const GpuNamedValue> values) {
+    absl::Span<const GpuNamedValue> values) {
   knobs::NamedValues named;
   for (const GpuNamedValue& value : values)
     named.emplace_back(value.name, ValueOf(value));

@@ -1,5 +1,9 @@
 // The registry: options by name, transactions, rules and presets.
 //
+//   knobs::Config& config = knobs::Config::Global();
+//   absl::Status status = config.UpdateFromText("app_threads", "8");
+//   absl::StatusOr<int> threads = config.Read<int>("app_threads");
+//
 // Errors are NotFound for a name, InvalidArgument for a value or type,
 // AlreadyExists for a definition, and FailedPrecondition for a change that is
 // not allowed now. A check's or rule's error keeps its own code. A failed call
@@ -17,24 +21,13 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "knobs/info.h"  // IWYU pragma: export
-#include "knobs/internal/call_site.h"
-#include "knobs/internal/codec.h"
-#include "knobs/internal/description.h"
-#include "knobs/internal/handle.h"
-#include "knobs/internal/read.h"
-#include "knobs/internal/traits.h"
-#include "knobs/internal/value.h"
+#include "knobs/info.h"         // IWYU pragma: export
 #include "knobs/option.h"       // IWYU pragma: export
+#include "knobs/preset.h"       // IWYU pragma: export
 #include "knobs/transaction.h"  // IWYU pragma: export
 
 namespace knobs {
-
-// A named set of values, ranked just above the defaults.
-struct Preset {
-  std::string help{};
-  std::vector<std::pair<std::string, std::string>> values{};  // Name, text.
-};
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 
 // Every member is thread-safe. Wherever a name is taken, an alias works too.
 class Config {
@@ -45,17 +38,17 @@ class Config {
   Config& operator=(const Config&) = delete;
 
   // Defines an option at run time. The pointer is valid for ever.
-  template <typename T, internal::RightKindFor<T> V = T>
+  template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
   absl::StatusOr<Option<T>*> Define(
       std::string_view name, const V& default_value, std::string_view help,
       const Spec<T>& spec = {},
       internal::CallSite site = internal::CallSite::Here()) {
-    internal::Description description;
-    internal::Describe<T>(description, default_value, help, spec);
-    auto option =
-        std::make_unique<Option<T>>(internal::Definition{.site = site});
-    absl::Status status =
-        Adopt(name, std::move(description), internal::Access::Rep(*option));
+    internal::Definition definition;
+    const internal::Value given =
+        internal::FillDefinition<T>(definition, default_value, help, spec);
+    auto option = std::make_unique<Option<T>>(site);
+    absl::Status status = internal::RegisterAtRunTime(
+        internal::Access::Rep(*option), name, std::move(definition), given);
     if (!status.ok()) return status;
     return option.release();
   }
@@ -64,9 +57,9 @@ class Config {
   template <typename T>
   absl::StatusOr<T> Read(std::string_view name) const {
     const absl::StatusOr<internal::Entry*> entry =
-        Open(name, internal::kType<T>);
+        FindReadable(name, &internal::kType<T>);
     if (!entry.ok()) return entry.status();
-    return internal::ReadEntry<T>(**entry, internal::Reach::kThread);
+    return internal::Read<T>(**entry, internal::Overrides::kUse);
   }
   absl::StatusOr<std::string> ReadText(std::string_view name) const;
 
@@ -88,7 +81,8 @@ class Config {
   // Why the option has its value on this thread.
   absl::StatusOr<Explanation> Explain(std::string_view name) const;
 
-  // Reads every option's variable again. Refused if a bad one would win.
+  // Reads every option's variable again. The call is refused if a bad variable
+  // would win.
   absl::Status ReloadEnv();
 
   // Reports every bad variable, hidden ones too, and then every broken rule.
@@ -99,13 +93,14 @@ class Config {
   absl::Status Commit(const Transaction& transaction);
 
   // Adds a rule across process-wide values, checked now and on every change
-  // until the subscription ends. Read the values from `proposed`. A rule runs
-  // under the registry's lock and cannot change options.
+  // until the subscription ends. Read the values from `proposed`. A rule cannot
+  // change options, and other writers wait while it runs.
   absl::StatusOr<Subscription> AddRule(
       std::string_view name,
       std::function<absl::Status(const Values& proposed)> rule);
 
-  // Every value on this thread at one instant, never half of a commit.
+  // Returns every value on this thread at one instant, so it never shows half
+  // of a commit.
   Values Snapshot() const;
 
   // A preset's values are checked when it is applied, all or nothing. Among
@@ -116,16 +111,16 @@ class Config {
  private:
   Config() = default;
 
-  static absl::Status Adopt(std::string_view name,
-                            internal::Description description,
-                            const internal::Handle& handle);
-  static absl::StatusOr<internal::Entry*> Open(std::string_view name,
-                                               const internal::Type& type);
+  // Returns an option that this thread can read without a fatal error. With a
+  // null `type`, any type will do.
+  static absl::StatusOr<internal::Entry*> FindReadable(
+      std::string_view name, const internal::Type* type);
   static absl::Status UpdateValue(std::string_view name,
                                   const internal::Value& value,
                                   internal::CallSite site);
 };
 
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_CONFIG_H_

@@ -6,9 +6,8 @@
 #ifndef KNOBS_CONTEXT_H_
 #define KNOBS_CONTEXT_H_
 
-#include <atomic>
-#include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,16 +16,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "knobs/internal/call_site.h"
-#include "knobs/internal/codec.h"
-#include "knobs/internal/handle.h"
-#include "knobs/internal/held.h"
-#include "knobs/internal/thread_state.h"
-#include "knobs/internal/traits.h"
-#include "knobs/internal/value.h"
-#include "knobs/option.h"  // IWYU pragma: export
+#include "knobs/fingerprint.h"  // IWYU pragma: export
+#include "knobs/option.h"       // IWYU pragma: export
 
 namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 
 // An immutable set of overrides. It is cheap to copy, outlives the guards that
 // it came from, and may be used by many threads at once.
@@ -38,28 +32,29 @@ class Context {
   // This thread's overrides.
   [[nodiscard]] static Context Current();
 
-  // A copy with one more override. FailedPrecondition if the option allows
-  // none.
-  template <typename T, internal::RightKindFor<T> V = T>
+  // Returns a copy with one more override. The error is FailedPrecondition if
+  // the option allows no overrides.
+  template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
   [[nodiscard]] absl::StatusOr<Context> With(
       const Option<T>& option, const V& value,
       internal::CallSite site = internal::CallSite::Here()) const {
     return WithValue(internal::EntryOf(option), internal::Encode(value), site);
   }
 
-  // The same from text, for any option that allows overrides.
+  // Like With, but takes the name of any option and its value as text.
   [[nodiscard]] absl::StatusOr<Context> WithText(
       std::string_view name, std::string_view text,
       internal::CallSite site = internal::CallSite::Here()) const;
 
-  // The same for a caller who may set only the options in `allowed`. Another
-  // option is a FailedPrecondition error, and no error suggests one.
+  // Like WithText, for a caller who may set only the options in `allowed`. Any
+  // other option is a FailedPrecondition error, and is never suggested.
   [[nodiscard]] absl::StatusOr<Context> WithText(
       std::string_view name, std::string_view text,
       const std::vector<std::string>& allowed,
       internal::CallSite site = internal::CallSite::Here()) const;
 
-  // So that `{}` allows nothing, and two literals are two names.
+  // This overload makes `{}` an empty list and `{"a", "b"}` two names, which
+  // the overloads above would read as a call site and as a pair of iterators.
   [[nodiscard]] absl::StatusOr<Context> WithText(
       std::string_view name, std::string_view text,
       std::initializer_list<std::string_view> allowed,
@@ -72,7 +67,7 @@ class Context {
   // This context's override, or else the process-wide value.
   template <typename T>
   [[nodiscard]] T Get(const Option<T>& option) const {
-    return internal::ReadHeld<T>(rep_.get(), internal::EntryOf(option));
+    return internal::ReadFrom<T>(rep_.get(), internal::EntryOf(option));
   }
 
   // The overrides, as in "app_debug=true, app_n=2". For people; the format may
@@ -86,7 +81,7 @@ class Context {
                                     const internal::Value& value,
                                     internal::CallSite site) const;
 
-  std::shared_ptr<const internal::OverrideSet> rep_;
+  std::shared_ptr<const internal::LayerSet> rep_;  // Null if it is empty.
 };
 
 // Replaces this thread's overrides with those of a context, hiding older guards
@@ -96,7 +91,7 @@ class [[nodiscard]] ScopedContext {
  public:
   [[nodiscard]] explicit ScopedContext(Context context)
       : context_(std::move(context)),
-        scope_(internal::EnterScope(internal::Access::Rep(context_).get())) {}
+        scope_(internal::Access::Rep(context_).get()) {}
 
  private:
   Context context_;
@@ -104,8 +99,6 @@ class [[nodiscard]] ScopedContext {
 };
 
 namespace internal {
-
-uint64_t ComputeFingerprint();
 
 template <typename Fn>
 class BoundCall {
@@ -117,9 +110,11 @@ class BoundCall {
   std::invoke_result_t<Fn&, Args...> operator()(Args&&... args) & {
     return Call(fn_, std::forward<Args>(args)...);
   }
-  template <typename... Args>
-    requires std::is_invocable_v<Fn&, Args...> &&
-             std::is_invocable_v<const Fn&, Args...>
+  template <typename... Args,
+            std::enable_if_t<
+                std::conjunction_v<std::is_invocable<Fn&, Args...>,
+                                   std::is_invocable<const Fn&, Args...>>,
+                int> = 0>
   decltype(auto) operator()(Args&&... args) const& {
     return Call(fn_, std::forward<Args>(args)...);
   }
@@ -132,7 +127,7 @@ class BoundCall {
   // Borrows the context, so that calls write no shared reference count.
   template <typename F, typename... Args>
   decltype(auto) Call(F&& fn, Args&&... args) const {
-    const Scope scope = EnterScope(Access::Rep(context_).get());
+    const Scope scope(Access::Rep(context_).get());
     return std::invoke(std::forward<F>(fn), std::forward<Args>(args)...);
   }
 
@@ -143,25 +138,15 @@ class BoundCall {
 }  // namespace internal
 
 // Returns a callable that runs `fn`, wherever it is called, under the overrides
-// that this thread has now. It can be copied if `fn` can, and must outlive its
-// calls.
+// that this thread has now. The callable can be copied if `fn` can, and must
+// outlive its calls.
 template <typename Fn>
 [[nodiscard]] auto Bind(Fn&& fn) {
   return internal::BoundCall<std::decay_t<Fn>>(Context::Current(),
                                                std::forward<Fn>(fn));
 }
 
-// A cache key over the names and this thread's values of the `.in_fingerprint`
-// options. It is the same in every process, build and release of knobs;
-// docs/threads.md defines it. It is not a cryptographic hash.
-[[nodiscard]] inline uint64_t Fingerprint() {
-  const internal::ThreadState& thread = internal::this_thread;
-  const bool known = thread.fingerprint_version ==
-                     internal::marked_version.load(std::memory_order_acquire);
-  return ABSL_PREDICT_TRUE(known) ? thread.fingerprint
-                                  : internal::ComputeFingerprint();
-}
-
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_CONTEXT_H_

@@ -1,5 +1,7 @@
 // Reads one environment variable by the text rules of options, without defining
 // an option.
+//
+//   absl::StatusOr<int> rank = knobs::GetEnv<int>("RANK", 0);
 
 #ifndef KNOBS_ENV_H_
 #define KNOBS_ENV_H_
@@ -10,10 +12,9 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "knobs/internal/codec.h"
-#include "knobs/internal/traits.h"
-#include "knobs/internal/value.h"
 
 namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 namespace internal {
 absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
                                   const Value& fallback);
@@ -22,12 +23,10 @@ absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
 // The value of `variable` now, or `fallback` if it is unset. An empty variable
 // counts as unset, except for strings, lists and optionals. Bad text is an
 // InvalidArgument error that names the variable.
-//
-//   absl::StatusOr<int> rank = knobs::GetEnv<int>("RANK", 0);
-template <typename T, internal::RightKindFor<T> V = T>
+template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
 absl::StatusOr<T> GetEnv(std::string_view variable, const V& fallback) {
   using Item = internal::ItemOf<T>;
-  static_assert(!std::is_enum_v<Item> || internal::HasFlagText<Item>,
+  static_assert(!std::is_enum_v<Item> || internal::kHasFlagText<Item>,
                 "knobs: GetEnv of an enum needs AbslParseFlag for its names");
   const absl::StatusOr<internal::Value> value = internal::GetEnvValue(
       variable, internal::kType<T>, internal::Encode(fallback));
@@ -35,6 +34,7 @@ absl::StatusOr<T> GetEnv(std::string_view variable, const V& fallback) {
   return internal::Decode<T>(*value);
 }
 
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_ENV_H_

@@ -1,4 +1,7 @@
 // Config files and run summaries. Every function is thread-safe.
+//
+//   absl::Status loaded = knobs::LoadFile("app.json");
+//   absl::Status saved = knobs::WriteSummary("runs/42");
 
 #ifndef KNOBS_FILES_H_
 #define KNOBS_FILES_H_
@@ -8,8 +11,10 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "knobs/version.h"
 
 namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 
 struct LoadOptions {
   // Skips keys that name no option, for a file that programs share.
@@ -23,8 +28,9 @@ struct LoadOptions {
 absl::Status LoadFile(const std::filesystem::path& path,
                       LoadOptions options = {});
 
-// Every value on this thread but the secrets, as LoadFile reads back exactly.
-// Fails on a string that is not UTF-8 and on a value from a bad variable.
+// Returns this thread's values, without the secrets, as JSON that LoadFile
+// reads back exactly. Fails on a string that is not UTF-8 and on a value from a
+// bad variable.
 absl::StatusOr<std::string> DumpJson();
 
 // A table of every value on this thread and its origin. For people; the format
@@ -35,6 +41,7 @@ std::string DumpText();
 // be. Each file is replaced atomically, and only once both are fully written.
 absl::Status WriteSummary(const std::filesystem::path& directory);
 
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_FILES_H_

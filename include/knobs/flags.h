@@ -1,5 +1,9 @@
 // Options as command-line flags. Pick the one call that fits the program.
 //
+//   int main(int argc, char** argv) {
+//     std::vector<char*> positional = knobs::ParseCommandLine(argc, argv);
+//   }
+//
 // Only a flag that was given counts, even if it equals the default. All three
 // forms also take:
 //
@@ -19,16 +23,17 @@
 #include "knobs/option.h"  // IWYU pragma: export
 
 namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 
-// All of start-up, in place of absl::ParseCommandLine: parses options and the
+// Call this in place of absl::ParseCommandLine. It parses options and the
 // program's ABSL_FLAGs, and checks variables and rules. Returns argv[0] and the
 // positional arguments. Exits with status 1 after an error or --help, and with
 // 0 after --knobs_print or --knobs_explain.
 std::vector<char*> ParseCommandLine(int argc, char** argv);
 
 // For a program that keeps its own absl::ParseCommandLine: makes every option,
-// present and future, an Abseil flag. AlreadyExists if an ABSL_FLAG has the
-// name of one. Repeatable and thread-safe.
+// present and future, an Abseil flag. The error is AlreadyExists if an
+// ABSL_FLAG has an option's name. Repeatable and thread-safe.
 //
 // Abseil sets flags one by one, so call Config::Validate after parsing. It
 // checks variables and rules, and prints for --knobs_print and --knobs_explain.
@@ -41,6 +46,7 @@ absl::Status RegisterAbslFlags();
 absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     int argc, const char* const* argv);
 
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_FLAGS_H_

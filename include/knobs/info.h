@@ -1,19 +1,24 @@
 // What the registry tells about an option: its definition, and why it has its
 // value. Values are given as text; a secret's text is "<secret>".
+//
+//   for (const knobs::OptionInfo& info : config.List()) {
+//     std::cout << config.Explain(info.name)->ToString() << "\n";
+//   }
 
 // IWYU pragma: private, include "knobs/config.h"
 
 #ifndef KNOBS_INFO_H_
 #define KNOBS_INFO_H_
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "knobs/source.h"
 #include "knobs/spec.h"
 
 namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 
 struct OptionInfo {
   std::string name;
@@ -32,17 +37,6 @@ struct OptionInfo {
   std::string defined_at;  // "file:line".
 };
 
-// Where a value comes from, lowest rank first. kFlag and kCode share a rank.
-enum class Source : uint8_t {
-  kDefault,
-  kPreset,
-  kFile,
-  kEnvironment,
-  kFlag,
-  kCode,
-  kOverride,
-};
-
 struct Explanation {
   struct Layer {
     Source source = Source::kDefault;
@@ -59,6 +53,7 @@ struct Explanation {
   std::vector<Layer> hidden;  // Highest rank first.
 };
 
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_INFO_H_

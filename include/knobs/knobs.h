@@ -1,5 +1,12 @@
 // All of knobs but the test kit. A file that only defines or reads options
 // compiles faster with "knobs/option.h".
+//
+//   KNOBS_OPTION(int, app_threads, 4, "Worker threads.");
+//
+//   int main(int argc, char** argv) {
+//     knobs::ParseCommandLine(argc, argv);
+//     std::cout << knobs::DumpText();
+//   }
 
 #ifndef KNOBS_KNOBS_H_
 #define KNOBS_KNOBS_H_

@@ -11,25 +11,23 @@
 #ifndef KNOBS_OPTION_H_
 #define KNOBS_OPTION_H_
 
-#include <concepts>
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
 #include "absl/base/attributes.h"
-#include "absl/base/optimization.h"
 #include "absl/status/status.h"
 #include "absl/time/time.h"
-#include "knobs/internal/call_site.h"
-#include "knobs/internal/codec.h"
-#include "knobs/internal/description.h"
-#include "knobs/internal/handle.h"
+#include "knobs/internal/definition.h"
+#include "knobs/internal/guard.h"
+#include "knobs/internal/macro_support.h"
 #include "knobs/internal/read.h"
-#include "knobs/internal/thread_state.h"
-#include "knobs/internal/traits.h"
+#include "knobs/internal/registration.h"
 #include "knobs/spec.h"          // IWYU pragma: export
 #include "knobs/subscription.h"  // IWYU pragma: export
+#include "knobs/version.h"       // IWYU pragma: export
 
 // KNOBS_OPTION(type, name, default, help, knobs::Spec fields...)
 //
@@ -40,26 +38,39 @@
 //
 // Names are global across namespaces. The same definition seen twice is one
 // option; two different definitions of a name, or an invalid one, are fatal.
-#define KNOBS_OPTION(type, name, default_value, help, ...)                     \
-  ABSL_ATTRIBUTE_COLD inline void KnobsInternalDescribe_##name(                \
-      ::knobs::internal::Description&);                                        \
-  inline constinit ::knobs::Option<type> name(                                 \
-      ::knobs::internal::Definition{#name,                                     \
-                                    #default_value "," #help "," #__VA_ARGS__, \
-                                    {__FILE__, __LINE__},                      \
-                                    &KnobsInternalDescribe_##name});           \
-  inline void KnobsInternalDescribe_##name(                                    \
-      ::knobs::internal::Description& knobs_internal_out) {                    \
-    ::knobs::internal::Describe<type>(knobs_internal_out, default_value, help, \
-                                      {__VA_ARGS__});                          \
-  }                                                                            \
-  [[maybe_unused]] static const bool knobs_internal_registered_##name =        \
-      ::knobs::internal::Register(::knobs::internal::Access::Rep(name),        \
-                                  ::knobs::internal::kType<type>,              \
-                                  #default_value "," #help "," #__VA_ARGS__,   \
-                                  __FILE__, __LINE__)
+#define KNOBS_OPTION(type, name, default_value, ...)                         \
+  extern "C++" {                                                             \
+  ABSL_ATTRIBUTE_COLD inline ::knobs::internal::Value                        \
+      KnobsInternalEvaluate_##name(::knobs::internal::Definition&);          \
+  ABSL_CONST_INIT inline ::knobs::Option<type> name(                         \
+      {__FILE__, __LINE__}, #name, #default_value "," #__VA_ARGS__,          \
+      &KnobsInternalEvaluate_##name);                                        \
+  inline ::knobs::internal::Value KnobsInternalEvaluate_##name(              \
+      ::knobs::internal::Definition& knobs_internal_out) {                   \
+    KNOBS_INTERNAL_BEGIN_DESIGNATORS                                         \
+    return KNOBS_INTERNAL_EXTENSION ::knobs::internal::FillDefinition<type>( \
+        knobs_internal_out, default_value,                                   \
+        KNOBS_INTERNAL_HELP_AND_SPEC(__VA_ARGS__));                          \
+    KNOBS_INTERNAL_END_DESIGNATORS                                           \
+  }                                                                          \
+  }                                                                          \
+  [[maybe_unused]] static const bool knobs_internal_registered_##name =      \
+      ::knobs::internal::Register(::knobs::internal::Access::Rep(name),      \
+                                  ::knobs::internal::kType<type>,            \
+                                  #default_value "," #__VA_ARGS__, __FILE__, \
+                                  __LINE__)
 
 namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
+namespace internal {
+
+// The members of Option that need no template.
+std::string_view NameOf(const Entry& entry);
+absl::Status SetValue(Entry& entry, const Value& value, CallSite site);
+absl::Status ResetValue(Entry& entry);
+Subscription Subscribe(Entry& entry, std::function<void(Word)> callback);
+
+}  // namespace internal
 
 // A value read without a copy. It stays valid and unchanged for as long as the
 // view, or a copy of the view on any thread, lives.
@@ -67,40 +78,45 @@ template <typename T>
 class ValueView {
  public:
   const T& operator*() const ABSL_ATTRIBUTE_LIFETIME_BOUND {
-    return pinned_.get();
+    return rep_.get();
   }
   const T* operator->() const ABSL_ATTRIBUTE_LIFETIME_BOUND {
-    return &pinned_.get();
+    return &rep_.get();
   }
 
  private:
   friend internal::Access;
-  explicit ValueView(const internal::Handle& handle) : pinned_(handle) {}
+  explicit ValueView(const internal::Handle& handle) : rep_(handle) {}
 
-  internal::Pinned<T> pinned_;
+  internal::ViewRep<T> rep_;
 };
 
-// Made by KNOBS_OPTION or Config::Define, and never destroyed. Every member is
-// thread-safe. A read whose value would come from a bad environment variable is
-// fatal; ParseCommandLine and Config::Validate report those first.
+// KNOBS_OPTION or Config::Define makes an option, and nothing destroys it.
+// Every member is thread-safe. A read whose value would come from a bad
+// environment variable is fatal; ParseCommandLine and Config::Validate report
+// such variables first.
 //
-// Where a value is given, the wrong kind does not compile (a pointer or number
-// for a bool, a float for an integer) and other numbers are range-checked.
+// A value of the wrong kind (a pointer or number for a bool, a float for an
+// integer) does not compile. Other numbers are range-checked.
 template <typename T>
 class Option {
  public:
   using value_type = T;
 
-  constexpr explicit Option(const internal::Definition& definition)
-      : rep_{.type = &internal::kType<T>, .definition = definition} {}
+  // For KNOBS_OPTION and Config::Define only.
+  constexpr explicit Option(
+      internal::CallSite site, const char* macro_name = nullptr,
+      const char* arguments = nullptr,
+      internal::Value (*evaluate)(internal::Definition&) = nullptr)
+      : rep_{&internal::kType<T>, site, macro_name, arguments, evaluate} {}
   Option(const Option&) = delete;
   Option& operator=(const Option&) = delete;
 
-  std::string_view name() const { return internal::NameOf(rep_.entry()); }
+  std::string_view name() const { return internal::NameOf(EntryOf(rep_)); }
 
   // The value on this thread.
   [[nodiscard]] ABSL_ATTRIBUTE_ALWAYS_INLINE T Get() const {
-    if constexpr (internal::Scalar<T>) {
+    if constexpr (internal::kIsScalar<T>) {
       return internal::FromWord<T>(internal::ReadWord(rep_));
     } else {
       return *View();
@@ -109,7 +125,7 @@ class Option {
 
   // The process-wide value, ignoring overrides.
   [[nodiscard]] T GetGlobal() const {
-    return internal::ReadEntry<T>(rep_.entry(), internal::Reach::kProcess);
+    return internal::Read<T>(EntryOf(rep_), internal::Overrides::kIgnore);
   }
 
   // The value on this thread, without a copy.
@@ -117,28 +133,31 @@ class Option {
     return internal::Access::Make<ValueView<T>>(rep_);
   }
 
-  // Sets the process-wide value. Under an override it shows once that ends.
-  template <internal::RightKindFor<T> V = T>
+  // Sets the process-wide value. A thread with an override sees the new value
+  // once its override ends.
+  template <typename V = T, internal::IfRightKind<V, T> = 0>
   [[nodiscard]] absl::Status Set(
       const V& value, internal::CallSite site = internal::CallSite::Here()) {
-    return internal::SetValue(rep_.entry(), internal::Encode(value), site);
+    return internal::SetValue(EntryOf(rep_), internal::Encode(value), site);
   }
 
-  // Withdraws what flags and code wrote, so that the next layer shows.
+  // Withdraws what flags and code wrote, so that the next layer wins.
   [[nodiscard]] absl::Status Reset() {
-    return internal::ResetValue(rep_.entry());
+    return internal::ResetValue(EntryOf(rep_));
   }
 
   // Calls `callback` now, and after each change of the process-wide value until
-  // the subscription ends. It runs on a writer's thread with no lock held and
-  // no overrides, and may read and set options. Its calls never overlap, may be
-  // merged under concurrent writers, and end on the final value.
-  template <std::invocable<const T&> Fn>
+  // the subscription ends. The callback runs on a writer's thread with no lock
+  // held and no overrides, and may read and set options. Its calls never
+  // overlap, may be merged under concurrent writers, and end on the final
+  // value.
+  template <typename Fn,
+            std::enable_if_t<std::is_invocable_v<Fn, const T&>, int> = 0>
   Subscription OnChange(Fn callback) const {
-    const auto kept = std::make_shared<Fn>(std::move(callback));
-    return internal::Subscribe(rep_.entry(), [kept](internal::Word word) {
-      const T& value = internal::FromWord<T>(word);
-      (*kept)(value);
+    const auto shared = std::make_shared<Fn>(std::move(callback));
+    return internal::Subscribe(EntryOf(rep_), [shared](internal::Word word) {
+      const T& value = internal::ValueAt<T>(word);
+      (*shared)(value);
     });
   }
 
@@ -148,45 +167,44 @@ class Option {
   internal::Handle rep_;
 };
 
-// Gives an option a value on this thread until the guard ends. The newest live
-// guard wins, and guards may end in any order. A guard on a bool, number or
-// enum allocates nothing.
+// A guard that gives an option a value on this thread until the guard ends. The
+// newest live guard wins, and guards may end in any order. A guard on a bool,
+// number or enum allocates nothing.
 //
-// Fatal: an invalid value, an option that allows no override, and ending on
-// another thread. For text from outside the program, use Context::WithText.
+// These are fatal: an invalid value, an option that allows no override, and a
+// guard that ends on another thread. For text from outside the program, use
+// Context::WithText, which returns an error.
 template <typename T>
 class [[nodiscard]] Override {
  public:
-  template <internal::RightKindFor<T> V = T>
+  template <typename V = T, internal::IfRightKind<V, T> = 0>
   [[nodiscard]] Override(const Option<T>& option, const V& value,
                          internal::CallSite site = internal::CallSite::Here()) {
     const internal::Handle& handle = internal::Access::Rep(option);
-    if constexpr (!internal::Scalar<T>) {
-      box_ = internal::LinkValue(guard_, handle.entry(),
-                                 internal::Encode(value), site);
-    } else if (internal::PlainlyFits<T>(value)) {
-      internal::LinkWord(guard_, handle,
-                         internal::ToWord(static_cast<T>(value)), site);
+    if constexpr (!internal::kIsScalar<T>) {
+      layer_ = PushValue(guard_, handle, internal::Encode(value), site);
+    } else if (internal::IsSurelyInRange<T>(value)) {
+      PushWord(guard_, handle, internal::ToWord(static_cast<T>(value)), site);
     } else {
-      internal::LinkValue(guard_, handle.entry(), internal::Encode(value),
-                          site);
+      PushValue(guard_, handle, internal::Encode(value), site);
     }
   }
   Override(const Override&) = delete;
   Override& operator=(const Override&) = delete;
-  ~Override() { guard_.Unlink(); }
+  ~Override() { guard_.Pop(); }
 
  private:
-  struct NoBox {};
+  struct Nothing {};
 
   internal::Guard guard_;
-  [[no_unique_address]] std::conditional_t<
-      internal::Scalar<T>, NoBox, std::shared_ptr<const internal::Box>> box_;
+  std::conditional_t<internal::kIsScalar<T>, Nothing, internal::LayerPtr>
+      layer_;
 };
 
 template <typename T, typename V = T>
 Override(const Option<T>&, const V&) -> Override<T>;
 
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_OPTION_H_

@@ -21,25 +21,24 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "knobs/internal/codec.h"
+#include "knobs/internal/access.h"
 #include "knobs/internal/fields.h"
-#include "knobs/internal/handle.h"
-#include "knobs/internal/limits.h"
-#include "knobs/internal/traits.h"
-#include "knobs/internal/value.h"
 
 namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 
 // A string, bool, integer, double or list of integers. Braces make a list, so
 // `{1}` is a list and `1` is not.
 class NamedValue {
  public:
   // NOLINTBEGIN(google-explicit-constructor)
-  template <typename V>
-    requires std::is_same_v<V, bool> || internal::Integer<V> ||
-             internal::Float<V> || internal::StringLike<V>
+  template <
+      typename V,
+      std::enable_if_t<std::is_same_v<V, bool> || internal::kIsInteger<V> ||
+                           internal::kIsFloat<V> || internal::kIsStringLike<V>,
+                       int> = 0>
   NamedValue(const V& value) : rep_(internal::Encode(value)) {}
-  template <internal::Integer V>
+  template <typename V, std::enable_if_t<internal::kIsInteger<V>, int> = 0>
   NamedValue(const std::vector<V>& list) : rep_(internal::Encode(list)) {}
   NamedValue(std::initializer_list<int64_t> list)
       : NamedValue(std::vector<int64_t>(list)) {}
@@ -65,20 +64,19 @@ struct FieldSpec {
 template <typename Struct>
 class Schema {
  public:
-  // A copy of the schema with one more field, of any type that an option may
-  // have. Its default is the struct's own; a default that the spec refuses
-  // makes the field required. Parsing reports an invalid or repeated field.
+  // Returns a copy of the schema with one more field, of any type that an
+  // option may have. Its default is the struct's own; a default that the spec
+  // refuses makes the field required. Parsing reports an invalid or repeated
+  // field.
   template <typename T, typename Base>
-    requires std::is_base_of_v<Base, Struct>
   [[nodiscard]] Schema Field(
       std::string_view name, T Base::* member, std::string_view help,
-      const std::type_identity_t<FieldSpec<T>>& spec = {}) const {
+      const std::enable_if_t<std::is_base_of_v<Base, Struct>, FieldSpec<T>>&
+          spec = {}) const {
     internal::Field field = {
-        .name = std::string(name),
-        .help = std::string(help),
-        .domain = {},
-        .default_value = internal::Encode(Struct{}.*member),
-        .assign = [member](const internal::Value& value, void* object) {
+        std::string(name), std::string(help),
+        internal::Encode(Struct{}.*member),
+        [member](const internal::Value& value, void* object) {
           static_cast<Struct*>(object)->*member = internal::Decode<T>(value);
         }};
     internal::FillDomain<T>(spec, field.domain);
@@ -91,23 +89,23 @@ class Schema {
   // given by name, and a duration or other class as text. Unknown names,
   // repeated names and bad values are all reported together, in name order.
   absl::StatusOr<Struct> Parse(const NamedValues& values) const {
-    std::vector<internal::Argument> arguments;
-    arguments.reserve(values.size());
+    std::vector<internal::FieldInput> inputs;
+    inputs.reserve(values.size());
     for (const auto& [name, value] : values) {
-      arguments.push_back({name, &internal::Access::Rep(value), {}});
+      inputs.push_back({name, &internal::Access::Rep(value), {}});
     }
-    return Build(arguments);
+    return Build(inputs);
   }
 
-  // The same from pairs of a name and text: in braces, or any container.
+  // Like Parse, but takes pairs of a name and text, in braces or any container.
   template <typename Pairs = std::vector<std::pair<std::string, std::string>>>
   absl::StatusOr<Struct> ParseText(const Pairs& texts) const {
-    std::vector<internal::Argument> arguments;
-    arguments.reserve(std::size(texts));
+    std::vector<internal::FieldInput> inputs;
+    inputs.reserve(std::size(texts));
     for (const auto& [name, text] : texts) {
-      arguments.push_back({name, nullptr, text});
+      inputs.push_back({name, nullptr, text});
     }
-    return Build(arguments);
+    return Build(inputs);
   }
 
   // One line for each field. For people; the format may change.
@@ -115,9 +113,9 @@ class Schema {
 
  private:
   absl::StatusOr<Struct> Build(
-      const std::vector<internal::Argument>& arguments) const {
+      const std::vector<internal::FieldInput>& inputs) const {
     Struct object{};
-    absl::Status status = fields_.Assign(arguments, &object);
+    absl::Status status = fields_.Assign(inputs, &object);
     if (!status.ok()) return status;
     return object;
   }
@@ -125,6 +123,7 @@ class Schema {
   internal::Fields fields_;
 };
 
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_SCHEMA_H_

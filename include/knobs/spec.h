@@ -1,4 +1,6 @@
 // What an option allows and how it behaves, beyond its type and default.
+//
+//   KNOBS_OPTION(int, app_port, 80, "Port.", .min = 1, .max = 65535);
 
 // IWYU pragma: private, include "knobs/option.h"
 
@@ -12,9 +14,10 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "knobs/internal/limits.h"
+#include "knobs/internal/domain.h"
 
 namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 
 enum class Mutability : uint8_t {
   kScoped,   // May be set for the process and overridden on a thread.
@@ -22,11 +25,8 @@ enum class Mutability : uint8_t {
   kStartup,  // No overrides, and no different value once it has been read.
 };
 
-// Written with designated initialisers, in this order:
-//
-//   KNOBS_OPTION(int, app_port, 80, "Port.", .min = 1, .max = 65535);
-//
-// Bounds, choices and the check hold for every source, overrides too.
+// Write the fields with designated initialisers, in the order that they have
+// here. Bounds, choices and the check hold for every source, overrides too.
 template <typename T>
 struct Spec {
   // Inclusive, for numbers and for classes with `<=` such as absl::Duration.
@@ -42,7 +42,8 @@ struct Spec {
   // and cannot change them. It may run on several threads at once.
   std::function<absl::Status(const T&)> check{};
 
-  // The environment variable. Unset: the name in upper case. "": none.
+  // The environment variable. If this is unset, the variable is the option's
+  // name in upper case. If it is "", the option has no variable.
   std::optional<std::string> env{};
 
   Mutability mutability = Mutability::kScoped;
@@ -60,6 +61,7 @@ struct Spec {
   std::string deprecated{};
 };
 
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_SPEC_H_

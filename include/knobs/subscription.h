@@ -1,41 +1,38 @@
-// The handle that keeps a callback or a rule in force.
+// Keeps a callback or a rule in force for as long as it lives.
+//
+//   knobs::Subscription watch = app_level.OnChange([](int level) { ... });
+//   watch = {};  // The callback is not called again.
 
 // IWYU pragma: private, include "knobs/option.h"
 
 #ifndef KNOBS_SUBSCRIPTION_H_
 #define KNOBS_SUBSCRIPTION_H_
 
-#include <functional>
 #include <memory>
+#include <utility>
 
-#include "knobs/internal/codec.h"
-#include "knobs/internal/handle.h"
+#include "knobs/internal/access.h"
 
 namespace knobs {
-namespace internal {
-class Cancellable;
-}  // namespace internal
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 
-// Destroying a subscription, or assigning to it, ends it. That waits for a call
-// that is running on another thread, so whatever the function captured may be
-// freed next. From inside the call itself it returns at once.
+// Destroying a subscription, or assigning to it, ends it. Ending it waits for a
+// call that is running on another thread, so you may then free whatever the
+// function captured. Ending it from inside the call does not wait.
 class [[nodiscard]] Subscription {
  public:
-  Subscription();
-  Subscription(Subscription&& other) noexcept;
-  Subscription& operator=(Subscription&& other) noexcept;
-  ~Subscription();
+  Subscription() = default;
+  Subscription(Subscription&& other) noexcept = default;
+  Subscription& operator=(Subscription&& other) noexcept = default;
 
  private:
   friend internal::Access;
-  explicit Subscription(std::shared_ptr<internal::Cancellable> rep);
+  explicit Subscription(std::shared_ptr<void> rep) : rep_(std::move(rep)) {}
 
-  std::shared_ptr<internal::Cancellable> rep_;
+  std::shared_ptr<void> rep_;  // Its deleter ends the subscription.
 };
 
-namespace internal {
-Subscription Subscribe(Entry& entry, std::function<void(Word)> callback);
-}  // namespace internal
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_SUBSCRIPTION_H_

@@ -1,22 +1,30 @@
 // Options in GoogleTest tests. Prefer knobs::Override, which needs none of
 // this, unless other threads must see the change.
+//
+//   TEST(ServerTest, Fast) {
+//     knobs::testing::ConfigSaver saver;
+//     ASSERT_TRUE(app_fast.Set(true).ok());  // Undone when `saver` ends.
+//   }
 
 #ifndef KNOBS_TESTING_H_
 #define KNOBS_TESTING_H_
 
+#include <functional>
 #include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "gtest/gtest.h"
 #include "knobs/config.h"   // IWYU pragma: export
 #include "knobs/context.h"  // IWYU pragma: export
-#include "knobs/internal/handle.h"
 #include "knobs/internal/test_support.h"
 
 namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 
 // Lets ::testing::PrintToStringParamName() name tests after their context.
 inline void PrintTo(const Context& context, std::ostream* out) {
@@ -28,43 +36,44 @@ namespace internal {
 class LeakListener : public ::testing::EmptyTestEventListener {
  public:
   void OnTestStart(const ::testing::TestInfo& /*test*/) override {
-    before_.emplace();
+    undo_leaks_ = WatchForLeaks();
   }
 
   void OnTestEnd(const ::testing::TestInfo& test) override {
-    if (!before_.has_value()) return;
-    for (const std::string& leak : before_->UndoLeaks()) {
+    if (undo_leaks_ == nullptr) return;
+    for (const std::string& leak : std::exchange(undo_leaks_, nullptr)()) {
       ADD_FAILURE_AT(test.file(), test.line()) << "knobs: " << leak;
     }
   }
 
  private:
-  std::optional<Checkpoint> before_;
+  std::function<std::vector<std::string>()> undo_leaks_;
 };
 
 }  // namespace internal
 
 namespace testing {
 
-// When it ends, restores every layer of every option, the presets and the
-// kStartup latches, and retires the options that Define made meanwhile, so
-// their names are free again. Callbacks hear of the restored values.
+// When a saver ends, it restores every layer of every option, the presets, and
+// which kStartup options have been read. It retires the options that Define
+// made meanwhile, so their names are free again. Callbacks get the restored
+// values.
 class [[nodiscard]] ConfigSaver {
  public:
   [[nodiscard]] ConfigSaver() = default;
   ConfigSaver(const ConfigSaver&) = delete;
   ConfigSaver& operator=(const ConfigSaver&) = delete;
-  ~ConfigSaver() { checkpoint_.Restore(); }
+  ~ConfigSaver() { restore_(); }
 
  private:
-  internal::Checkpoint checkpoint_;
+  std::function<void()> restore_ = internal::SaveConfig();
 };
 
 // Sets a variable, or unsets it with std::nullopt, until the scope ends.
-// Options see it as if the process had started so: Config::Validate reports bad
-// text and broken rules, and reading a bad value is fatal. Changing a kStartup
-// option that has been read fails the test. As with setenv, no other thread may
-// use the environment meanwhile.
+// Options see the variable as they would at start-up: Config::Validate reports
+// bad text and broken rules, and reading a bad value is fatal. Changing a
+// kStartup option that has been read fails the test. As with setenv, no other
+// thread may use the environment meanwhile.
 class [[nodiscard]] ScopedEnv {
  public:
   [[nodiscard]] ScopedEnv(std::string_view variable,
@@ -74,9 +83,6 @@ class [[nodiscard]] ScopedEnv {
       ADD_FAILURE() << "knobs: ScopedEnv: " << change_.status().message();
     }
   }
-  ScopedEnv(const ScopedEnv&) = delete;
-  ScopedEnv& operator=(const ScopedEnv&) = delete;
-  ~ScopedEnv() { change_.Undo(); }
 
  private:
   internal::VariableChange change_;
@@ -98,13 +104,14 @@ inline void FailOnLeakedChanges() {
 template <typename... T>
 auto AllValues(const Option<T>&... options) {
   static_assert(
-      ((internal::OneOf<T, bool, std::string> || std::is_enum_v<T>) && ...),
+      ((internal::kIsOneOf<T, bool, std::string> || std::is_enum_v<T>) && ...),
       "knobs: AllValues takes bools, enums and strings with choices");
   return ::testing::ValuesIn(
       internal::AllCombinations({&internal::EntryOf(options)...}));
 }
 
 }  // namespace testing
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_TESTING_H_

@@ -1,4 +1,8 @@
 // Several changes that take effect as one, and several values read as one.
+//
+//   config.Commit(knobs::Transaction().Set(low, 10).SetText("high", "20"));
+//   knobs::Values now = config.Snapshot();
+//   int width = now.Get(high) - now.Get(low);
 
 // IWYU pragma: private, include "knobs/config.h"
 
@@ -11,29 +15,22 @@
 #include <utility>
 #include <vector>
 
-#include "knobs/internal/call_site.h"
-#include "knobs/internal/codec.h"
-#include "knobs/internal/handle.h"
-#include "knobs/internal/held.h"
-#include "knobs/internal/traits.h"
-#include "knobs/internal/value.h"
 #include "knobs/option.h"
 
 namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
 
-// A list of changes for Config::Commit, which checks them. If an option is
+// A list of changes for Config::Commit, which validates them. If an option is
 // listed twice, the later value wins. Thread-compatible.
-//
-//   config.Commit(knobs::Transaction().Set(lo, 10).SetText("hi", "20"));
 class Transaction {
  public:
-  template <typename T, internal::RightKindFor<T> V = T>
+  template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
   Transaction& Set(Option<T>& option, const V& value,
                    internal::CallSite site = internal::CallSite::Here()) & {
     Add({&internal::EntryOf(option), "", internal::Encode(value), site});
     return *this;
   }
-  template <typename T, internal::RightKindFor<T> V = T>
+  template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
   [[nodiscard]] Transaction Set(
       Option<T>& option, const V& value,
       internal::CallSite site = internal::CallSite::Here()) && {
@@ -54,35 +51,37 @@ class Transaction {
  private:
   friend internal::Access;
 
-  struct Change {
-    internal::Entry* entry;  // Null: `value` is text for the option `name`.
+  struct Assignment {
+    internal::Entry* entry;  // If null, `value` is text for the option `name`.
     std::string name;
     internal::Value value;
     internal::CallSite site;
   };
-  void Add(Change change);
+  void Add(Assignment assignment);
 
-  std::vector<Change> rep_;
+  std::vector<Assignment> rep_;
 };
 
-// The values of a snapshot: immutable, cheap to copy and thread-safe. A
-// kStartup option, and one defined since, read as their process-wide value.
-// Also the values proposed to a rule, which hold only during its call.
+// The values of a snapshot: immutable, cheap to copy and thread-safe. For a
+// kStartup option, or an option defined after the snapshot, Get returns the
+// process-wide value. A rule is also given Values, which it may use only during
+// its call.
 class Values {
  public:
   template <typename T>
   [[nodiscard]] T Get(const Option<T>& option) const {
-    return internal::ReadHeld<T>(rep_.get(), internal::EntryOf(option));
+    return internal::ReadFrom<T>(rep_.get(), internal::EntryOf(option));
   }
 
  private:
   friend internal::Access;
-  explicit Values(std::shared_ptr<const internal::HeldSet> rep)
+  explicit Values(std::shared_ptr<const internal::LayerSet> rep)
       : rep_(std::move(rep)) {}
 
-  std::shared_ptr<const internal::HeldSet> rep_;
+  std::shared_ptr<const internal::LayerSet> rep_;
 };
 
+}  // namespace KNOBS_INTERNAL_NAMESPACE
 }  // namespace knobs
 
 #endif  // KNOBS_TRANSACTION_H_

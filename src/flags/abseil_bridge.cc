@@ -1,6 +1,3 @@
-// Abseil calls a flag's virtuals under its own lock, so nothing here may call
-// Abseil's registry under ours.
-
 #include "flags/abseil_bridge.h"
 
 #include <array>
@@ -23,14 +20,14 @@
 #include "absl/flags/reflection.h"
 #include "absl/flags/usage_config.h"
 #include "absl/strings/str_split.h"
+#include "access/resolve.h"
 #include "flags/help.h"
-#include "flags/registration.h"
-#include "registry/hook.h"
-#include "registry/registry.h"
-#include "registry/resolve.h"
-#include "value/text.h"
+#include "knobs/internal/read.h"
+#include "registry/checkpoint.h"
+#include "registry/lookup.h"
+#include "registry/user_code.h"
+#include "value/format.h"
 #include "value/type.h"
-#include "value/value_text.h"
 
 namespace knobs::internal {
 namespace {
@@ -40,7 +37,7 @@ namespace abseil = absl::flags_internal;
 constexpr std::string_view kBuiltinFile = "knobs";
 
 // Set while knobs::ParseCommandLine collects this thread's flags.
-constinit thread_local GivenFlags* collector = nullptr;
+thread_local GivenFlags* collector = nullptr;
 
 // A type that reflection can name. Any other option is a string of its text.
 struct Reflected {
@@ -61,55 +58,55 @@ constexpr auto kReflected = std::array{
     Reflected::Of<T>()..., Reflected::Of<std::optional<T>>()...,
     Reflected::Of<absl::Duration>(), Reflected::Of<std::vector<std::string>>()};
 
-// A secret bool stays a bool, or "--name" would take the next argument.
+// A secret is reflected as a string, unless it is a bool: Abseil would let a
+// string flag take the next argument as its value.
 const Reflected* FindReflected(const Entry* entry) {
-  if (entry == nullptr || (entry->domain().secret && !IsBool(*entry->type))) {
+  if (entry == nullptr || (entry->domain().secret && !IsBool(entry->type))) {
     return nullptr;
   }
   for (const Reflected& reflected :
        kReflected<bool, int32_t, uint32_t, int64_t, uint64_t, float, double,
                   std::string>) {
-    if (SameType(*reflected.type, *entry->type)) return &reflected;
+    if (SameType(*reflected.type, entry->type)) return &reflected;
   }
   return nullptr;
 }
 
 // What an absl::FlagSaver keeps of one option.
-struct SavedState : abseil::FlagStateInterface {
-  explicit SavedState(Entry& saved) : entry(saved), state(saved.state) {}
+struct SavedFlag : abseil::FlagStateInterface {
+  explicit SavedFlag(Entry& saved) : entry(saved), checkpoint(saved) {}
 
-  void PutBack() const {
-    RegistryLock lock;
-    if (!entry.retired && entry.state.ChangedSince(state)) {
-      Install({{&entry, entry.state.Rewound(state)}}, lock);
+  // A FlagSaver restores every flag, but most of them have not changed.
+  void RestoreIfChanged() const {
+    if (checkpoint.HasChanged(entry, entry.CopyState())) {
+      checkpoint.Restore({&entry}, Checkpoint::FirstReading::kKeep);
     }
   }
 
   Entry& entry;
-  State state;
+  Checkpoint checkpoint;
 };
 
 // `Restore` is const before Abseil 20260107 and && from then on.
-template <typename Base>
+template <typename Base, typename = void>
 struct Restorer final : Base {
   using Base::Base;
-  void Restore() && override { this->PutBack(); }
+  void Restore() && override { this->RestoreIfChanged(); }
 };
 template <typename Base>
-  requires requires(const Base& base) { base.Restore(); }
-struct Restorer<Base> final : Base {
+struct Restorer<Base, decltype(std::declval<const Base&>().Restore())> final
+    : Base {
   using Base::Base;
-  void Restore() const override { this->PutBack(); }
+  void Restore() const override { this->RestoreIfChanged(); }
 };
 
 // An option's name or alias, or a built-in flag. It keeps no value, and like
 // all of Abseil's flags it is never destroyed.
 class Flag final : public absl::CommandLineFlag {
  public:
-  // Abseil's lock orders this too, but TSan cannot see into a packaged Abseil.
   explicit Flag(const internal::Name& name) { name_.store(&name); }
 
-  absl::string_view Name() const override { return name(); }
+  absl::string_view Name() const override { return ToAbsl(name()); }
 
   bool IsRetired() const override {
     return entry() == nullptr && FindBuiltinFlag(name()) == nullptr;
@@ -119,7 +116,7 @@ class Flag final : public absl::CommandLineFlag {
     const Entry* option = entry();
     if (option == nullptr) return std::string(kBuiltinFile);
     return abseil::GetUsageConfig().normalize_filename(
-        option->definition.site.file);
+        option->handle.site.file);
   }
 
   std::string Help() const override {
@@ -131,21 +128,24 @@ class Flag final : public absl::CommandLineFlag {
 
   std::string DefaultValue() const override {
     const Entry* option = entry();
-    return option == nullptr ? "" : Show(*option, option->default_box);
+    return option == nullptr ? "" : Show(*option->definition().default_layer);
   }
 
   std::string CurrentValue() const override {
     Entry* option = entry();
-    return option == nullptr ? "" : Show(*option, Peek(*option).box);
+    return option == nullptr ? "" : Show(*Peek(*option));
   }
 
  private:
-  const std::string& name() const { return name_.load()->text; }
-  Entry* entry() const { return name_.load()->entry.load(); }
+  std::string_view name() const { return name_.load()->text; }
+  Entry* entry() const {
+    Entry* option = name_.load()->entry.load();
+    return option != nullptr && option->has_definition() ? option : nullptr;
+  }
 
-  static std::string Show(const Entry& option, const BoxPtr& box) {
-    if (box == nullptr) return "<error>";
-    const std::string text = PublicText(option.domain(), box->value);
+  static std::string Show(const Layer& layer) {
+    if (!layer.error.ok()) return "<error>";
+    const std::string text = PublicText(layer.entry.domain(), layer.value);
     const bool for_help = abseil::GetFlagsHelpMode() != abseil::HelpMode::kNone;
     return for_help ? Printable(text) : text;
   }
@@ -155,10 +155,14 @@ class Flag final : public absl::CommandLineFlag {
     if (IsRetired()) return false;
     const bool parsing = source == abseil::kCommandLine;
     if (parsing && collector != nullptr) {
-      collector->Give(name(), ToStd(text));
+      collector->Add(name(), ToStd(text));
       return true;
     }
-    const absl::Status status = GiveNow(name(), ToStd(text), !parsing);
+    // Abseil sets flags one by one, so a rule may not hold until its parse
+    // ends.
+    const absl::Status status =
+        CommitFlag(name(), ToStd(text),
+                   parsing ? CommitChecks::kReadable : CommitChecks::kRules);
     if (!status.ok()) error = std::string(status.message());
     return status.ok();
   }
@@ -173,10 +177,11 @@ class Flag final : public absl::CommandLineFlag {
     Entry* option = entry();
     if (const Reflected* reflected = FindReflected(option)) {
       reflected->construct(
-          option->domain().secret ? Encode(false) : ReadBox(*option)->value,
+          option->domain().secret ? Encode(false) : ReadLayer(*option)->value,
           out);
     } else if (option != nullptr && !option->domain().secret) {
-      new (out) std::string(ToText(option->domain(), ReadBox(*option)->value));
+      new (out)
+          std::string(ToText(option->domain(), ReadLayer(*option)->value));
     } else {
       new (out) std::string(option == nullptr ? "" : kSecretText);
     }
@@ -185,24 +190,27 @@ class Flag final : public absl::CommandLineFlag {
   std::unique_ptr<abseil::FlagStateInterface> SaveState() override {
     Entry* option = entry();
     if (option == nullptr || option->name != name()) return nullptr;
-    const RegistryLock lock;
-    return std::make_unique<Restorer<SavedState>>(*option);
+    return std::make_unique<Restorer<SavedFlag>>(*option);
   }
 
   bool IsSpecifiedOnCommandLine() const override {
     const Entry* option = entry();
-    const RegistryLock lock;
-    return option != nullptr && option->state.Find(Source::kFlag) != nullptr;
+    return option != nullptr &&
+           option->CopyState().Find({kFromFlag}) != nullptr;
   }
 
   bool ValidateInputValue(absl::string_view text) const override {
     const Entry* option = entry();
     return option == nullptr ||
-           AcceptAndCheck(*option, Input::Text(ToStd(text)), {}).ok();
+           ValidateOption(option->domain(), Input::Text(ToStd(text)),
+                          {kFromFlag}, UserCheck::kRun)
+               .ok();
   }
 
   void CheckDefaultValueParsingRoundtrip() const override {}
 
+  // Abseil's lock makes a plain pointer safe, but ThreadSanitizer cannot see
+  // that lock in a packaged Abseil.
   std::atomic<const internal::Name*> name_;
 };
 
@@ -210,22 +218,22 @@ std::set<std::string> FilesWithOptions() {
   const absl::FlagsUsageConfig config = abseil::GetUsageConfig();
   std::set<std::string> files = {std::string(kBuiltinFile)};
   for (const Entry* entry : AllEntries()) {
-    files.insert(config.normalize_filename(entry->definition.site.file));
+    files.insert(config.normalize_filename(entry->handle.site.file));
   }
   return files;
 }
 
 }  // namespace
 
-void AddAbseilFlag(const Name& name) {
+void AddAbseilFlagLocked(const Name& name) {
   static auto* const flags = new std::deque<Flag>;
   abseil::RegisterCommandLineFlag(flags->emplace_back(name), nullptr);
 }
 
-Takes AbseilFlagTakes(std::string_view name) {
+FlagArity AbseilFlagArity(std::string_view name) {
   const absl::CommandLineFlag* flag = absl::FindCommandLineFlag(ToAbsl(name));
-  if (flag == nullptr) return Takes::kNotAFlag;
-  return flag->IsOfType<bool>() ? Takes::kNoValue : Takes::kValue;
+  if (flag == nullptr) return FlagArity::kNotAFlag;
+  return flag->IsOfType<bool>() ? FlagArity::kNoValue : FlagArity::kValue;
 }
 
 std::vector<char*> ParseWithAbseil(std::vector<char*> argv, GivenFlags& given) {
@@ -234,7 +242,7 @@ std::vector<char*> ParseWithAbseil(std::vector<char*> argv, GivenFlags& given) {
   std::set<std::string> files;
   wider.contains_help_flags = [&](absl::string_view file) {
     if (files.empty()) files = FilesWithOptions();
-    return files.contains(std::string(file)) ||
+    return files.count(std::string(file)) != 0 ||
            programs.contains_help_flags(file);
   };
   absl::SetFlagsUsageConfig(wider);
@@ -246,8 +254,9 @@ std::vector<char*> ParseWithAbseil(std::vector<char*> argv, GivenFlags& given) {
   return absl::ParseCommandLine(static_cast<int>(argv.size()), argv.data());
 }
 
-void ExitWithUsageError(std::string_view message) {
-  for (const absl::string_view line : absl::StrSplit(ToAbsl(message), '\n')) {
+void ExitOnUsageError(const absl::Status& status) {
+  if (status.ok()) return;
+  for (const absl::string_view line : absl::StrSplit(status.message(), '\n')) {
     abseil::ReportUsageError(line, /*is_fatal=*/true);
   }
   std::exit(1);

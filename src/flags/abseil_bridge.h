@@ -9,21 +9,23 @@
 
 #include "flags/arguments.h"
 #include "flags/given_flags.h"
+#include "registry/name_table.h"
 
 namespace knobs::internal {
 
-// Abseil must have no flag of this name. Calls must not overlap.
-void AddAbseilFlag(const Name& name);
+// Abseil must have no flag of this name yet.
+void AddAbseilFlagLocked(const Name& name)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(mirror_mutex);
 
 // Looks among all of Abseil's flags.
-Takes AbseilFlagTakes(std::string_view name);
+FlagArity AbseilFlagArity(std::string_view name);
 
-// absl::ParseCommandLine, except that --help lists every option, and that
+// Calls absl::ParseCommandLine, except that --help lists every option, and that
 // knobs' flags go to `given` and do not take effect.
 std::vector<char*> ParseWithAbseil(std::vector<char*> argv, GivenFlags& given);
 
-// Reports a bad command line as Abseil does, and exits.
-[[noreturn]] void ExitWithUsageError(std::string_view message);
+// Unless `status` is OK, reports it as Abseil reports a bad flag, and exits.
+void ExitOnUsageError(const absl::Status& status);
 
 }  // namespace knobs::internal
 

@@ -4,10 +4,8 @@
 #include <optional>
 
 #include "absl/strings/str_replace.h"
-#include "knobs/internal/codec.h"
-#include "platform.h"
-#include "value/text.h"
-#include "value/value_text.h"
+#include "base/platform.h"
+#include "value/parse.h"
 
 namespace knobs::internal {
 namespace {
@@ -19,10 +17,8 @@ constexpr std::array<std::string_view, 7> kFalseDashes = {
 std::string_view SkipAnyDashes(std::string_view text) {
   for (size_t before = 0; before != text.size();) {
     before = text.size();
-    if (text.starts_with('-')) text.remove_prefix(1);
-    for (const std::string_view dash : kFalseDashes) {
-      if (text.starts_with(dash)) text.remove_prefix(dash.size());
-    }
+    ConsumePrefix(text, "-");
+    for (const std::string_view dash : kFalseDashes) ConsumePrefix(text, dash);
   }
   return text;
 }
@@ -32,42 +28,42 @@ absl::Status Misused(std::string_view flag, std::string_view how) {
 }
 
 bool IsBoolWord(std::string_view text) {
-  return ParseText({.type = &kType<bool>}, text).ok();
+  return ParseItem({&kType<bool>}, text).ok();
 }
 
 Token Scan(std::string_view argument, std::optional<std::string_view> next,
-           Takes (*lookup)(std::string_view)) {
+           FlagArity (*lookup)(std::string_view)) {
   const size_t equals = argument.find('=');
   const bool dashed = argument.size() > 1 && argument[0] == '-';
-  std::string_view written = argument.substr(0, equals);
-  if (dashed) {
-    written.remove_prefix(written.starts_with("--") ? 2 : 1);
-  } else {
-    const std::string_view bare = SkipAnyDashes(written);
-    if (bare.size() == written.size()) return {};
-    written = bare;
-  }
+  Token token;
+  token.written = argument.substr(0, equals);
+  const std::string_view name =
+      dashed ? token.written.substr(StartsWith(argument, "--") ? 2 : 1)
+             : SkipAnyDashes(token.written);
+  if (name.size() == token.written.size()) return {};
 
   const bool negated =
-      written.starts_with("no") && lookup(written) == Takes::kNotAFlag;
-  Token token = {.is = Token::Is::kKnownFlag,
-                 .name = written.substr(negated ? 2 : 0)};
-  const Takes takes = lookup(token.name);
-  if (takes == Takes::kNotAFlag) {
-    if (!dashed) return {};
-    return {.is = Token::Is::kUnknownFlag, .name = written};
+      StartsWith(name, "no") && lookup(name) == FlagArity::kNotAFlag;
+  const FlagArity arity = lookup(name.substr(negated ? 2 : 0));
+  if (arity == FlagArity::kNotAFlag && !dashed) return {};
+  if (arity == FlagArity::kNotAFlag || !dashed) {
+    token.is =
+        dashed ? Token::Is::kUnknownFlag : Token::Is::kFlagAfterFalseDash;
+    token.name = name;
+    return token;
   }
-  if (!dashed) return {.is = Token::Is::kFlagAfterFalseDash, .name = written};
 
-  if (negated && takes == Takes::kValue) {
-    token.fault = Misused(token.name, "is no bool, so it has no --no form");
+  token.is = Token::Is::kKnownFlag;
+  token.name = name.substr(negated ? 2 : 0);
+  if (negated && arity == FlagArity::kValue) {
+    token.error = Misused(token.name, "is no bool, so it has no --no form");
   } else if (equals != std::string_view::npos) {
     token.text = argument.substr(equals + 1);
-    if (negated) token.fault = Misused(written, "takes no value");
-  } else if (takes == Takes::kNoValue) {
+    if (negated) token.error = Misused(name, "takes no value");
+  } else if (arity == FlagArity::kNoValue) {
     token.text = negated ? "false" : "true";
     if (next.has_value() && IsBoolWord(*next)) {
-      Warn(Cat("--", written, " means ", token.text,
+      Warn(Cat("--", name, " means ", token.text,
                ", and the word after it is a positional argument; to give a "
                "value, write --",
                token.name, "=VALUE"));
@@ -76,7 +72,7 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
     token.text = *next;
     token.count = 2;
   } else {
-    token.fault = Misused(written, "is missing its value");
+    token.error = Misused(name, "is missing its value");
   }
   return token;
 }
@@ -91,8 +87,8 @@ std::string WithPlainDashes(std::string_view name) {
   return plain;
 }
 
-std::vector<Token> ScanArguments(std::span<const char* const> argv,
-                                 Takes (*lookup)(std::string_view name)) {
+std::vector<Token> ScanArguments(absl::Span<const char* const> argv,
+                                 FlagArity (*lookup)(std::string_view name)) {
   std::vector<Token> tokens;
   for (size_t i = 1; i < argv.size() && std::string_view(argv[i]) != "--";
        i += tokens.back().count) {

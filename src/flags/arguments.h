@@ -5,18 +5,19 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "knobs/version.h"
 
 namespace knobs::internal {
 
-enum class Takes : uint8_t { kNotAFlag, kNoValue, kValue };
+enum class FlagArity : uint8_t { kNotAFlag, kNoValue, kValue };
 
-// What stands at one place of a command line, before any "--".
+// One flag or positional argument from before any "--".
 struct Token {
   enum class Is : uint8_t {
     kPositional,
@@ -26,19 +27,21 @@ struct Token {
   };
 
   Is is = Is::kPositional;
-  size_t index = 0;  // In argv.
-  size_t count = 1;  // 2 for "--name value".
+  size_t index = 0;            // In argv.
+  size_t count = 1;            // 2 for "--name value".
+  std::string_view written{};  // The argument up to "=", so without any secret.
   std::string_view name{};
   std::string_view text{};  // The value of a known flag.
-  absl::Status fault{};     // Why a known flag is written wrongly.
+  absl::Status error{};     // Why a known flag is written wrongly.
 };
 
-// `name` with "-" for each typographic dash.
+// Returns `name` with "-" for each typographic dash.
 std::string WithPlainDashes(std::string_view name);
 
-// Warns of a bool flag that is followed by a word such as "false".
-std::vector<Token> ScanArguments(std::span<const char* const> argv,
-                                 Takes (*lookup)(std::string_view name));
+// `lookup` says which names are flags. This also warns of a bool flag that is
+// followed by a word such as "false".
+std::vector<Token> ScanArguments(absl::Span<const char* const> argv,
+                                 FlagArity (*lookup)(std::string_view name));
 
 }  // namespace knobs::internal
 

@@ -1,64 +1,74 @@
 #include "flags/given_flags.h"
 
-#include "files/load.h"
-#include "files/report.h"
-#include "knobs/config.h"
-#include "knobs/files.h"
-#include "platform.h"
-#include "registry/presets.h"
-#include "registry/registry.h"
-#include "value/faults.h"
-#include "value/text.h"
+#include <cstdlib>
+#include <utility>
+
+#include "access/resolve.h"
+#include "base/platform.h"
+#include "registry/lookup.h"
+#include "registry/naming.h"
+#include "report/explain.h"
+#include "report/json.h"
+#include "report/tables.h"
+#include "sources/config_file.h"
+#include "sources/presets.h"
+#include "sources/values.h"
 
 namespace knobs::internal {
 namespace {
 
-void GiveFile(std::string_view path, GivenFlags& given) {
-  ProposeFile(path, {}, given.proposal);
+void AddFileFlag(std::string_view path, GivenFlags& given) {
+  ProposeFile(path, /*ignore_unknown=*/false, given.proposal);
 }
 
-void GivePreset(std::string_view name, GivenFlags& given) {
+void AddPresetFlag(std::string_view name, GivenFlags& given) {
   ProposePreset(name, given.proposal);
 }
 
-void GiveExplain(std::string_view name, GivenFlags& given) {
-  if (FindName(name) == nullptr) {
-    return given.proposal.FailUnknown(name, {Source::kFlag, "--knobs_explain"});
+void AddExplainFlag(std::string_view name, GivenFlags& given) {
+  Entry* entry = FindEntry(name);
+  if (entry == nullptr) {
+    return FailUnknown(name, {kFromFlag, Cat("--", kExplainFlag)},
+                       given.proposal);
   }
+  WarnIfAlias(*entry, name);
   given.reports.emplace_back(
-      [name = std::string(name)]() -> absl::StatusOr<std::string> {
-        const absl::StatusOr<Explanation> why = Config::Global().Explain(name);
-        if (!why.ok()) return why.status();
-        return why->ToString() + "\n";
-      });
+      [entry] { return Explain(*entry).ToString() + "\n"; });
 }
 
-void GivePrint(std::string_view text, GivenFlags& given) {
+void AddPrintFlag(std::string_view text, GivenFlags& given) {
   const std::string format = Lower(Trim(text));
+  std::vector<Report>& reports = given.reports;
   if (format == "text") {
-    given.reports.emplace_back(&DumpText);
+    reports.emplace_back([] { return TextTable(PeekAll(EntriesByName())); });
   } else if (format == "json") {
-    given.reports.emplace_back(&DumpJson);
+    reports.emplace_back([] { return JsonValues(PeekAll(EntriesByName())); });
   } else if (format == "markdown") {
-    given.reports.emplace_back([] { return MarkdownTable(Survey()); });
+    reports.emplace_back([] { return MarkdownTable(EntriesByName()); });
   } else if (format == "schema") {
-    given.reports.emplace_back([] { return JsonSchema(Survey()); });
+    reports.emplace_back([] { return JsonSchema(EntriesByName()); });
   } else {
     given.proposal.Fail(absl::InvalidArgumentError(
-        Cat("flag --knobs_print: bad value ", Excerpt(text),
+        Cat("flag --", kPrintFlag, ": bad value ", Excerpt(text),
             ": expected one of text, json, markdown, schema")));
   }
 }
 
+std::vector<Report>& WaitingReportsLocked()
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  static auto* const reports = new std::vector<Report>;
+  return *reports;
+}
+
 }  // namespace
 
-constinit const std::array<BuiltinFlag, 4> kBuiltinFlags = {{
-    {"knobs_file", "Loads a JSON config file. Repeatable.", &GiveFile},
-    {"knobs_preset", "Applies a preset. Repeatable.", &GivePreset},
-    {"knobs_explain", "Prints why the named option has its value.",
-     &GiveExplain},
-    {"knobs_print", "Prints every option, as text, json, markdown or schema.",
-     &GivePrint},
+ABSL_CONST_INIT const std::array<BuiltinFlag, 4> kBuiltinFlags = {{
+    {kFileFlag, "Loads a JSON config file. Repeatable.", &AddFileFlag},
+    {kPresetFlag, "Applies a preset. Repeatable.", &AddPresetFlag},
+    {kExplainFlag, "Prints why the named option has its value.",
+     &AddExplainFlag},
+    {kPrintFlag, "Prints every option, as text, json, markdown or schema.",
+     &AddPrintFlag},
 }};
 
 const BuiltinFlag* FindBuiltinFlag(std::string_view name) {
@@ -68,11 +78,12 @@ const BuiltinFlag* FindBuiltinFlag(std::string_view name) {
   return nullptr;
 }
 
-void GivenFlags::Give(std::string_view name, std::string_view text) {
+void GivenFlags::Add(std::string_view name, std::string_view text) {
   if (const BuiltinFlag* flag = FindBuiltinFlag(name)) {
-    flag->give(text, *this);
+    flag->add(text, *this);
   } else {
-    proposal.Give(name, Input::Text(text), {Source::kFlag, Cat("--", name)});
+    ProposeValue(name, Input::Text(text), {kFromFlag, Cat("--", name)},
+                 proposal);
   }
 }
 
@@ -84,8 +95,28 @@ absl::Status PrintReports(const std::vector<Report>& reports) {
     if (!text.ok()) return text.status();
     output += *text;
   }
-  const absl::Status status = Print(output);
-  return status.ok() ? status : About("cannot print", status);
+  return About("cannot print", Print(output));
+}
+
+absl::Status CommitFlag(std::string_view name, std::string_view text,
+                        CommitChecks checks) {
+  GivenFlags given;
+  given.Add(name, text);
+  absl::Status status = given.proposal.Commit(checks);
+  if (!status.ok() || given.reports.empty()) return status;
+  std::atexit([] { WarnUnlessOk(PrintWaitingReports()); });
+  const MutexLock lock(registry_mutex);
+  WaitingReportsLocked().push_back(std::move(given.reports.front()));
+  return status;
+}
+
+absl::Status PrintWaitingReports() {
+  std::vector<Report> reports;
+  {
+    const MutexLock lock(registry_mutex);
+    reports.swap(WaitingReportsLocked());
+  }
+  return PrintReports(reports);
 }
 
 }  // namespace knobs::internal

@@ -9,7 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "registry/proposal.h"
 
@@ -18,9 +17,10 @@ namespace knobs::internal {
 // Makes the text that --knobs_print or --knobs_explain asks for.
 using Report = std::function<absl::StatusOr<std::string>()>;
 
+// Collects the flags of one command line.
 struct GivenFlags {
-  // `name` is an option's or a built-in flag's.
-  void Give(std::string_view name, std::string_view text);
+  // `name` is that of an option, an alias or a built-in flag.
+  void Add(std::string_view name, std::string_view text);
 
   Proposal proposal;
   std::vector<Report> reports;
@@ -29,15 +29,22 @@ struct GivenFlags {
 struct BuiltinFlag {
   std::string_view name;
   std::string_view help;
-  void (*give)(std::string_view text, GivenFlags& given);
+  void (*add)(std::string_view text, GivenFlags& given);
 };
 extern const std::array<BuiltinFlag, 4> kBuiltinFlags;
 
-// Null if no built-in flag has this name.
+// Returns null if no built-in flag has this name.
 const BuiltinFlag* FindBuiltinFlag(std::string_view name);
 
 // Writes all of the reports to standard output, or none.
 absl::Status PrintReports(const std::vector<Report>& reports);
+
+// Commits one flag that Abseil has set outside knobs::ParseCommandLine. Abseil
+// does not say when its parse ends, so a report waits for PrintWaitingReports
+// or, failing that, for the program's exit.
+absl::Status CommitFlag(std::string_view name, std::string_view text,
+                        CommitChecks checks);
+absl::Status PrintWaitingReports();
 
 }  // namespace knobs::internal
 

@@ -4,9 +4,9 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "registry/naming.h"
 #include "registry/registry.h"
-#include "value/text.h"
-#include "value/value_text.h"
+#include "value/format.h"
 
 namespace knobs::internal {
 namespace {
@@ -23,11 +23,12 @@ std::string PrintableLines(const std::string& text) {
 
 std::string HelpFor(const Entry& entry, std::string_view name) {
   if (name != entry.name) return Cat("An old name of --", entry.name, ".");
-  std::string help = PrintableLines(entry.about.help);
-  if (!entry.about.deprecated.empty()) {
-    help += Cat(" Deprecated: ", PrintableLines(entry.about.deprecated));
+  const Definition& definition = entry.definition();
+  std::string help = PrintableLines(definition.help);
+  if (!definition.deprecated.empty()) {
+    help += Cat(" Deprecated: ", PrintableLines(definition.deprecated));
   }
-  const std::vector<std::string>& variables = entry.variables;
+  const std::vector<std::string>& variables = definition.variables;
   return Cat(
       help, "\n[", Summary(entry.domain()),
       variables.empty() ? "" : Cat("; variable ", Printable(variables[0])),
@@ -36,8 +37,8 @@ std::string HelpFor(const Entry& entry, std::string_view name) {
 
 std::string HelpFor(const BuiltinFlag& flag) {
   std::string help(flag.help);
-  if (flag.name != "knobs_preset") return help;
-  const RegistryLock lock;
+  if (flag.name != kPresetFlag) return help;
+  const MutexLock lock(registry_mutex);
   for (const auto& [name, preset] : GetRegistry().presets) {
     help += Cat("\n", Printable(name), preset.help.empty() ? "" : ": ",
                 PrintableLines(preset.help));

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "flags/given_flags.h"
-#include "registry/entry.h"
+#include "option/entry.h"
 
 namespace knobs::internal {
 

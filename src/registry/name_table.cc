@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "value/text.h"
+#include "base/text.h"
 
 namespace knobs::internal {
 namespace {
@@ -14,35 +14,37 @@ bool HasCapitals(std::string_view text) {
 
 }  // namespace
 
-Name* NameTable::FindIgnoringCase(std::string_view text) const {
+Entry* NameTable::FindIgnoringCase(std::string_view text) const {
   if (with_capitals_.empty() && !HasCapitals(text)) return Find(text);
   const std::string lower = Lower(text);
   const auto [first, last] = with_capitals_.equal_range(lower);
   for (auto it = first; it != last; ++it) {
-    if (it->second->entry.load() != nullptr) return it->second;
+    if (Entry* entry = it->second->entry.load()) return entry;
   }
   return Find(lower);
 }
 
-Name& NameTable::Intern(std::string_view text) {
-  if (2 * names_.size() >= generations_.back().size()) Grow();
-  const Found found = Probe(generations_.back(), text);
-  if (found.name != nullptr) return *found.name;
-
-  Name& name = names_.emplace_back(text);
-  if (HasCapitals(text)) with_capitals_.emplace(Lower(text), &name);
-  found.bucket.store(&name, std::memory_order_release);
-  return name;
+Name& NameTable::Bind(std::string_view text, Entry* entry) {
+  if (2 * names_.size() >= tables_.back().size()) Grow();
+  auto [bucket, name] = Probe(tables_.back(), text);
+  if (name == nullptr) {
+    name = &names_.emplace_back(text);
+    if (HasCapitals(text)) with_capitals_.emplace(Lower(text), name);
+    bucket.store(name, std::memory_order_release);
+  }
+  name->warned.store(false, std::memory_order_relaxed);
+  name->entry.store(entry, std::memory_order_release);
+  return *name;
 }
 
 void NameTable::Grow() {
   constexpr size_t kFirstSize = 256;  // Every size is a power of two.
-  Buckets& buckets = generations_.emplace_back(
-      generations_.empty() ? kFirstSize : 4 * generations_.back().size());
+  Buckets& buckets = tables_.emplace_back(
+      tables_.empty() ? kFirstSize : 4 * tables_.back().size());
   for (Name& name : names_) {
     Probe(buckets, name.text).bucket.store(&name, std::memory_order_relaxed);
   }
-  current_.store(&buckets, std::memory_order_release);
+  current_.store(&buckets);
 }
 
 }  // namespace knobs::internal

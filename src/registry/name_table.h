@@ -1,3 +1,5 @@
+// Finds an option by its name or alias, without a lock.
+
 #ifndef KNOBS_SRC_REGISTRY_NAME_TABLE_H_
 #define KNOBS_SRC_REGISTRY_NAME_TABLE_H_
 
@@ -10,39 +12,48 @@
 #include <string_view>
 #include <vector>
 
+#include "base/locks.h"
+
 namespace knobs::internal {
 
-struct Entry;
+class Entry;
 
-// An option's name or alias. It lives for ever, as Abseil's flags must.
+// A name lives for ever, because an Abseil flag cannot be unregistered. After a
+// ConfigSaver retires its option, another option may take the name.
 struct Name {
   explicit Name(std::string_view name) : text(name) {}
 
-  const std::string text;
-  std::atomic<Entry*> entry{nullptr};  // Null once retired.
-  std::atomic<bool> alias_warned{false};
-  bool is_flag = false;  // Abseil knows it. Under the bridge's lock.
+  const std::string_view text;
+  std::atomic<Entry*> entry{nullptr};  // Null while no option has the name.
+
+  // True once an alias, or a deprecated option's name, has drawn its warning.
+  std::atomic<bool> warned{false};
+
+  bool is_flag ABSL_GUARDED_BY(mirror_mutex) = false;  // Abseil knows the name.
 };
 
-// A hash table that only grows, so that lookups need no lock and write nothing.
+// A hash table that only grows, so a lookup needs no lock and writes nothing.
 class NameTable {
  public:
   NameTable() { Grow(); }
 
-  // Null unless an option has this name now.
-  Name* Find(std::string_view text) const {
-    Name* name = FindEvenIfRetired(text);
-    const bool live = name != nullptr &&
-                      name->entry.load(std::memory_order_acquire) != nullptr;
-    return live ? name : nullptr;
+  // Returns the option that has this name now, or null.
+  Entry* Find(std::string_view text) const {
+    const Name* name = FindName(text);
+    return name == nullptr ? nullptr : name->entry.load();
   }
-  Name* FindEvenIfRetired(std::string_view text) const {
-    return Probe(*current_.load(std::memory_order_acquire), text).name;
+  Entry* FindIgnoringCase(std::string_view text) const
+      ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
+
+  // Returns null if the name has never been bound.
+  Name* FindName(std::string_view text) const {
+    return Probe(*current_.load(), text).name;
   }
 
-  // These two need the registry's lock.
-  Name* FindIgnoringCase(std::string_view text) const;
-  Name& Intern(std::string_view text);
+  // Gives the name to `entry`, or to no option if that is null. `text` must
+  // live for ever.
+  Name& Bind(std::string_view text, Entry* entry)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
  private:
   using Buckets = std::vector<std::atomic<Name*>>;
@@ -52,21 +63,26 @@ class NameTable {
     Name* name;
   };
 
-  // The bucket that holds `text`, or the empty one where it belongs.
+  // Returns the bucket that has `text`, or the empty one where it belongs.
   static Found Probe(Buckets& buckets, std::string_view text) {
     for (size_t i = std::hash<std::string_view>()(text);; ++i) {
       std::atomic<Name*>& bucket = buckets[i & (buckets.size() - 1)];
-      Name* name = bucket.load(std::memory_order_acquire);
+      Name* name = bucket.load();
       if (name == nullptr || name->text == text) return {bucket, name};
     }
   }
 
-  void Grow();
+  void Grow() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
   std::atomic<Buckets*> current_{nullptr};
-  std::deque<Buckets> generations_;  // A reader may still be in an old one.
-  std::deque<Name> names_;
-  std::multimap<std::string, Name*> with_capitals_;  // By lower case.
+
+  // Old tables are kept, because a reader may still be in one.
+  std::deque<Buckets> tables_ ABSL_GUARDED_BY(registry_mutex);
+  std::deque<Name> names_ ABSL_GUARDED_BY(registry_mutex);
+
+  // The names that have capital letters, keyed by their lower case.
+  std::multimap<std::string, Name*> with_capitals_
+      ABSL_GUARDED_BY(registry_mutex);
 };
 
 }  // namespace knobs::internal

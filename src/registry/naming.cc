@@ -1,47 +1,48 @@
 #include "registry/naming.h"
 
-#include <algorithm>
 #include <array>
-#include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "base/platform.h"
 #include "registry/registry.h"
-#include "value/text.h"
 #include "value/type.h"
 
 namespace knobs::internal {
 namespace {
 
 constexpr std::array<std::string_view, 16> kReservedNames = {
-    "flagfile",   "fromenv",      "tryfromenv",    "undefok",
-    "help",       "helpfull",     "helpmatch",     "helpon",
-    "helpshort",  "helppackage",  "version",       "only_check_args",
-    "knobs_file", "knobs_preset", "knobs_explain", "knobs_print"};
+    "flagfile",  "fromenv",     "tryfromenv", "undefok",
+    "help",      "helpfull",    "helpmatch",  "helpon",
+    "helpshort", "helppackage", "version",    "only_check_args",
+    kFileFlag,   kPresetFlag,   kExplainFlag, kPrintFlag};
 
 bool IsIdentifier(std::string_view name) {
-  const auto allowed = [](unsigned char c) {
-    return absl::ascii_isalnum(c) || c == '_';
-  };
   return !name.empty() &&
          !absl::ascii_isdigit(static_cast<unsigned char>(name[0])) &&
-         std::all_of(name.begin(), name.end(), allowed);
+         absl::c_all_of(name, [](unsigned char c) {
+           return absl::ascii_isalnum(c) || c == '_';
+         });
 }
 
-absl::Status Clash(const Name& other, std::string_view why) {
+absl::Status Clash(const Entry& other, std::string_view why) {
   return absl::AlreadyExistsError(
-      Cat(other.text, " is defined at ",
-          ToString(other.entry.load()->definition.site), why));
+      Cat(other.name, " is defined at ", ToString(other.handle.site), why));
+}
+
+bool IsFirstWarning(std::string_view name) {
+  std::atomic<bool>& warned = GetRegistry().names.FindName(name)->warned;
+  return !warned.load() && !warned.exchange(true);
 }
 
 }  // namespace
 
 bool IsReservedName(std::string_view name) {
-  return std::find(kReservedNames.begin(), kReservedNames.end(), name) !=
-         kReservedNames.end();
+  return absl::c_linear_search(kReservedNames, name);
 }
 
-absl::Status CheckName(std::string_view name, const Type& type) {
+absl::Status CheckNameLocked(std::string_view name, const Type& type) {
   if (!IsIdentifier(name)) {
     return absl::InvalidArgumentError(
         Cat(QuoteName(name),
@@ -51,32 +52,34 @@ absl::Status CheckName(std::string_view name, const Type& type) {
     return absl::AlreadyExistsError(Cat("--", name, " is a built-in flag"));
   }
   const NameTable& names = GetRegistry().names;
-  if (const Name* other = names.FindIgnoringCase(name)) {
-    return Clash(*other, other->text == name
-                             ? " too"
-                             : ", and case does not tell names apart");
+  if (const Entry* other = names.FindIgnoringCase(name)) {
+    if (other->name == name) return Clash(*other, " too");
+    return Clash(*other, SameIgnoringCase(other->name, name)
+                             ? ", and case does not tell names apart"
+                             : Cat(", with the alias ", name));
   }
-  const Name* negated =
-      name.starts_with("no") ? names.Find(name.substr(2)) : nullptr;
-  if (negated != nullptr && IsBool(*negated->entry.load()->type)) {
+  const Entry* negated =
+      StartsWith(name, "no") ? names.Find(name.substr(2)) : nullptr;
+  if (negated != nullptr && IsBool(negated->type)) {
     return Clash(*negated, Cat(", and --", name, " is its negation"));
   }
-  const Name* negation = IsBool(type) ? names.Find(Cat("no", name)) : nullptr;
+  const Entry* negation = IsBool(type) ? names.Find(Cat("no", name)) : nullptr;
   if (negation != nullptr) {
     return Clash(*negation, Cat(", and would hide the negation of --", name));
   }
   return absl::OkStatus();
 }
 
-absl::Status CheckAliases(const Entry& entry) {
-  if (entry.about.aliases.empty()) return absl::OkStatus();
-  std::vector<std::string_view> seen = {entry.name};
-  for (const std::string& alias : entry.about.aliases) {
-    absl::Status status = CheckName(alias, *entry.type);
+absl::Status CheckAliasesLocked(const Definition& definition) {
+  if (definition.aliases.empty()) return absl::OkStatus();
+  const Type& type = *definition.domain.type;
+  std::vector<std::string_view> seen = {definition.domain.name};
+  for (const std::string& alias : definition.aliases) {
+    absl::Status status = CheckNameLocked(alias, type);
     if (!status.ok()) return status;
     for (const std::string_view other : seen) {
       if (SameIgnoringCase(alias, other) ||
-          (IsBool(*entry.type) &&
+          (IsBool(type) &&
            (alias == Cat("no", other) || Cat("no", alias) == other))) {
         return absl::AlreadyExistsError(
             Cat("alias ", alias, " clashes with ", other));
@@ -85,6 +88,21 @@ absl::Status CheckAliases(const Entry& entry) {
     seen.emplace_back(alias);
   }
   return absl::OkStatus();
+}
+
+void WarnIfAlias(const Entry& entry, std::string_view spelling) {
+  for (const std::string& alias : entry.definition().aliases) {
+    if (SameIgnoringCase(alias, spelling) && IsFirstWarning(alias)) {
+      Warn(Cat(alias, " is an old name; use ", entry.name));
+    }
+  }
+}
+
+void WarnIfDeprecated(const Entry& entry) {
+  const std::string& notice = entry.definition().deprecated;
+  if (!notice.empty() && IsFirstWarning(entry.name)) {
+    Warn(Cat(entry.name, " is deprecated: ", Printable(notice)));
+  }
 }
 
 }  // namespace knobs::internal

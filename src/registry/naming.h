@@ -1,4 +1,4 @@
-// Which names an option may take.
+// Which names an option may take, and the warnings for old names.
 
 #ifndef KNOBS_SRC_REGISTRY_NAMING_H_
 #define KNOBS_SRC_REGISTRY_NAMING_H_
@@ -6,16 +6,31 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "registry/entry.h"
+#include "option/entry.h"
 
 namespace knobs::internal {
 
-// True for Abseil's own flags and the --knobs_* flags.
+// The names of the built-in flags. flags/given_flags.cc gives their meanings.
+inline constexpr std::string_view kFileFlag = "knobs_file";
+inline constexpr std::string_view kPresetFlag = "knobs_preset";
+inline constexpr std::string_view kExplainFlag = "knobs_explain";
+inline constexpr std::string_view kPrintFlag = "knobs_print";
+
+// True for a built-in flag and for one of Abseil's own.
 bool IsReservedName(std::string_view name);
 
-// Whether a new option may take `name`, or its aliases. These need the lock.
-absl::Status CheckName(std::string_view name, const Type& type);
-absl::Status CheckAliases(const Entry& entry);
+// These return an error if a new option may not take `name`, or its aliases.
+absl::Status CheckNameLocked(std::string_view name, const Type& type)
+    ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
+absl::Status CheckAliasesLocked(const Definition& definition)
+    ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
+
+// Warns if `spelling` is, in any case, one of the option's aliases. Each alias
+// warns once.
+void WarnIfAlias(const Entry& entry, std::string_view spelling);
+
+// Prints the option's `.deprecated` notice, the first time.
+void WarnIfDeprecated(const Entry& entry);
 
 }  // namespace knobs::internal
 

@@ -1,70 +1,80 @@
-// The one way to change process-wide values. Every source collects its values
-// in a proposal, which checks them together and then makes all changes or none.
+// The one way to change an option's state. Every source, saver and first read
+// lists its edits in a Proposal, and the commit makes all of them or none.
 
 #ifndef KNOBS_SRC_REGISTRY_PROPOSAL_H_
 #define KNOBS_SRC_REGISTRY_PROPOSAL_H_
 
+#include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
+#include "absl/functional/any_invocable.h"
 #include "absl/status/status.h"
-#include "registry/entry.h"
-#include "registry/registry.h"
-#include "value/domain.h"
-#include "value/faults.h"
+#include "base/errors.h"
+#include "registry/observers.h"
 
 namespace knobs::internal {
 
-// What a commit demands, beyond valid values.
-struct Demands {
-  bool readable = true;         // No bad variable comes to win.
-  bool good_variables = false;  // No variable at all is bad.
-  bool rules = true;
+// What a commit demands of the states that it would leave. Each level includes
+// the levels above it in this list.
+enum class CommitChecks : uint8_t {
+  kNone,  // For savers, which restore whatever they saved.
+
+  // The option is not retired, a latched value stays, and a value that is
+  // uncovered passes the user's check again.
+  kOptions,
+  kReadable,  // No bad variable comes to win.
+  kRules,     // Every rule holds.
 };
-inline constexpr Demands kAtStartUp = {.good_variables = true};
 
 class Proposal {
  public:
-  void Give(Entry& entry, Input input, Origin origin);
-  void Give(std::string_view name, Input input, Origin origin);
-  void Withdraw(Entry& entry, Source source);
+  // Changes a copy of an option's state. An edit may run the user's code, and
+  // may be run more than once. Its error makes the commit fail.
+  using Edit = absl::AnyInvocable<absl::Status(State&) const>;
 
-  // Withdraws what a file or preset gave to any option.
-  void WithdrawEverywhere(Origin origin);
+  void Add(Entry& entry, Edit edit) {
+    edits_.push_back({&entry, std::move(edit)});
+  }
 
-  // Reads the option's variables again.
-  void ReloadEnv(Entry& entry);
+  // Withdraws what a source gave to any option, before the edits run.
+  void WithdrawEverywhere(Origin origin) {
+    withdrawn_.push_back(std::move(origin));
+  }
 
-  // Makes the commit fail, unless `fault` is OK.
-  void Fail(const absl::Status& fault) { faults_.Add(fault); }
-  void FailUnknown(std::string_view name, const Origin& origin);
+  // Makes the commit fail, unless `error` is OK.
+  void Fail(const absl::Status& error) { errors_.Add(error); }
+  const Errors& errors() const { return errors_; }
 
-  // Calls callbacks once the lock is released.
-  absl::Status Commit(Demands demands = {});
+  // Makes the changes and then calls the callbacks. This is refused inside the
+  // user's defaults, parsers, checks and rules.
+  absl::Status Commit(CommitChecks checks = CommitChecks::kRules)
+      ABSL_LOCKS_EXCLUDED(commit_mutex, registry_mutex);
+
+  // Commits what a read needs done, such as reading the variable for the first
+  // time. That is not a change, so nothing is checked, no callback is called,
+  // and the read does not wait for writers. The edits must not fail.
+  void CommitForReader() ABSL_LOCKS_EXCLUDED(registry_mutex);
 
  private:
-  struct Edit {
-    Entry* entry;  // Null: every entry.
-    Layer layer;   // Without a value: withdraw its origin, or read it again.
+  struct Step {
+    Entry* entry;
+    Edit edit;
+    size_t change = 0;  // The entry's index in the Changes.
   };
 
-  std::vector<Edit> edits_;
-  Faults faults_;
+  // Copies the options' states and runs the edits on the copies.
+  Changes Draft();
+
+  absl::InlinedVector<Step, 1> edits_;
+  std::vector<Origin> withdrawn_;
+  Errors errors_;
 };
 
-struct Change {
-  Entry* entry;
-  State state;
-};
-
-// The half of a commit that cannot fail: swaps in the states, publishes them,
-// releases `lock` and calls the callbacks.
-void Install(std::vector<Change> changes, RegistryLock& lock);
-
-// Runs a rule on the values as they would be after `changes`. Needs the lock.
-absl::Status RunRule(const Rule& rule, const std::vector<Change>& changes);
+// Runs the user's check on a layer whose value is otherwise valid.
+absl::Status RunCheck(const Layer& layer);
 
 }  // namespace knobs::internal
 

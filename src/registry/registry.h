@@ -1,99 +1,63 @@
-// The one registry: its state, its lock, and finding options in it.
+// The data of the one registry.
 
 #ifndef KNOBS_SRC_REGISTRY_REGISTRY_H_
 #define KNOBS_SRC_REGISTRY_REGISTRY_H_
 
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
-#include "knobs/config.h"
-#include "registry/entry.h"
+#include "knobs/internal/thread_state.h"
+#include "knobs/preset.h"
+#include "option/entry.h"
 #include "registry/name_table.h"
 
 namespace knobs::internal {
 
-struct Rule;
+class Observer;
 
-// How the core reaches Abseil's flags, once they are in use. Abseil calls back
-// under its own lock, so none of these may run under the registry's.
-struct FlagBridge {
-  absl::Status (*admit)(std::string_view name, const Type& type);
+// How knobs::core reaches Abseil's flags, which it does not link.
+struct FlagHooks {
+  absl::Status (*check_name)(std::string_view name, const Type& type);
   absl::Status (*add_new_options)();
-  absl::Status (*print_requested)();  // For --knobs_print and --knobs_explain.
+  absl::Status (*print_reports)();  // For --knobs_print and --knobs_explain.
 };
 
 using Presets = std::map<std::string, Preset, std::less<>>;
 
-// Members that are not atomic need the lock, except `names.Find`.
 struct Registry {
-  // Recursive, because defaults, checks and rules run under it and may be the
-  // first to read another option.
-  std::recursive_mutex mutex;
+  // Every entry in the order of registration, the retired ones too.
+  std::vector<Entry*> entries ABSL_GUARDED_BY(registry_mutex);
 
-  std::vector<Entry*> entries;  // By id, the retired too.
-  size_t described = 0;         // So many of the first entries are.
-  uint32_t slots = 0;           // The last index given out.
-  std::vector<std::shared_ptr<Rule>> rules;
-  Presets presets;
-  std::atomic<const FlagBridge*> bridge{nullptr};
+  // Entries below this index have had their definitions evaluated.
+  size_t evaluated ABSL_GUARDED_BY(registry_mutex) = 0;
 
-  alignas(kCacheLine) NameTable names;  // Off the lock's cache line.
+  // Callbacks under their option, and rules under null, oldest first.
+  std::multimap<const Entry*, std::shared_ptr<Observer>> observers
+      ABSL_GUARDED_BY(registry_mutex);
 
-  // Chains the options that have ever had an override.
-  std::atomic<Entry*> last_overridden{nullptr};
+  Presets presets ABSL_GUARDED_BY(registry_mutex);
+
+  // This is null until RegisterAbslFlags is called.
+  std::atomic<const FlagHooks*> flag_hooks{nullptr};
+
+  // Readers use this, so it does not share a cache line with what writers do.
+  alignas(kCacheLine) NameTable names;
 };
 
-// Never destroyed, so it serves static destructors and threads at exit.
-Registry& MakeRegistry();
-extern constinit std::atomic<Registry*> the_registry;
+// The registry is never destroyed, so it serves static destructors, and threads
+// that are still running at exit.
+Registry& GetRegistry();
 
-inline Registry& GetRegistry() {
-  Registry* registry = the_registry.load(std::memory_order_acquire);
-  return registry != nullptr ? *registry : MakeRegistry();
-}
-
-class RegistryLock {
- public:
-  RegistryLock() : lock_(GetRegistry().mutex) {}
-  void Release() { lock_.unlock(); }
-
- private:
-  std::unique_lock<std::recursive_mutex> lock_;
-};
-
-// Every option, described, in the order of definition or of name.
-std::vector<Entry*> AllEntries();
-std::vector<Entry*> EntriesByName();
-
-// The names to suggest. Aliases are left out.
-std::vector<std::string_view> OptionNames();
-
-enum class Case : uint8_t { kExact, kAny };
-
-// Null for an unknown name. Locks only if the name is not found at once.
-Name* FindName(std::string_view text, Case match = Case::kExact);
-
-// The described option behind `name`. Warns once if that is an alias.
-Entry& Use(Name& name);
-void WarnOfAlias(std::string_view alias, const Entry& entry);
-
-// FindName and Use, with an error that suggests the nearest names.
-absl::StatusOr<Entry*> FindEntry(std::string_view text);
-absl::Status UnknownOption(std::string_view text,
-                           const std::vector<std::string_view>& known);
-
-// Gives the option an index in each thread's table, if it has none.
-uint32_t AssignSlot(Entry& entry);
+// Gives the option's name and aliases to `owner`, which is the option or null.
+void BindNamesLocked(const Entry& entry, Entry* owner)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
 }  // namespace knobs::internal
 

@@ -1,22 +1,19 @@
-// The writing half of value_text.h.
+#include "value/format.h"
 
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
-#include <string>
 
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
-#include "value/faults.h"
-#include "value/text.h"
+#include "base/text.h"
 #include "value/type.h"
-#include "value/value_text.h"
 
 namespace knobs::internal {
 namespace {
 
-// The shortest text that reads back exactly, whatever the locale.
+// Returns the shortest text that reads back exactly, whatever the locale.
 template <typename Number>
 std::string FloatText(Number number) {
   if (std::isnan(number)) return "nan";
@@ -27,10 +24,19 @@ std::string FloatText(Number number) {
 }
 
 std::string EnumText(const Domain& domain, const Value& value) {
-  for (const Choice& choice : domain.choices) {
-    if (choice.bits == value.bits) return choice.name;
-  }
-  return domain.type->item->unparse(&value.bits);
+  const Choice* choice = domain.FindChoice(value.bits);
+  return choice != nullptr ? choice->name
+                           : domain.type->item->unparse(&value.bits);
+}
+
+// Joins the items of a list, each as `write` gives it.
+std::string JoinItems(const Domain& domain, const Value& list,
+                      const char* separator,
+                      std::string (*write)(const Domain&, const Value&)) {
+  return absl::StrJoin(list.items, separator,
+                       [&](std::string* out, const Value& item) {
+                         *out += write(domain, item);
+                       });
 }
 
 std::string ChoiceNames(const Domain& domain) {
@@ -69,10 +75,6 @@ absl::Status Expected(const Domain& domain) {
   return absl::InvalidArgumentError(Cat("expected ", ExpectedItem(domain)));
 }
 
-absl::Status AboutItem(size_t index, const absl::Status& status) {
-  return About(Cat("item ", index + 1), status);
-}
-
 std::string ToText(const Domain& domain, const Value& value) {
   switch (value.kind) {
     case Kind::kBool:
@@ -88,10 +90,7 @@ std::string ToText(const Domain& domain, const Value& value) {
     case Kind::kEnum:
       return EnumText(domain, value);
     case Kind::kList:
-      return absl::StrJoin(value.items, ",",
-                           [&](std::string* out, const Value& item) {
-                             *out += ToText(domain, item);
-                           });
+      return JoinItems(domain, value, ",", &ToText);
     default:
       return value.text;
   }
@@ -106,12 +105,27 @@ std::string Display(const Domain& domain, const Value& value) {
   if (value.kind == Kind::kNull) return "null";
   if (value.kind == Kind::kString) return Quote(value.text);
   if (value.kind != Kind::kList) return Printable(ToText(domain, value));
-  return Cat("[",
-             absl::StrJoin(value.items, ", ",
-                           [&](std::string* out, const Value& item) {
-                             *out += Display(domain, item);
-                           }),
-             "]");
+  return Cat("[", JoinItems(domain, value, ", ", &Display), "]");
+}
+
+std::string InvalidText(const Domain& domain, const Value& value) {
+  switch (value.kind) {
+    case Kind::kNull:
+      return "null";
+    case Kind::kFloat:
+      return value.text.empty() ? FloatText(Decode<double>(value)) : value.text;
+    case Kind::kEnum:
+      return SameType(*value.type, *domain.type->item) &&
+                     domain.FindChoice(value.bits) != nullptr
+                 ? ToText(domain, value)
+                 : Cat(Decode<int64_t>(value));
+    case Kind::kCustom:
+      return value.type->unparse(value.object.get());
+    case Kind::kList:
+      return JoinItems(domain, value, ",", &InvalidText);
+    default:
+      return ToText(domain, value);
+  }
 }
 
 std::string Summary(const Domain& domain) {

@@ -1,26 +1,20 @@
-// The reading half of value_text.h.
+#include "value/parse.h"
 
 #include <array>
 #include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <system_error>
-#include <utility>
 
 #include "absl/strings/str_split.h"
-#include "value/domain.h"
-#include "value/text.h"
+#include "base/text.h"
+#include "value/convert.h"
+#include "value/format.h"
 #include "value/type.h"
-#include "value/value_text.h"
 
 namespace knobs::internal {
 namespace {
-
-bool IsFreeString(const Domain& domain) {
-  return domain.type->item->kind == Kind::kString && domain.choices.empty();
-}
 
 template <typename Number, typename... Base>
 std::optional<Number> FromChars(std::string_view text, Base... base) {
@@ -44,10 +38,9 @@ std::optional<Value> ParseBool(std::string_view text) {
 }
 
 std::optional<Value> ParseInteger(std::string_view text) {
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const bool hex = text.starts_with("0x") || text.starts_with("0X");
-  if (hex) text.remove_prefix(2);
+  const bool negative = ConsumePrefix(text, "-");
+  if (!negative) ConsumePrefix(text, "+");
+  const bool hex = ConsumePrefix(text, "0x") || ConsumePrefix(text, "0X");
 
   std::string digits;
   for (const absl::string_view group : absl::StrSplit(ToAbsl(text), '_')) {
@@ -63,7 +56,7 @@ std::optional<Value> ParseInteger(std::string_view text) {
 
 template <typename Number>
 std::optional<Value> ParseFloat(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  if (!StartsWith(text, "+-")) ConsumePrefix(text, "+");
   const auto number = FromChars<Number>(text);
   if (!number.has_value()) return std::nullopt;
   return Encode(*number);
@@ -92,11 +85,11 @@ absl::StatusOr<Value> ParseWithUsersParser(const Domain& domain,
   Value value(type.kind, 0, &type);
   void* object = &value.bits;
   if (type.kind == Kind::kCustom) {
-    object = type.copy(domain.seed.get());
+    object = type.copy(domain.default_object.get());
     value.object.reset(object, type.destroy);
   }
   std::string error;
-  if (type.parse(text, object, &error)) return ConformItem(domain, value);
+  if (type.parse(text, object, &error)) return ConvertItem(domain, value);
   if (error.empty() || domain.secret) return Expected(domain);
   return absl::InvalidArgumentError(
       Cat(Expected(domain).message(), ": ", Printable(error)));
@@ -111,28 +104,16 @@ absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text) {
   if (type.parse != nullptr) return ParseWithUsersParser(domain, text);
   const std::optional<Value> scalar = ParseScalar(type, Trim(text));
   if (!scalar.has_value()) return Expected(domain);
-  return ConformItem(domain, *scalar);
+  return ConvertItem(domain, *scalar);
 }
 
-absl::StatusOr<Value> ParseText(const Domain& domain, std::string_view text) {
-  const Type& type = *domain.type;
-  if (type.list || !IsFreeString(domain)) text = Trim(text);
-  if (type.optional && text.empty()) return Value();
-  if (!type.list) return ParseItem(domain, text);
-
-  Value list = Value::List();
-  if (text.empty()) return list;
-  for (const absl::string_view piece : absl::StrSplit(ToAbsl(text), ',')) {
-    absl::StatusOr<Value> item = ParseItem(domain, Trim(ToStd(piece)));
-    if (!item.ok()) return AboutItem(list.items.size(), item.status());
-    list.Append(*std::move(item));
-  }
-  return list;
+bool IsFreeString(const Domain& domain) {
+  return domain.type->item->kind == Kind::kString && domain.choices.empty();
 }
 
 bool CountsAsUnset(const Domain& domain, std::string_view text) {
-  return Trim(text).empty() && !domain.type->list && !domain.type->optional &&
-         !IsFreeString(domain);
+  return Trim(text).empty() && !IsList(*domain.type) &&
+         !domain.type->optional && !IsFreeString(domain);
 }
 
 }  // namespace knobs::internal

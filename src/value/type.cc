@@ -4,19 +4,24 @@
 #include <string_view>
 
 #include "absl/strings/str_replace.h"
-#include "value/text.h"
+#include "base/text.h"
 
 namespace knobs::internal {
 namespace {
 
-// A signature ends in "T = name]" under both g++ and clang.
+// A signature ends in "T = name]" under both g++ and clang. The two write
+// anonymous and inline namespaces differently, so those are left out.
 std::string DeclaredName(const ItemType& type) {
   std::string_view name = type.signature;
   constexpr std::string_view kMarker = "T = ";
   name.remove_prefix(name.find(kMarker) + kMarker.size());
   name.remove_suffix(1);
   return absl::StrReplaceAll(
-      ToAbsl(name), {{"{anonymous}::", ""}, {"(anonymous namespace)::", ""}});
+      ToAbsl(name),
+      {{"{anonymous}::", ""},
+       {"(anonymous namespace)::", ""},
+       {Cat("knobs::v", KNOBS_VERSION / 10000, "_", KNOBS_VERSION / 100 % 100),
+        "knobs"}});
 }
 
 bool IsFloat32(const Type& type) {
@@ -44,7 +49,7 @@ std::string TypeName(const ItemType& type) {
 
 std::string TypeName(const Type& type) {
   std::string name = TypeName(*type.item);
-  if (type.list) name = Cat("list<", name, ">");
+  if (IsList(type)) name = Cat("list<", name, ">");
   return type.optional ? Cat("optional<", name, ">") : name;
 }
 
@@ -54,7 +59,7 @@ bool SameType(const ItemType& a, const ItemType& b) {
 }
 
 bool SameType(const Type& a, const Type& b) {
-  return a.list == b.list && a.optional == b.optional &&
+  return a.container == b.container && a.optional == b.optional &&
          SameType(*a.item, *b.item);
 }
 

@@ -1,4 +1,4 @@
-// Naming and comparing erased types and values.
+// Names and compares erased types and values.
 
 #ifndef KNOBS_SRC_VALUE_TYPE_H_
 #define KNOBS_SRC_VALUE_TYPE_H_
@@ -7,11 +7,10 @@
 #include <string>
 
 #include "knobs/internal/codec.h"
-#include "knobs/internal/value.h"
 
 namespace knobs::internal {
 
-// As in "int32", "duration", "optional<list<string>>".
+// Returns a name such as "int32", "duration" or "optional<list<string>>".
 std::string TypeName(const ItemType& type);
 std::string TypeName(const Type& type);
 
@@ -19,6 +18,12 @@ bool SameType(const ItemType& a, const ItemType& b);
 bool SameType(const Type& a, const Type& b);
 
 inline bool IsScalar(const Type& type) { return type.create == nullptr; }
+inline bool IsList(const Type& type) {
+  return type.container == Container::kList;
+}
+inline bool IsInteger(Kind kind) {
+  return kind == Kind::kSigned || kind == Kind::kUnsigned;
+}
 inline bool IsBool(const Type& type) {
   return IsScalar(type) && type.item->kind == Kind::kBool;
 }
@@ -27,11 +32,11 @@ inline bool IsBool(const Type& type) {
 int64_t LowestOf(const ItemType& type);
 uint64_t HighestOf(const ItemType& type);
 
-// For conformed values of one type. NaN equals NaN, 0 does not equal -0, and
-// classes are compared by their text.
+// Compares two valid values of one type. NaN equals NaN, 0 does not equal -0,
+// and classes are compared by their text.
 bool SameValue(const Value& a, const Value& b);
 
-// For scalar types.
+// These two are for scalar types.
 Word ToWord(const Type& type, const Value& value);
 Value ToValue(const Type& type, Word word);
 

@@ -17,7 +17,7 @@ foreach(section MISUSE DISCARD)
   string(TOLOWER ${section} name)
   add_test(NAME refuses_${name} COMMAND_EXPAND_LISTS
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/misuse_test.sh ${section}
-      ${CMAKE_CXX_COMPILER} -std=c++20 "-I$<JOIN:${includes},;-I>" ${every_error})
+      ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} "-I$<JOIN:${includes},;-I>" ${every_error})
 endforeach()
 
 # The C++ samples of each page, in order, make one source file.
@@ -36,6 +36,7 @@ endfunction()
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_library(doc_samples OBJECT)
 target_link_libraries(doc_samples PRIVATE knobs::knobs knobs::testing)
+target_compile_options(doc_samples PRIVATE -Wno-c++20-extensions)
 foreach(page ${pages})
   samples_of(${page} source)
   target_sources(doc_samples PRIVATE ${source})

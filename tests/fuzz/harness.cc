@@ -72,7 +72,7 @@ absl::Status LoadText(std::string_view json) {
 
 void Attempt(const std::function<absl::Status()>& change) {
   static const std::string kUnchanged = EveryLayer();
-  const knobs::internal::Checkpoint start;
+  const auto restore = knobs::internal::SaveConfig();
   const absl::Status status = change();
   if (!status.ok()) {
     Require(EveryLayer() == kUnchanged, "refused means unchanged");
@@ -82,7 +82,7 @@ void Attempt(const std::function<absl::Status()>& change) {
   Require(IsPrintable(knobs::DumpText()), "the table is printable");
   const std::string values = EveryValue();
   const absl::StatusOr<std::string> dump = knobs::DumpJson();
-  start.Restore();
+  restore();
   if (!dump.ok()) {
     return Require(std::any_of(values.begin(), values.end(),
                                [](unsigned char c) { return c > 0x7f; }),
@@ -91,5 +91,5 @@ void Attempt(const std::function<absl::Status()>& change) {
   Require(LoadText(*dump).ok(), "a dump loads");
   Require(EveryValue() == values && knobs::DumpJson() == dump,
           "a dump round-trips");
-  start.Restore();
+  restore();
 }

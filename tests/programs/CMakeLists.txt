@@ -1,5 +1,6 @@
 add_executable(hot_path_test hot_path_test.cc)
 target_link_libraries(hot_path_test PRIVATE knobs::core GTest::gtest_main)
+target_include_directories(hot_path_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_test(NAME hot_path COMMAND hot_path_test)
 
 add_executable(leaky_test leaky_test.cc)

@@ -8,6 +8,7 @@
 #include <string>
 #include <thread>
 
+#include "base/locks.h"
 #include "gtest/gtest.h"
 #include "knobs/config.h"
 #include "knobs/context.h"
@@ -86,21 +87,22 @@ TEST_F(HotPathTest, AllocatesNothing) {
   EXPECT_TRUE(same_key);
 }
 
-// A rule runs under the registry's lock, so a read that locked would hang.
+// Another thread holds every lock, so a read that took one would hang.
 TEST_F(HotPathTest, TakesNoLock) {
   ASSERT_TRUE(hot_text.Set(std::string(64, 'y')).ok());
   std::promise<void> locked;
   std::promise<void> done;
-  const std::jthread holder([&] {
-    const auto rule = knobs::Config::Global().AddRule("hold", [&](auto&) {
-      locked.set_value();
-      done.get_future().wait();
-      return absl::OkStatus();
-    });
+  std::thread holder([&] {
+    const knobs::internal::MutexLock first(knobs::internal::commit_mutex);
+    const knobs::internal::MutexLock second(knobs::internal::mirror_mutex);
+    const knobs::internal::MutexLock third(knobs::internal::registry_mutex);
+    locked.set_value();
+    done.get_future().wait();
   });
   locked.get_future().wait();
   EXPECT_EQ(Work(), 169);
   done.set_value();
+  holder.join();
 }
 
 }  // namespace

@@ -63,10 +63,11 @@ TEST_F(CallbackTest, EndingASubscriptionWaitsForARunningCall) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
     finished = true;
   });
-  const std::jthread writer([&] { EXPECT_OK(n.Set(1)); });
+  std::thread writer([&] { EXPECT_OK(n.Set(1)); });
   entered.get_future().wait();
   subscription = {};
   EXPECT_TRUE(finished);
+  writer.join();
 }
 
 TEST_F(CallbackTest, CallsNeverOverlapAndEndOnTheFinalValue) {
@@ -79,13 +80,9 @@ TEST_F(CallbackTest, CallsNeverOverlapAndEndOnTheFinalValue) {
     std::this_thread::yield();
     --inside;
   });
-  std::vector<std::jthread> writers(4);
-  for (int next = 0; std::jthread & writer : writers) {
-    writer = std::jthread([&n, first = next += 1000] {
-      for (int i = 0; i < 200; ++i) EXPECT_OK(n.Set(first + i));
-    });
-  }
-  writers.clear();
+  OnThreads(4, [&](size_t me) {
+    for (size_t i = 0; i < 200; ++i) EXPECT_OK(n.Set(1000 * me + i));
+  });
   EXPECT_EQ(last, n.Get());
 }
 

@@ -124,8 +124,10 @@ TEST_F(ConfigTest, ListDescribesOptionsInNameOrder) {
       "t_list", {1, 2},
       {.min = 1, .mutability = Mutability::kProcess, .aliases = {"t_old"}});
   const std::vector<knobs::OptionInfo> list = Registry().List();
-  EXPECT_TRUE(std::ranges::is_sorted(list, {}, &knobs::OptionInfo::name));
-  const auto info = std::ranges::find(list, "t_list", &knobs::OptionInfo::name);
+  EXPECT_TRUE(std::is_sorted(list.begin(), list.end(),
+                             [](auto& a, auto& b) { return a.name < b.name; }));
+  const auto info = std::find_if(
+      list.begin(), list.end(), [](auto& one) { return one.name == "t_list"; });
   ASSERT_TRUE(info != list.end());
   EXPECT_EQ(info->type, "list<int32>");
   EXPECT_EQ(info->default_value, "1,2");

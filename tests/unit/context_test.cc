@@ -108,8 +108,7 @@ TEST_F(ContextTest, ManyThreadsShareOneBoundTask) {
       EXPECT_EQ(knobs::Bind([&] { return n.Get(); })(), i);
     }
   });
-  std::vector<std::jthread> threads(8);
-  for (std::jthread& thread : threads) thread = std::jthread(std::cref(task));
+  OnThreads(8, [&](size_t /*me*/) { task(); });
 }
 
 TEST_F(ContextTest, ThreadLocalDestructorsMayReadAndOverride) {

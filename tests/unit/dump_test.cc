@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <bit>
 #include <cmath>
 #include <csignal>
 #include <cstdint>
@@ -12,6 +11,7 @@
 #include <optional>
 #include <random>
 
+#include "absl/base/casts.h"
 #include "support.h"
 
 namespace test {
@@ -85,11 +85,14 @@ TEST_F(DumpTest, RandomFloatsRoundTrip) {
   std::vector<float> floats;
   std::vector<double> doubles = {std::numeric_limits<double>::infinity()};
   for (int i = 0; i < 2000; ++i) {
-    floats.push_back(std::bit_cast<float>(static_cast<uint32_t>(random())));
-    doubles.push_back(std::bit_cast<double>(random()));
+    floats.push_back(absl::bit_cast<float>(static_cast<uint32_t>(random())));
+    doubles.push_back(absl::bit_cast<double>(random()));
   }
-  std::erase_if(floats, [](float x) { return std::isnan(x); });
-  std::erase_if(doubles, [](double x) { return std::isnan(x); });
+  const auto is_nan = [](auto x) { return std::isnan(x); };
+  floats.erase(std::remove_if(floats.begin(), floats.end(), is_nan),
+               floats.end());
+  doubles.erase(std::remove_if(doubles.begin(), doubles.end(), is_nan),
+                doubles.end());
   ExpectExact({floats});
   ExpectExact({doubles});
 }

@@ -3,15 +3,17 @@
 
 #include <algorithm>
 #include <array>
-#include <barrier>
+#include <condition_variable>
 #include <cstdlib>
 #include <list>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <random>
 #include <thread>
 
+#include "absl/algorithm/container.h"
 #include "support.h"
 
 namespace test {
@@ -37,7 +39,7 @@ struct Process {
   }
   bool Valid() const {
     const Numbers values = Values();
-    return values[0] <= values[2] + 4 && std::ranges::count(values, kBad) == 0;
+    return values[0] <= values[2] + 4 && !absl::c_linear_search(values, kBad);
   }
 
   Assignment file, env, written;
@@ -134,7 +136,7 @@ class ModelTest : public KnobsTest,
     Process next = process_;
     const Assignment given = RandomAssignment();
     const size_t one = Pick(kOptions);
-    bool valid = std::ranges::count(given, kBad) == 0;
+    bool valid = !absl::c_linear_search(given, kBad);
     absl::Status status;
     if (kind == 0) {
       next.written[one].reset();
@@ -151,7 +153,7 @@ class ModelTest : public KnobsTest,
       for (size_t i = 0; i < kOptions; ++i) {
         if (given[i]) next.written[i] = given[i];
       }
-      if (kind == 3) valid = valid && std::ranges::count(next.env, kBad) == 0;
+      if (kind == 3) valid = valid && !absl::c_linear_search(next.env, kBad);
       status = WriteAll(given, /*as_flags=*/kind == 3);
     }
     ASSERT_EQ(status.ok(), valid && next.Valid()) << kind << ": " << status;
@@ -229,17 +231,19 @@ class ModelTest : public KnobsTest,
 INSTANTIATE_TEST_SUITE_P(Seed, ModelTest, ::testing::Range(1U, 7U));
 
 TEST_P(ModelTest, AgreesAfterEveryStep) {
-  std::barrier turn(kThreads);
-  std::vector<std::jthread> threads(kThreads);
-  for (size_t me = 0; me < kThreads; ++me) {
-    threads[me] = std::jthread([&, me] {
-      std::list<Frame> frames;
-      for (size_t step = 0; step < 600; ++step) {
-        if (step % kThreads == me && !HasFailure()) Step(frames);
-        turn.arrive_and_wait();
-      }
-    });
-  }
+  std::mutex mutex;
+  std::condition_variable turn_ended;
+  size_t turn = 0;
+  OnThreads(kThreads, [&](size_t me) {
+    std::list<Frame> frames;
+    for (size_t step = me; step < 600; step += kThreads) {
+      std::unique_lock lock(mutex);
+      turn_ended.wait(lock, [&] { return turn == step; });
+      if (!HasFailure()) Step(frames);
+      ++turn;
+      turn_ended.notify_all();
+    }
+  });
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "absl/flags/reflection.h"
+#include "absl/strings/match.h"
 #include "support.h"
 
 namespace test {
@@ -57,15 +58,16 @@ TEST_F(SecretTest, NoErrorRepeatsIt) {
       "t_key", "",
       {.check =
            [](const std::string& v) {
-             return v.ends_with('!') ? absl::InvalidArgumentError("bad " + v)
-                                     : absl::OkStatus();
+             return absl::EndsWith(v, "!")
+                        ? absl::InvalidArgumentError("bad " + v)
+                        : absl::OkStatus();
            },
        .mutability = Mutability::kStartup,
        .secret = true});
   const auto rule = Registry().AddRule("r", [&](const knobs::Values& values) {
     const std::string v = values.Get(key);
-    return v.ends_with('?') ? absl::InvalidArgumentError("bad " + v)
-                            : absl::OkStatus();
+    return absl::EndsWith(v, "?") ? absl::InvalidArgumentError("bad " + v)
+                                  : absl::OkStatus();
   });
   const auto load = [&](const std::string& text) {
     return Describe(knobs::LoadFile(Write("a.json", text)));

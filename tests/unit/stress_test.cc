@@ -18,17 +18,13 @@ class StressTest : public KnobsTest {
   static void Race(int rounds,
                    const std::vector<std::function<void(int)>>& jobs) {
     std::atomic<size_t> unfinished = jobs.size();
-    std::vector<std::jthread> threads;
-    threads.reserve(jobs.size());
-    for (const auto& job : jobs) {
-      threads.emplace_back([&] {
-        for (int i = 1; unfinished > 0; ++i) {
-          if (i <= 20 * rounds) job(i);
-          if (i == rounds) --unfinished;
-          std::this_thread::yield();
-        }
-      });
-    }
+    OnThreads(jobs.size(), [&](size_t me) {
+      for (int i = 1; unfinished > 0; ++i) {
+        if (i <= 20 * rounds) jobs[me](i);
+        if (i == rounds) --unfinished;
+        std::this_thread::yield();
+      }
+    });
   }
 
   static std::string Text(int i) {

@@ -99,6 +99,13 @@ Outcome RunInChild(const std::function<void()>& action) {
   return outcome;
 }
 
+void OnThreads(size_t count, const std::function<void(size_t)>& work) {
+  std::vector<std::thread> threads;
+  threads.reserve(count);
+  for (size_t i = 0; i < count; ++i) threads.emplace_back(work, i);
+  for (std::thread& thread : threads) thread.join();
+}
+
 std::string ReadAll(const std::filesystem::path& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();

@@ -7,6 +7,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -18,13 +19,17 @@
 #include "knobs/knobs.h"
 #include "knobs/testing.h"
 
+// In C++17, designated initialisers outside KNOBS_OPTION are an extension.
+#pragma GCC diagnostic ignored "-Wc++20-extensions"
+
 #define EXPECT_OK(result) EXPECT_EQ(::test::Describe(result), "OK")
 #define ASSERT_OK(result) ASSERT_EQ(::test::Describe(result), "OK")
 
-// The error has `code`, and its message has each of the texts.
-#define EXPECT_ERROR(result, code, ...)                 \
+// EXPECT_ERROR(result, code, texts...) expects an error with that code, whose
+// message has each of the texts.
+#define EXPECT_ERROR(result, ...)                       \
   EXPECT_TRUE(::test::IsError(::test::StatusOf(result), \
-                              absl::StatusCode::code, {__VA_ARGS__}))
+                              absl::StatusCode::__VA_ARGS__))
 
 namespace test {
 
@@ -43,7 +48,9 @@ enum class Color : uint8_t { kRed, kGreen, kBlue };
 
 // A type of the user's, written "host:port".
 struct Endpoint {
-  bool operator==(const Endpoint&) const = default;
+  bool operator==(const Endpoint& other) const {
+    return host == other.host && port == other.port;
+  }
 
   std::string host = "localhost";
   int port = 80;
@@ -62,6 +69,12 @@ std::string Describe(const Result& result) {
 }
 ::testing::AssertionResult IsError(const absl::Status& status,
                                    absl::StatusCode code, const Strings& parts);
+template <typename... Texts>
+::testing::AssertionResult IsError(const absl::Status& status,
+                                   absl::StatusCode code,
+                                   const Texts&... parts) {
+  return IsError(status, code, Strings{parts...});
+}
 
 inline knobs::Config& Registry() { return knobs::Config::Global(); }
 
@@ -102,6 +115,10 @@ class Argv {
   Strings texts_;
   std::vector<char*> pointers_;
 };
+
+// Calls `work(i)` for each `i` below `count`, each on a thread of its own, and
+// waits for them all.
+void OnThreads(size_t count, const std::function<void(size_t)>& work);
 
 std::string ReadAll(const std::filesystem::path& path);
 

@@ -1,5 +1,6 @@
 // Transactions, rules and snapshots.
 
+#include <atomic>
 #include <thread>
 
 #include "support.h"
@@ -107,18 +108,21 @@ TEST_F(TransactionTest, SnapshotShowsNoSecondValueOfAStartupOption) {
 }
 
 TEST_F(TransactionTest, SnapshotNeverShowsHalfOfACommit) {
-  const std::jthread writer([&](const std::stop_token& stop) {
-    for (int i = 0; !stop.stop_requested(); ++i) {
+  std::atomic<bool> stop = false;
+  std::thread writer([&] {
+    for (int i = 0; !stop; ++i) {
       EXPECT_OK(Registry().Commit(Transaction().Set(lo, i).Set(hi, i + 1)));
       std::this_thread::yield();
     }
   });
-  for (int changes = 0, last = 0; changes < 200;) {
+  for (int changes = 0, last = 0; changes < 200 && !HasFailure();) {
     const knobs::Values values = Registry().Snapshot();
-    ASSERT_EQ(values.Get(lo) + 1, values.Get(hi));
+    EXPECT_EQ(values.Get(lo) + 1, values.Get(hi));
     changes += std::exchange(last, values.Get(lo)) != values.Get(lo) ? 1 : 0;
     std::this_thread::yield();
   }
+  stop = true;
+  writer.join();
 }
 
 }  // namespace

@@ -1,17 +1,20 @@
+// A place in the program's source, for explanations and errors.
+
 #ifndef KNOBS_INTERNAL_CALL_SITE_H_
 #define KNOBS_INTERNAL_CALL_SITE_H_
 
+#include "knobs/version.h"
+
 namespace knobs::internal {
 
-// A place in the program's source. As a default argument, `Here()` is the
-// caller's place.
 struct CallSite {
+  // As a default argument, this gives the caller's place.
   static constexpr CallSite Here(const char* file = __builtin_FILE(),
                                  int line = __builtin_LINE()) {
     return {file, line};
   }
 
-  // Not initialised, which would cost every guard two stores.
+  // These have no initialisers, which would cost every guard two stores.
   const char* file;
   int line;
 };

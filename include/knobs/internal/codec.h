@@ -1,17 +1,17 @@
-// Converts between C++ objects and their erased forms: a `Value`, or a word.
+// Converts between C++ objects and their erased forms, Value and Word, and
+// describes a C++ type as a Type.
 
 #ifndef KNOBS_INTERNAL_CODEC_H_
 #define KNOBS_INTERNAL_CODEC_H_
 
-#include <bit>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 
+#include "absl/base/casts.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "knobs/internal/traits.h"
@@ -19,54 +19,42 @@
 
 namespace knobs::internal {
 
-// A word holds a scalar itself, and for any other type the address of a Boxed.
-using Word = uint64_t;
-
-struct Boxed {
-  const void* object = nullptr;
-};
-
-inline const Boxed& BoxedAt(Word word) {
-  return *std::bit_cast<const Boxed*>(static_cast<uintptr_t>(word));
-}
-
-template <Scalar T>
-Word ToWord(T value) {
+// These three are for scalars.
+template <typename T>
+Word ToWord(T scalar) {
   if constexpr (std::is_same_v<T, float>) {
-    return std::bit_cast<uint32_t>(value);
+    return absl::bit_cast<uint32_t>(scalar);
   } else if constexpr (std::is_same_v<T, double>) {
-    return std::bit_cast<Word>(value);
+    return absl::bit_cast<Word>(scalar);
   } else {
-    return static_cast<Word>(value);
+    return static_cast<Word>(scalar);
   }
 }
 
-// Returns a scalar by value, and anything else by reference into its box.
 template <typename T>
-decltype(auto) FromWord(Word word) {
+T FromWord(Word word) {
   if constexpr (std::is_same_v<T, bool>) {
-    return std::bit_cast<bool>(static_cast<uint8_t>(word));
+    return absl::bit_cast<bool>(static_cast<uint8_t>(word));
   } else if constexpr (std::is_same_v<T, float>) {
-    return std::bit_cast<float>(static_cast<uint32_t>(word));
+    return absl::bit_cast<float>(static_cast<uint32_t>(word));
   } else if constexpr (std::is_same_v<T, double>) {
-    return std::bit_cast<double>(word);
+    return absl::bit_cast<double>(word);
   } else if constexpr (std::is_enum_v<T>) {
     return static_cast<T>(static_cast<std::underlying_type_t<T>>(word));
-  } else if constexpr (Scalar<T>) {
-    return static_cast<T>(word);
   } else {
-    return *static_cast<const T*>(BoxedAt(word).object);
+    return static_cast<T>(word);
   }
 }
 
-// True if `static_cast<T>(value)` is certainly in range.
-template <Scalar T, typename V>
-constexpr bool PlainlyFits(V value) {
-  if constexpr (Integer<T>) {
-    return std::in_range<T>(value);
+// True if `static_cast<T>(number)` cannot overflow.
+template <typename T, typename V>
+constexpr bool IsSurelyInRange(V number) {
+  if constexpr (kIsInteger<T>) {
+    const auto cast = static_cast<T>(number);
+    return static_cast<V>(cast) == number && (cast > 0) == (number > 0);
   } else if constexpr (std::is_same_v<T, float> && std::is_same_v<V, double>) {
     constexpr double kMax = std::numeric_limits<float>::max();
-    return value >= -kMax && value <= kMax;
+    return number >= -kMax && number <= kMax;
   } else {
     return true;
   }
@@ -76,80 +64,78 @@ template <typename T>
 constexpr const char* Signature() {
   return __PRETTY_FUNCTION__;
 }
-// g++ names Abseil's inline namespace, and clang does not.
+// g++ would put Abseil's inline namespace in the name, and clang would not.
 template <>
 constexpr const char* Signature<absl::Duration>() {
   return "[T = duration]";
 }
 
+// The functions that an ItemType points at.
 template <typename T>
-void Destroy(const void* object) {
-  delete static_cast<const T*>(object);
-}
-
-template <typename T>
-void* Copy(const void* object) {
-  if constexpr (std::is_default_constructible_v<T>) {
-    if (object == nullptr) return new T();
+struct ItemFunctions {
+  static bool Parse(std::string_view text, void* object, std::string* error) {
+    const absl::string_view input(text.data(), text.size());
+    if constexpr (std::is_enum_v<T>) {
+      T parsed{};
+      const bool ok = AbslParseFlag(input, &parsed, error);
+      *static_cast<Word*>(object) = internal::ToWord(parsed);
+      return ok;
+    } else {
+      return AbslParseFlag(input, static_cast<T*>(object), error);
+    }
   }
-  return new T(*static_cast<const T*>(object));
-}
-
-template <typename T>
-bool Parse(std::string_view text, void* object, std::string* error) {
-  const absl::string_view input(text.data(), text.size());
-  if constexpr (std::is_enum_v<T>) {
-    T value{};
-    const bool ok = AbslParseFlag(input, &value, error);
-    *static_cast<Word*>(object) = ToWord(value);
-    return ok;
-  } else {
-    return AbslParseFlag(input, static_cast<T*>(object), error);
+  static std::string Unparse(const void* object) {
+    if constexpr (std::is_enum_v<T>) {
+      return AbslUnparseFlag(FromWord<T>(*static_cast<const Word*>(object)));
+    } else {
+      return AbslUnparseFlag(*static_cast<const T*>(object));
+    }
   }
-}
-
-template <typename T>
-std::string Unparse(const void* object) {
-  if constexpr (std::is_enum_v<T>) {
-    return AbslUnparseFlag(FromWord<T>(*static_cast<const Word*>(object)));
-  } else {
-    return AbslUnparseFlag(*static_cast<const T*>(object));
+  static void* Copy(const void* object) {
+    if constexpr (std::is_default_constructible_v<T>) {
+      if (object == nullptr) return new T();
+    }
+    return new T(*static_cast<const T*>(object));
   }
-}
-
-template <typename T>
-bool LessEqual(const void* a, const void* b) {
-  return *static_cast<const T*>(a) <= *static_cast<const T*>(b);
-}
+  static void Destroy(const void* object) {
+    delete static_cast<const T*>(object);
+  }
+  static bool LessEqual(const void* a, const void* b) {
+    return *static_cast<const T*>(a) <= *static_cast<const T*>(b);
+  }
+};
 
 template <typename T>
 constexpr Kind KindOf() {
   if (std::is_same_v<T, bool>) return Kind::kBool;
-  if (Integer<T>) return std::is_signed_v<T> ? Kind::kSigned : Kind::kUnsigned;
-  if (Float<T>) return Kind::kFloat;
+  if (kIsInteger<T>) {
+    return std::is_signed_v<T> ? Kind::kSigned : Kind::kUnsigned;
+  }
+  if (kIsFloat<T>) return Kind::kFloat;
   if (std::is_enum_v<T>) return Kind::kEnum;
-  return Custom<T> ? Kind::kCustom : Kind::kString;
+  return IsCustom<T>() ? Kind::kCustom : Kind::kString;
 }
 
 template <typename T>
 constexpr ItemType MakeItemType() {
-  static_assert(Item<T>,
+  static_assert(kIsItem<T>,
                 "knobs: the type must be bool, a 32- or 64-bit integer, float, "
                 "double, std::string, an enum or a class with AbslParseFlag "
                 "and AbslUnparseFlag, a std::vector of one of those, or a "
                 "std::optional of any of them");
-  ItemType type = {.kind = KindOf<T>(), .size = sizeof(T)};
-  if constexpr (std::is_enum_v<T> || Custom<T>) {
+  using Functions = ItemFunctions<T>;
+  ItemType type = {KindOf<T>(), sizeof(T)};
+  if constexpr (std::is_enum_v<T> || IsCustom<T>()) {
     type.signature = Signature<T>();
-    if constexpr (HasFlagText<T>) {
-      type.parse = &Parse<T>;
-      type.unparse = &Unparse<T>;
+    if constexpr (kHasFlagText<T>) {
+      type.parse = &Functions::Parse;
+      type.unparse = &Functions::Unparse;
     }
   }
-  if constexpr (Custom<T>) {
-    type.copy = &Copy<T>;
-    type.destroy = &Destroy<T>;
-    if constexpr (Ordered<T>) type.less_equal = &LessEqual<T>;
+  if constexpr (IsCustom<T>()) {
+    type.copy = &Functions::Copy;
+    type.destroy = &Functions::Destroy;
+    if constexpr (kIsOrdered<T>) type.less_equal = &Functions::LessEqual;
   }
   return type;
 }
@@ -158,37 +144,37 @@ template <typename T>
 inline constexpr ItemType kItemType = MakeItemType<T>();
 
 template <typename V>
-Value Encode(const V& value) {
+Value Encode(const V& given) {
   if constexpr (std::is_same_v<V, std::nullopt_t>) {
     return {};
   } else if constexpr (kIsOptional<V>) {
-    return value.has_value() ? internal::Encode(*value) : Value();
+    return given.has_value() ? internal::Encode(*given) : Value();
   } else if constexpr (kIsList<V>) {
     Value list = Value::List();
-    for (const auto& item : value) {
+    for (const auto& item : given) {
       list.Append(internal::Encode<typename V::value_type>(item));
     }
     return list;
-  } else if constexpr (Float<V>) {
-    return {Kind::kFloat, ToWord(static_cast<double>(value))};
+  } else if constexpr (kIsFloat<V>) {
+    return {Kind::kFloat, ToWord(static_cast<double>(given))};
   } else if constexpr (std::is_enum_v<V>) {
-    return {Kind::kEnum, ToWord(value), &kItemType<V>};
-  } else if constexpr (Integer<V> || std::is_same_v<V, bool>) {
-    return {KindOf<V>(), ToWord(value)};
-  } else if constexpr (Custom<V>) {
-    return {kItemType<V>, &value};
+    return {Kind::kEnum, internal::ToWord(given), &kItemType<V>};
+  } else if constexpr (kIsInteger<V> || std::is_same_v<V, bool>) {
+    return {KindOf<V>(), ToWord(given)};
+  } else if constexpr (IsCustom<V>()) {
+    return {kItemType<V>, &given};
   } else if constexpr (std::is_same_v<V, absl::string_view>) {
-    return Value(std::string_view(value.data(), value.size()));
+    return Value(std::string_view(given.data(), given.size()));
   } else {
-    static_assert(StringLike<V>, "knobs: no option can hold this value");
+    static_assert(kIsStringLike<V>, "knobs: no option can hold this value");
     if constexpr (std::is_pointer_v<V>) {
-      if (value == nullptr) return {};
+      if (given == nullptr) return {};
     }
-    return Value(std::string_view(value));
+    return Value(std::string_view(given));
   }
 }
 
-// `value` must have been conformed to `T`.
+// `value` must already have been converted to the type `T`.
 template <typename T>
 T Decode(const Value& value) {
   if constexpr (kIsOptional<T>) {
@@ -201,11 +187,11 @@ T Decode(const Value& value) {
       list.push_back(Decode<typename T::value_type>(item));
     }
     return list;
-  } else if constexpr (Float<T>) {
+  } else if constexpr (kIsFloat<T>) {
     return static_cast<T>(FromWord<double>(value.bits));
-  } else if constexpr (Scalar<T>) {
+  } else if constexpr (kIsScalar<T>) {
     return FromWord<T>(value.bits);
-  } else if constexpr (Custom<T>) {
+  } else if constexpr (IsCustom<T>()) {
     return *static_cast<const T*>(value.object.get());
   } else {
     return value.text;
@@ -223,12 +209,11 @@ constexpr Type MakeType() {
       std::is_same_v<T, ItemOf<T>> ||
           std::is_default_constructible_v<ItemOf<T>>,
       "knobs: the item of a list or optional needs a default constructor");
-  Type type = {.item = &kItemType<ItemOf<T>>,
-               .list = kIsList<typename Shape<T>::Required>,
-               .optional = kIsOptional<T>};
-  if constexpr (!Scalar<T>) {
+  Type type = {&kItemType<ItemOf<T>>, Container::kNone, kIsOptional<T>};
+  if (kIsList<typename Shape<T>::Required>) type.container = Container::kList;
+  if constexpr (!kIsScalar<T>) {
     type.create = &Create<T>;
-    type.destroy = &Destroy<T>;
+    type.destroy = &ItemFunctions<T>::Destroy;
   }
   return type;
 }

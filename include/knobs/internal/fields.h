@@ -1,4 +1,4 @@
-// A schema with the type of its struct erased.
+// A Schema with the type of its struct erased.
 
 #ifndef KNOBS_INTERNAL_FIELDS_H_
 #define KNOBS_INTERNAL_FIELDS_H_
@@ -11,35 +11,35 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "knobs/internal/limits.h"
-#include "knobs/internal/value.h"
+#include "knobs/internal/domain.h"
 
 namespace knobs::internal {
 
 struct Field {
   std::string name;
   std::string help;
-  Domain domain;
   Value default_value;
   std::function<void(const Value& value, void* object)> assign;
+  Domain domain{};
 };
 
-struct Argument {
+// What the caller gave for one field.
+struct FieldInput {
   std::string_view name;
-  const Value* value;  // Null: parse `text`.
+  const Value* value;  // If this is null, `text` is parsed.
   std::string_view text;
 };
 
 class Fields {
  public:
   void Add(Field field);
-  absl::Status Assign(const std::vector<Argument>& arguments,
+  absl::Status Assign(const std::vector<FieldInput>& inputs,
                       void* object) const;
   std::string Help() const;
 
  private:
   std::map<std::string_view, std::shared_ptr<const Field>> by_name_;
-  absl::Status fault_;  // Of the first invalid field.
+  absl::Status error_;  // Why the first invalid field was left out.
 };
 
 }  // namespace knobs::internal

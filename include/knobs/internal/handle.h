@@ -1,4 +1,4 @@
-// An option as inline code sees it. docs/architecture.md gives the argument for
+// An option as inline code sees it. docs/architecture.md gives the reason for
 // each memory order.
 
 #ifndef KNOBS_INTERNAL_HANDLE_H_
@@ -6,100 +6,59 @@
 
 #include <atomic>
 #include <cstdint>
-#include <string_view>
 
-#include "absl/base/attributes.h"
-#include "absl/base/optimization.h"
-#include "absl/status/status.h"
 #include "knobs/internal/call_site.h"
-#include "knobs/internal/codec.h"
 #include "knobs/internal/value.h"
 
 namespace knobs::internal {
 
-struct Description;
-struct Entry;
+struct Definition;
+class Entry;
 
-// As a slot: take the slow path. It is past the end of every thread's table.
-inline constexpr uint32_t kNotReady = UINT32_MAX;
+// This slot is past the end of every thread's tables, so a read or guard that
+// is given it takes the slow path.
+inline constexpr uint32_t kNoSlot = UINT32_MAX;
 
-// In `Handle::word`, the lowest 2^32 signed words are not values. Each says to
-// look in the thread's table, at the slot in its low half. An option whose
-// value lies among them, as -0.0 does, is read through its entry.
+// In `Handle::word`, the lowest 2^32 signed words are markers, not values. A
+// marker sends the reader to the thread's table, at the slot in its low half. A
+// value that looks like a marker, as -0.0 does, is read through the entry.
 constexpr Word MarkerFor(uint32_t slot) { return (Word{1} << 63U) | slot; }
-constexpr bool IsMarker(Word word) {
-  return static_cast<int64_t>(word) <=
-         static_cast<int64_t>(MarkerFor(kNotReady));
+constexpr bool IsMarker(Word bits) {
+  return static_cast<int64_t>(bits) <= static_cast<int64_t>(MarkerFor(kNoSlot));
 }
 
-// A thread reads through a pointer to the process-wide word or to an
-// override's, so both are plain words, and these access the first.
-inline Word LoadWord(const Word& word) {
-  return __atomic_load_n(&word, __ATOMIC_SEQ_CST);
+// One pointer type must serve for an override's word and for the process-wide
+// word, so both are plain Words. These functions make the access atomic.
+inline Word LoadWord(const Word& from) {
+  return __atomic_load_n(&from, __ATOMIC_SEQ_CST);
 }
-inline void StoreWord(Word& word, Word value) {
-  __atomic_store_n(&word, value, __ATOMIC_SEQ_CST);
+inline void StoreWord(Word& to, Word bits) {
+  __atomic_store_n(&to, bits, __ATOMIC_SEQ_CST);
 }
 
-// What a KNOBS_OPTION knows at compile time.
-struct Definition {
-  const char* name = nullptr;
-  const char* arguments = nullptr;  // As written, to tell definitions apart.
-  CallSite site = {"", 0};
-  void (*describe)(Description&) = nullptr;
-};
-
-// One copy of an option's variable. Shared libraries may each have their own;
-// all lead to one entry.
+// The contents of an Option. Each shared library may have its own handle for an
+// option, and they all lead to one Entry.
 struct Handle {
-  Entry& entry() const {
-    Entry* known = attached.load(std::memory_order_acquire);
-    return ABSL_PREDICT_TRUE(known != nullptr) ? *known : Attach();
-  }
+  // These are constants. Config::Define leaves the last three null.
+  const Type* type;
+  CallSite site;
+  const char* name;
+  const char* arguments;           // As written, to tell two definitions apart.
+  Value (*evaluate)(Definition&);  // Calls FillDefinition.
 
-  // Joins the registry, for a use that comes before the registrar has run.
-  ABSL_ATTRIBUTE_NOINLINE Entry& Attach() const;
+  // The registry writes the rest under its lock.
+  mutable std::atomic<Entry*> entry{nullptr};
+  mutable const Handle* next = nullptr;  // The entry's next handle.
 
   // A scalar's value while that is the same on every thread, or else a marker.
-  mutable std::atomic<Word> word{MarkerFor(kNotReady)};
+  mutable std::atomic<Word> word{MarkerFor(kNoSlot)};
 
-  // The option's slot, once a guard on a word from `guard_low` to `guard_low +
-  // guard_span` needs no further check.
-  mutable std::atomic<uint32_t> guard_slot{kNotReady};
+  // Once `guard_slot` is the option's slot, a guard on any word from
+  // `guard_low` to `guard_low + guard_span` needs no validation.
+  mutable std::atomic<uint32_t> guard_slot{kNoSlot};
   mutable Word guard_low = 0;
   mutable Word guard_span = 0;
-
-  mutable std::atomic<Entry*> attached{nullptr};
-  mutable const Handle* next = nullptr;  // The entry's other handles.
-  const Type* type = nullptr;
-  Definition definition;
 };
-
-// Opens the private parts of public classes to the library.
-struct Access {
-  template <typename Public>
-  static auto& Rep(Public& object) {
-    return object.rep_;
-  }
-  template <typename Public, typename... Args>
-  static Public Make(Args&&... args) {
-    return Public(static_cast<Args&&>(args)...);
-  }
-};
-
-template <typename AnyOption>
-Entry& EntryOf(const AnyOption& option) {
-  return Access::Rep(option).entry();
-}
-
-// The registrar. Every source file that sees a definition reports its own view
-// of it, because the linker keeps one of several inline variables unchecked.
-bool Register(const Handle& handle, const Type& type, const char* arguments,
-              const char* file, int line);
-
-std::string_view NameOf(const Entry& entry);
-absl::Status SetValue(Entry& entry, const Value& value, CallSite site);
-absl::Status ResetValue(Entry& entry);
 
 }  // namespace knobs::internal
 

@@ -1,26 +1,30 @@
-// The read path. docs/architecture.md gives the argument for its memory orders.
+// Typed reads. docs/architecture.md gives the reason for each memory order.
 
 #ifndef KNOBS_INTERNAL_READ_H_
 #define KNOBS_INTERNAL_READ_H_
 
 #include <atomic>
 #include <cstdint>
-#include <memory>
 #include <utility>
 
+#include "absl/base/attributes.h"
 #include "absl/base/optimization.h"
 #include "knobs/internal/codec.h"
-#include "knobs/internal/handle.h"
+#include "knobs/internal/lease.h"
 #include "knobs/internal/thread_state.h"
-#include "knobs/internal/traits.h"
 
 namespace knobs::internal {
 
-enum class Reach : uint8_t { kThread, kProcess };
+// Whether a read uses this thread's overrides.
+enum class Overrides : uint8_t { kUse, kIgnore };
 
-// Out of line: these read a scalar in any state, and set its shortcut.
-Word ReadWord(Entry& entry, Reach reach);
+// The slow paths, which work in any state and set the shortcut for next time.
+// ReadWord is for a scalar. OpenView is for any other type: it adds a view to
+// this thread's lease on the value, and returns the lease.
+Word ReadWord(Entry& entry, Overrides overrides);
 Word ReadWordSlow(const Handle& handle);
+Lease& OpenView(Entry& entry, Overrides overrides);
+Lease& OpenViewSlow(const Handle& handle);
 
 template <typename Target>
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Target* ShortcutAt(Word marker) {
@@ -31,80 +35,37 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Target* ShortcutAt(Word marker) {
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
-  const Word word = handle.word.load(std::memory_order_acquire);
-  if (ABSL_PREDICT_TRUE(!IsMarker(word))) return word;
-  const Word* source = ShortcutAt<const Word>(word);
-  return ABSL_PREDICT_TRUE(source != nullptr) ? LoadWord(*source)
-                                              : ReadWordSlow(handle);
+  const Word bits = handle.word.load(std::memory_order_acquire);
+  if (ABSL_PREDICT_TRUE(!IsMarker(bits))) return bits;
+  const Word* found = ShortcutAt<const Word>(bits);
+  return ABSL_PREDICT_TRUE(found != nullptr) ? LoadWord(*found)
+                                             : ReadWordSlow(handle);
 }
-
-// One thread's reference to a box. The thread counts its views without atomics;
-// a view that strays to another thread, or outlives the owner's interest,
-// counts in `shared`.
-struct alignas(kCacheLine) Lease {
-  // Keeps `shared` from reaching zero while the lease has an owner.
-  static constexpr int64_t kOwned = int64_t{1} << 62;
-
-  bool IsMine() const {
-    return owner.load(std::memory_order_relaxed) == &this_thread;
-  }
-  void AddView() {
-    if (ABSL_PREDICT_TRUE(IsMine())) {
-      ++opened;
-    } else {
-      AddShared(1);
-    }
-  }
-  void DropView() {
-    if (ABSL_PREDICT_TRUE(IsMine())) {
-      ++closed;
-    } else {
-      AddShared(-1);
-    }
-  }
-
-  // Both free the lease when no view and no owner is left.
-  void AddShared(int64_t views);
-  void Disown();
-
-  Word word = 0;
-  const Word* source = nullptr;  // Current while this still holds `word`.
-  const void* object = nullptr;
-  // Two counts, so that neither waits for the other's store.
-  int64_t opened = 0;
-  int64_t closed = 0;
-  std::atomic<const ThreadState*> owner{&this_thread};
-  std::atomic<int64_t> shared{kOwned};
-  std::shared_ptr<const Box> box;
-};
-
-// Adds a view to this thread's lease on the option's value, and returns that.
-Lease& OpenView(Entry& entry, Reach reach);
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
   Lease* lease = ShortcutAt<Lease>(handle.word.load(std::memory_order_acquire));
   if (ABSL_PREDICT_TRUE(lease != nullptr) &&
-      ABSL_PREDICT_TRUE(lease->word == LoadWord(*lease->source))) {
+      ABSL_PREDICT_TRUE(lease->word == LoadWord(*lease->watched))) {
     ++lease->opened;
     return *lease;
   }
-  return OpenView(handle.entry(), Reach::kThread);
+  return OpenViewSlow(handle);
 }
 
 // Keeps an option's value, as it was when read, alive and unchanged.
-template <typename T>
-class Pinned {
+template <typename T, bool kScalar = kIsScalar<T>>
+class ViewRep {
  public:
-  explicit Pinned(const Handle& handle) : lease_(&OpenView(handle)) {}
-  Pinned(Entry& entry, Reach reach) : lease_(&OpenView(entry, reach)) {}
-  Pinned(const Pinned& other) noexcept : lease_(other.lease_) {
+  explicit ViewRep(const Handle& handle) : lease_(&OpenView(handle)) {}
+  explicit ViewRep(Lease& opened) : lease_(&opened) {}
+  ViewRep(const ViewRep& other) noexcept : lease_(other.lease_) {
     lease_->AddView();
   }
-  Pinned& operator=(Pinned other) noexcept {
+  ViewRep& operator=(ViewRep other) noexcept {
     std::swap(lease_, other.lease_);
     return *this;
   }
-  ~Pinned() { lease_->DropView(); }
+  ~ViewRep() { lease_->DropView(); }
 
   const T& get() const { return *static_cast<const T*>(lease_->object); }
 
@@ -112,13 +73,11 @@ class Pinned {
   Lease* lease_;
 };
 
-template <Scalar T>
-class Pinned<T> {
+template <typename T>
+class ViewRep<T, true> {
  public:
-  explicit Pinned(const Handle& handle)
+  explicit ViewRep(const Handle& handle)
       : value_(FromWord<T>(ReadWord(handle))) {}
-  Pinned(Entry& entry, Reach reach)
-      : value_(FromWord<T>(ReadWord(entry, reach))) {}
 
   const T& get() const { return value_; }
 
@@ -127,8 +86,39 @@ class Pinned<T> {
 };
 
 template <typename T>
-T ReadEntry(Entry& entry, Reach reach) {
-  return Pinned<T>(entry, reach).get();
+T Read(Entry& entry, Overrides overrides) {
+  if constexpr (kIsScalar<T>) {
+    return FromWord<T>(ReadWord(entry, overrides));
+  } else {
+    return ViewRep<T>(OpenView(entry, overrides)).get();
+  }
+}
+
+// Reads this thread's value with its type erased. Do not use the origin.
+LayerPtr ReadLayer(Entry& entry);
+
+// Returns the C++ object of the layer whose address is `bits`.
+const void* ObjectAt(Word bits);
+
+// Returns a scalar by value, and anything else by reference into its layer.
+template <typename T>
+decltype(auto) ValueAt(Word bits) {
+  if constexpr (kIsScalar<T>) {
+    return FromWord<T>(bits);
+  } else {
+    return *static_cast<const T*>(ObjectAt(bits));
+  }
+}
+
+// Returns the option's word in `layers`, which may be null. Returns null if the
+// read must give the process-wide value instead.
+const Word* FindWordIn(const LayerSet* layers, const Entry& entry);
+
+// Reads from a context or a snapshot.
+template <typename T>
+T ReadFrom(const LayerSet* layers, Entry& entry) {
+  if (const Word* found = FindWordIn(layers, entry)) return ValueAt<T>(*found);
+  return Read<T>(entry, Overrides::kIgnore);
 }
 
 }  // namespace knobs::internal

@@ -4,44 +4,33 @@
 #ifndef KNOBS_INTERNAL_TEST_SUPPORT_H_
 #define KNOBS_INTERNAL_TEST_SUPPORT_H_
 
-#include <memory>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "knobs/context.h"
-#include "knobs/internal/handle.h"
 
 namespace knobs::internal {
 
-// The registry and this thread's overrides at one moment.
-class Checkpoint {
- public:
-  Checkpoint();
-  Checkpoint(const Checkpoint&) = delete;
-  Checkpoint& operator=(const Checkpoint&) = delete;
-  ~Checkpoint();
+// Returns a function that restores the registry to what it is now.
+std::function<void()> SaveConfig();
 
-  // Brings back layers, latches and presets, and retires what Define made.
-  void Restore() const;
+// Returns a function to call once, on this thread. That function undoes the
+// values, guards and scopes that were added meanwhile, and describes each.
+std::function<std::vector<std::string>()> WatchForLeaks();
 
-  // Undoes the values, guards and scopes added since, and describes each.
-  std::vector<std::string> UndoLeaks() const;
-
- private:
-  struct Rep;
-  std::unique_ptr<const Rep> rep_;
-};
-
-// Sets or unsets a variable, and has its options read it as they would at
-// start-up. `Undo` brings back the old text, whatever has been read meanwhile.
+// Sets or unsets a variable while it lives, and has the options read it as they
+// would at start-up.
 class VariableChange {
  public:
   VariableChange(std::string variable, const std::optional<std::string>& text);
+  VariableChange(const VariableChange&) = delete;
+  VariableChange& operator=(const VariableChange&) = delete;
+  ~VariableChange();
 
   const absl::Status& status() const { return status_; }
-  void Undo() const;
 
  private:
   std::string variable_;
@@ -49,10 +38,11 @@ class VariableChange {
   absl::Status status_;
 };
 
-// One context for each combination of the options' values.
+// Returns one context for each combination of the options' values.
 std::vector<Context> AllCombinations(const std::vector<Entry*>& entries);
 
-// `context` in the characters that GoogleTest allows in a test's name.
+// Describes `context` in the characters that GoogleTest allows in a test's
+// name.
 std::string TestName(const Context& context);
 
 }  // namespace knobs::internal

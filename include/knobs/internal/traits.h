@@ -3,15 +3,15 @@
 #ifndef KNOBS_INTERNAL_TRAITS_H_
 #define KNOBS_INTERNAL_TRAITS_H_
 
-#include <concepts>
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "knobs/version.h"
 
 namespace knobs::internal {
 
@@ -27,7 +27,7 @@ inline constexpr bool kIsList<std::vector<T>> = true;
 
 template <typename T>
 struct Shape {
-  using Required = T;
+  using Required = T;  // `T` without its optional.
   using Item = T;
 };
 template <typename T>
@@ -46,43 +46,67 @@ template <typename T>
 using ItemOf = typename Shape<T>::Item;
 
 template <typename T, typename... Candidates>
-concept OneOf = (std::is_same_v<T, Candidates> || ...);
+inline constexpr bool kIsOneOf = (std::is_same_v<T, Candidates> || ...);
+
+// Bools and characters are not integers here.
+template <typename T>
+inline constexpr bool kIsInteger =
+    kIsOneOf<std::remove_cv_t<T>, signed char, unsigned char, short,
+             unsigned short, int, unsigned, long, unsigned long, long long,
+             unsigned long long>;
 
 template <typename T>
-concept Integer = std::is_integral_v<T> && sizeof(T) <= 8 &&
-                  !OneOf<T, bool, char, wchar_t, char8_t, char16_t, char32_t>;
+inline constexpr bool kIsFloat = kIsOneOf<T, float, double>;
 
 template <typename T>
-concept Float = OneOf<T, float, double>;
+inline constexpr bool kIsStringLike =
+    !std::is_null_pointer_v<T> &&
+    (std::is_convertible_v<const T&, std::string_view> ||
+     std::is_same_v<T, absl::string_view>);
+
+// True if `T` has AbslParseFlag and AbslUnparseFlag.
+template <typename T, typename = void>
+inline constexpr bool kHasFlagText = false;
+template <typename T>
+inline constexpr bool kHasFlagText<
+    T, std::void_t<decltype(bool(AbslParseFlag(
+                       std::declval<absl::string_view&>(), std::declval<T*>(),
+                       std::declval<std::string*>()))),
+                   decltype(std::string(
+                       AbslUnparseFlag(std::declval<const T&>())))>> = true;
+
+// A class that brings its own text, such as absl::Duration. Other types must
+// not reach kHasFlagText, whose result would depend on what was included.
+template <typename T>
+constexpr bool IsCustom() {
+  if constexpr (!std::is_class_v<T> || kIsList<T> || kIsOptional<T> ||
+                std::is_same_v<T, std::string>) {
+    return false;
+  } else {
+    return kHasFlagText<T>;
+  }
+}
+
+// A scalar fits in a word, so reading it does not touch the heap.
+template <typename T>
+inline constexpr bool kIsScalar = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 
 template <typename T>
-concept StringLike = !std::is_null_pointer_v<T> &&
-                     (std::is_convertible_v<const T&, std::string_view> ||
-                      std::is_same_v<T, absl::string_view>);
+inline constexpr bool kIsItem =
+    kIsOneOf<T, bool, float, double, std::string> ||
+    (kIsInteger<T> && sizeof(T) >= 4) || std::is_enum_v<T> || IsCustom<T>();
 
+// True if `T` may have bounds.
+template <typename T, typename = void>
+inline constexpr bool kIsOrdered = false;
 template <typename T>
-concept HasFlagText = requires(absl::string_view text, T* out, const T& value,
-                               std::string* error) {
-  { AbslParseFlag(text, out, error) } -> std::convertible_to<bool>;
-  { AbslUnparseFlag(value) } -> std::convertible_to<std::string>;
-};
+inline constexpr bool
+    kIsOrdered<T, std::void_t<decltype(std::declval<const T&>() <=
+                                       std::declval<const T&>())>> =
+        kIsInteger<T> || kIsFloat<T> || IsCustom<T>();
 
-template <typename T>
-concept Custom = std::is_class_v<T> && !kIsList<T> && !kIsOptional<T> &&
-                 !std::is_same_v<T, std::string> && HasFlagText<T>;
-
-// Fits in a word, so it is read without touching the heap.
-template <typename T>
-concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T>;
-
-template <typename T>
-concept Item = OneOf<T, bool, float, double, std::string> ||
-               (Integer<T> && sizeof(T) >= 4) || std::is_enum_v<T> || Custom<T>;
-
-template <typename T>
-concept Ordered =
-    Integer<T> || Float<T> || (Custom<T> && requires(const T& a) { a <= a; });
-
+// True if code may give a `V` to an option of type `T`. Ranges are checked when
+// the value is given.
 template <typename V, typename T>
 constexpr bool IsRightKind() {
   if constexpr ((kIsOptional<T> && kIsOptional<V>) ||
@@ -91,20 +115,17 @@ constexpr bool IsRightKind() {
   } else if constexpr (kIsOptional<T>) {
     return std::is_same_v<V, std::nullopt_t> ||
            IsRightKind<V, typename T::value_type>();
-  } else if constexpr (Integer<T>) {
-    return Integer<V>;
-  } else if constexpr (Float<T>) {
-    return Integer<V> || Float<V>;
+  } else if constexpr (kIsInteger<T> || kIsFloat<T>) {
+    return kIsInteger<V> || (kIsFloat<T> && kIsFloat<V>);
   } else if constexpr (std::is_same_v<T, std::string>) {
-    return StringLike<V>;
+    return kIsStringLike<V>;
   } else {
     return std::is_same_v<V, T>;
   }
 }
 
-// Code may give a `V` to an option of type `T`. Ranges are checked later.
 template <typename V, typename T>
-concept RightKindFor = IsRightKind<V, T>();
+using IfRightKind = std::enable_if_t<IsRightKind<V, T>(), int>;
 
 }  // namespace knobs::internal
 

@@ -11,7 +11,15 @@
 #include <string_view>
 #include <vector>
 
+#include "knobs/version.h"
+
 namespace knobs::internal {
+
+// A value in 64 bits: a scalar itself, or else the address of its Layer.
+using Word = uint64_t;
+
+struct Layer;
+using LayerPtr = std::shared_ptr<const Layer>;
 
 enum class Kind : uint8_t {
   kNull,
@@ -25,29 +33,29 @@ enum class Kind : uint8_t {
   kList,
 };
 
-// A type that is neither a list nor an optional.
+// A type that is neither a container nor an optional.
 struct ItemType {
   Kind kind = Kind::kNull;
   size_t size = 0;
 
-  // Holds the name of an enum or class. Names tell types apart where addresses
-  // cannot: across shared libraries and without RTTI.
+  // Contains the name of an enum or class. Names tell types apart where
+  // addresses cannot: across shared libraries and without RTTI.
   const char* signature = nullptr;
 
-  // The user's AbslParseFlag and AbslUnparseFlag, if any. An enum's `object`
-  // is its `Value::bits`.
+  // The user's AbslParseFlag and AbslUnparseFlag, if any. For an enum, `object`
+  // points at a Word.
   bool (*parse)(std::string_view text, void* object,
                 std::string* error) = nullptr;
   std::string (*unparse)(const void* object) = nullptr;
 
-  // Classes only. `copy(nullptr)` default-constructs.
+  // Only a class has these. `copy(nullptr)` default-constructs.
   void* (*copy)(const void* object) = nullptr;
   void (*destroy)(const void* object) = nullptr;
   bool (*less_equal)(const void* a, const void* b) = nullptr;
 };
 
 struct Value {
-  // Out of line, so that a file of options does not compile them again.
+  // These are out of line, so that each file of options does not compile them.
   Value() noexcept;
   Value(Kind scalar_kind, uint64_t scalar_bits,
         const ItemType* enum_type = nullptr) noexcept;
@@ -63,20 +71,24 @@ struct Value {
   void Append(Value item);
 
   Kind kind = Kind::kNull;
-  uint64_t bits = 0;               // Sign-extended; a double's for kFloat.
-  const ItemType* type = nullptr;  // kEnum and kCustom.
-  std::string text;  // kString; kCustom once conformed; a file's kFloat.
-  std::shared_ptr<const void> object;  // kCustom.
-  std::vector<Value> items;            // kList.
+  uint64_t bits = 0;  // A sign-extended scalar. A kFloat has a double's bits.
+  const ItemType* type = nullptr;  // For kEnum and kCustom.
+
+  // For kString, for kCustom once converted, and for a kFloat from a file.
+  std::string text;
+  std::shared_ptr<const void> object;  // For kCustom.
+  std::vector<Value> items;            // For kList.
 };
 
-// The type of an option: an item, perhaps in a list, perhaps optional.
+enum class Container : uint8_t { kNone, kList };
+
+// The type of an option: an item, perhaps in a container, perhaps optional.
 struct Type {
   const ItemType* item = nullptr;
-  bool list = false;
+  Container container = Container::kNone;
   bool optional = false;
 
-  // Build and free the C++ object. Null for a scalar, which fits in a word.
+  // These build and free the C++ object. They are null for a scalar.
   const void* (*create)(const Value& value) = nullptr;
   void (*destroy)(const void* object) = nullptr;
 };

@@ -1,0 +1,39 @@
+// A cache key that changes when an option marked `.in_fingerprint` does.
+//
+//   KNOBS_OPTION(bool, app_x64, false, "Wide floats.", .in_fingerprint = true);
+//
+//   Kernel& kernel = compiled_kernels[knobs::Fingerprint()];
+
+// IWYU pragma: private, include "knobs/context.h"
+
+#ifndef KNOBS_FINGERPRINT_H_
+#define KNOBS_FINGERPRINT_H_
+
+#include <atomic>
+#include <cstdint>
+
+#include "absl/base/optimization.h"
+#include "knobs/internal/thread_state.h"
+
+namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
+namespace internal {
+uint64_t ComputeFingerprint();
+}  // namespace internal
+
+// Hashes the names of the marked options and their values on this thread. The
+// result is the same in every process, build and release of knobs;
+// docs/threads.md defines it. It is not a cryptographic hash.
+[[nodiscard]] inline uint64_t Fingerprint() {
+  const internal::ThreadState& thread = internal::this_thread;
+  const bool cached =
+      thread.fingerprint_version ==
+      internal::fingerprint_version.load(std::memory_order_acquire);
+  return ABSL_PREDICT_TRUE(cached) ? thread.fingerprint
+                                   : internal::ComputeFingerprint();
+}
+
+}  // namespace KNOBS_INTERNAL_NAMESPACE
+}  // namespace knobs
+
+#endif  // KNOBS_FINGERPRINT_H_

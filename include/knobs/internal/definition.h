@@ -1,0 +1,69 @@
+// An option's default, help and spec, evaluated and with their type erased.
+
+#ifndef KNOBS_INTERNAL_DEFINITION_H_
+#define KNOBS_INTERNAL_DEFINITION_H_
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/base/attributes.h"
+#include "knobs/internal/domain.h"
+#include "knobs/spec.h"
+
+namespace knobs::internal {
+
+struct Definition {
+  // These are out of line, so that each file of options does not compile them.
+  void SetHelp(std::string_view text);
+  void SetTexts(const std::optional<std::string>& variable,
+                const std::vector<std::string>& old_names,
+                const std::string& notice);
+
+  // FillDefinition copies these from the user's arguments.
+  Domain domain;
+  std::string help;
+  std::optional<std::string> env;
+  std::vector<std::string> aliases;
+  std::string deprecated;
+  Mutability mutability = Mutability::kScoped;
+  bool in_fingerprint = false;
+
+  // CompleteDefinition derives these.
+  std::vector<std::string> variables;  // The option's own, then its aliases'.
+  LayerPtr default_layer;
+};
+
+// Fills `out` and returns the default, which is not validated yet. Neither
+// overload is inlined, so one copy serves all the options of a type. An empty
+// spec, `{}`, picks the first, which saves the compiler from building a Spec.
+template <typename T, typename V = T>
+ABSL_ATTRIBUTE_NOINLINE Value FillDefinition(Definition& out,
+                                             const V& default_value,
+                                             std::string_view help,
+                                             std::nullptr_t /*no_spec*/) {
+  static_assert(IsRightKind<V, T>(),
+                "knobs: the default is of the wrong kind for the option's "
+                "type, such as a number for a bool or a float for an integer");
+  out.SetHelp(help);
+  return internal::Encode(default_value);
+}
+
+template <typename T, typename V = T>
+ABSL_ATTRIBUTE_NOINLINE Value FillDefinition(Definition& out,
+                                             const V& default_value,
+                                             std::string_view help,
+                                             const Spec<T>& spec) {
+  internal::FillDomain<T>(spec, out.domain);
+  out.domain.secret = spec.secret;
+  out.SetTexts(spec.env, spec.aliases, spec.deprecated);
+  out.mutability = spec.mutability;
+  out.in_fingerprint = spec.in_fingerprint;
+  return internal::FillDefinition<T>(out, default_value, help, nullptr);
+}
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_INTERNAL_DEFINITION_H_

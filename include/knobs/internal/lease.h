@@ -1,0 +1,51 @@
+// Keeps a string, list or class alive for the views of it.
+
+#ifndef KNOBS_INTERNAL_LEASE_H_
+#define KNOBS_INTERNAL_LEASE_H_
+
+#include <atomic>
+#include <cstdint>
+
+#include "absl/base/optimization.h"
+#include "knobs/internal/thread_state.h"
+
+namespace knobs::internal {
+
+// One thread's reference to a layer. That thread, the owner, counts its views
+// without atomics. A view that moves to another thread, or that outlives the
+// owner's use of the lease, is counted in `shared`.
+struct alignas(kCacheLine) Lease {
+  // This much of `shared` keeps it from reaching zero while there is an owner.
+  static constexpr int64_t kOwned = int64_t{1} << 62;
+
+  void AddView() { Count(opened, 1); }
+  void DropView() { Count(closed, -1); }
+  void Count(int64_t& owners_count, int64_t views) {
+    if (ABSL_PREDICT_TRUE(owner.load(std::memory_order_relaxed) ==
+                          &this_thread)) {
+      ++owners_count;
+    } else {
+      AddShared(views);
+    }
+  }
+
+  // Both free the lease when it has no view and no owner left.
+  void AddShared(int64_t views);
+  void Disown();
+
+  Word word = 0;                  // The layer's word.
+  const Word* watched = nullptr;  // The lease is current while this is `word`.
+  const void* object = nullptr;   // The layer's C++ object.
+
+  // With two counts, opening a view does not wait for the store that closed
+  // one.
+  int64_t opened = 0;
+  int64_t closed = 0;
+  std::atomic<const ThreadState*> owner{&this_thread};
+  std::atomic<int64_t> shared{kOwned};
+  LayerPtr layer;
+};
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_INTERNAL_LEASE_H_

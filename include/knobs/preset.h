@@ -1,0 +1,27 @@
+// A named set of values, ranked just above the defaults.
+//
+//   config.DefinePreset("quick", {"A smoke test.", {{"app_steps", "10"}}});
+
+// IWYU pragma: private, include "knobs/config.h"
+
+#ifndef KNOBS_PRESET_H_
+#define KNOBS_PRESET_H_
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "knobs/version.h"
+
+namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
+
+struct Preset {
+  std::string help{};
+  std::vector<std::pair<std::string, std::string>> values{};  // Name, text.
+};
+
+}  // namespace KNOBS_INTERNAL_NAMESPACE
+}  // namespace knobs
+
+#endif  // KNOBS_PRESET_H_

@@ -1,0 +1,67 @@
+#include "access/overrides.h"
+
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "registry/evaluation.h"
+#include "registry/naming.h"
+#include "registry/user_code.h"
+#include "sources/environment.h"
+#include "value/type.h"
+
+namespace knobs::internal {
+namespace {
+
+// Finds a range of words that are all valid, so that a guard on one of them
+// needs no call. Words wrap round, so a signed range may start below zero.
+std::optional<WordRange> FindValidRange(const Domain& domain) {
+  const Type& type = *domain.type;
+  if (!IsScalar(type) || domain.check) return std::nullopt;
+  Word low = 0;
+  Word high = UINT64_MAX;
+  if (IsInteger(type.item->kind)) {
+    low = domain.min ? domain.min->bits : ToWord(LowestOf(*type.item));
+    high = domain.max ? domain.max->bits : HighestOf(*type.item);
+  } else if (!domain.choices.empty()) {
+    low = high = domain.choices.front().bits;
+    while (domain.FindChoice(low - 1) != nullptr) --low;
+    while (domain.FindChoice(high + 1) != nullptr) ++high;
+  } else if (domain.min || domain.max) {
+    // Floats from +0 upwards are in the same order as their words.
+    const Value zero = Encode(0.0);
+    const Value infinity = Encode(std::numeric_limits<double>::infinity());
+    const Value& top = domain.max ? *domain.max : infinity;
+    if (std::signbit(Decode<double>(top))) return std::nullopt;
+    const bool from_zero =
+        !domain.min || std::signbit(Decode<double>(*domain.min));
+    low = ToWord(type, from_zero ? zero : *domain.min);
+    high = ToWord(type, top);
+  }
+  return WordRange{low, high - low};
+}
+
+}  // namespace
+
+absl::StatusOr<Value> ValidateOverride(Entry& entry, Input input,
+                                       CallSite site) {
+  EvaluateOnce(entry);
+  const Origin origin = {kFromOverride, {}, site};
+  const Mutability mutability = entry.definition().mutability;
+  absl::StatusOr<Value> value =
+      mutability == Mutability::kScoped
+          ? ValidateOption(entry.domain(), input, origin, UserCheck::kRun)
+          : absl::FailedPreconditionError(Cat(
+                entry.name, ": allows no ", origin.ToString(),
+                ": its mutability is ",
+                mutability == Mutability::kProcess ? "kProcess" : "kStartup"));
+  if (value.ok()) WarnIfDeprecated(entry);
+  if (value.ok() && !entry.published.takes_overrides()) {
+    // Reads under the override would never make the option ready.
+    ReadEnvironmentOnce(entry);
+    entry.published.EnableOverrides(FindValidRange(entry.domain()));
+  }
+  return value;
+}
+
+}  // namespace knobs::internal

@@ -1,0 +1,19 @@
+// Validates an override, for a guard or a context.
+
+#ifndef KNOBS_SRC_ACCESS_OVERRIDES_H_
+#define KNOBS_SRC_ACCESS_OVERRIDES_H_
+
+#include "absl/status/statusor.h"
+#include "option/entry.h"
+#include "value/validate.h"
+
+namespace knobs::internal {
+
+// If the override is valid, this also makes the option's readers look in their
+// thread's table from now on. It allocates nothing for a valid scalar.
+absl::StatusOr<Value> ValidateOverride(Entry& entry, Input input,
+                                       CallSite site);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_ACCESS_OVERRIDES_H_

@@ -1,0 +1,136 @@
+#include "knobs/config.h"
+
+#include "access/resolve.h"
+#include "base/containers.h"
+#include "registry/lookup.h"
+#include "registry/registry.h"
+#include "registry/rules.h"
+#include "report/explain.h"
+#include "sources/environment.h"
+#include "sources/presets.h"
+#include "sources/values.h"
+#include "value/format.h"
+#include "value/type.h"
+
+namespace knobs {
+
+using internal::Access;
+using internal::CallSite;
+using internal::CodeAt;
+using internal::Entry;
+using internal::Input;
+using internal::Proposal;
+
+Config& Config::Global() {
+  static Config config;
+  return config;
+}
+
+absl::StatusOr<Entry*> Config::FindReadable(std::string_view name,
+                                            const internal::Type* type) {
+  const absl::StatusOr<Entry*> found = internal::UseEntry(name);
+  if (!found.ok()) return found.status();
+  Entry& entry = **found;
+  if (type != nullptr && type != &entry.type && !SameType(entry.type, *type)) {
+    return absl::InvalidArgumentError(
+        internal::Cat(entry.name, ": its type is ", TypeName(entry.type),
+                      ", not ", TypeName(*type)));
+  }
+  if (entry.published.ready()) return &entry;
+  absl::Status error = Peek(entry)->error;
+  if (!error.ok()) return error;
+  return &entry;
+}
+
+absl::StatusOr<std::string> Config::ReadText(std::string_view name) const {
+  const absl::StatusOr<Entry*> entry = FindReadable(name, nullptr);
+  if (!entry.ok()) return entry.status();
+  return ToText((*entry)->domain(), ReadLayer(**entry)->value);
+}
+
+absl::Status Config::UpdateValue(std::string_view name,
+                                 const internal::Value& value, CallSite site) {
+  Proposal proposal;
+  ProposeValue(name, Input::Of(value), CodeAt(site), proposal);
+  return proposal.Commit();
+}
+
+absl::Status Config::UpdateFromText(std::string_view name,
+                                    std::string_view text, CallSite site) {
+  Proposal proposal;
+  ProposeValue(name, Input::Text(text), CodeAt(site), proposal);
+  return proposal.Commit();
+}
+
+absl::Status Config::Reset(std::string_view name) {
+  const absl::StatusOr<Entry*> entry = internal::UseEntry(name);
+  return entry.ok() ? ResetValue(**entry) : entry.status();
+}
+
+std::vector<OptionInfo> Config::List() const {
+  std::vector<OptionInfo> list;
+  for (const Entry* entry : internal::EntriesByName())
+    list.push_back(InfoOf(*entry));
+  return list;
+}
+
+absl::StatusOr<Explanation> Config::Explain(std::string_view name) const {
+  const absl::StatusOr<Entry*> entry = internal::UseEntry(name);
+  if (!entry.ok()) return entry.status();
+  return internal::Explain(**entry);
+}
+
+absl::Status Config::ReloadEnv() {
+  Proposal proposal;
+  for (Entry* entry : internal::AllEntries())
+    ProposeEnvironment(*entry, proposal);
+  return proposal.Commit();
+}
+
+absl::Status Config::Validate() {
+  Proposal proposal;
+  CheckEnvironment(proposal);
+  absl::Status status = proposal.Commit();
+  const internal::FlagHooks* flags = internal::GetRegistry().flag_hooks.load();
+  return status.ok() && flags != nullptr ? flags->print_reports() : status;
+}
+
+absl::Status Config::Commit(const Transaction& transaction) {
+  Proposal proposal;
+  for (const auto& [entry, name, value, site] : Access::Rep(transaction)) {
+    if (entry != nullptr) {
+      ProposeValue(*entry, Input::Of(value), CodeAt(site), proposal);
+    } else {
+      ProposeValue(name, Input::Text(value.text), CodeAt(site), proposal);
+    }
+  }
+  return proposal.Commit();
+}
+
+absl::StatusOr<Subscription> Config::AddRule(
+    std::string_view name, std::function<absl::Status(const Values&)> rule) {
+  if (!rule) return absl::InvalidArgumentError("a rule needs a function");
+  return internal::AddRule(name, [rule = std::move(rule)](auto proposed) {
+    return rule(Access::Make<Values>(std::move(proposed)));
+  });
+}
+
+Values Config::Snapshot() const {
+  auto layers = internal::PeekAll(internal::AllEntries());
+  internal::EraseIf(layers,
+                    [](const auto& layer) { return !layer->error.ok(); });
+  return Access::Make<Values>(
+      std::make_shared<const internal::LayerSet>(absl::MakeSpan(layers)));
+}
+
+absl::Status Config::DefinePreset(std::string_view name, Preset preset) {
+  return internal::AddPreset(name, std::move(preset));
+}
+
+absl::Status Config::ApplyPreset(std::string_view name) {
+  Proposal proposal;
+  ProposePreset(name, proposal);
+  return proposal.Commit();
+}
+
+}  // namespace knobs

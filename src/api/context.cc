@@ -1,0 +1,91 @@
+#include "knobs/context.h"
+
+#include <map>
+
+#include "absl/strings/str_join.h"
+#include "access/overrides.h"
+#include "base/platform.h"
+#include "base/suggestions.h"
+#include "registry/lookup.h"
+#include "registry/naming.h"
+#include "thread/override_stack.h"
+#include "value/format.h"
+
+namespace knobs {
+
+using internal::CallSite;
+using internal::Entry;
+using internal::Input;
+using internal::LayerPtr;
+
+namespace {
+
+absl::StatusOr<Context> Extend(const internal::LayerSet* base, Entry& entry,
+                               Input input, CallSite site) {
+  // The user's check sees the context's other overrides.
+  const internal::Scope scope(base);
+  absl::StatusOr<internal::Value> value = ValidateOverride(entry, input, site);
+  if (!value.ok()) return value.status();
+  internal::KeepLoaded(site.file);  // The context may outlive a plugin.
+  std::vector<LayerPtr> layers = {
+      entry.MakeLayer({internal::kFromOverride, {}, site}, *std::move(value))};
+  if (base != nullptr) base->AppendTo(layers);
+  Context context;
+  internal::Access::Rep(context) =
+      std::make_shared<const internal::LayerSet>(absl::MakeSpan(layers));
+  return context;
+}
+
+}  // namespace
+
+Context Context::Current() {
+  Context context;
+  context.rep_ = internal::CaptureOverrides();
+  return context;
+}
+
+absl::StatusOr<Context> Context::WithValue(Entry& entry,
+                                           const internal::Value& value,
+                                           CallSite site) const {
+  return Extend(rep_.get(), entry, Input::Of(value), site);
+}
+
+absl::StatusOr<Context> Context::WithText(std::string_view name,
+                                          std::string_view text,
+                                          CallSite site) const {
+  const absl::StatusOr<Entry*> entry = internal::UseEntry(name);
+  if (!entry.ok()) return entry.status();
+  return Extend(rep_.get(), **entry, Input::Text(text), site);
+}
+
+absl::StatusOr<Context> Context::WithText(
+    std::string_view name, std::string_view text,
+    const std::vector<std::string>& allowed, CallSite site) const {
+  Entry* entry = internal::FindEntry(name);
+  std::vector<std::string_view> known;
+  for (const std::string& allowed_name : allowed) {
+    const Entry* other = internal::FindEntry(allowed_name);
+    if (other == nullptr) continue;
+    if (other == entry) {
+      WarnIfAlias(*entry, name);
+      return Extend(rep_.get(), *entry, Input::Text(text), site);
+    }
+    known.emplace_back(allowed_name);
+  }
+  if (entry == nullptr) return internal::UnknownOption(name, known);
+  return absl::FailedPreconditionError(internal::Cat(
+      name, ": not allowed here; allowed: ",
+      allowed.empty() ? "nothing" : absl::StrJoin(allowed, ", ")));
+}
+
+std::string Context::ToString() const {
+  std::vector<LayerPtr> layers;
+  if (rep_ != nullptr) rep_->AppendTo(layers);
+  std::map<std::string, std::string> shown;
+  for (const LayerPtr& layer : layers) {
+    shown[layer->entry.name] = Display(layer->entry.domain(), layer->value);
+  }
+  return absl::StrJoin(shown, ", ", absl::PairFormatter("="));
+}
+
+}  // namespace knobs

@@ -1,0 +1,78 @@
+#include "knobs/internal/fields.h"
+
+#include <utility>
+
+#include "base/errors.h"
+#include "base/suggestions.h"
+#include "value/format.h"
+#include "value/validate.h"
+
+namespace knobs::internal {
+namespace {
+
+absl::Status AssignField(const Field& field, Input input,
+                         std::string_view origin, void* object) {
+  const absl::StatusOr<Value> value = Validate(field.domain, input);
+  if (!value.ok()) return BadValue(field.domain, input, origin, value.status());
+  field.assign(*value, object);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void Fields::Add(Field field) {
+  absl::Status status = CompleteDomain(field.domain, field.default_value);
+  if (by_name_.count(field.name) != 0) {
+    status = absl::AlreadyExistsError("the schema has this field twice");
+  }
+  error_.Update(About(Cat("field ", QuoteName(field.name)), status));
+  if (!status.ok()) return;
+  const auto shared = std::make_shared<Field>(std::move(field));
+  shared->domain.name = shared->name;
+  by_name_.emplace(shared->name, shared);
+}
+
+absl::Status Fields::Assign(const std::vector<FieldInput>& inputs,
+                            void* object) const {
+  if (!error_.ok()) return error_;
+  std::map<std::string_view, std::vector<Input>> by_name;
+  std::vector<std::string_view> known;
+  for (const auto& [name, field] : by_name_) {
+    by_name[name] = {};
+    known.push_back(name);
+  }
+  for (const auto& [name, value, text] : inputs)
+    by_name[name].push_back({value, text});
+
+  Errors errors;
+  for (const auto& [name, given] : by_name) {
+    const auto found = by_name_.find(name);
+    if (found == by_name_.end()) {
+      errors.Add(UnknownOption(name, known));
+    } else if (given.size() > 1) {
+      errors.Add(
+          absl::InvalidArgumentError(Cat(name, ": given more than once")));
+    } else if (const Field& field = *found->second; given.empty()) {
+      errors.Add(AssignField(field, Input::Of(field.default_value),
+                             "the default, as none was given", object));
+    } else {
+      errors.Add(AssignField(field, given[0], "", object));
+    }
+  }
+  return errors.ToStatus();
+}
+
+std::string Fields::Help() const {
+  std::string help;
+  for (const auto& [name, field] : by_name_) {
+    const Domain& domain = field->domain;
+    const auto value = Validate(domain, Input::Of(field->default_value));
+    help +=
+        Cat(Printable(name), " (", Summary(domain), "; ",
+            value.ok() ? Cat("default ", Display(domain, *value)) : "required",
+            "): ", Printable(field->help), "\n");
+  }
+  return help;
+}
+
+}  // namespace knobs::internal

@@ -1,0 +1,33 @@
+#include "knobs/files.h"
+
+#include "access/resolve.h"
+#include "registry/lookup.h"
+#include "report/json.h"
+#include "report/summary.h"
+#include "report/tables.h"
+#include "sources/config_file.h"
+
+namespace knobs {
+inline namespace KNOBS_INTERNAL_NAMESPACE {
+
+absl::Status LoadFile(const std::filesystem::path& path, LoadOptions options) {
+  internal::Proposal proposal;
+  ProposeFile(path, options.ignore_unknown, proposal);
+  return proposal.Commit();
+}
+
+absl::StatusOr<std::string> DumpJson() {
+  return JsonValues(internal::PeekAll(internal::EntriesByName()));
+}
+
+std::string DumpText() {
+  return TextTable(internal::PeekAll(internal::EntriesByName()));
+}
+
+absl::Status WriteSummary(const std::filesystem::path& directory) {
+  return WriteSummaryFiles(directory,
+                           internal::PeekAll(internal::EntriesByName()));
+}
+
+}  // namespace KNOBS_INTERNAL_NAMESPACE
+}  // namespace knobs

@@ -1,0 +1,46 @@
+#include "knobs/option.h"
+
+#include "access/resolve.h"
+#include "sources/environment.h"
+#include "sources/values.h"
+#include "value/type.h"
+
+namespace knobs::internal {
+
+std::string_view NameOf(const Entry& entry) { return entry.name; }
+
+absl::Status SetValue(Entry& entry, const Value& value, CallSite site) {
+  Proposal proposal;
+  ProposeValue(entry, Input::Of(value), CodeAt(site), proposal);
+  return proposal.Commit();
+}
+
+absl::Status ResetValue(Entry& entry) {
+  ReadEnvironmentOnce(entry);
+  Proposal proposal;
+  proposal.Add(entry, [](State& state) {
+    state.Withdraw({kFromFlag});
+    state.Withdraw({kFromCode});
+    return absl::OkStatus();
+  });
+  return proposal.Commit();
+}
+
+Subscription Subscribe(Entry& entry, std::function<void(Word)> callback) {
+  Resolve(entry);  // The callback is given the value, so this is a read.
+  // Calls may be merged, so each takes the latest value and not its commit's.
+  return AddObserver(
+      &entry, [&entry, callback = std::move(callback),
+               delivered = LayerPtr()](const Changes& /*changes*/) mutable {
+        const Scope no_overrides;
+        LayerPtr layer = Peek(entry);
+        if (layer->error.ok() && (delivered == nullptr ||
+                                  !SameValue(delivered->value, layer->value))) {
+          delivered = std::move(layer);
+          callback(delivered->word);
+        }
+        return absl::OkStatus();
+      });
+}
+
+}  // namespace knobs::internal

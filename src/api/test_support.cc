@@ -1,0 +1,182 @@
+#include "knobs/internal/test_support.h"
+
+#include <map>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "base/containers.h"
+#include "base/platform.h"
+#include "registry/checkpoint.h"
+#include "registry/evaluation.h"
+#include "registry/lookup.h"
+#include "sources/environment.h"
+#include "thread/override_stack.h"
+#include "value/format.h"
+#include "value/type.h"
+
+namespace knobs::internal {
+namespace {
+
+// Unlinks the guards and scopes above `bookmark`, and describes each. Their
+// destructors, if they ever run, then do nothing.
+std::vector<std::string> UnlinkAbove(const Frame& bookmark) {
+  std::vector<std::string> leaks;
+  while (this_thread.top != &bookmark) {
+    Frame& frame = *this_thread.top;
+    if (frame.is_scope()) {
+      leaks.push_back(Cat("the test left a ScopedContext behind: ",
+                          Context::Current().ToString()));
+    } else {
+      const auto& guard = static_cast<const Guard&>(frame);
+      leaks.push_back(Cat("the test left a guard on ", guard.entry->name,
+                          " behind, made at ", ToString(guard.site)));
+    }
+    this_thread.top = std::exchange(frame.below, &frame);
+  }
+  this_thread.ClearCache();
+  return leaks;
+}
+
+// Restores the options that changed since `checkpoint`, and describes each.
+// `variables` are the names that the environment had then.
+void UndoChangedValues(const Checkpoint& checkpoint,
+                       const std::vector<std::string>& variables,
+                       std::vector<std::string>& leaks) {
+  std::vector<LayerPtr> winners;
+  {
+    const MutexLock lock(registry_mutex);
+    for (const Entry* entry : GetRegistry().entries) {
+      const State& now = entry->state();
+      // A first reading is a leak if the test itself set the variable.
+      const LayerPtr variable = now.Find({kFromVariable});
+      const bool read_new_variable =
+          variable != nullptr && !checkpoint.Saved(*entry).env_read &&
+          !absl::c_linear_search(variables, variable->origin.name);
+      if (!now.retired &&
+          (read_new_variable || checkpoint.HasChanged(*entry, now))) {
+        winners.push_back(entry->Winner(now));
+      }
+    }
+  }
+  std::vector<Entry*> changed;
+  for (const LayerPtr& layer : winners) {
+    changed.push_back(&layer->entry);
+    leaks.push_back(Cat(
+        "the test left ", layer->entry.name, " changed, and now ",
+        Display(layer->entry.domain(), layer->value), " from ",
+        layer->origin.ToString(), "; use knobs::Override or a ConfigSaver"));
+  }
+  checkpoint.Restore(changed, Checkpoint::FirstReading::kForget);
+}
+
+std::vector<Entry*> EntriesThatRead(const std::string& variable) {
+  std::vector<Entry*> entries = AllEntries();
+  EraseIf(entries, [&](const Entry* entry) {
+    return !absl::c_linear_search(entry->definition().variables, variable);
+  });
+  return entries;
+}
+
+std::vector<std::string> ValueNames(Entry& entry) {
+  EvaluateOnce(entry);
+  if (IsBool(entry.type)) return {"false", "true"};
+  const Domain& domain = entry.domain();
+  if (domain.choices.empty())
+    Fatal(Cat("AllValues: ", entry.name, " has no .choices"));
+  std::vector<std::string> names;
+  for (const Choice& choice : domain.choices) {
+    // An enum may have several names for one value. The first stands for all.
+    if (entry.type.item->kind != Kind::kEnum ||
+        domain.FindChoice(choice.bits) == &choice) {
+      names.push_back(choice.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::function<void()> SaveConfig() {
+  return [checkpoint = Checkpoint()] { checkpoint.RestoreAll(); };
+}
+
+std::function<std::vector<std::string>()> WatchForLeaks() {
+  // The bookmark must outlive the result if the test exits the process.
+  auto* bookmark = new Frame;
+  bookmark->Link(0);
+  return [bookmark, checkpoint = Checkpoint(), variables = VariableNames()] {
+    std::vector<std::string> leaks = UnlinkAbove(*bookmark);
+    bookmark->Unlink();
+    delete bookmark;
+    UndoChangedValues(checkpoint, variables, leaks);
+    return leaks;
+  };
+}
+
+VariableChange::VariableChange(std::string variable,
+                               const std::optional<std::string>& text)
+    : variable_(std::move(variable)),
+      old_text_(GetVariable(variable_)),
+      status_(About(Cat("cannot set ", QuoteName(variable_)),
+                    SetVariable(variable_, text))) {
+  if (!status_.ok()) return;
+  Proposal proposal;
+  for (Entry* entry : EntriesThatRead(variable_))
+    ProposeEnvironment(*entry, proposal);
+  status_ = proposal.Commit(CommitChecks::kOptions);
+}
+
+// Each option reads the variable as if for the first time, so that neither a
+// latch nor a one-way check can refuse the old value.
+VariableChange::~VariableChange() {
+  // This fails only for a name that the constructor could not set either.
+  SetVariable(variable_, old_text_).IgnoreError();
+  const std::vector<Entry*> entries = EntriesThatRead(variable_);
+  Proposal proposal;
+  for (Entry* entry : entries) {
+    proposal.Add(*entry, [](State& state) {
+      state.Withdraw({kFromVariable});
+      state.env_read = false;
+      return absl::OkStatus();
+    });
+  }
+  proposal.Commit(CommitChecks::kNone).IgnoreError();
+  for (Entry* entry : entries) ReadEnvironmentOnce(*entry);
+}
+
+std::vector<Context> AllCombinations(const std::vector<Entry*>& entries) {
+  std::vector<Context> contexts = {Context()};
+  for (Entry* entry : entries) {
+    const std::vector<std::string> values = ValueNames(*entry);
+    for (const Context& base : std::exchange(contexts, {})) {
+      for (const std::string& value : values) {
+        absl::StatusOr<Context> next = base.WithText(entry->name, value);
+        DieUnlessOk(About("AllValues", next.status()));
+        contexts.push_back(*std::move(next));
+      }
+    }
+  }
+  return contexts;
+}
+
+std::string TestName(const Context& context) {
+  if (Access::Rep(context) == nullptr) return "no_overrides";
+  std::vector<LayerPtr> layers;
+  Access::Rep(context)->AppendTo(layers);
+  std::map<std::string, std::string> values;
+  for (const LayerPtr& layer : layers) {
+    std::string& name = values[layer->entry.name];
+    // Other characters become their code, so that "a-b" and "a.b" stay
+    // distinct.
+    for (const char c : PublicText(layer->entry.domain(), layer->value)) {
+      const auto byte = static_cast<unsigned char>(c);
+      name += absl::ascii_isalnum(byte) || c == '_' ? std::string(1, c)
+                                                    : Cat("_", byte, "_");
+    }
+  }
+  return absl::StrJoin(values, "__", absl::PairFormatter("_"));
+}
+
+}  // namespace knobs::internal

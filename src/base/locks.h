@@ -1,0 +1,64 @@
+// Every lock in knobs. A thread takes them in this order, and none twice:
+//
+//   1. commit_mutex
+//   2. mirror_mutex
+//   3. the lock of Abseil's flag registry, under which Abseil calls knobs
+//   4. registry_mutex
+
+#ifndef KNOBS_SRC_BASE_LOCKS_H_
+#define KNOBS_SRC_BASE_LOCKS_H_
+
+#include <pthread.h>
+
+#include "absl/base/thread_annotations.h"
+#include "knobs/version.h"
+
+namespace knobs::internal {
+
+// This mutex needs no constructor or destructor to run, so it works before and
+// after main. absl::Mutex is not used because ThreadSanitizer cannot see into a
+// packaged Abseil.
+class ABSL_LOCKABLE Mutex {
+ public:
+  void Lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() { pthread_mutex_lock(&mutex_); }
+  void Unlock() ABSL_UNLOCK_FUNCTION() { pthread_mutex_unlock(&mutex_); }
+
+  // Releases the mutex until another thread calls WakeAll, or spuriously.
+  void Wait() ABSL_EXCLUSIVE_LOCKS_REQUIRED(this) {
+    pthread_cond_wait(&condition_, &mutex_);
+  }
+  void WakeAll() { pthread_cond_broadcast(&condition_); }
+
+ private:
+  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
+  pthread_cond_t condition_ = PTHREAD_COND_INITIALIZER;
+};
+
+class ABSL_SCOPED_LOCKABLE MutexLock {
+ public:
+  explicit MutexLock(Mutex& mutex) ABSL_EXCLUSIVE_LOCK_FUNCTION(mutex)
+      : mutex_(mutex) {
+    mutex.Lock();
+  }
+  MutexLock(const MutexLock&) = delete;
+  ~MutexLock() ABSL_UNLOCK_FUNCTION() { mutex_.Unlock(); }
+
+ private:
+  Mutex& mutex_;
+};
+
+// Makes writers take turns. Checks and rules run under it. A read never takes
+// it, so a slow check delays only other writers.
+extern Mutex commit_mutex;
+
+// Guards the registration of options as Abseil flags.
+extern Mutex mirror_mutex ABSL_ACQUIRED_AFTER(commit_mutex);
+
+// Guards the registry and every option's state. It is held only briefly. Never
+// run the user's code under it, which includes formatting an enum and dropping
+// the last reference to a layer.
+extern Mutex registry_mutex ABSL_ACQUIRED_AFTER(commit_mutex, mirror_mutex);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_BASE_LOCKS_H_

@@ -1,0 +1,77 @@
+// Helpers for text, and for messages that quote the user's text safely.
+
+#ifndef KNOBS_SRC_BASE_TEXT_H_
+#define KNOBS_SRC_BASE_TEXT_H_
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "absl/strings/string_view.h"
+#include "knobs/internal/call_site.h"
+
+namespace knobs::internal {
+
+// In Abseil 20220623 the two string views are different types.
+inline absl::string_view ToAbsl(std::string_view text) {
+  return {text.data(), text.size()};
+}
+inline std::string_view ToStd(absl::string_view text) {
+  return {text.data(), text.size()};
+}
+
+template <typename Piece>
+void AppendPiece(std::string& out, const Piece& piece) {
+  if constexpr (std::is_integral_v<Piece>) {
+    out += std::to_string(piece);
+  } else if constexpr (std::is_same_v<Piece, absl::string_view>) {
+    out += ToStd(piece);
+  } else {
+    out += piece;
+  }
+}
+
+// absl::StrCat for both kinds of string view.
+template <typename... Pieces>
+std::string Cat(const Pieces&... pieces) {
+  std::string out;
+  (AppendPiece(out, pieces), ...);
+  return out;
+}
+
+inline bool StartsWith(std::string_view text, std::string_view prefix) {
+  return text.substr(0, prefix.size()) == prefix;
+}
+
+// Removes `prefix` from `text` if it is there, and says whether it was.
+inline bool ConsumePrefix(std::string_view& text, std::string_view prefix) {
+  const bool found = StartsWith(text, prefix);
+  if (found) text.remove_prefix(prefix.size());
+  return found;
+}
+
+std::string ToString(CallSite site);
+std::string_view Trim(std::string_view text);
+std::string Lower(std::string_view text);
+bool SameIgnoringCase(std::string_view a, std::string_view b);
+
+// True for any byte of a UTF-8 sequence except the first.
+inline bool ContinuesUtf8(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;
+}
+
+// Returns `text` on one line, with control characters escaped.
+std::string Printable(std::string_view text);
+
+// Like Printable, but adds quotes round the text and escapes those inside it.
+std::string Quote(std::string_view text);
+
+// Like Quote, but cuts long text short.
+std::string Excerpt(std::string_view text);
+
+// Like Excerpt, but escapes all non-ASCII bytes, so a look-alike letter shows.
+std::string QuoteName(std::string_view name);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_BASE_TEXT_H_

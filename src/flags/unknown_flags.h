@@ -1,0 +1,23 @@
+// Suggests what a misspelt flag was meant to be.
+
+#ifndef KNOBS_SRC_FLAGS_UNKNOWN_FLAGS_H_
+#define KNOBS_SRC_FLAGS_UNKNOWN_FLAGS_H_
+
+#include <string>
+#include <vector>
+
+#include "flags/arguments.h"
+
+namespace knobs::internal {
+
+// Warns of each unknown flag that is near a flag of knobs. If the command line
+// is `shared` with another parser, an unknown flag is probably that parser's,
+// so only one slip counts as near.
+void WarnOfUnknownFlags(const std::vector<Token>& tokens, bool shared);
+
+// Returns the message for a token that is kFlagAfterFalseDash.
+std::string FalseDashMessage(const Token& token);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_FLAGS_UNKNOWN_FLAGS_H_

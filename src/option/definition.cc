@@ -1,0 +1,15 @@
+#include "knobs/internal/definition.h"
+
+namespace knobs::internal {
+
+void Definition::SetHelp(std::string_view text) { help = text; }
+
+void Definition::SetTexts(const std::optional<std::string>& variable,
+                          const std::vector<std::string>& old_names,
+                          const std::string& notice) {
+  env = variable;
+  aliases = old_names;
+  deprecated = notice;
+}
+
+}  // namespace knobs::internal

@@ -1,0 +1,91 @@
+// One option, as the compiled library sees it.
+
+#ifndef KNOBS_SRC_OPTION_ENTRY_H_
+#define KNOBS_SRC_OPTION_ENTRY_H_
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/locks.h"
+#include "knobs/internal/definition.h"
+#include "option/published.h"
+#include "option/state.h"
+
+namespace knobs::internal {
+
+struct Evaluator;
+
+// An entry has four parts, and each is touched in one way:
+//
+//   identity     Constant.
+//   definition   Set once, and then constant.
+//   state        Replaced by commits, under registry_mutex.
+//   published    Follows the state, for readers that take no lock.
+//
+// An entry that has been registered is never freed, so reads are safe at exit.
+class Entry {
+ public:
+  Entry(std::string_view option_name, const Handle& first_handle)
+      : name(option_name), type(*first_handle.type), handle(first_handle) {}
+  ~Entry() { delete definition_.load(); }
+
+  const std::string name;
+  const Type& type;
+  const Handle& handle;  // The first one. It has the site and the arguments.
+
+  bool made_at_run_time() const { return handle.evaluate == nullptr; }
+
+  // A KNOBS_OPTION has no definition until its first use.
+  bool has_definition() const { return definition_.load() != nullptr; }
+  const Definition& definition() const { return *definition_.load(); }
+  const Domain& domain() const { return definition().domain; }
+  void SetDefinition(std::unique_ptr<const Definition> complete) {
+    definition_.store(complete.release(), std::memory_order_release);
+  }
+
+  const State& state() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+    return state_;
+  }
+  State CopyState() const ABSL_LOCKS_EXCLUDED(registry_mutex) {
+    const MutexLock lock(registry_mutex);
+    return state_;
+  }
+
+  // Replaces the state and publishes it. Only Proposal calls this. Returns a
+  // layer for the caller to drop after unlocking.
+  [[nodiscard]] LayerPtr Install(const State& next)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+
+  // Returns the layer that wins in `from`, which may be the default.
+  const LayerPtr& Winner(const State& from) const {
+    return from.layers.empty() ? definition().default_layer
+                               : from.layers.back();
+  }
+
+  // `value` must be valid for this option.
+  LayerPtr MakeLayer(Origin origin, Value value, absl::Status error = {});
+
+  // Returns a layer for one of this option's words. A scalar has no layer of
+  // its own, so it is given a new one, as an override at `site`.
+  LayerPtr LayerAt(Word word, CallSite site);
+
+  Published published;
+
+  // The thread that is evaluating the definition. Only evaluation.cc uses this.
+  const Evaluator* evaluator ABSL_GUARDED_BY(registry_mutex) = nullptr;
+
+  // The entry's place in the latest list of changes. Only proposal.cc uses
+  // this.
+  size_t change_index ABSL_GUARDED_BY(registry_mutex) = 0;
+
+ private:
+  std::atomic<const Definition*> definition_{nullptr};
+  State state_ ABSL_GUARDED_BY(registry_mutex);
+};
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_OPTION_ENTRY_H_

@@ -1,0 +1,75 @@
+#include "option/published.h"
+
+#include <thread>
+#include <utility>
+
+namespace knobs::internal {
+namespace {
+
+uint32_t last_slot ABSL_GUARDED_BY(registry_mutex) = 0;
+
+}  // namespace
+
+LayerPtr Published::CopyLayer() {
+  // All of this is sequentially consistent, as in Publish: either this load
+  // sees the new layer, or the writer sees the count and keeps the old one.
+  copiers_.fetch_add(1);
+  LayerPtr layer = Layer::At(LoadWord(word_)).shared_from_this();
+  copiers_.fetch_sub(1);
+  return layer;
+}
+
+void Published::AddHandle(const Handle& handle) {
+  handle.next = std::exchange(handles_, &handle);
+  UpdateHandlesLocked();
+}
+
+LayerPtr Published::Publish(LayerPtr layer, bool is_ready) {
+  if (layer != nullptr) {
+    layer_.swap(layer);
+    StoreWord(word_, layer_->word);
+    while (copiers_.load() != 0) std::this_thread::yield();
+  }
+  ready_.store(is_ready, std::memory_order_release);
+  UpdateHandlesLocked();
+  return layer;
+}
+
+uint32_t Published::EnsureSlot() {
+  if (slot() == 0) {
+    const MutexLock lock(registry_mutex);
+    if (slot() == 0) slot_ = ++last_slot;
+    UpdateHandlesLocked();
+  }
+  return slot();
+}
+
+void Published::EnableOverrides(std::optional<WordRange> valid) {
+  EnsureSlot();
+  const MutexLock lock(registry_mutex);
+  // No thread may start a guard until every handle has a marker.
+  for (const Handle* at = handles_; at != nullptr; at = at->next) {
+    at->word.store(MarkerFor(kNoSlot), std::memory_order_release);
+  }
+  takes_overrides_.store(true, std::memory_order_release);
+  valid_ = valid;
+  UpdateHandlesLocked();
+}
+
+void Published::UpdateHandlesLocked() {
+  Word word = MarkerFor(ready() ? slot() : kNoSlot);
+  if (ready() && !takes_overrides() && layer_->object == nullptr &&
+      !IsMarker(word_)) {
+    word = word_;
+  }
+  for (const Handle* at = handles_; at != nullptr; at = at->next) {
+    at->word.store(word, std::memory_order_release);
+    if (valid_.has_value() && at->guard_slot.load() == kNoSlot) {
+      at->guard_low = valid_->low;
+      at->guard_span = valid_->span;
+      at->guard_slot.store(slot(), std::memory_order_release);
+    }
+  }
+}
+
+}  // namespace knobs::internal

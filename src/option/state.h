@@ -1,0 +1,40 @@
+// Everything about an option that a commit can change.
+
+#ifndef KNOBS_SRC_OPTION_STATE_H_
+#define KNOBS_SRC_OPTION_STATE_H_
+
+#include "absl/container/inlined_vector.h"
+#include "option/layer.h"
+
+namespace knobs::internal {
+
+// A state is a plain value. A commit edits a copy, and a saver keeps one.
+struct State {
+  // Adds a layer above the others of its rank, and removes any layer that the
+  // same source gave before.
+  void Put(LayerPtr layer);
+
+  void Withdraw(const Origin& origin);
+
+  // Returns the layer from the same source as `origin`, or null.
+  LayerPtr Find(const Origin& origin) const;
+
+  // True if both have the very same layers, not just equal values.
+  bool operator==(const State& other) const {
+    return layers == other.layers && latched == other.latched &&
+           env_read == other.env_read && retired == other.retired;
+  }
+
+  // The layers above the default, lowest rank first.
+  absl::InlinedVector<LayerPtr, 1> layers;
+
+  // The value of a kStartup option that the program has read, or null.
+  LayerPtr latched;
+
+  bool env_read = false;  // The option has read its variable.
+  bool retired = false;   // A ConfigSaver has removed the option.
+};
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_OPTION_STATE_H_

@@ -1,0 +1,88 @@
+#include "registry/checkpoint.h"
+
+#include "absl/algorithm/container.h"
+#include "registry/proposal.h"
+#include "value/type.h"
+
+namespace knobs::internal {
+namespace {
+
+// Returns `saved` with the layers that a first reading has added in `now`.
+State WithFirstReading(State saved, const State& now) {
+  if (saved.env_read || !now.env_read) return saved;
+  saved.env_read = true;
+  for (const SourceKind kind : {kFromDefault, kFromVariable}) {
+    if (LayerPtr layer = now.Find({kind})) saved.Put(std::move(layer));
+  }
+  return saved;
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint() {
+  const MutexLock lock(registry_mutex);
+  for (const Entry* entry : GetRegistry().entries) {
+    if (!entry->state().retired) states_.emplace(entry, entry->state());
+  }
+  presets_ = GetRegistry().presets;
+}
+
+Checkpoint::Checkpoint(Entry& entry) {
+  const MutexLock lock(registry_mutex);
+  states_.emplace(&entry, entry.state());
+}
+
+const State& Checkpoint::Saved(const Entry& entry) const {
+  static const auto* const kEmpty = new State;
+  const auto found = states_.find(&entry);
+  return found != states_.end() ? found->second : *kEmpty;
+}
+
+bool Checkpoint::HasChanged(const Entry& entry, const State& now) const {
+  return !absl::c_equal(
+      WithFirstReading(Saved(entry), now).layers, now.layers,
+      [](const LayerPtr& a, const LayerPtr& b) {
+        return a->origin.kind.source == b->origin.kind.source &&
+               a->error == b->error && SameValue(a->value, b->value);
+      });
+}
+
+void Checkpoint::Restore(const std::vector<Entry*>& entries,
+                         FirstReading reading) const {
+  Proposal proposal;
+  for (Entry* entry : entries) {
+    proposal.Add(*entry, [&saved = Saved(*entry), reading](State& state) {
+      if (state.retired) return absl::OkStatus();
+      state = reading == FirstReading::kKeep ? WithFirstReading(saved, state)
+                                             : saved;
+      return absl::OkStatus();
+    });
+  }
+  // A commit is refused only inside the user's code, where nothing has changed.
+  proposal.Commit(CommitChecks::kNone).IgnoreError();
+}
+
+void Checkpoint::RestoreAll() const {
+  std::vector<Entry*> kept;
+  Proposal retirement;
+  {
+    const MutexLock lock(registry_mutex);
+    GetRegistry().presets = presets_;
+    for (Entry* entry : GetRegistry().entries) {
+      if (entry->state().retired) continue;
+      if (!entry->made_at_run_time() || states_.count(entry) != 0) {
+        kept.push_back(entry);
+        continue;
+      }
+      BindNamesLocked(*entry, nullptr);
+      retirement.Add(*entry, [](State& state) {
+        state.retired = true;
+        return absl::OkStatus();
+      });
+    }
+  }
+  retirement.Commit(CommitChecks::kNone).IgnoreError();
+  Restore(kept, FirstReading::kForget);
+}
+
+}  // namespace knobs::internal

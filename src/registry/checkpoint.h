@@ -1,0 +1,47 @@
+// Saves and restores options. ConfigSaver, the leak check and absl::FlagSaver
+// all use this.
+
+#ifndef KNOBS_SRC_REGISTRY_CHECKPOINT_H_
+#define KNOBS_SRC_REGISTRY_CHECKPOINT_H_
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "registry/registry.h"
+
+namespace knobs::internal {
+
+class Checkpoint {
+ public:
+  // Saves every option, and the presets. This evaluates no definition.
+  Checkpoint();
+
+  // Saves one option.
+  explicit Checkpoint(Entry& entry);
+
+  // Returns the saved state. An option that came later has an empty one.
+  const State& Saved(const Entry& entry) const;
+
+  // True if a source has changed the option's layers since they were saved.
+  // Reading the environment for the first time does not count as a change.
+  bool HasChanged(const Entry& entry, const State& now) const;
+
+  // What to do for an option that first read its variable after it was saved.
+  enum class FirstReading : uint8_t { kKeep, kForget };
+
+  // Restores these options without asking checks, rules or latches.
+  void Restore(const std::vector<Entry*>& entries, FirstReading reading) const;
+
+  // Restores every option and the presets, and retires the options that
+  // Config::Define has made since.
+  void RestoreAll() const;
+
+ private:
+  std::unordered_map<const Entry*, State> states_;
+  Presets presets_;
+};
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_REGISTRY_CHECKPOINT_H_

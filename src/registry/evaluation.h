@@ -1,0 +1,33 @@
+// Turns the arguments of KNOBS_OPTION or Config::Define into a Definition.
+
+#ifndef KNOBS_SRC_REGISTRY_EVALUATION_H_
+#define KNOBS_SRC_REGISTRY_EVALUATION_H_
+
+#include "absl/status/status.h"
+#include "option/entry.h"
+
+namespace knobs::internal {
+
+// Evaluates a KNOBS_OPTION's arguments once, with no lock held. Another thread
+// that needs the same option waits. This is fatal if the definition is invalid,
+// or if the default needs the option's own value.
+void Evaluate(Entry& entry);
+inline void EvaluateOnce(Entry& entry) {
+  if (!entry.has_definition()) Evaluate(entry);
+}
+
+// Evaluates every option, except those that are waiting for this thread.
+void EvaluateAll();
+
+// Validates `definition` and fills in what is derived from it. This checks
+// neither the aliases nor, with the user's check, the default.
+absl::Status CompleteDefinition(Entry& entry, Definition& definition,
+                                const Value& default_value);
+
+// Puts "cannot define NAME at SITE" before an error's message.
+absl::Status CannotDefine(std::string_view name, CallSite site,
+                          const absl::Status& reason);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_REGISTRY_EVALUATION_H_

@@ -1,0 +1,61 @@
+#include "registry/lookup.h"
+
+#include <algorithm>
+
+#include "base/suggestions.h"
+#include "registry/evaluation.h"
+#include "registry/naming.h"
+#include "registry/registry.h"
+
+namespace knobs::internal {
+
+std::vector<Entry*> AllEntries() {
+  EvaluateAll();
+  std::vector<Entry*> entries;
+  const MutexLock lock(registry_mutex);
+  for (Entry* entry : GetRegistry().entries) {
+    if (entry->has_definition() && !entry->state().retired) {
+      entries.push_back(entry);
+    }
+  }
+  return entries;
+}
+
+std::vector<Entry*> EntriesByName() {
+  std::vector<Entry*> entries = AllEntries();
+  SortByName(entries);
+  return entries;
+}
+
+void SortByName(std::vector<Entry*>& entries) {
+  std::sort(entries.begin(), entries.end(),
+            [](const Entry* a, const Entry* b) { return a->name < b->name; });
+}
+
+Entry* FindEntry(std::string_view name, Case match) {
+  const NameTable& names = GetRegistry().names;
+  Entry* entry = names.Find(name);
+  if (entry == nullptr) {
+    EvaluateAll();  // An option's aliases are unknown until it is evaluated.
+    const MutexLock lock(registry_mutex);
+    entry =
+        match == Case::kAny ? names.FindIgnoringCase(name) : names.Find(name);
+  }
+  if (entry != nullptr) EvaluateOnce(*entry);
+  return entry;
+}
+
+absl::StatusOr<Entry*> UseEntry(std::string_view name) {
+  Entry* entry = FindEntry(name);
+  if (entry == nullptr) return UnknownOption(name, OptionNames());
+  WarnIfAlias(*entry, name);
+  return entry;
+}
+
+std::vector<std::string_view> OptionNames() {
+  std::vector<std::string_view> names;
+  for (const Entry* entry : AllEntries()) names.emplace_back(entry->name);
+  return names;
+}
+
+}  // namespace knobs::internal

@@ -1,0 +1,36 @@
+// Finds and lists options. Every entry that these functions return has its
+// definition.
+
+#ifndef KNOBS_SRC_REGISTRY_LOOKUP_H_
+#define KNOBS_SRC_REGISTRY_LOOKUP_H_
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "option/entry.h"
+
+namespace knobs::internal {
+
+// These return every option, in the order of registration or of name.
+std::vector<Entry*> AllEntries();
+std::vector<Entry*> EntriesByName();
+void SortByName(std::vector<Entry*>& entries);
+
+enum class Case : uint8_t { kExact, kAny };
+
+// Returns the option with this name or alias, or null. This takes no lock if
+// the name is exact and the option has been used before.
+Entry* FindEntry(std::string_view name, Case match = Case::kExact);
+
+// Like FindEntry, for a name that the program is about to use. It warns of an
+// alias, and its error suggests the nearest names.
+absl::StatusOr<Entry*> UseEntry(std::string_view name);
+
+// Returns the names to suggest, which leave out aliases.
+std::vector<std::string_view> OptionNames();
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_REGISTRY_LOOKUP_H_

@@ -1,0 +1,134 @@
+#include "knobs/internal/registration.h"
+
+#include <cstring>
+#include <utility>
+
+#include "base/platform.h"
+#include "registry/evaluation.h"
+#include "registry/naming.h"
+#include "registry/registry.h"
+#include "registry/user_code.h"
+#include "value/type.h"
+
+namespace knobs::internal {
+namespace {
+
+void AddEntryLocked(Entry& entry)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  GetRegistry().entries.push_back(&entry);
+  GetRegistry().names.Bind(entry.name, &entry);
+  ++fingerprint_version;
+}
+
+void AddHandleLocked(Entry& entry, const Handle& handle)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  handle.entry.store(&entry, std::memory_order_release);
+  entry.published.AddHandle(handle);
+}
+
+// Returns an error unless a KNOBS_OPTION written this way is `entry` again.
+absl::Status CheckSameOption(const Entry& entry, std::string_view name,
+                             const Type& type, const char* arguments) {
+  const bool same_type = SameType(entry.type, type);
+  if (same_type && !entry.made_at_run_time() && entry.name == name &&
+      std::strcmp(entry.handle.arguments, arguments) == 0) {
+    return absl::OkStatus();
+  }
+  return absl::AlreadyExistsError(Cat(
+      name, " is defined at ", ToString(entry.handle.site), " too",
+      same_type
+          ? ""
+          : Cat(", as ", TypeName(entry.type), " and not ", TypeName(type))));
+}
+
+absl::Status TryAttach(const Handle& handle) {
+  const MutexLock lock(registry_mutex);
+  if (handle.entry.load() != nullptr) return absl::OkStatus();
+  const std::string_view name = handle.name;
+  Entry* entry = GetRegistry().names.Find(name);
+  absl::Status status =
+      entry == nullptr
+          ? CheckNameLocked(name, *handle.type)
+          : CheckSameOption(*entry, name, *handle.type, handle.arguments);
+  if (!status.ok()) return status;
+  if (entry == nullptr) {
+    entry = new Entry(name, handle);
+    AddEntryLocked(*entry);
+  }
+  AddHandleLocked(*entry, handle);
+  return status;
+}
+
+absl::Status TryRegister(std::unique_ptr<Entry> entry,
+                         std::unique_ptr<Definition> definition,
+                         const Value& default_value) {
+  absl::Status invalid = UserCodeScope::CheckMayWrite();
+  if (!invalid.ok()) return invalid;
+  const Scope no_overrides;
+  invalid = CompleteDefinition(*entry, *definition, default_value);
+  if (invalid.ok() && definition->domain.check) {
+    const Layer& layer = *definition->default_layer;
+    invalid = ValidateOption(definition->domain, Input::Of(layer.value),
+                             layer.origin, UserCheck::kRun)
+                  .status();
+  }
+  if (const FlagHooks* flags = GetRegistry().flag_hooks.load()) {
+    invalid.Update(flags->check_name(entry->name, entry->type));
+    for (const std::string& alias : definition->aliases) {
+      invalid.Update(flags->check_name(alias, entry->type));
+    }
+  }
+  EvaluateAll();  // An option's aliases are unknown until it is evaluated.
+
+  const MutexLock lock(registry_mutex);
+  absl::Status status = CheckNameLocked(entry->name, entry->type);
+  status.Update(CheckAliasesLocked(*definition));
+  status.Update(invalid);
+  if (!status.ok()) return status;
+  Entry& added = *entry.release();
+  added.SetDefinition(std::move(definition));
+  AddHandleLocked(added, added.handle);
+  AddEntryLocked(added);
+  if (!added.definition().aliases.empty()) BindNamesLocked(added, &added);
+  return status;
+}
+
+void AddFlagsOrDie() {
+  const FlagHooks* flags = GetRegistry().flag_hooks.load();
+  if (flags != nullptr) DieUnlessOk(flags->add_new_options());
+}
+
+}  // namespace
+
+Entry& Attach(const Handle& handle) {
+  KeepLoaded(&handle);
+  DieUnlessOk(CannotDefine(handle.name, handle.site, TryAttach(handle)));
+  return *handle.entry.load();
+}
+
+bool Register(const Handle& handle, const Type& type, const char* arguments,
+              const char* file, int line) {
+  const Entry& entry = EntryOf(handle);
+  if (GetRegistry().names.Find(entry.name) != &entry) {
+    Fatal(Cat(entry.name, " at ", file, ":", line,
+              " belongs to another static copy of knobs; link a shared knobs"));
+  }
+  DieUnlessOk(
+      CannotDefine(entry.name, {file, line},
+                   CheckSameOption(entry, entry.name, type, arguments)));
+  AddFlagsOrDie();
+  return true;
+}
+
+absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
+                               Definition definition,
+                               const Value& default_value) {
+  KeepLoaded(handle.site.file);  // The caller's library has the check's code.
+  const absl::Status status = TryRegister(
+      std::make_unique<Entry>(name, handle),
+      std::make_unique<Definition>(std::move(definition)), default_value);
+  if (status.ok()) AddFlagsOrDie();
+  return CannotDefine(name, handle.site, status);
+}
+
+}  // namespace knobs::internal

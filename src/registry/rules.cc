@@ -1,0 +1,67 @@
+#include "registry/rules.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "knobs/internal/thread_state.h"
+#include "registry/observers.h"
+#include "registry/secrets.h"
+#include "registry/user_code.h"
+#include "value/format.h"
+#include "value/type.h"
+
+namespace knobs::internal {
+namespace {
+
+// Returns text such as " with a = 1 from flag --a", for the first few changes.
+std::string DescribeChanges(const Changes& changes) {
+  constexpr size_t kMaxShown = 8;
+  std::string text;
+  size_t shown = 0;
+  for (const Change& change : changes) {
+    const Layer& layer = *change.new_winner();
+    if (SameValue(layer.value, change.old_winner()->value)) continue;
+    if (shown == kMaxShown) return text + ", ...";
+    text += Cat(shown++ == 0 ? " with " : ", ", layer.entry.name, " = ",
+                Display(layer.entry.domain(), layer.value), " from ",
+                layer.origin.ToString());
+  }
+  return text;
+}
+
+absl::Status RunRule(std::string_view name, const Rule& rule,
+                     const Changes& changes) {
+  std::vector<LayerPtr> proposed;
+  ValuesUnderTest values;
+  for (const Change& change : changes) {
+    const LayerPtr& layer = change.new_winner();
+    if (!layer->error.ok()) continue;
+    proposed.push_back(layer);
+    values.emplace_back(&layer->entry.domain(), &layer->value);
+  }
+  const Scope no_overrides;
+  const UserCodeScope scope;
+  absl::Status status =
+      rule(std::make_shared<const LayerSet>(absl::MakeSpan(proposed)));
+  if (!scope.error.ok()) return scope.error;
+  if (status.ok()) return status;
+  return About(Cat("rule ", Excerpt(name), " fails", DescribeChanges(changes)),
+               HideSecrets(status, values));
+}
+
+}  // namespace
+
+absl::StatusOr<Subscription> AddRule(std::string_view name, Rule rule) {
+  absl::Status status = UserCodeScope::CheckMayWrite();
+  if (!status.ok()) return status;
+  const MutexLock lock(commit_mutex);
+  status = RunRule(name, rule, {});
+  if (!status.ok()) return status;
+  return AddObserver(nullptr, [name = std::string(name),
+                               rule = std::move(rule)](const Changes& changes) {
+    return RunRule(name, rule, changes);
+  });
+}
+
+}  // namespace knobs::internal

@@ -1,0 +1,24 @@
+// Rules: the user's conditions across several options.
+
+#ifndef KNOBS_SRC_REGISTRY_RULES_H_
+#define KNOBS_SRC_REGISTRY_RULES_H_
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "knobs/subscription.h"
+#include "option/layer_set.h"
+
+namespace knobs::internal {
+
+// A rule is given the values that a commit would change.
+using Rule = std::function<absl::Status(std::shared_ptr<const LayerSet>)>;
+
+// Runs the rule now and, if it holds, on every commit that checks rules.
+absl::StatusOr<Subscription> AddRule(std::string_view name, Rule rule);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_REGISTRY_RULES_H_

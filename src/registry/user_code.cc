@@ -1,0 +1,40 @@
+#include "registry/user_code.h"
+
+#include <utility>
+
+namespace knobs::internal {
+namespace {
+
+thread_local UserCodeScope* innermost = nullptr;
+
+}  // namespace
+
+UserCodeScope::UserCodeScope(Reads reads)
+    : reads_(reads), outer_(std::exchange(innermost, this)) {}
+
+UserCodeScope::~UserCodeScope() { innermost = outer_; }
+
+absl::Status UserCodeScope::CheckMayWrite() {
+  if (innermost == nullptr) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "a default, parser, check or rule may read options, but not change them");
+}
+
+UserCodeScope* UserCodeScope::Tentative() {
+  return innermost != nullptr && innermost->reads_ == Reads::kTentative
+             ? innermost
+             : nullptr;
+}
+
+absl::StatusOr<Value> ValidateOption(const Domain& domain, Input input,
+                                     const Origin& origin, UserCheck check) {
+  const UserCodeScope scope;
+  absl::StatusOr<Value> value = Validate(domain, input, check);
+  if (!scope.error.ok()) value = scope.error;
+  if (!value.ok()) {
+    value = BadValue(domain, input, origin.ToString(), value.status());
+  }
+  return value;
+}
+
+}  // namespace knobs::internal

@@ -1,0 +1,21 @@
+// Writes options as JSON. Users keep dumps, so what JsonValues writes must load
+// in every later release.
+
+#ifndef KNOBS_SRC_REPORT_JSON_H_
+#define KNOBS_SRC_REPORT_JSON_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "option/entry.h"
+
+namespace knobs::internal {
+
+// Both take their options in name order.
+absl::StatusOr<std::string> JsonValues(const std::vector<LayerPtr>& winners);
+std::string JsonSchema(const std::vector<Entry*>& entries);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_REPORT_JSON_H_

@@ -1,0 +1,176 @@
+#include "sources/environment.h"
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/cleanup/cleanup.h"
+#include "base/platform.h"
+#include "base/suggestions.h"
+#include "registry/evaluation.h"
+#include "registry/lookup.h"
+#include "registry/naming.h"
+#include "registry/user_code.h"
+#include "value/parse.h"
+#include "value/type.h"
+
+namespace knobs::internal {
+namespace {
+
+// The options whose first reading this thread is in, innermost first.
+struct FirstRead {
+  const Entry* entry;
+  const FirstRead* outer;
+};
+thread_local const FirstRead* first_reads = nullptr;
+
+bool IsInFirstRead(const Entry& entry) {
+  const FirstRead* read = first_reads;
+  while (read != nullptr && read->entry != &entry) read = read->outer;
+  return read != nullptr;
+}
+
+LayerPtr ErrorLayer(Entry& entry, Origin origin, absl::Status error) {
+  return entry.MakeLayer(std::move(origin),
+                         entry.definition().default_layer->value,
+                         std::move(error));
+}
+
+// Returns a layer for the first of the option's variables that is set, or null.
+LayerPtr ReadVariable(Entry& entry, const State& state) {
+  const Definition& definition = entry.definition();
+  for (size_t i = 0; i < definition.variables.size(); ++i) {
+    const std::optional<std::string> text =
+        GetVariable(definition.variables[i]);
+    if (!text.has_value() || CountsAsUnset(definition.domain, *text)) continue;
+    if (i > 0) WarnIfAlias(entry, definition.aliases[i - 1]);
+    WarnIfDeprecated(entry);
+
+    const Origin origin = {kFromVariable, definition.variables[i]};
+    absl::StatusOr<Value> value = ValidateOption(
+        definition.domain, Input::Text(*text), origin, UserCheck::kSkip);
+    if (!value.ok()) return ErrorLayer(entry, origin, value.status());
+    LayerPtr layer = entry.MakeLayer(origin, *std::move(value));
+
+    // An unchanged value is not checked again. A check that reads other options
+    // might refuse it by now, and a reload should not fail for that.
+    const LayerPtr old = state.Find(origin);
+    if (old != nullptr && old->error.ok() &&
+        SameValue(old->value, layer->value)) {
+      return layer;
+    }
+    absl::Status status = RunCheck(*layer);
+    return status.ok() ? layer : ErrorLayer(entry, origin, std::move(status));
+  }
+  return nullptr;
+}
+
+absl::Status ReadEnvironment(Entry& entry, State& state) {
+  const bool is_first = !std::exchange(state.env_read, true);
+  if (LayerPtr layer = ReadVariable(entry, state)) {
+    state.Put(std::move(layer));
+  } else if (!is_first) {
+    state.Withdraw({kFromVariable});
+  } else if (!entry.made_at_run_time()) {  // Define has checked its default.
+    // A check may read other options, so a default that fails it is not an
+    // invalid definition. Like a bad variable, it is an error while it wins.
+    const Layer& fallback = *entry.definition().default_layer;
+    absl::Status status = RunCheck(fallback);
+    if (!status.ok())
+      state.Put(ErrorLayer(entry, fallback.origin, std::move(status)));
+  }
+  return absl::OkStatus();
+}
+
+void WarnOfMisspeltVariables(const std::vector<Entry*>& entries) {
+  std::map<size_t, std::vector<std::string_view>> by_length;
+  for (const Entry* entry : entries) {
+    for (const std::string& variable : entry->definition().variables) {
+      by_length[variable.size()].push_back(variable);
+    }
+  }
+  for (const std::string& given : VariableNames()) {
+    std::string_view meant;
+    for (const size_t length :
+         {given.size() - 1, given.size() + 1, given.size()}) {
+      for (const std::string_view known : by_length[length]) {
+        if (meant != given && LooksLikeTypo(given, known)) meant = known;
+      }
+    }
+    if (meant.empty() || meant == given) continue;
+    {
+      static auto* const warned = new std::set<std::string>;
+      const MutexLock lock(registry_mutex);
+      if (!warned->insert(given).second) continue;
+    }
+    Warn(Cat("no option reads the variable ", QuoteName(given),
+             "; did you mean ", Printable(meant), "?"));
+  }
+}
+
+}  // namespace
+
+// Several threads may do this at once, and the first to commit wins. None waits
+// for another, so two checks that read each other's options cannot deadlock.
+void ReadEnvironmentOnce(Entry& entry) {
+  if (entry.published.ready() || IsInFirstRead(entry)) return;
+  EvaluateOnce(entry);
+  const FirstRead read = {&entry, first_reads};
+  first_reads = &read;
+  const absl::Cleanup done = [&read] { first_reads = read.outer; };
+  Proposal proposal;
+  proposal.Add(entry, [&entry](State& state) {
+    if (state.env_read) return absl::OkStatus();
+    absl::Status status = ReadEnvironment(entry, state);
+    // The end of a ScopedEnv may take back the value that was latched.
+    if (state.latched &&
+        !SameValue(state.latched->value, entry.Winner(state)->value)) {
+      state.latched = nullptr;
+    }
+    return status;
+  });
+  proposal.CommitForReader();
+}
+
+std::vector<State> CurrentStates(absl::Span<Entry* const> entries) {
+  std::vector<State> states;
+  states.reserve(entries.size());
+  // A saver on another thread may undo a first reading, so this may repeat.
+  while (states.size() < entries.size()) {
+    states.clear();
+    for (Entry* entry : entries) ReadEnvironmentOnce(*entry);
+    const MutexLock lock(registry_mutex);
+    for (const Entry* entry : entries) {
+      if (!entry->state().env_read && !IsInFirstRead(*entry)) break;
+      states.push_back(entry->state());
+    }
+  }
+  return states;
+}
+
+void ProposeEnvironment(Entry& entry, Proposal& proposal) {
+  proposal.Add(
+      entry, [&entry](State& state) { return ReadEnvironment(entry, state); });
+}
+
+void CheckEnvironment(Proposal& proposal) {
+  const std::vector<Entry*> entries = AllEntries();
+  WarnOfMisspeltVariables(entries);
+  for (Entry* entry : entries) ReadEnvironmentOnce(*entry);
+  const MutexLock lock(registry_mutex);
+  for (Entry* entry : entries) {
+    const auto is_bad = [](const LayerPtr& layer) {
+      return !layer->error.ok();
+    };
+    if (absl::c_none_of(entry->state().layers, is_bad)) continue;
+    proposal.Add(*entry, [entry](const State& state) {
+      const LayerPtr variable = state.Find({kFromVariable});
+      return (variable != nullptr ? variable : entry->Winner(state))->error;
+    });
+  }
+}
+
+}  // namespace knobs::internal

@@ -1,0 +1,31 @@
+// The environment as a source of values.
+
+#ifndef KNOBS_SRC_SOURCES_ENVIRONMENT_H_
+#define KNOBS_SRC_SOURCES_ENVIRONMENT_H_
+
+#include <vector>
+
+#include "absl/types/span.h"
+#include "registry/proposal.h"
+
+namespace knobs::internal {
+
+// Evaluates the option's definition and reads its variable, unless that is
+// done. Until this returns, the option's own parser and check read it as if it
+// had no variable.
+void ReadEnvironmentOnce(Entry& entry);
+
+// Returns the options' states at one instant, after ReadEnvironmentOnce.
+std::vector<State> CurrentStates(absl::Span<Entry* const> entries);
+
+// Proposes to read the option's variable again.
+void ProposeEnvironment(Entry& entry, Proposal& proposal);
+
+// Makes the commit fail on every bad variable, even a hidden one, and on every
+// default that its check refuses and no other layer hides. Call this after all
+// other edits. It also warns of variables that are one slip from an option's.
+void CheckEnvironment(Proposal& proposal);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_SOURCES_ENVIRONMENT_H_

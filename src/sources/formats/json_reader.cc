@@ -1,0 +1,137 @@
+#include "sources/formats/json_reader.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "absl/strings/str_replace.h"
+#include "base/text.h"
+#include "knobs/internal/codec.h"
+#include "nlohmann/json.hpp"
+
+namespace knobs::internal {
+namespace {
+
+constexpr int kMaxDepth = 32;
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+std::string Cause(const std::string& token,
+                  const nlohmann::json::exception& error) {
+  constexpr int kNumberOverflow = 406;
+  if (error.id == kNumberOverflow) return "a number is out of range";
+  const std::string what = absl::StrReplaceAll(
+      error.what(),
+      {{Cat("; last read: '", token, "'"), ""},
+       {"unexpected '}'; expected string literal",
+        "a comma follows the last item"},
+       {"unexpected ']'; expected '[', '{', or a literal",
+        "a comma follows the last item"},
+       {"invalid literal",
+        "a stray word or sign (keys, text, \"nan\" and \"inf\" take double "
+        "quotes; true, false and null are in lower case; a comment starts with "
+        "//)"}});
+  return what.substr(what.find(" - ") + 3);
+}
+
+class Reader final : public nlohmann::json::json_sax_t {
+ public:
+  explicit Reader(std::string_view text) : text_(text) {}
+
+  absl::StatusOr<std::vector<Member>> Read() && {
+    if (!nlohmann::json::sax_parse(text_, this,
+                                   nlohmann::json::input_format_t::json,
+                                   /*strict=*/true, /*ignore_comments=*/true)) {
+      return absl::InvalidArgumentError(error_);
+    }
+    return std::move(members_);
+  }
+
+  bool null() override { return Add(Value()); }
+  bool boolean(bool value) override { return Add(Encode(value)); }
+  bool number_integer(int64_t value) override { return Add(Encode(value)); }
+  bool number_unsigned(uint64_t value) override { return Add(Encode(value)); }
+  bool number_float(double value, const std::string& text) override {
+    Value number = Encode(value);
+    number.text = text;
+    // The parser writes the locale's decimal point.
+    const size_t point = text.find_first_not_of("0123456789+-eE");
+    if (point != std::string::npos) number.text[point] = '.';
+    return Add(std::move(number));
+  }
+  bool string(std::string& value) override { return Add(Value(value)); }
+  bool binary(binary_t& /*value*/) override { return false; }  // Not in JSON.
+
+  bool key(std::string& name) override {
+    if (depth_ == 1) members_.push_back({std::move(name), Value()});
+    return true;
+  }
+  bool start_object(size_t /*size*/) override {
+    if (depth_ > 0) members_.back().nested = "a nested object";
+    return Descend();
+  }
+  bool start_array(size_t /*size*/) override {
+    if (depth_ > 1 && members_.back().nested == nullptr) {
+      members_.back().nested = "a nested list";
+    }
+    return Add(Value::List()) && Descend();
+  }
+  bool end_object() override { return Ascend(); }
+  bool end_array() override { return Ascend(); }
+
+  bool parse_error(size_t position, const std::string& token,
+                   const nlohmann::json::exception& error) override {
+    const std::string_view before = text_.substr(0, position);
+    const auto line = std::count(before.begin(), before.end() - 1, '\n') + 1;
+    return Fail(Cat("line ", line, ": not valid JSON: ", Cause(token, error)));
+  }
+
+ private:
+  bool Fail(std::string error) {
+    error_ = std::move(error);
+    return false;
+  }
+
+  bool Add(Value value) {
+    if (depth_ == 0) return Fail("expected a JSON object of names and values");
+    Member& member = members_.back();
+    if (depth_ == 1) {
+      member.value = std::move(value);
+    } else if (member.nested == nullptr) {
+      member.value.Append(std::move(value));
+    }
+    return true;
+  }
+
+  bool Descend() {
+    return ++depth_ <= kMaxDepth ||
+           Fail(Cat("nested deeper than the limit of ", kMaxDepth, " levels"));
+  }
+  bool Ascend() {
+    --depth_;
+    return true;
+  }
+
+  std::string_view text_;
+  int depth_ = 0;
+  std::vector<Member> members_;
+  std::string error_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Member>> ReadJsonObject(std::string_view text) {
+  // The parser would take a NUL for the end of the file.
+  if (StartsWith(text, "\xff\xfe") || StartsWith(text, "\xfe\xff") ||
+      text.find('\0') != std::string_view::npos) {
+    return absl::InvalidArgumentError(
+        "it is UTF-16, UTF-32 or holds NUL bytes; save it as UTF-8");
+  }
+  ConsumePrefix(text, kByteOrderMark);
+  if (Trim(text).empty()) {
+    return absl::InvalidArgumentError("it is empty; write {} to set nothing");
+  }
+  return Reader(text).Read();
+}
+
+}  // namespace knobs::internal

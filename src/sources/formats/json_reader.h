@@ -1,0 +1,30 @@
+// The syntax of a config file: one JSON object, with comments.
+
+#ifndef KNOBS_SRC_SOURCES_FORMATS_JSON_READER_H_
+#define KNOBS_SRC_SOURCES_FORMATS_JSON_READER_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "knobs/internal/value.h"
+
+namespace knobs::internal {
+
+struct Member {
+  std::string key;
+  Value value;
+
+  // Names what the member holds, if that is more than a value or a flat list.
+  const char* nested = nullptr;
+};
+
+// Returns the object's members in order, with any repeated keys. An error gives
+// the line and the cause, and quotes nothing from `text`, which may hold
+// secrets.
+absl::StatusOr<std::vector<Member>> ReadJsonObject(std::string_view text);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_SOURCES_FORMATS_JSON_READER_H_

@@ -1,0 +1,48 @@
+#include "sources/presets.h"
+
+#include <string>
+#include <utility>
+
+#include "registry/registry.h"
+#include "registry/user_code.h"
+#include "sources/values.h"
+
+namespace knobs::internal {
+namespace {
+
+absl::StatusOr<Preset> FindPreset(std::string_view name) {
+  const MutexLock lock(registry_mutex);
+  const Presets& presets = GetRegistry().presets;
+  const auto found = presets.find(name);
+  if (found != presets.end()) return found->second;
+  std::string known;
+  for (const auto& [other, preset] : presets) {
+    known += Cat(known.empty() ? "the presets are " : ", ", Printable(other));
+  }
+  return absl::NotFoundError(Cat("unknown preset ", QuoteName(name), "; ",
+                                 known.empty() ? "none is defined" : known));
+}
+
+}  // namespace
+
+absl::Status AddPreset(std::string_view name, Preset preset) {
+  absl::Status status = UserCodeScope::CheckMayWrite();
+  if (!status.ok()) return status;
+  if (name.empty()) return absl::InvalidArgumentError("a preset needs a name");
+  const MutexLock lock(registry_mutex);
+  if (GetRegistry().presets.emplace(name, std::move(preset)).second)
+    return status;
+  return absl::AlreadyExistsError(
+      Cat("preset ", QuoteName(name), " is already defined"));
+}
+
+void ProposePreset(std::string_view name, Proposal& proposal) {
+  const absl::StatusOr<Preset> preset = FindPreset(name);
+  if (!preset.ok()) return proposal.Fail(preset.status());
+  for (const auto& [option, text] : preset->values) {
+    ProposeValue(option, Input::Text(text), {kFromPreset, std::string(name)},
+                 proposal);
+  }
+}
+
+}  // namespace knobs::internal

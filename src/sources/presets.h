@@ -1,0 +1,18 @@
+// Presets as a source of values.
+
+#ifndef KNOBS_SRC_SOURCES_PRESETS_H_
+#define KNOBS_SRC_SOURCES_PRESETS_H_
+
+#include <string_view>
+
+#include "knobs/preset.h"
+#include "registry/proposal.h"
+
+namespace knobs::internal {
+
+absl::Status AddPreset(std::string_view name, Preset preset);
+void ProposePreset(std::string_view name, Proposal& proposal);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_SOURCES_PRESETS_H_

@@ -1,0 +1,27 @@
+// Proposes single values. Code, flags, files and presets all come through here.
+
+#ifndef KNOBS_SRC_SOURCES_VALUES_H_
+#define KNOBS_SRC_SOURCES_VALUES_H_
+
+#include <string_view>
+
+#include "registry/proposal.h"
+#include "value/validate.h"
+
+namespace knobs::internal {
+
+// These validate `input` and propose it, or else make the commit fail.
+void ProposeValue(Entry& entry, Input input, Origin origin, Proposal& proposal);
+void ProposeValue(std::string_view name, Input input, Origin origin,
+                  Proposal& proposal);
+
+// Makes the commit fail because `origin` named no option.
+void FailUnknown(std::string_view name, const Origin& origin,
+                 Proposal& proposal);
+
+// The site is copied, because a plugin that set a value may be unloaded.
+inline Origin CodeAt(CallSite site) { return {kFromCode, ToString(site)}; }
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_SOURCES_VALUES_H_

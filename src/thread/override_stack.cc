@@ -1,0 +1,33 @@
+#include "thread/override_stack.h"
+
+#include "base/platform.h"
+
+namespace knobs::internal {
+
+absl::InlinedVector<LayerPtr, 8> VisibleOverrides() {
+  absl::InlinedVector<LayerPtr, 8> layers;
+  const Frame* at = this_thread.top;
+  for (; at != nullptr && !at->is_scope(); at = at->below) {
+    if (at->slot == 0) continue;
+    const auto& guard = static_cast<const Guard&>(*at);
+    layers.push_back(guard.entry->LayerAt(guard.word, guard.site));
+  }
+  const LayerSet* scoped = at ? static_cast<const Scope*>(at)->layers : nullptr;
+  if (scoped != nullptr) scoped->AppendTo(layers);
+  return layers;
+}
+
+std::shared_ptr<const LayerSet> CaptureOverrides() {
+  const Frame* top = this_thread.top;
+  if (top != nullptr && top->is_scope()) {
+    const LayerSet* scoped = static_cast<const Scope*>(top)->layers;
+    return scoped != nullptr ? scoped->shared_from_this() : nullptr;
+  }
+  auto layers = VisibleOverrides();
+  if (layers.empty()) return nullptr;
+  // The result may outlive a plugin whose call sites it names.
+  for (const LayerPtr& layer : layers) KeepLoaded(layer->origin.site.file);
+  return std::make_shared<const LayerSet>(absl::MakeSpan(layers));
+}
+
+}  // namespace knobs::internal

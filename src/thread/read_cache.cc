@@ -1,0 +1,119 @@
+#include "thread/read_cache.h"
+
+#include <algorithm>
+#include <memory>
+#include <new>
+
+#include "absl/numeric/bits.h"
+#include "base/platform.h"
+
+namespace knobs::internal {
+namespace {
+
+// Aligns a table to a cache line, so that no other thread's data shares one.
+template <typename T>
+struct LineAllocator {
+  using value_type = T;
+  static constexpr std::align_val_t kAlignment{kCacheLine};
+
+  T* allocate(size_t count) {
+    return static_cast<T*>(::operator new(count * sizeof(T), kAlignment));
+  }
+  void deallocate(T* block, size_t /*count*/) {
+    ::operator delete(static_cast<void*>(block), kAlignment);
+  }
+  bool operator==(const LineAllocator& /*other*/) const { return true; }
+  bool operator!=(const LineAllocator& /*other*/) const { return false; }
+};
+
+struct ReadCache {
+  std::vector<Shortcut, LineAllocator<Shortcut>> shortcuts;
+  std::vector<Slot, LineAllocator<Slot>> slots;
+  FingerprintCache fingerprint;
+};
+
+thread_local ReadCache* read_cache = nullptr;
+
+// If a later destructor reads an option, that makes a new cache, and this
+// function is called again.
+void FreeReadCache() {
+  const std::unique_ptr<ReadCache> freed(std::exchange(read_cache, nullptr));
+  this_thread = {this_thread.top};
+  for (const Slot& slot : freed->slots) {
+    if (slot.lease != nullptr) slot.lease->Disown();
+    if (slot.spare != nullptr) slot.spare->Disown();
+  }
+}
+
+ReadCache& GetReadCache() {
+  if (read_cache == nullptr) {
+    read_cache = new ReadCache;
+    AtThreadExit(&FreeReadCache);
+  }
+  return *read_cache;
+}
+
+bool Holds(const Lease* lease, Word word) {
+  return lease != nullptr && lease->word == word;
+}
+
+// No other thread can reach a lease that has no views, so it can be reused.
+bool HasNoViews(const Lease* lease) {
+  return lease != nullptr &&
+         lease->opened - lease->closed +
+                 lease->shared.load(std::memory_order_acquire) ==
+             Lease::kOwned;
+}
+
+}  // namespace
+
+FingerprintCache& GetFingerprintCache() { return GetReadCache().fingerprint; }
+
+void GrowTables(uint32_t slot) {
+  constexpr uint32_t kFewestSlots = 32;
+  const uint32_t count = std::max(kFewestSlots, absl::bit_ceil(slot + 1));
+  ReadCache& cache = GetReadCache();
+  cache.shortcuts.resize(count);
+  cache.slots.resize(count);
+  this_thread.shortcuts = cache.shortcuts.data();
+  this_thread.slots = cache.slots.data();
+  this_thread.slot_count = count;
+}
+
+Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
+                 bool set_shortcut) {
+  Published& published = entry.published;
+  const uint32_t index = published.EnsureSlot();
+  Slot& slot = ReachSlot(index);
+
+  // Use the spare if it has the wanted layer, or to keep the process-wide one.
+  const Word wanted = watched == nullptr ? layer->word : LoadWord(*watched);
+  if (!Holds(slot.lease, wanted) &&
+      (Holds(slot.spare, wanted) ||
+       Holds(slot.lease, LoadWord(published.word())))) {
+    std::swap(slot.lease, slot.spare);
+  }
+  Lease* replaced = nullptr;
+  if (!Holds(slot.lease, wanted)) {
+    if (watched != nullptr) {
+      layer = watched == &published.word()
+                  ? published.CopyLayer()
+                  : Layer::At(wanted).shared_from_this();
+    }
+    if (!HasNoViews(slot.lease))
+      replaced = std::exchange(slot.lease, new Lease);
+    slot.lease->word = layer->word;
+    slot.lease->object = layer->object.get();
+    slot.lease->layer.swap(layer);
+  }
+  Lease& lease = *slot.lease;
+  lease.watched = watched;
+  lease.AddView();
+  SetShortcut(index, watched != nullptr && set_shortcut ? &lease : nullptr);
+
+  // This comes last, because the old value's destructor may read options.
+  if (replaced != nullptr) replaced->Disown();
+  return lease;
+}
+
+}  // namespace knobs::internal

@@ -1,0 +1,22 @@
+// Converts one item from code to exactly an option's type.
+
+#ifndef KNOBS_SRC_VALUE_CONVERT_H_
+#define KNOBS_SRC_VALUE_CONVERT_H_
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "knobs/internal/domain.h"
+
+namespace knobs::internal {
+
+// Range-checks a number, and refuses any change of kind but that of an integer
+// to a float. It does not check bounds.
+absl::StatusOr<Value> ConvertItem(const Domain& domain, const Value& value);
+
+// Returns the error "`expected`, not a string", or whatever kind `value` is.
+absl::Status WrongKind(std::string_view expected, const Value& value);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_VALUE_CONVERT_H_

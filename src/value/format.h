@@ -1,0 +1,37 @@
+// Writes values and domains as text.
+
+#ifndef KNOBS_SRC_VALUE_FORMAT_H_
+#define KNOBS_SRC_VALUE_FORMAT_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "knobs/internal/domain.h"
+
+namespace knobs::internal {
+
+inline constexpr std::string_view kSecretText = "<secret>";
+
+// Returns the canonical text of a valid value or item. The text parses back to
+// the value, except for a list item with a comma and an optional "".
+std::string ToText(const Domain& domain, const Value& value);
+
+// Returns ToText, or kSecretText for a secret.
+std::string PublicText(const Domain& domain, const Value& value);
+
+// Returns a valid value for people: unambiguous, printable and never a secret.
+std::string Display(const Domain& domain, const Value& value);
+
+// Returns the text of a value that may not belong to the domain, for an error.
+std::string InvalidText(const Domain& domain, const Value& value);
+
+// Returns the type with its choices or bounds, as in "int32, at least 1".
+std::string Summary(const Domain& domain);
+
+// Returns the error "expected ...", which describes one item of the domain.
+absl::Status Expected(const Domain& domain);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_VALUE_FORMAT_H_

@@ -1,0 +1,25 @@
+// Reads one item from text. The rules are the same for every source.
+
+#ifndef KNOBS_SRC_VALUE_PARSE_H_
+#define KNOBS_SRC_VALUE_PARSE_H_
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "knobs/internal/domain.h"
+
+namespace knobs::internal {
+
+// The result has exactly the domain's item type, but its bounds are not
+// checked. An error says what was expected, and never repeats a secret's text.
+absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text);
+
+// True for a string without choices. Blanks round such a string are kept.
+bool IsFreeString(const Domain& domain);
+
+// True if a variable with this text counts as unset.
+bool CountsAsUnset(const Domain& domain, std::string_view text);
+
+}  // namespace knobs::internal
+
+#endif  // KNOBS_SRC_VALUE_PARSE_H_
