@@ -50,9 +50,6 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   value/value.cc
   option/definition.cc
   option/entry.cc
-  option/layer.cc
-  option/layer_set.cc
-  option/origin.cc
   option/published.cc
   option/state.cc
   thread/lease.cc

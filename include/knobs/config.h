@@ -26,8 +26,7 @@
 #include "knobs/preset.h"       // IWYU pragma: export
 #include "knobs/transaction.h"  // IWYU pragma: export
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 // Every member is thread-safe. Wherever a name is taken, an alias works too.
 class Config {
@@ -120,7 +119,6 @@ class Config {
                                   internal::CallSite site);
 };
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_CONFIG_H_

@@ -19,8 +19,7 @@
 #include "knobs/fingerprint.h"  // IWYU pragma: export
 #include "knobs/option.h"       // IWYU pragma: export
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 // An immutable set of overrides. It is cheap to copy, outlives the guards that
 // it came from, and may be used by many threads at once.
@@ -146,7 +145,6 @@ template <typename Fn>
                                                std::forward<Fn>(fn));
 }
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_CONTEXT_H_

@@ -13,8 +13,7 @@
 #include "absl/time/time.h"
 #include "knobs/internal/codec.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 namespace internal {
 absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
                                   const Value& fallback);
@@ -34,7 +33,6 @@ absl::StatusOr<T> GetEnv(std::string_view variable, const V& fallback) {
   return internal::Decode<T>(*value);
 }
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_ENV_H_

@@ -13,8 +13,7 @@
 #include "absl/status/statusor.h"
 #include "knobs/version.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 struct LoadOptions {
   // Skips keys that name no option, for a file that programs share.
@@ -41,7 +40,6 @@ std::string DumpText();
 // be. Each file is replaced atomically, and only once both are fully written.
 absl::Status WriteSummary(const std::filesystem::path& directory);
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_FILES_H_

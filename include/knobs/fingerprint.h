@@ -15,8 +15,7 @@
 #include "absl/base/optimization.h"
 #include "knobs/internal/thread_state.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 namespace internal {
 uint64_t ComputeFingerprint();
 }  // namespace internal
@@ -33,7 +32,6 @@ uint64_t ComputeFingerprint();
                                    : internal::ComputeFingerprint();
 }
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_FINGERPRINT_H_

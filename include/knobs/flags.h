@@ -22,8 +22,7 @@
 #include "absl/status/statusor.h"
 #include "knobs/option.h"  // IWYU pragma: export
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 // Call this in place of absl::ParseCommandLine. It parses options and the
 // program's ABSL_FLAGs, and checks variables and rules. Returns argv[0] and the
@@ -46,7 +45,6 @@ absl::Status RegisterAbslFlags();
 absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     int argc, const char* const* argv);
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_FLAGS_H_

@@ -17,8 +17,7 @@
 #include "knobs/source.h"
 #include "knobs/spec.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 struct OptionInfo {
   std::string name;
@@ -53,7 +52,6 @@ struct Explanation {
   std::vector<Layer> hidden;  // Highest rank first.
 };
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_INFO_H_

@@ -60,8 +60,7 @@
                                   #default_value "," #__VA_ARGS__, __FILE__, \
                                   __LINE__)
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 namespace internal {
 
 // The members of Option that need no template.
@@ -204,7 +203,6 @@ class [[nodiscard]] Override {
 template <typename T, typename V = T>
 Override(const Option<T>&, const V&) -> Override<T>;
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_OPTION_H_

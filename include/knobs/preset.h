@@ -13,15 +13,13 @@
 
 #include "knobs/version.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 struct Preset {
   std::string help{};
   std::vector<std::pair<std::string, std::string>> values{};  // Name, text.
 };
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_PRESET_H_

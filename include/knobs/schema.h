@@ -24,8 +24,7 @@
 #include "knobs/internal/access.h"
 #include "knobs/internal/fields.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 // A string, bool, integer, double or list of integers. Braces make a list, so
 // `{1}` is a list and `1` is not.
@@ -123,7 +122,6 @@ class Schema {
   internal::Fields fields_;
 };
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_SCHEMA_H_

@@ -11,8 +11,7 @@
 
 #include "knobs/version.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 // Lowest rank first. kFlag and kCode share a rank.
 enum class Source : uint8_t {
@@ -25,7 +24,6 @@ enum class Source : uint8_t {
   kOverride,
 };
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_SOURCE_H_

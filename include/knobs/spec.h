@@ -16,8 +16,7 @@
 #include "absl/status/status.h"
 #include "knobs/internal/domain.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 enum class Mutability : uint8_t {
   kScoped,   // May be set for the process and overridden on a thread.
@@ -61,7 +60,6 @@ struct Spec {
   std::string deprecated{};
 };
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_SPEC_H_

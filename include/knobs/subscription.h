@@ -13,8 +13,7 @@
 
 #include "knobs/internal/access.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 // Destroying a subscription, or assigning to it, ends it. Ending it waits for a
 // call that is running on another thread, so you may then free whatever the
@@ -32,7 +31,6 @@ class [[nodiscard]] Subscription {
   std::shared_ptr<void> rep_;  // Its deleter ends the subscription.
 };
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_SUBSCRIPTION_H_

@@ -23,8 +23,7 @@
 #include "knobs/context.h"  // IWYU pragma: export
 #include "knobs/internal/test_support.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 // Lets ::testing::PrintToStringParamName() name tests after their context.
 inline void PrintTo(const Context& context, std::ostream* out) {
@@ -111,7 +110,6 @@ auto AllValues(const Option<T>&... options) {
 }
 
 }  // namespace testing
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_TESTING_H_

@@ -17,8 +17,7 @@
 
 #include "knobs/option.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 // A list of changes for Config::Commit, which validates them. If an option is
 // listed twice, the later value wins. Thread-compatible.
@@ -81,7 +80,6 @@ class Values {
   std::shared_ptr<const internal::LayerSet> rep_;
 };
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_TRANSACTION_H_

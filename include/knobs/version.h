@@ -15,19 +15,20 @@
 #define KNOBS_VERSION 10100
 
 // Inline code knows the library's layouts, which may change with each minor
-// version. This namespace makes a mix of versions fail to link.
-#define KNOBS_INTERNAL_NAMESPACE v1_1
-
-// The ABI tag goes into the symbol of every variable whose type is from knobs.
-// Without it, a global option named `umask` would replace libc's function.
+// version. The inline namespace makes a mix of versions fail to link.
 //
-// Once `internal` and `testing` are declared here, `namespace knobs::internal`
-// reopens the namespace inside the versioned one.
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE __attribute__((abi_tag)) {
-  namespace internal {}
-  namespace testing {}
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+// Its ABI tag goes into the symbol of every variable whose type is from knobs.
+// Without the tag, a global option named `umask` would replace libc's function.
+// clang-format off
+#define KNOBS_INTERNAL_BEGIN_NAMESPACE \
+  namespace knobs { inline namespace v1_1 __attribute__((abi_tag)) {
+#define KNOBS_INTERNAL_END_NAMESPACE } }
+// clang-format on
+
+// After this, `namespace knobs::internal` reopens the versioned namespace's.
+KNOBS_INTERNAL_BEGIN_NAMESPACE
+namespace internal {}
+namespace testing {}
+KNOBS_INTERNAL_END_NAMESPACE
 
 #endif  // KNOBS_VERSION_H_

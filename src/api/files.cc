@@ -7,8 +7,7 @@
 #include "report/tables.h"
 #include "sources/config_file.h"
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 absl::Status LoadFile(const std::filesystem::path& path, LoadOptions options) {
   internal::Proposal proposal;
@@ -29,5 +28,4 @@ absl::Status WriteSummary(const std::filesystem::path& directory) {
                            internal::PeekAll(internal::EntriesByName()));
 }
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE

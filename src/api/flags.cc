@@ -31,8 +31,7 @@ absl::Status CommitAtStartUp(GivenFlags& given) {
 }  // namespace
 }  // namespace knobs::internal
 
-namespace knobs {
-inline namespace KNOBS_INTERNAL_NAMESPACE {
+KNOBS_INTERNAL_BEGIN_NAMESPACE
 
 using internal::Token;
 
@@ -73,6 +72,7 @@ absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
   WarnOfUnknownFlags(tokens, /*shared=*/true);
 
   internal::GivenFlags given;
+  given.proposal.Reserve(tokens.size());
   for (const Token& token : tokens) {
     if (token.is == Token::Is::kFlagAfterFalseDash) {
       internal::Warn(FalseDashMessage(token));
@@ -91,5 +91,4 @@ absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
   return std::vector<std::string>(rest.begin(), rest.end());
 }
 
-}  // namespace KNOBS_INTERNAL_NAMESPACE
-}  // namespace knobs
+KNOBS_INTERNAL_END_NAMESPACE

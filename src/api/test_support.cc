@@ -99,7 +99,7 @@ std::vector<std::string> ValueNames(Entry& entry) {
 }  // namespace
 
 std::function<void()> SaveConfig() {
-  return [checkpoint = Checkpoint()] { checkpoint.RestoreAll(); };
+  return [checkpoint = Checkpoint()]() mutable { checkpoint.RestoreAll(); };
 }
 
 std::function<std::vector<std::string>()> WatchForLeaks() {

@@ -5,9 +5,8 @@
 
 #include <string>
 #include <string_view>
-#include <type_traits>
 
-#include "absl/strings/string_view.h"
+#include "absl/strings/str_cat.h"
 #include "knobs/internal/call_site.h"
 
 namespace knobs::internal {
@@ -20,23 +19,18 @@ inline std::string_view ToStd(absl::string_view text) {
   return {text.data(), text.size()};
 }
 
-template <typename Piece>
-void AppendPiece(std::string& out, const Piece& piece) {
-  if constexpr (std::is_integral_v<Piece>) {
-    out += std::to_string(piece);
-  } else if constexpr (std::is_same_v<Piece, absl::string_view>) {
-    out += ToStd(piece);
-  } else {
-    out += piece;
-  }
+template <typename Other>
+const Other& ToCatPiece(const Other& piece) {
+  return piece;
+}
+inline absl::string_view ToCatPiece(std::string_view piece) {
+  return ToAbsl(piece);
 }
 
 // absl::StrCat for both kinds of string view.
 template <typename... Pieces>
 std::string Cat(const Pieces&... pieces) {
-  std::string out;
-  (AppendPiece(out, pieces), ...);
-  return out;
+  return absl::StrCat(ToCatPiece(pieces)...);
 }
 
 inline bool StartsWith(std::string_view text, std::string_view prefix) {

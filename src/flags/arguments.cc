@@ -90,6 +90,7 @@ std::string WithPlainDashes(std::string_view name) {
 std::vector<Token> ScanArguments(absl::Span<const char* const> argv,
                                  FlagArity (*lookup)(std::string_view name)) {
   std::vector<Token> tokens;
+  tokens.reserve(argv.size());
   for (size_t i = 1; i < argv.size() && std::string_view(argv[i]) != "--";
        i += tokens.back().count) {
     std::optional<std::string_view> next;

@@ -58,7 +58,7 @@ std::vector<Name*> NamesFrom(size_t& index) {
   }
   for (; index < registry.entries.size(); ++index) {
     const Entry& entry = *registry.entries[index];
-    if (!entry.has_definition() || entry.state().retired) continue;
+    if (!entry.in_use()) continue;
     found.push_back(registry.names.FindName(entry.name));
     for (const std::string& alias : entry.definition().aliases) {
       found.push_back(registry.names.FindName(alias));

@@ -4,7 +4,7 @@
 #define KNOBS_SRC_OPTION_ENTRY_H_
 
 #include <atomic>
-#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -33,6 +33,7 @@ class Entry {
   ~Entry() { delete definition_.load(); }
 
   const std::string name;
+  const size_t id = next_id_++;  // A small number that no other entry has.
   const Type& type;
   const Handle& handle;  // The first one. It has the site and the arguments.
 
@@ -49,14 +50,23 @@ class Entry {
   const State& state() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
     return state_;
   }
+  // True if the option has its definition and is not retired.
+  bool in_use() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+    return has_definition() && !state_.retired;
+  }
   State CopyState() const ABSL_LOCKS_EXCLUDED(registry_mutex) {
     const MutexLock lock(registry_mutex);
     return state_;
   }
 
-  // Replaces the state and publishes it. Only Proposal calls this. Returns a
-  // layer for the caller to drop after unlocking.
-  [[nodiscard]] LayerPtr Install(const State& next)
+  // Grows with each Install, so a commit can tell that its copy is out of date.
+  uint32_t revision() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+    return revision_;
+  }
+
+  // Swaps `next` with the state, and publishes it. Only Proposal calls this.
+  // Keep `next` and the result until after unlocking: they own the old layers.
+  [[nodiscard]] LayerPtr Install(State& next)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
   // Returns the layer that wins in `from`, which may be the default.
@@ -66,7 +76,7 @@ class Entry {
   }
 
   // `value` must be valid for this option.
-  LayerPtr MakeLayer(Origin origin, Value value, absl::Status error = {});
+  LayerPtr MakeLayer(Origin&& origin, Value&& value, absl::Status&& error = {});
 
   // Returns a layer for one of this option's words. A scalar has no layer of
   // its own, so it is given a new one, as an override at `site`.
@@ -77,13 +87,16 @@ class Entry {
   // The thread that is evaluating the definition. Only evaluation.cc uses this.
   const Evaluator* evaluator ABSL_GUARDED_BY(registry_mutex) = nullptr;
 
-  // The entry's place in the latest list of changes. Only proposal.cc uses
+  // The entry's place in the latest list of drafts. Only proposal.cc uses
   // this.
-  size_t change_index ABSL_GUARDED_BY(registry_mutex) = 0;
+  uint32_t draft_index ABSL_GUARDED_BY(registry_mutex) = 0;
 
  private:
-  std::atomic<const Definition*> definition_{nullptr};
+  static std::atomic<size_t> next_id_;
+
+  uint32_t revision_ ABSL_GUARDED_BY(registry_mutex) = 0;
   State state_ ABSL_GUARDED_BY(registry_mutex);
+  std::atomic<const Definition*> definition_{nullptr};
 };
 
 }  // namespace knobs::internal

@@ -8,18 +8,31 @@
 
 #include "absl/base/casts.h"
 #include "absl/status/status.h"
-#include "knobs/internal/value.h"
 #include "option/origin.h"
+#include "value/type.h"
 
 namespace knobs::internal {
 
 class Entry;
 
 // A layer never changes, so states, contexts, snapshots and views can share it.
-// Entry::MakeLayer makes one.
 struct Layer : std::enable_shared_from_this<Layer> {
   Layer(Entry& option, const Type& type, Origin&& from, Value&& valid,
-        absl::Status&& reason);
+        absl::Status&& reason)
+      : entry(option),
+        origin(std::move(from)),
+        value(std::move(valid)),
+        error(std::move(reason)),
+        object(IsScalar(type) ? nullptr : type.create(value), type.destroy),
+        word(IsScalar(type) ? ToWord(type, value)
+                            : reinterpret_cast<uintptr_t>(this)) {}
+
+  // Makes the layer for a guard on a scalar. Bind does this for each guard.
+  Layer(Entry& option, const Type& type, Word scalar, CallSite site)
+      : entry(option),
+        origin{kFromOverride, {}, site},
+        value(ToValue(type, scalar)),
+        word(scalar) {}
 
   // Returns the layer behind a word that is not a scalar.
   static const Layer& At(Word word) {
@@ -33,10 +46,11 @@ struct Layer : std::enable_shared_from_this<Layer> {
   // A bad variable, or a default that its check refuses, is kept as a layer
   // with this error. Its value is then the default, which only checks and rules
   // see.
-  const absl::Status error;
+  const absl::Status error{};
 
   // The value as its C++ type. This is null for a scalar.
-  const std::unique_ptr<const void, void (*)(const void*)> object;
+  const std::unique_ptr<const void, void (*)(const void*)> object{nullptr,
+                                                                  nullptr};
   const Word word;
 };
 

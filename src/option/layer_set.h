@@ -4,24 +4,34 @@
 #define KNOBS_SRC_OPTION_LAYER_SET_H_
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <vector>
 
+#include "absl/numeric/bits.h"
 #include "absl/types/span.h"
-#include "option/layer.h"
+#include "option/entry.h"
 
 namespace knobs::internal {
 
-// An immutable hash table, keyed by the address of each layer's entry.
+// An immutable hash table, keyed by the id of each layer's entry.
 class LayerSet : public std::enable_shared_from_this<LayerSet> {
  public:
   // Moves from `layers`. If an option has several of them, the first is kept.
-  explicit LayerSet(absl::Span<LayerPtr> layers);
+  explicit LayerSet(absl::Span<LayerPtr> layers)
+      : mask_(absl::bit_ceil(2 * layers.size()) - 1), buckets_(mask_ + 1) {
+    for (LayerPtr& layer : layers) {
+      auto& bucket = const_cast<LayerPtr&>(Find(layer->entry));
+      if (bucket == nullptr) bucket = std::move(layer);
+    }
+  }
 
-  // Returns null if the set has no layer for this option.
+  // Returns the option's layer, or else the null bucket where it would go.
   const LayerPtr& Find(const Entry& entry) const {
-    return buckets_[BucketOf(entry)];
+    // An odd factor scatters a run of ids, and gives no two of them one bucket.
+    for (size_t hash = entry.id * 0x4f1bbcddU;; ++hash) {
+      const LayerPtr& bucket = buckets_[hash & mask_];
+      if (bucket == nullptr || &bucket->entry == &entry) return bucket;
+    }
   }
 
   // Appends every layer to `out`, in no particular order.
@@ -33,16 +43,7 @@ class LayerSet : public std::enable_shared_from_this<LayerSet> {
   }
 
  private:
-  // Returns the bucket that has the option, or the empty one where it belongs.
-  size_t BucketOf(const Entry& entry) const {
-    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15U;
-    for (size_t i = reinterpret_cast<uintptr_t>(&entry) * kGoldenRatio >> 40U;;
-         ++i) {
-      i &= buckets_.size() - 1;
-      if (buckets_[i] == nullptr || &buckets_[i]->entry == &entry) return i;
-    }
-  }
-
+  size_t mask_;
   std::vector<LayerPtr> buckets_;  // A power of two, and at most half full.
 };
 

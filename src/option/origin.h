@@ -3,12 +3,12 @@
 #ifndef KNOBS_SRC_OPTION_ORIGIN_H_
 #define KNOBS_SRC_OPTION_ORIGIN_H_
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "base/text.h"
-#include "knobs/internal/call_site.h"
 #include "knobs/source.h"
 
 namespace knobs::internal {
@@ -31,7 +31,12 @@ inline constexpr SourceKind kFromCode = {Source::kCode, 4, false};
 inline constexpr SourceKind kFromOverride = {Source::kOverride, 5, false};
 
 // Returns text such as "variable APP_N" or "code at main.cc:7".
-std::string OriginText(Source source, std::string_view name);
+inline std::string OriginText(Source source, std::string_view name) {
+  constexpr std::array<const char*, 7> kPrefixes = {
+      "default at ", "preset ",  "file ",       "variable ",
+      "flag ",       "code at ", "override at "};
+  return Cat(kPrefixes[static_cast<size_t>(source)], Printable(name));
+}
 
 struct Origin {
   std::string Name() const {

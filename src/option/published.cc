@@ -57,13 +57,12 @@ void Published::EnableOverrides(std::optional<WordRange> valid) {
 }
 
 void Published::UpdateHandlesLocked() {
-  Word word = MarkerFor(ready() ? slot() : kNoSlot);
-  if (ready() && !takes_overrides() && layer_->object == nullptr &&
-      !IsMarker(word_)) {
-    word = word_;
-  }
+  const Word marker = MarkerFor(ready() ? slot() : kNoSlot);
+  const bool same_everywhere =
+      ready() && !takes_overrides() && !IsMarker(word_);
   for (const Handle* at = handles_; at != nullptr; at = at->next) {
-    at->word.store(word, std::memory_order_release);
+    at->word.store(same_everywhere && IsScalar(*at->type) ? word_ : marker,
+                   std::memory_order_release);
     if (valid_.has_value() && at->guard_slot.load() == kNoSlot) {
       at->guard_low = valid_->low;
       at->guard_span = valid_->span;

@@ -62,27 +62,20 @@ void Checkpoint::Restore(const std::vector<Entry*>& entries,
   proposal.Commit(CommitChecks::kNone).IgnoreError();
 }
 
-void Checkpoint::RestoreAll() const {
-  std::vector<Entry*> kept;
-  Proposal retirement;
+void Checkpoint::RestoreAll() {
+  std::vector<Entry*> entries;
   {
     const MutexLock lock(registry_mutex);
     GetRegistry().presets = presets_;
     for (Entry* entry : GetRegistry().entries) {
-      if (entry->state().retired) continue;
-      if (!entry->made_at_run_time() || states_.count(entry) != 0) {
-        kept.push_back(entry);
-        continue;
-      }
+      if (!entry->in_use()) continue;
+      entries.push_back(entry);
+      if (!entry->made_at_run_time() || states_.count(entry) != 0) continue;
       BindNamesLocked(*entry, nullptr);
-      retirement.Add(*entry, [](State& state) {
-        state.retired = true;
-        return absl::OkStatus();
-      });
+      states_.emplace(entry, entry->state()).first->second.retired = true;
     }
   }
-  retirement.Commit(CommitChecks::kNone).IgnoreError();
-  Restore(kept, FirstReading::kForget);
+  Restore(entries, FirstReading::kForget);
 }
 
 }  // namespace knobs::internal

@@ -35,7 +35,7 @@ class Checkpoint {
 
   // Restores every option and the presets, and retires the options that
   // Config::Define has made since.
-  void RestoreAll() const;
+  void RestoreAll();
 
  private:
   std::unordered_map<const Entry*, State> states_;

@@ -11,12 +11,11 @@ namespace knobs::internal {
 
 std::vector<Entry*> AllEntries() {
   EvaluateAll();
-  std::vector<Entry*> entries;
   const MutexLock lock(registry_mutex);
+  std::vector<Entry*> entries;
+  entries.reserve(GetRegistry().entries.size());
   for (Entry* entry : GetRegistry().entries) {
-    if (entry->has_definition() && !entry->state().retired) {
-      entries.push_back(entry);
-    }
+    if (entry->in_use()) entries.push_back(entry);
   }
   return entries;
 }

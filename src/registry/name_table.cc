@@ -17,11 +17,9 @@ bool HasCapitals(std::string_view text) {
 Entry* NameTable::FindIgnoringCase(std::string_view text) const {
   if (with_capitals_.empty() && !HasCapitals(text)) return Find(text);
   const std::string lower = Lower(text);
-  const auto [first, last] = with_capitals_.equal_range(lower);
-  for (auto it = first; it != last; ++it) {
-    if (Entry* entry = it->second->entry.load()) return entry;
-  }
-  return Find(lower);
+  const auto found = with_capitals_.find(lower);
+  Entry* entry = found != with_capitals_.end() ? Find(found->second) : nullptr;
+  return entry != nullptr ? entry : Find(lower);
 }
 
 Name& NameTable::Bind(std::string_view text, Entry* entry) {
@@ -29,9 +27,9 @@ Name& NameTable::Bind(std::string_view text, Entry* entry) {
   auto [bucket, name] = Probe(tables_.back(), text);
   if (name == nullptr) {
     name = &names_.emplace_back(text);
-    if (HasCapitals(text)) with_capitals_.emplace(Lower(text), name);
     bucket.store(name, std::memory_order_release);
   }
+  if (HasCapitals(text)) with_capitals_[Lower(text)] = text;
   name->warned.store(false, std::memory_order_relaxed);
   name->entry.store(entry, std::memory_order_release);
   return *name;

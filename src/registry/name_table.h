@@ -80,8 +80,8 @@ class NameTable {
   std::deque<Buckets> tables_ ABSL_GUARDED_BY(registry_mutex);
   std::deque<Name> names_ ABSL_GUARDED_BY(registry_mutex);
 
-  // The names that have capital letters, keyed by their lower case.
-  std::multimap<std::string, Name*> with_capitals_
+  // The latest name with capital letters, for each name in lower case.
+  std::map<std::string, std::string_view> with_capitals_
       ABSL_GUARDED_BY(registry_mutex);
 };
 

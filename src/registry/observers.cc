@@ -6,10 +6,19 @@
 #include <utility>
 #include <vector>
 
-#include "absl/cleanup/cleanup.h"
+#include "base/errors.h"
 #include "registry/registry.h"
 
 namespace knobs::internal {
+
+struct Observer {
+  // This is null once the subscription has ended.
+  std::shared_ptr<const ObserverFunction> function
+      ABSL_GUARDED_BY(registry_mutex);
+  std::thread::id caller ABSL_GUARDED_BY(registry_mutex);
+  bool call_due ABSL_GUARDED_BY(registry_mutex) = false;
+};
+
 namespace {
 
 // Puts off an exception until the work that must follow it is done.
@@ -38,60 +47,6 @@ class DeferredThrow {
   std::exception_ptr first_;
 };
 
-}  // namespace
-
-class Observer {
- public:
-  using FunctionPtr = std::shared_ptr<const ObserverFunction>;
-
-  explicit Observer(FunctionPtr function) : function_(std::move(function)) {}
-
-  absl::Status Call(const Changes& changes, DeferredThrow& thrown) {
-    absl::Status status;
-    bool calling = false;
-    const absl::Cleanup if_cancelled = [&] {
-      if (calling) NextCall(calling, /*stop=*/true);
-    };
-    while (const FunctionPtr function = NextCall(calling, /*stop=*/false)) {
-      thrown.Run([&] { status = (*function)(changes); });
-    }
-    return status;
-  }
-
-  // Waits for a call on another thread. Returns the function, for the caller to
-  // drop after unlocking.
-  FunctionPtr CancelLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-    FunctionPtr function = std::move(function_);
-    while (caller_ != std::thread::id() &&
-           caller_ != std::this_thread::get_id()) {
-      registry_mutex.Wait();
-    }
-    return function;
-  }
-
- private:
-  // Returns the function if this thread is to call it now, or else null.
-  // `calling` says whether this thread is the caller, and is updated.
-  FunctionPtr NextCall(bool& calling, bool stop) {
-    const MutexLock lock(registry_mutex);
-    if (!calling) {
-      call_due_ = true;
-      if (caller_ != std::thread::id()) return nullptr;
-    }
-    calling = !stop && function_ != nullptr && std::exchange(call_due_, false);
-    caller_ = calling ? std::this_thread::get_id() : std::thread::id();
-    if (calling) return function_;
-    registry_mutex.WakeAll();
-    return nullptr;
-  }
-
-  FunctionPtr function_ ABSL_GUARDED_BY(registry_mutex);  // Null if cancelled.
-  std::thread::id caller_ ABSL_GUARDED_BY(registry_mutex);
-  bool call_due_ ABSL_GUARDED_BY(registry_mutex) = false;
-};
-
-namespace {
-
 // A copy of the list lets an observer end subscriptions while it is called.
 using Observers = std::vector<std::shared_ptr<Observer>>;
 
@@ -101,44 +56,73 @@ void CopyObserversLocked(const Entry* entry, Observers& out)
   for (auto it = first; it != last; ++it) out.push_back(it->second);
 }
 
-void CallAll(const Observers& observers, const Changes& changes,
-             Errors& errors) {
+// Asks for a call. Returns true if this thread is to make it, and false if the
+// thread that is calling the observer now will.
+bool BecomeCaller(Observer& observer) {
+  const MutexLock lock(registry_mutex);
+  observer.call_due = true;
+  if (observer.caller != std::thread::id()) return false;
+  observer.caller = std::this_thread::get_id();
+  return true;
+}
+
+// Returns the function if a call is due. If none is, this thread stops being
+// the caller.
+std::shared_ptr<const ObserverFunction> NextCall(Observer& observer) {
+  const MutexLock lock(registry_mutex);
+  if (std::exchange(observer.call_due, false) && observer.function)
+    return observer.function;
+  observer.caller = std::thread::id();
+  registry_mutex.WakeAll();
+  return nullptr;
+}
+
+absl::Status CallAll(const Observers& observers, const Changes& changes) {
+  Errors errors;
   DeferredThrow thrown;
   for (const auto& observer : observers) {
-    errors.Add(observer->Call(changes, thrown));
+    if (!BecomeCaller(*observer)) continue;
+    while (const auto function = NextCall(*observer)) {
+      thrown.Run([&] { errors.Add((*function)(changes)); });
+    }
   }
   thrown.Finish();
+  return errors.ToStatus();
 }
 
 }  // namespace
 
 Subscription AddObserver(const Entry* entry, ObserverFunction function) {
-  const auto observer = std::make_shared<Observer>(
-      std::make_shared<const ObserverFunction>(std::move(function)));
+  const auto observer = std::make_shared<Observer>();
   const auto place = [&] {
+    auto shared = std::make_shared<const ObserverFunction>(std::move(function));
     const MutexLock lock(registry_mutex);
+    observer->function = std::move(shared);
     return GetRegistry().observers.emplace(entry, observer);
   }();
-  const auto cancel = [observer, place](void* /*unused*/) {
-    Observer::FunctionPtr dropped_after_unlocking;
+  const auto end = [observer, place](void* /*unused*/) {
+    std::shared_ptr<const ObserverFunction> dropped_after_unlocking;
     const MutexLock lock(registry_mutex);
     GetRegistry().observers.erase(place);
-    dropped_after_unlocking = observer->CancelLocked();
+    dropped_after_unlocking.swap(observer->function);
+    while (observer->caller != std::thread::id() &&
+           observer->caller != std::this_thread::get_id()) {
+      registry_mutex.Wait();
+    }
   };
   auto subscription =
-      Access::Make<Subscription>(std::shared_ptr<void>(nullptr, cancel));
-  Errors none;
-  if (entry != nullptr) CallAll({observer}, {}, none);
+      Access::Make<Subscription>(std::shared_ptr<void>(nullptr, end));
+  if (entry != nullptr) CallAll({observer}, {}).IgnoreError();
   return subscription;
 }
 
-void RunRules(const Changes& changes, Errors& errors) {
+absl::Status RunRules(const Changes& changes) {
   Observers rules;
   {
     const MutexLock lock(registry_mutex);
     CopyObserversLocked(nullptr, rules);
   }
-  CallAll(rules, changes, errors);
+  return rules.empty() ? absl::OkStatus() : CallAll(rules, changes);
 }
 
 void RunCallbacks(const Changes& changes) {
@@ -148,8 +132,7 @@ void RunCallbacks(const Changes& changes) {
     for (const Change& change : changes)
       CopyObserversLocked(change.entry, callbacks);
   }
-  Errors none;
-  CallAll(callbacks, changes, none);
+  if (!callbacks.empty()) CallAll(callbacks, changes).IgnoreError();
 }
 
 }  // namespace knobs::internal

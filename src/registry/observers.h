@@ -8,7 +8,6 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
-#include "base/errors.h"
 #include "knobs/subscription.h"
 #include "option/entry.h"
 
@@ -16,18 +15,16 @@ namespace knobs::internal {
 
 // What one commit does to one option.
 struct Change {
-  const LayerPtr& old_winner() const { return entry->Winner(before); }
-  const LayerPtr& new_winner() const { return entry->Winner(after); }
-
   Entry* entry;
-  State before;
-  State after;
+  LayerPtr before;  // The layers that win. They may have the same value.
+  LayerPtr after;
 };
 
 // The record of one commit: each option that it touches, in the order first
-// touched. The commit is checked, installed and announced from this record.
+// touched. Rules and callbacks are given this record.
 using Changes = absl::InlinedVector<Change, 1>;
 
+// A callback always returns OK.
 using ObserverFunction = std::function<absl::Status(const Changes&)>;
 
 // Adds a callback on `entry`, or a rule if `entry` is null. A callback is also
@@ -35,8 +32,8 @@ using ObserverFunction = std::function<absl::Status(const Changes&)>;
 // running, its thread calls the function again and the newcomer does not wait.
 Subscription AddObserver(const Entry* entry, ObserverFunction function);
 
-// Calls every rule, and adds their errors to `errors`.
-void RunRules(const Changes& changes, Errors& errors)
+// Calls every rule, and returns their errors together.
+absl::Status RunRules(const Changes& changes)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex);
 
 // Calls the callbacks of the options in `changes`. If some throw, the rest are

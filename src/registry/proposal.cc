@@ -1,123 +1,140 @@
 #include "registry/proposal.h"
 
-#include "absl/algorithm/container.h"
 #include "registry/registry.h"
 #include "registry/user_code.h"
 #include "value/format.h"
-#include "value/type.h"
 
 namespace knobs::internal {
+
+// The state that a commit would give one option.
+struct Draft {
+  explicit Draft(Entry& option) ABSL_SHARED_LOCKS_REQUIRED(registry_mutex)
+      : entry(&option),
+        revision(option.revision()),
+        state(option.state()),
+        replaced(option.Winner(state)) {}
+
+  Entry* entry;
+  uint32_t revision;  // The entry's revision when its state was copied.
+  State state;
+  LayerPtr replaced;  // The layer that readers had before the commit.
+};
+
 namespace {
 
-// Returns the index of the option's change, which it adds if there is none.
-size_t ChangeIndexLocked(Entry& entry, Changes& changes)
+using Drafts = absl::InlinedVector<Draft, 1>;
+
+// Returns the index of the option's draft, which it adds if there is none.
+size_t DraftIndexLocked(Entry& entry, Drafts& drafts)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-  if (entry.change_index >= changes.size() ||
-      changes[entry.change_index].entry != &entry) {
-    entry.change_index = changes.size();
-    changes.push_back({&entry, entry.state(), entry.state()});
+  if (entry.draft_index >= drafts.size() ||
+      drafts[entry.draft_index].entry != &entry) {
+    entry.draft_index = static_cast<uint32_t>(drafts.size());
+    drafts.emplace_back(entry);
   }
-  return entry.change_index;
+  return entry.draft_index;
 }
 
-absl::Status CheckChange(const Change& change, CommitChecks checks) {
-  const Entry& entry = *change.entry;
-  if (change.before.retired) {
+absl::Status CheckChange(const Change& change, const State& next,
+                         CommitChecks checks) {
+  const auto& [entry, before, after] = change;
+  const Domain& domain = entry->domain();
+  if (next.retired) {
     return absl::FailedPreconditionError(
-        Cat(entry.name, " was retired by a ConfigSaver"));
+        Cat(entry->name, " was retired by a ConfigSaver"));
   }
-  const LayerPtr& before = change.old_winner();
-  const LayerPtr& after = change.new_winner();
   // A file or preset may go beneath a bad variable that wins already.
   if (after == before) return absl::OkStatus();
   if (!after->error.ok()) {
     return checks >= CommitChecks::kReadable ? after->error : absl::OkStatus();
   }
-  const LayerPtr& latched = change.before.latched;
-  if (latched != nullptr && !SameValue(latched->value, after->value)) {
+  if (next.latched && !SameValue(next.latched->value, after->value)) {
     return absl::FailedPreconditionError(
-        Cat(entry.name, ": cannot take ", Display(entry.domain(), after->value),
+        Cat(entry->name, ": cannot take ", Display(domain, after->value),
             " from ", after->origin.ToString(),
             ": it is a start-up option, and the program has already read ",
-            Display(entry.domain(), latched->value)));
+            Display(domain, next.latched->value)));
   }
+  if (!domain.check || SameValue(before->value, after->value))
+    return absl::OkStatus();
   // An uncovered value passed the check once, but the check may read options
   // that have changed since.
-  const bool uncovered = change.after.layers.empty() ||
-                         absl::c_linear_search(change.before.layers, after);
-  return uncovered && !SameValue(before->value, after->value)
-             ? RunCheck(*after)
-             : absl::OkStatus();
+  const bool uncovered =
+      next.layers.empty() || entry->CopyState().Find(after->origin) == after;
+  return uncovered ? RunCheck(*after) : absl::OkStatus();
 }
 
 // Installs the new states, which cannot fail. Returns false, with nothing
-// installed, if another commit changed one of the options since the draft. One
-// of the two commits is then a reader's, which each option needs only once.
-bool TryInstall(const Changes& changes, bool for_reader) {
-  absl::InlinedVector<LayerPtr, 1> dropped_after_unlocking;
+// installed, if another commit changed one of the options since it was copied.
+// One of the two commits is then a reader's, and an option needs few of those.
+bool TryInstall(Drafts& drafts, bool for_reader) {
   const MutexLock lock(registry_mutex);
-  for (const Change& change : changes) {
-    if (!(change.entry->state() == change.before)) return false;
+  for (const Draft& draft : drafts) {
+    if (draft.entry->revision() != draft.revision) return false;
   }
-  for (const auto& [entry, before, after] : changes) {
-    if (after == before) continue;
+  for (auto& [entry, revision, state, replaced] : drafts) {
+    if (state == entry->state()) continue;
     // This is first, so a thread that reads the new value gets a new
     // fingerprint.
     if (!for_reader && entry->definition().in_fingerprint)
       ++fingerprint_version;
-    dropped_after_unlocking.push_back(entry->Install(after));
+    replaced = entry->Install(state);
   }
   return true;
 }
 
 }  // namespace
 
-Changes Proposal::Draft() {
-  Changes changes;
-  changes.reserve(edits_.size());
+Drafts Proposal::MakeDrafts() {
+  Drafts drafts;
+  drafts.reserve(edits_.size());
   {
     const MutexLock lock(registry_mutex);
     for (const Origin& origin : withdrawn_) {
       for (Entry* entry : GetRegistry().entries) {
         if (entry->state().retired || !entry->state().Find(origin)) continue;
-        const size_t index = ChangeIndexLocked(*entry, changes);
-        changes[index].after.Withdraw(origin);
+        const size_t index = DraftIndexLocked(*entry, drafts);
+        drafts[index].state.Withdraw(origin);
       }
     }
     for (Step& step : edits_)
-      step.change = ChangeIndexLocked(*step.entry, changes);
+      step.draft = DraftIndexLocked(*step.entry, drafts);
   }
-  for (const Step& step : edits_) Fail(step.edit(changes[step.change].after));
-  return changes;
+  for (const Step& step : edits_) Fail(step.edit(drafts[step.draft].state));
+  return drafts;
 }
 
 absl::Status Proposal::Commit(CommitChecks checks) {
-  absl::Status allowed = UserCodeScope::CheckMayWrite();
-  if (!allowed.ok()) return allowed;
+  absl::Status status = UserCodeScope::CheckMayWrite();
+  if (!status.ok()) return status;
   Changes changes;
-  {
+  for (bool installed = false; !installed;) {
     const Scope no_overrides;
     // A write from a value's destructor would otherwise take the lock twice.
     const UserCodeScope no_writes(UserCodeScope::Reads::kNormal);
     const MutexLock lock(commit_mutex);
-    do {
-      changes = Draft();
-      for (const Change& change : changes) {
-        if (checks >= CommitChecks::kOptions) Fail(CheckChange(change, checks));
-      }
-      if (checks >= CommitChecks::kRules && errors_.empty()) {
-        RunRules(changes, errors_);
-      }
-      if (!errors_.empty()) return errors_.ToStatus();
-    } while (!TryInstall(changes, /*for_reader=*/false));
+    Drafts drafts = MakeDrafts();
+    changes.clear();
+    changes.reserve(drafts.size());
+    for (auto& [entry, revision, state, replaced] : drafts) {
+      changes.push_back({entry, std::move(replaced), entry->Winner(state)});
+      if (checks != CommitChecks::kNone)
+        Fail(CheckChange(changes.back(), state, checks));
+    }
+    if (!errors_.empty()) return errors_.ToStatus();
+    if (checks == CommitChecks::kRules) status = RunRules(changes);
+    if (!status.ok()) return status;
+    installed = TryInstall(drafts, /*for_reader=*/false);
   }
   RunCallbacks(changes);
-  return absl::OkStatus();
+  return status;
 }
 
 void Proposal::CommitForReader() {
   const Scope no_overrides;
-  while (!TryInstall(Draft(), /*for_reader=*/true)) {
+  while (true) {
+    Drafts drafts = MakeDrafts();
+    if (TryInstall(drafts, /*for_reader=*/true)) return;
   }
 }
 

@@ -29,15 +29,19 @@ enum class CommitChecks : uint8_t {
   kRules,     // Every rule holds.
 };
 
+struct Draft;
+
 class Proposal {
  public:
-  // Changes a copy of an option's state. An edit may run the user's code, and
-  // may be run more than once. Its error makes the commit fail.
-  using Edit = absl::AnyInvocable<absl::Status(State&) const>;
-
+  // Adds an edit, `absl::Status edit(State&)`, which changes a copy of the
+  // option's state. An edit may run the user's code, and may be run more than
+  // once. Its error makes the commit fail. The entry must have its definition.
+  template <typename Edit>
   void Add(Entry& entry, Edit edit) {
-    edits_.push_back({&entry, std::move(edit)});
+    edits_.emplace_back(entry).edit = std::move(edit);
   }
+
+  void Reserve(size_t edits) { edits_.reserve(edits_.size() + edits); }
 
   // Withdraws what a source gave to any option, before the edits run.
   void WithdrawEverywhere(Origin origin) {
@@ -60,13 +64,15 @@ class Proposal {
 
  private:
   struct Step {
+    explicit Step(Entry& option) : entry(&option) {}
+
     Entry* entry;
-    Edit edit;
-    size_t change = 0;  // The entry's index in the Changes.
+    absl::AnyInvocable<absl::Status(State&) const> edit;
+    size_t draft = 0;  // The entry's index in the Drafts.
   };
 
   // Copies the options' states and runs the edits on the copies.
-  Changes Draft();
+  absl::InlinedVector<Draft, 1> MakeDrafts();
 
   absl::InlinedVector<Step, 1> edits_;
   std::vector<Origin> withdrawn_;

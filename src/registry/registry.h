@@ -20,7 +20,7 @@
 
 namespace knobs::internal {
 
-class Observer;
+struct Observer;
 
 // How knobs::core reaches Abseil's flags, which it does not link.
 struct FlagHooks {

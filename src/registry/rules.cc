@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/errors.h"
 #include "knobs/internal/thread_state.h"
 #include "registry/observers.h"
 #include "registry/secrets.h"
@@ -20,8 +21,8 @@ std::string DescribeChanges(const Changes& changes) {
   std::string text;
   size_t shown = 0;
   for (const Change& change : changes) {
-    const Layer& layer = *change.new_winner();
-    if (SameValue(layer.value, change.old_winner()->value)) continue;
+    const Layer& layer = *change.after;
+    if (SameValue(layer.value, change.before->value)) continue;
     if (shown == kMaxShown) return text + ", ...";
     text += Cat(shown++ == 0 ? " with " : ", ", layer.entry.name, " = ",
                 Display(layer.entry.domain(), layer.value), " from ",
@@ -35,7 +36,7 @@ absl::Status RunRule(std::string_view name, const Rule& rule,
   std::vector<LayerPtr> proposed;
   ValuesUnderTest values;
   for (const Change& change : changes) {
-    const LayerPtr& layer = change.new_winner();
+    const LayerPtr& layer = change.after;
     if (!layer->error.ok()) continue;
     proposed.push_back(layer);
     values.emplace_back(&layer->entry.domain(), &layer->value);

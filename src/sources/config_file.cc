@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <string>
 #include <system_error>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -94,15 +93,19 @@ void ProposeFile(const std::filesystem::path& path, bool ignore_unknown,
   };
 
   proposal.WithdrawEverywhere(origin);
-  std::unordered_set<const Entry*> seen;
+  proposal.Reserve(members->size());
+  std::vector<bool> seen;  // By entry id.
   for (auto& [key, value, nested] : *members) {
     Entry* entry = FindEntry(key, Case::kAny);
     if (entry == nullptr && (ignore_unknown || key == "$schema")) continue;
+    if (entry != nullptr && entry->id >= seen.size())
+      seen.resize(2 * entry->id + 1);
     if (nested != nullptr) {
       refuse(key, Cat("holds ", nested, "; the file is one flat object"));
     } else if (entry == nullptr) {
       FailUnknown(key, origin, proposal);
-    } else if (seen.insert(entry).second) {
+    } else if (!seen[entry->id]) {
+      seen[entry->id] = true;
       WarnIfAlias(*entry, key);
       ProposeValue(*entry, InputFor(entry->domain(), value), origin, proposal);
     } else {

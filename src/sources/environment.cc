@@ -35,7 +35,7 @@ bool IsInFirstRead(const Entry& entry) {
 
 LayerPtr ErrorLayer(Entry& entry, Origin origin, absl::Status error) {
   return entry.MakeLayer(std::move(origin),
-                         entry.definition().default_layer->value,
+                         Value(entry.definition().default_layer->value),
                          std::move(error));
 }
 
@@ -53,7 +53,7 @@ LayerPtr ReadVariable(Entry& entry, const State& state) {
     absl::StatusOr<Value> value = ValidateOption(
         definition.domain, Input::Text(*text), origin, UserCheck::kSkip);
     if (!value.ok()) return ErrorLayer(entry, origin, value.status());
-    LayerPtr layer = entry.MakeLayer(origin, *std::move(value));
+    LayerPtr layer = entry.MakeLayer(Origin(origin), *std::move(value));
 
     // An unchanged value is not checked again. A check that reads other options
     // might refuse it by now, and a reload should not fail for that.

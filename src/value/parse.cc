@@ -7,6 +7,7 @@
 #include <string>
 #include <system_error>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_split.h"
 #include "base/text.h"
 #include "value/convert.h"
@@ -26,47 +27,37 @@ std::optional<Number> FromChars(std::string_view text, Base... base) {
   return number;
 }
 
-std::optional<Value> ParseBool(std::string_view text) {
+absl::StatusOr<Value> ParseBool(const Domain& domain, std::string_view text) {
   static constexpr std::array<std::string_view, 12> kFalseThenTrue = {
       "n", "no", "f", "false", "off", "0", "y", "yes", "t", "true", "on", "1"};
-  for (size_t i = 0; i < kFalseThenTrue.size(); ++i) {
-    if (SameIgnoringCase(text, kFalseThenTrue[i])) {
-      return Encode(i >= kFalseThenTrue.size() / 2);
-    }
-  }
-  return std::nullopt;
+  const auto found = absl::c_find(kFalseThenTrue, Lower(text));
+  if (found == kFalseThenTrue.end()) return Expected(domain);
+  return Encode(found >= kFalseThenTrue.begin() + kFalseThenTrue.size() / 2);
 }
 
-std::optional<Value> ParseInteger(std::string_view text) {
+absl::StatusOr<Value> ParseInteger(const Domain& domain,
+                                   std::string_view text) {
   const bool negative = ConsumePrefix(text, "-");
   if (!negative) ConsumePrefix(text, "+");
   const bool hex = ConsumePrefix(text, "0x") || ConsumePrefix(text, "0X");
 
   std::string digits;
   for (const absl::string_view group : absl::StrSplit(ToAbsl(text), '_')) {
-    if (group.empty()) return std::nullopt;
+    if (group.empty()) return Expected(domain);
     digits += ToStd(group);
   }
-  const auto magnitude = FromChars<uint64_t>(digits, hex ? 16 : 10);
-  if (!magnitude.has_value()) return std::nullopt;
-  if (!negative) return Encode(*magnitude);
-  if (*magnitude > uint64_t{1} << 63U) return std::nullopt;
-  return Value(Kind::kSigned, 0 - *magnitude);
+  const auto size = FromChars<uint64_t>(digits, hex ? 16 : 10);
+  if (!size || (negative && *size > uint64_t{1} << 63U))
+    return Expected(domain);
+  return ConvertItem(
+      domain, negative ? Value(Kind::kSigned, 0 - *size) : Encode(*size));
 }
 
 template <typename Number>
-std::optional<Value> ParseFloat(std::string_view text) {
+absl::StatusOr<Value> ParseFloat(const Domain& domain, std::string_view text) {
   if (!StartsWith(text, "+-")) ConsumePrefix(text, "+");
   const auto number = FromChars<Number>(text);
-  if (!number.has_value()) return std::nullopt;
-  return Encode(*number);
-}
-
-std::optional<Value> ParseScalar(const ItemType& type, std::string_view text) {
-  if (type.kind == Kind::kBool) return ParseBool(text);
-  if (type.kind != Kind::kFloat) return ParseInteger(text);
-  return type.size == sizeof(float) ? ParseFloat<float>(text)
-                                    : ParseFloat<double>(text);
+  return number ? ConvertItem(domain, Encode(*number)) : Expected(domain);
 }
 
 absl::StatusOr<Value> ParseChoice(const Domain& domain, std::string_view text) {
@@ -102,9 +93,10 @@ absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text) {
   if (!domain.choices.empty()) return ParseChoice(domain, text);
   if (type.kind == Kind::kString) return Value(text);
   if (type.parse != nullptr) return ParseWithUsersParser(domain, text);
-  const std::optional<Value> scalar = ParseScalar(type, Trim(text));
-  if (!scalar.has_value()) return Expected(domain);
-  return ConvertItem(domain, *scalar);
+  if (type.kind == Kind::kBool) return ParseBool(domain, Trim(text));
+  if (type.kind != Kind::kFloat) return ParseInteger(domain, Trim(text));
+  return type.size == sizeof(float) ? ParseFloat<float>(domain, Trim(text))
+                                    : ParseFloat<double>(domain, Trim(text));
 }
 
 bool IsFreeString(const Domain& domain) {

@@ -23,17 +23,17 @@ struct Definition {
                 const std::string& notice);
 
   // FillDefinition copies these from the user's arguments.
-  Domain domain;
   std::string help;
   std::optional<std::string> env;
   std::vector<std::string> aliases;
   std::string deprecated;
+  Domain domain;
   Mutability mutability = Mutability::kScoped;
   bool in_fingerprint = false;
 
   // CompleteDefinition derives these.
-  std::vector<std::string> variables;  // The option's own, then its aliases'.
   LayerPtr default_layer;
+  std::vector<std::string> variables;  // The option's own, then its aliases'.
 };
 
 // Fills `out` and returns the default, which is not validated yet. Neither

@@ -55,12 +55,13 @@ struct Domain {
   std::string_view name{};  // What errors call the option or field.
   std::shared_ptr<const Value> min{};
   std::shared_ptr<const Value> max{};
-  std::vector<Choice> choices{};
-  std::function<absl::Status(const Value&)> check{};
-  bool secret = false;
 
   // A class's default. Its parser starts from a copy of this, as in Abseil.
   std::shared_ptr<const void> default_object{};
+
+  std::vector<Choice> choices{};
+  bool secret = false;
+  std::function<absl::Status(const Value&)> check{};
 };
 
 // `spec` is a Spec<T> or a FieldSpec<T>.
