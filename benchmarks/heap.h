@@ -1,5 +1,4 @@
-#ifndef KNOBS_BENCHMARKS_HEAP_H_
-#define KNOBS_BENCHMARKS_HEAP_H_
+#pragma once
 
 #include <malloc.h>
 
@@ -8,5 +7,3 @@ inline double HeapBytes() {
   const struct mallinfo2 info = mallinfo2();
   return static_cast<double>(info.uordblks + info.hblkhd);
 }
-
-#endif  // KNOBS_BENCHMARKS_HEAP_H_

@@ -1,5 +1,4 @@
-#ifndef KNOBS_BENCHMARKS_UNROLLED_H_
-#define KNOBS_BENCHMARKS_UNROLLED_H_
+#pragma once
 
 #include <utility>
 
@@ -31,5 +30,3 @@ template <typename Step>
     Unrolled(state, [&]() __attribute__((always_inline)) { __VA_ARGS__; }); \
   }                                                                         \
   BENCHMARK(name)->UseRealTime()->Threads(1)->Threads(2)
-
-#endif  // KNOBS_BENCHMARKS_UNROLLED_H_

@@ -34,7 +34,7 @@ function(knobs_library target short_name)
 endfunction()
 
 # Only the sources include these, and they have no compiled part.
-set(header_only algorithm_container any_invocable bits cleanup inlined_vector span)
+set(header_only algorithm_container bits cleanup inlined_vector span)
 
 knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   base/locks.cc
@@ -76,7 +76,6 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   access/overrides.cc
   access/read.cc
   access/resolve.cc
-  report/explain.cc
   report/info.cc
   api/config.cc
   api/context.cc
@@ -89,10 +88,10 @@ target_link_libraries(knobs_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 knobs_pass_on_standard(knobs_core)
 
 knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
+  base/file_io.cc
   sources/config_file.cc
   sources/formats/json_reader.cc
   report/json.cc
-  report/summary.cc
   report/tables.cc
   flags/abseil_bridge.cc
   flags/arguments.cc

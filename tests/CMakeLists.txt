@@ -8,6 +8,18 @@ function(knobs_shell_tests script programs)
   endforeach()
 endfunction()
 
+# Adds a test that the compiler refuses the marked lines. See refusal_test.sh.
+function(knobs_refusal_test name source section standard)
+  set(includes $<TARGET_PROPERTY:unit_tests,INCLUDE_DIRECTORIES>)
+  if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    set(every_error -ferror-limit=0)
+  endif()
+  add_test(NAME ${name} COMMAND_EXPAND_LISTS
+    COMMAND bash ${PROJECT_SOURCE_DIR}/tests/refusal_test.sh ${source} ${section}
+      ${CMAKE_CXX_COMPILER} ${CMAKE_CXX${standard}_STANDARD_COMPILE_OPTION}
+      "-I$<JOIN:${includes},;-I>" ${every_error} ${ARGN})
+endfunction()
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE knobs::knobs knobs::testing GTest::gmock)
@@ -23,6 +35,7 @@ add_subdirectory(compile)
 add_subdirectory(linking)
 add_subdirectory(programs)
 add_subdirectory(release)
+add_subdirectory(structure)
 if(KNOBS_BUILD_EXAMPLES)
   knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples
     gpu_plugin greeting_test jax_style launcher request_server trainer)

@@ -1,7 +1,6 @@
 // The C interface of a GPU plugin, after XLA's PJRT.
 
-#ifndef KNOBS_EXAMPLES_GPU_PLUGIN_PLUGIN_H_
-#define KNOBS_EXAMPLES_GPU_PLUGIN_PLUGIN_H_
+#pragma once
 
 // NOLINTBEGIN(modernize-*,performance-enum-size): this header is C.
 #include <stdbool.h>
@@ -40,5 +39,3 @@ bool GpuCreateClient(const struct GpuNamedValue* values, size_t count,
 }
 #endif
 // NOLINTEND(modernize-*,performance-enum-size)
-
-#endif  // KNOBS_EXAMPLES_GPU_PLUGIN_PLUGIN_H_

@@ -9,8 +9,7 @@
 // not allowed now. A check's or rule's error keeps its own code. A failed call
 // changes nothing.
 
-#ifndef KNOBS_CONFIG_H_
-#define KNOBS_CONFIG_H_
+#pragma once
 
 #include <functional>
 #include <memory>
@@ -67,7 +66,7 @@ class Config {
   template <typename V>
   absl::Status Update(std::string_view name, const V& value,
                       internal::CallSite site = internal::CallSite::Here()) {
-    return UpdateValue(name, internal::Encode(value), site);
+    return UpdateFrom(name, internal::Input::Of(internal::Encode(value)), site);
   }
   absl::Status UpdateFromText(
       std::string_view name, std::string_view text,
@@ -114,11 +113,8 @@ class Config {
   // null `type`, any type will do.
   static absl::StatusOr<internal::Entry*> FindReadable(
       std::string_view name, const internal::Type* type);
-  static absl::Status UpdateValue(std::string_view name,
-                                  const internal::Value& value,
-                                  internal::CallSite site);
+  static absl::Status UpdateFrom(std::string_view name, internal::Input input,
+                                 internal::CallSite site);
 };
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_CONFIG_H_

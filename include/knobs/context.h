@@ -3,8 +3,7 @@
 //   knobs::Override fast(app_mode, "fast");
 //   pool.Schedule(knobs::Bind([] { app_mode.Get(); }));  // "fast"
 
-#ifndef KNOBS_CONTEXT_H_
-#define KNOBS_CONTEXT_H_
+#pragma once
 
 #include <functional>
 #include <initializer_list>
@@ -37,7 +36,8 @@ class Context {
   [[nodiscard]] absl::StatusOr<Context> With(
       const Option<T>& option, const V& value,
       internal::CallSite site = internal::CallSite::Here()) const {
-    return WithValue(internal::EntryOf(option), internal::Encode(value), site);
+    return WithInput(internal::EntryOf(option),
+                     internal::Input::Of(internal::Encode(value)), site);
   }
 
   // Like With, but takes the name of any option and its value as text.
@@ -75,9 +75,11 @@ class Context {
 
  private:
   friend internal::Access;
+  explicit Context(std::shared_ptr<const internal::LayerSet> rep)
+      : rep_(std::move(rep)) {}
 
-  absl::StatusOr<Context> WithValue(internal::Entry& entry,
-                                    const internal::Value& value,
+  absl::StatusOr<Context> WithInput(internal::Entry& entry,
+                                    internal::Input input,
                                     internal::CallSite site) const;
 
   std::shared_ptr<const internal::LayerSet> rep_;  // Null if it is empty.
@@ -146,5 +148,3 @@ template <typename Fn>
 }
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_CONTEXT_H_

@@ -3,8 +3,7 @@
 //
 //   absl::StatusOr<int> rank = knobs::GetEnv<int>("RANK", 0);
 
-#ifndef KNOBS_ENV_H_
-#define KNOBS_ENV_H_
+#pragma once
 
 #include <string_view>
 #include <type_traits>
@@ -34,5 +33,3 @@ absl::StatusOr<T> GetEnv(std::string_view variable, const V& fallback) {
 }
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_ENV_H_

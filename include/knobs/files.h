@@ -3,8 +3,7 @@
 //   absl::Status loaded = knobs::LoadFile("app.json");
 //   absl::Status saved = knobs::WriteSummary("runs/42");
 
-#ifndef KNOBS_FILES_H_
-#define KNOBS_FILES_H_
+#pragma once
 
 #include <filesystem>
 #include <string>
@@ -41,5 +40,3 @@ std::string DumpText();
 absl::Status WriteSummary(const std::filesystem::path& directory);
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_FILES_H_

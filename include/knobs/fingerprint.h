@@ -6,8 +6,7 @@
 
 // IWYU pragma: private, include "knobs/context.h"
 
-#ifndef KNOBS_FINGERPRINT_H_
-#define KNOBS_FINGERPRINT_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -33,5 +32,3 @@ uint64_t ComputeFingerprint();
 }
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_FINGERPRINT_H_

@@ -12,8 +12,7 @@
 //   --knobs_explain=NAME   Prints why an option has its value.
 //   --knobs_print=FORMAT   Prints every option: text, json, markdown or schema.
 
-#ifndef KNOBS_FLAGS_H_
-#define KNOBS_FLAGS_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -46,5 +45,3 @@ absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     int argc, const char* const* argv);
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_FLAGS_H_

@@ -7,8 +7,7 @@
 
 // IWYU pragma: private, include "knobs/config.h"
 
-#ifndef KNOBS_INFO_H_
-#define KNOBS_INFO_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -52,6 +51,11 @@ struct Explanation {
   std::vector<Layer> hidden;  // Highest rank first.
 };
 
-KNOBS_INTERNAL_END_NAMESPACE
+namespace internal {
+class Entry;
+OptionInfo InfoOf(const Entry& entry);
+Explanation Explain(
+    Entry& entry);  // This is not a read, so it latches nothing.
+}  // namespace internal
 
-#endif  // KNOBS_INFO_H_
+KNOBS_INTERNAL_END_NAMESPACE

@@ -8,8 +8,7 @@
 //     std::cout << knobs::DumpText();
 //   }
 
-#ifndef KNOBS_KNOBS_H_
-#define KNOBS_KNOBS_H_
+#pragma once
 
 // IWYU pragma: begin_exports
 #include "knobs/config.h"
@@ -20,5 +19,3 @@
 #include "knobs/option.h"
 #include "knobs/schema.h"
 // IWYU pragma: end_exports
-
-#endif  // KNOBS_KNOBS_H_

@@ -8,8 +8,7 @@
 // The value that wins is the last of: default, preset, file, environment,
 // flag or code (the later write), thread override.
 
-#ifndef KNOBS_OPTION_H_
-#define KNOBS_OPTION_H_
+#pragma once
 
 #include <functional>
 #include <memory>
@@ -24,7 +23,6 @@
 #include "knobs/internal/guard.h"
 #include "knobs/internal/macro_support.h"
 #include "knobs/internal/read.h"
-#include "knobs/internal/registration.h"
 #include "knobs/spec.h"          // IWYU pragma: export
 #include "knobs/subscription.h"  // IWYU pragma: export
 #include "knobs/version.h"       // IWYU pragma: export
@@ -47,11 +45,10 @@
       &KnobsInternalEvaluate_##name);                                        \
   inline ::knobs::internal::Value KnobsInternalEvaluate_##name(              \
       ::knobs::internal::Definition& knobs_internal_out) {                   \
-    KNOBS_INTERNAL_BEGIN_DESIGNATORS                                         \
-    return KNOBS_INTERNAL_EXTENSION ::knobs::internal::FillDefinition<type>( \
+    /* C++17 has designated initialisers only as an extension. */            \
+    return __extension__ ::knobs::internal::FillDefinition<type>(            \
         knobs_internal_out, default_value,                                   \
         KNOBS_INTERNAL_HELP_AND_SPEC(__VA_ARGS__));                          \
-    KNOBS_INTERNAL_END_DESIGNATORS                                           \
   }                                                                          \
   }                                                                          \
   [[maybe_unused]] static const bool knobs_internal_registered_##name =      \
@@ -67,7 +64,8 @@ namespace internal {
 std::string_view NameOf(const Entry& entry);
 absl::Status SetValue(Entry& entry, const Value& value, CallSite site);
 absl::Status ResetValue(Entry& entry);
-Subscription Subscribe(Entry& entry, std::function<void(Word)> callback);
+Subscription Subscribe(Entry& entry,
+                       std::function<void(const Value&)> callback);
 
 }  // namespace internal
 
@@ -154,10 +152,11 @@ class Option {
             std::enable_if_t<std::is_invocable_v<Fn, const T&>, int> = 0>
   Subscription OnChange(Fn callback) const {
     const auto shared = std::make_shared<Fn>(std::move(callback));
-    return internal::Subscribe(EntryOf(rep_), [shared](internal::Word word) {
-      const T& value = internal::ValueAt<T>(word);
-      (*shared)(value);
-    });
+    return internal::Subscribe(EntryOf(rep_),
+                               [shared](const internal::Value& latest) {
+                                 const T decoded = internal::Decode<T>(latest);
+                                 (*shared)(decoded);
+                               });
   }
 
  private:
@@ -204,5 +203,3 @@ template <typename T, typename V = T>
 Override(const Option<T>&, const V&) -> Override<T>;
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_OPTION_H_

@@ -4,8 +4,7 @@
 
 // IWYU pragma: private, include "knobs/config.h"
 
-#ifndef KNOBS_PRESET_H_
-#define KNOBS_PRESET_H_
+#pragma once
 
 #include <string>
 #include <utility>
@@ -21,5 +20,3 @@ struct Preset {
 };
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_PRESET_H_

@@ -5,8 +5,7 @@
 //       "fraction", &GpuOptions::fraction, "help", {.min = 0, .max = 1});
 //   absl::StatusOr<GpuOptions> options = schema.Parse({{"fraction", 0.5}});
 
-#ifndef KNOBS_SCHEMA_H_
-#define KNOBS_SCHEMA_H_
+#pragma once
 
 #include <cstdint>
 #include <functional>
@@ -21,8 +20,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "knobs/internal/access.h"
 #include "knobs/internal/fields.h"
+#include "knobs/internal/handle.h"
 
 KNOBS_INTERNAL_BEGIN_NAMESPACE
 
@@ -88,10 +87,11 @@ class Schema {
   // given by name, and a duration or other class as text. Unknown names,
   // repeated names and bad values are all reported together, in name order.
   absl::StatusOr<Struct> Parse(const NamedValues& values) const {
-    std::vector<internal::FieldInput> inputs;
+    internal::NamedInputs inputs;
     inputs.reserve(values.size());
     for (const auto& [name, value] : values) {
-      inputs.push_back({name, &internal::Access::Rep(value), {}});
+      inputs.emplace_back(name,
+                          internal::Input::Of(internal::Access::Rep(value)));
     }
     return Build(inputs);
   }
@@ -99,10 +99,10 @@ class Schema {
   // Like Parse, but takes pairs of a name and text, in braces or any container.
   template <typename Pairs = std::vector<std::pair<std::string, std::string>>>
   absl::StatusOr<Struct> ParseText(const Pairs& texts) const {
-    std::vector<internal::FieldInput> inputs;
+    internal::NamedInputs inputs;
     inputs.reserve(std::size(texts));
     for (const auto& [name, text] : texts) {
-      inputs.push_back({name, nullptr, text});
+      inputs.emplace_back(name, internal::Input::Text(text));
     }
     return Build(inputs);
   }
@@ -111,8 +111,7 @@ class Schema {
   std::string Help() const { return fields_.Help(); }
 
  private:
-  absl::StatusOr<Struct> Build(
-      const std::vector<internal::FieldInput>& inputs) const {
+  absl::StatusOr<Struct> Build(const internal::NamedInputs& inputs) const {
     Struct object{};
     absl::Status status = fields_.Assign(inputs, &object);
     if (!status.ok()) return status;
@@ -123,5 +122,3 @@ class Schema {
 };
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_SCHEMA_H_

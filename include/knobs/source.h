@@ -4,8 +4,7 @@
 
 // IWYU pragma: private, include "knobs/config.h"
 
-#ifndef KNOBS_SOURCE_H_
-#define KNOBS_SOURCE_H_
+#pragma once
 
 #include <cstdint>
 
@@ -25,5 +24,3 @@ enum class Source : uint8_t {
 };
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_SOURCE_H_

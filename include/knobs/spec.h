@@ -4,8 +4,7 @@
 
 // IWYU pragma: private, include "knobs/option.h"
 
-#ifndef KNOBS_SPEC_H_
-#define KNOBS_SPEC_H_
+#pragma once
 
 #include <cstdint>
 #include <functional>
@@ -61,5 +60,3 @@ struct Spec {
 };
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_SPEC_H_

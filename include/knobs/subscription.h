@@ -5,13 +5,12 @@
 
 // IWYU pragma: private, include "knobs/option.h"
 
-#ifndef KNOBS_SUBSCRIPTION_H_
-#define KNOBS_SUBSCRIPTION_H_
+#pragma once
 
 #include <memory>
 #include <utility>
 
-#include "knobs/internal/access.h"
+#include "knobs/internal/handle.h"
 
 KNOBS_INTERNAL_BEGIN_NAMESPACE
 
@@ -32,5 +31,3 @@ class [[nodiscard]] Subscription {
 };
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_SUBSCRIPTION_H_

@@ -6,8 +6,7 @@
 //     ASSERT_TRUE(app_fast.Set(true).ok());  // Undone when `saver` ends.
 //   }
 
-#ifndef KNOBS_TESTING_H_
-#define KNOBS_TESTING_H_
+#pragma once
 
 #include <functional>
 #include <optional>
@@ -111,5 +110,3 @@ auto AllValues(const Option<T>&... options) {
 
 }  // namespace testing
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_TESTING_H_

@@ -6,8 +6,7 @@
 
 // IWYU pragma: private, include "knobs/config.h"
 
-#ifndef KNOBS_TRANSACTION_H_
-#define KNOBS_TRANSACTION_H_
+#pragma once
 
 #include <memory>
 #include <string>
@@ -81,5 +80,3 @@ class Values {
 };
 
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_TRANSACTION_H_

@@ -2,8 +2,7 @@
 //
 //   #if KNOBS_VERSION >= 10100  // 1.1.0 or later.
 
-#ifndef KNOBS_VERSION_H_
-#define KNOBS_VERSION_H_
+#pragma once
 
 #include "absl/base/config.h"
 
@@ -30,5 +29,3 @@ KNOBS_INTERNAL_BEGIN_NAMESPACE
 namespace internal {}
 namespace testing {}
 KNOBS_INTERNAL_END_NAMESPACE
-
-#endif  // KNOBS_VERSION_H_

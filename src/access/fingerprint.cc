@@ -63,10 +63,9 @@ FingerprintCache ReadFingerprinted() {
       Resolve(*entry);
     }
   }
-  const std::vector<State> states = CurrentStates(entries);
-  for (size_t i = 0; i < entries.size(); ++i) {
-    cache.options.push_back({entries[i]->Winner(states[i])});
-    if (!cache.options.back().global->error.ok()) cache.version = 0;
+  for (const LayerPtr& layer : GlobalWinners(entries)) {
+    cache.options.push_back({layer});
+    if (!layer->error.ok()) cache.version = 0;
   }
   return cache;
 }

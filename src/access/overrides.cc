@@ -43,7 +43,7 @@ std::optional<WordRange> FindValidRange(const Domain& domain) {
 
 }  // namespace
 
-absl::StatusOr<Value> ValidateOverride(Entry& entry, Input input,
+absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
                                        CallSite site) {
   EvaluateOnce(entry);
   const Origin origin = {kFromOverride, {}, site};

@@ -1,7 +1,6 @@
 // Validates an override, for a guard or a context.
 
-#ifndef KNOBS_SRC_ACCESS_OVERRIDES_H_
-#define KNOBS_SRC_ACCESS_OVERRIDES_H_
+#pragma once
 
 #include "absl/status/statusor.h"
 #include "option/entry.h"
@@ -11,9 +10,7 @@ namespace knobs::internal {
 
 // If the override is valid, this also makes the option's readers look in their
 // thread's table from now on. It allocates nothing for a valid scalar.
-absl::StatusOr<Value> ValidateOverride(Entry& entry, Input input,
+absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
                                        CallSite site);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_ACCESS_OVERRIDES_H_

@@ -1,11 +1,9 @@
 #include "knobs/internal/read.h"
 
 #include "access/resolve.h"
-#include "knobs/internal/registration.h"
 #include "registry/user_code.h"
 #include "thread/override_stack.h"
 #include "thread/read_cache.h"
-#include "value/type.h"
 
 namespace knobs::internal {
 namespace {
@@ -27,8 +25,9 @@ ABSL_ATTRIBUTE_NOINLINE Word ResolveWord(Entry& entry) {
 Word ReadWord(Entry& entry, Overrides overrides) {
   const Word* word = FindWord(entry, overrides);
   if (word == nullptr) return ResolveWord(entry);
-  const uint32_t slot = entry.published.slot();
-  if (slot != 0 && overrides == Overrides::kUse) SetShortcut(slot, word);
+  const uint32_t slot =
+      overrides == Overrides::kUse ? entry.published.slot() : 0;
+  if (ABSL_PREDICT_TRUE(slot != 0)) SetShortcut(slot, word);
   return LoadWord(*word);
 }
 
@@ -42,10 +41,6 @@ Lease& OpenView(Entry& entry, Overrides overrides) {
                    /*set_shortcut=*/overrides == Overrides::kUse);
 }
 
-Lease& OpenViewSlow(const Handle& handle) {
-  return OpenView(EntryOf(handle), Overrides::kUse);
-}
-
 LayerPtr ReadLayer(Entry& entry) {
   if (IsScalar(entry.type))
     return entry.LayerAt(ReadWord(entry, Overrides::kUse), {});
@@ -55,9 +50,7 @@ LayerPtr ReadLayer(Entry& entry) {
   return layer;
 }
 
-const void* ObjectAt(Word bits) { return Layer::At(bits).object.get(); }
-
-const Word* FindWordIn(const LayerSet* layers, const Entry& entry) {
+const Value* FindValueIn(const LayerSet* layers, const Entry& entry) {
   const Layer* layer = layers ? layers->Find(entry).get() : nullptr;
   // The program may see only one value of a kStartup option, so it must get the
   // live one. A rule sees the proposed one.
@@ -66,7 +59,7 @@ const Word* FindWordIn(const LayerSet* layers, const Entry& entry) {
        UserCodeScope::Tentative() == nullptr)) {
     return nullptr;
   }
-  return &layer->word;
+  return &layer->value;
 }
 
 }  // namespace knobs::internal

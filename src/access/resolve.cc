@@ -8,36 +8,32 @@
 namespace knobs::internal {
 
 LayerPtr Resolve(Entry& entry) {
-  while (true) {
-    const State state = std::move(CurrentStates({&entry}).front());
-    const LayerPtr& winner = entry.Winner(state);
-    if (UserCodeScope* scope = UserCodeScope::Tentative()) {
-      scope->error.Update(winner->error);
-      return winner;
-    }
-    DieUnlessOk(winner->error);
-    if (entry.definition().mutability != Mutability::kStartup ||
-        state.latched != nullptr) {
-      return winner;
-    }
+  UserCodeScope* tentative = UserCodeScope::Tentative();
+  LayerPtr winner = GlobalWinners({&entry}).front();
+  if (tentative != nullptr) {
+    tentative->error.Update(winner->error);
+    return winner;
+  }
+  if (entry.definition().mutability == Mutability::kStartup) {
     Proposal latch;
-    latch.Add(entry, [&entry](State& now) {
-      if (now.latched == nullptr) now.latched = entry.Winner(now);
-      return absl::OkStatus();
+    latch.Add(entry, [&](State& state) {
+      // A writer may have changed the option since `winner` was found.
+      if (state.env_read) winner = entry.Winner(state);
+      if (state.latched == nullptr) state.latched = winner;
     });
     latch.CommitForReader();
   }
+  DieUnlessOk(winner->error);
+  return winner;
 }
 
 std::vector<LayerPtr> PeekAll(absl::Span<Entry* const> entries) {
-  const std::vector<State> states = CurrentStates(entries);
+  std::vector<LayerPtr> layers = GlobalWinners(entries);
   auto visible = VisibleOverrides();
   const LayerSet overrides(absl::MakeSpan(visible));
-  std::vector<LayerPtr> layers;
-  layers.reserve(entries.size());
-  for (size_t i = 0; i < entries.size(); ++i) {
-    const LayerPtr& overriding = overrides.Find(*entries[i]);
-    layers.push_back(overriding ? overriding : entries[i]->Winner(states[i]));
+  for (LayerPtr& layer : layers) {
+    if (const LayerPtr& overriding = overrides.Find(layer->entry))
+      layer = overriding;
   }
   return layers;
 }

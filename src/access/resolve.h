@@ -1,7 +1,6 @@
 // Finds the layer that wins, for the reads that cannot just load a word.
 
-#ifndef KNOBS_SRC_ACCESS_RESOLVE_H_
-#define KNOBS_SRC_ACCESS_RESOLVE_H_
+#pragma once
 
 #include <vector>
 
@@ -20,5 +19,3 @@ std::vector<LayerPtr> PeekAll(absl::Span<Entry* const> entries);
 inline LayerPtr Peek(Entry& entry) { return PeekAll({&entry}).front(); }
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_ACCESS_RESOLVE_H_

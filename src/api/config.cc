@@ -5,12 +5,10 @@
 #include "registry/lookup.h"
 #include "registry/registry.h"
 #include "registry/rules.h"
-#include "report/explain.h"
 #include "sources/environment.h"
 #include "sources/presets.h"
 #include "sources/values.h"
 #include "value/format.h"
-#include "value/type.h"
 
 namespace knobs {
 
@@ -48,18 +46,16 @@ absl::StatusOr<std::string> Config::ReadText(std::string_view name) const {
   return ToText((*entry)->domain(), ReadLayer(**entry)->value);
 }
 
-absl::Status Config::UpdateValue(std::string_view name,
-                                 const internal::Value& value, CallSite site) {
+absl::Status Config::UpdateFrom(std::string_view name, Input input,
+                                CallSite site) {
   Proposal proposal;
-  ProposeValue(name, Input::Of(value), CodeAt(site), proposal);
+  ProposeValue(name, input, CodeAt(site), proposal);
   return proposal.Commit();
 }
 
 absl::Status Config::UpdateFromText(std::string_view name,
                                     std::string_view text, CallSite site) {
-  Proposal proposal;
-  ProposeValue(name, Input::Text(text), CodeAt(site), proposal);
-  return proposal.Commit();
+  return UpdateFrom(name, Input::Text(text), site);
 }
 
 absl::Status Config::Reset(std::string_view name) {

@@ -18,44 +18,28 @@ using internal::Entry;
 using internal::Input;
 using internal::LayerPtr;
 
-namespace {
-
-absl::StatusOr<Context> Extend(const internal::LayerSet* base, Entry& entry,
-                               Input input, CallSite site) {
+absl::StatusOr<Context> Context::WithInput(Entry& entry, Input input,
+                                           CallSite site) const {
   // The user's check sees the context's other overrides.
-  const internal::Scope scope(base);
+  const internal::Scope scope(rep_.get());
   absl::StatusOr<internal::Value> value = ValidateOverride(entry, input, site);
   if (!value.ok()) return value.status();
   internal::KeepLoaded(site.file);  // The context may outlive a plugin.
   std::vector<LayerPtr> layers = {
       entry.MakeLayer({internal::kFromOverride, {}, site}, *std::move(value))};
-  if (base != nullptr) base->AppendTo(layers);
-  Context context;
-  internal::Access::Rep(context) =
-      std::make_shared<const internal::LayerSet>(absl::MakeSpan(layers));
-  return context;
+  if (rep_ != nullptr) rep_->AppendTo(layers);
+  return Context(
+      std::make_shared<const internal::LayerSet>(absl::MakeSpan(layers)));
 }
 
-}  // namespace
-
-Context Context::Current() {
-  Context context;
-  context.rep_ = internal::CaptureOverrides();
-  return context;
-}
-
-absl::StatusOr<Context> Context::WithValue(Entry& entry,
-                                           const internal::Value& value,
-                                           CallSite site) const {
-  return Extend(rep_.get(), entry, Input::Of(value), site);
-}
+Context Context::Current() { return Context(internal::CaptureOverrides()); }
 
 absl::StatusOr<Context> Context::WithText(std::string_view name,
                                           std::string_view text,
                                           CallSite site) const {
   const absl::StatusOr<Entry*> entry = internal::UseEntry(name);
   if (!entry.ok()) return entry.status();
-  return Extend(rep_.get(), **entry, Input::Text(text), site);
+  return WithInput(**entry, Input::Text(text), site);
 }
 
 absl::StatusOr<Context> Context::WithText(
@@ -68,7 +52,7 @@ absl::StatusOr<Context> Context::WithText(
     if (other == nullptr) continue;
     if (other == entry) {
       WarnIfAlias(*entry, name);
-      return Extend(rep_.get(), *entry, Input::Text(text), site);
+      return WithInput(*entry, Input::Text(text), site);
     }
     known.emplace_back(allowed_name);
   }

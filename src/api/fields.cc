@@ -32,8 +32,7 @@ void Fields::Add(Field field) {
   by_name_.emplace(shared->name, shared);
 }
 
-absl::Status Fields::Assign(const std::vector<FieldInput>& inputs,
-                            void* object) const {
+absl::Status Fields::Assign(const NamedInputs& inputs, void* object) const {
   if (!error_.ok()) return error_;
   std::map<std::string_view, std::vector<Input>> by_name;
   std::vector<std::string_view> known;
@@ -41,8 +40,7 @@ absl::Status Fields::Assign(const std::vector<FieldInput>& inputs,
     by_name[name] = {};
     known.push_back(name);
   }
-  for (const auto& [name, value, text] : inputs)
-    by_name[name].push_back({value, text});
+  for (const auto& [name, input] : inputs) by_name[name].push_back(input);
 
   Errors errors;
   for (const auto& [name, given] : by_name) {

@@ -1,9 +1,9 @@
 #include "knobs/files.h"
 
 #include "access/resolve.h"
+#include "base/file_io.h"
 #include "registry/lookup.h"
 #include "report/json.h"
-#include "report/summary.h"
 #include "report/tables.h"
 #include "sources/config_file.h"
 
@@ -24,8 +24,14 @@ std::string DumpText() {
 }
 
 absl::Status WriteSummary(const std::filesystem::path& directory) {
-  return WriteSummaryFiles(directory,
-                           internal::PeekAll(internal::EntriesByName()));
+  if (directory.empty()) {
+    return absl::InvalidArgumentError("the summary's directory is empty text");
+  }
+  const auto winners = internal::PeekAll(internal::EntriesByName());
+  const absl::StatusOr<std::string> json = JsonValues(winners);
+  if (!json.ok()) return json.status();
+  return internal::ReplaceFiles(
+      directory, {{"config.json", *json}, {"config.txt", TextTable(winners)}});
 }
 
 KNOBS_INTERNAL_END_NAMESPACE

@@ -3,7 +3,6 @@
 #include "access/resolve.h"
 #include "sources/environment.h"
 #include "sources/values.h"
-#include "value/type.h"
 
 namespace knobs::internal {
 
@@ -21,12 +20,12 @@ absl::Status ResetValue(Entry& entry) {
   proposal.Add(entry, [](State& state) {
     state.Withdraw({kFromFlag});
     state.Withdraw({kFromCode});
-    return absl::OkStatus();
   });
   return proposal.Commit();
 }
 
-Subscription Subscribe(Entry& entry, std::function<void(Word)> callback) {
+Subscription Subscribe(Entry& entry,
+                       std::function<void(const Value&)> callback) {
   Resolve(entry);  // The callback is given the value, so this is a read.
   // Calls may be merged, so each takes the latest value and not its commit's.
   return AddObserver(
@@ -37,7 +36,7 @@ Subscription Subscribe(Entry& entry, std::function<void(Word)> callback) {
         if (layer->error.ok() && (delivered == nullptr ||
                                   !SameValue(delivered->value, layer->value))) {
           delivered = std::move(layer);
-          callback(delivered->word);
+          callback(delivered->value);
         }
         return absl::OkStatus();
       });

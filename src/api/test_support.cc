@@ -139,7 +139,6 @@ VariableChange::~VariableChange() {
     proposal.Add(*entry, [](State& state) {
       state.Withdraw({kFromVariable});
       state.env_read = false;
-      return absl::OkStatus();
     });
   }
   proposal.Commit(CommitChecks::kNone).IgnoreError();

@@ -1,7 +1,6 @@
 // What C++17 lacks for containers.
 
-#ifndef KNOBS_SRC_BASE_CONTAINERS_H_
-#define KNOBS_SRC_BASE_CONTAINERS_H_
+#pragma once
 
 #include <algorithm>
 
@@ -16,5 +15,3 @@ void EraseIf(Sequence& items, Predicate predicate) {
 }
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_BASE_CONTAINERS_H_

@@ -1,7 +1,6 @@
 // Builds an error out of other errors.
 
-#ifndef KNOBS_SRC_BASE_ERRORS_H_
-#define KNOBS_SRC_BASE_ERRORS_H_
+#pragma once
 
 #include <cstddef>
 #include <string>
@@ -51,5 +50,3 @@ class Errors {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_BASE_ERRORS_H_

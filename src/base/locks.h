@@ -5,8 +5,7 @@
 //   3. the lock of Abseil's flag registry, under which Abseil calls knobs
 //   4. registry_mutex
 
-#ifndef KNOBS_SRC_BASE_LOCKS_H_
-#define KNOBS_SRC_BASE_LOCKS_H_
+#pragma once
 
 #include <pthread.h>
 
@@ -60,5 +59,3 @@ extern Mutex mirror_mutex ABSL_ACQUIRED_AFTER(commit_mutex);
 extern Mutex registry_mutex ABSL_ACQUIRED_AFTER(commit_mutex, mirror_mutex);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_BASE_LOCKS_H_

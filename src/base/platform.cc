@@ -5,22 +5,14 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
-#include <cerrno>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
 
-#include "absl/cleanup/cleanup.h"
-
 namespace knobs::internal {
 namespace {
-
-absl::Status ErrnoStatus() {
-  return ToStatus({errno, std::generic_category()});
-}
 
 // One loaded range of a program or shared library.
 struct Segment {
@@ -55,8 +47,9 @@ int FindSegment(dl_phdr_info* module, size_t /*size*/, void* found) {
 
 }  // namespace
 
-absl::Status ToStatus(std::error_code error) {
-  return {absl::ErrnoToStatusCode(error.value()), error.message()};
+absl::Status ErrnoStatus(int number) {
+  return {absl::ErrnoToStatusCode(number),
+          std::generic_category().message(number)};
 }
 
 absl::Status Print(std::string_view text) {
@@ -120,51 +113,6 @@ void AtThreadExit(void (*cleanup)()) {
     return key;
   }();
   pthread_setspecific(kKey, reinterpret_cast<void*>(cleanup));
-}
-
-absl::StatusOr<std::string> ReadFile(const std::string& path,
-                                     size_t max_bytes) {
-  std::FILE* file = std::fopen(path.c_str(), "rbe");
-  if (file == nullptr) return ErrnoStatus();
-  const absl::Cleanup close = [file] { std::fclose(file); };
-  std::string contents;
-  std::array<char, 8192> block{};
-  while (std::feof(file) == 0) {
-    const size_t size = std::fread(block.data(), 1, block.size(), file);
-    if (std::ferror(file) != 0) {
-      return errno == EISDIR ? absl::InvalidArgumentError("it is a directory")
-                             : ErrnoStatus();
-    }
-    contents.append(block.data(), size);
-    if (contents.size() > max_bytes) {
-      return absl::InvalidArgumentError(
-          Cat("larger than the limit of ", max_bytes >> 20U, " MiB"));
-    }
-  }
-  return contents;
-}
-
-absl::StatusOr<std::string> WriteBeside(const std::string& path,
-                                        std::string_view contents) {
-  static std::atomic<uint64_t> serial{0};
-  std::string name;
-  std::FILE* file = nullptr;
-  do {  // Another host, or a crashed run, may have had the same process id.
-    name = Cat(path, ".tmp.", getpid(), ".", serial++);
-    file = std::fopen(name.c_str(), "wbxe");
-  } while (file == nullptr && errno == EEXIST);
-  if (file == nullptr) return ErrnoStatus();
-
-  absl::Status status;
-  if (std::fwrite(contents.data(), 1, contents.size(), file) <
-          contents.size() ||
-      std::fflush(file) != 0 || fsync(fileno(file)) != 0) {
-    status = ErrnoStatus();
-  }
-  if (std::fclose(file) != 0) status.Update(ErrnoStatus());
-  if (status.ok()) return name;
-  std::remove(name.c_str());
-  return status;
 }
 
 }  // namespace knobs::internal

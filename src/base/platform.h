@@ -1,22 +1,19 @@
-// Every call into the operating system, apart from the mutex in locks.h.
+// The process: its output, environment, shared libraries and threads.
 
-#ifndef KNOBS_SRC_BASE_PLATFORM_H_
-#define KNOBS_SRC_BASE_PLATFORM_H_
+#pragma once
 
-#include <cstddef>
+#include <cerrno>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "base/text.h"
 
 namespace knobs::internal {
 
-absl::Status ToStatus(std::error_code error);
+absl::Status ErrnoStatus(int number = errno);
 
 absl::Status Print(std::string_view text);  // To standard output.
 void Warn(std::string_view message);
@@ -41,13 +38,4 @@ void KeepLoaded(const void* address);
 // thread has one cleanup, which may ask to be called again.
 void AtThreadExit(void (*cleanup)());
 
-// The errors of these two functions give the cause, but not the path.
-absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
-
-// Writes `contents` durably to a new file beside `path`, and returns its name.
-absl::StatusOr<std::string> WriteBeside(const std::string& path,
-                                        std::string_view contents);
-
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_BASE_PLATFORM_H_

@@ -1,7 +1,6 @@
 // Guesses which name was meant.
 
-#ifndef KNOBS_SRC_BASE_SUGGESTIONS_H_
-#define KNOBS_SRC_BASE_SUGGESTIONS_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -29,5 +28,3 @@ absl::Status UnknownOption(std::string_view name,
                            const std::vector<std::string_view>& known);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_BASE_SUGGESTIONS_H_

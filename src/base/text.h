@@ -1,7 +1,6 @@
 // Helpers for text, and for messages that quote the user's text safely.
 
-#ifndef KNOBS_SRC_BASE_TEXT_H_
-#define KNOBS_SRC_BASE_TEXT_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -67,5 +66,3 @@ std::string Excerpt(std::string_view text);
 std::string QuoteName(std::string_view name);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_BASE_TEXT_H_

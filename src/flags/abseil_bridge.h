@@ -1,8 +1,7 @@
 // Options as real Abseil flags. abseil_bridge.cc is the only file that uses
 // absl::flags_internal.
 
-#ifndef KNOBS_SRC_FLAGS_ABSEIL_BRIDGE_H_
-#define KNOBS_SRC_FLAGS_ABSEIL_BRIDGE_H_
+#pragma once
 
 #include <string_view>
 #include <vector>
@@ -28,5 +27,3 @@ std::vector<char*> ParseWithAbseil(std::vector<char*> argv, GivenFlags& given);
 void ExitOnUsageError(const absl::Status& status);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_FLAGS_ABSEIL_BRIDGE_H_

@@ -1,7 +1,6 @@
 // Splits a command line into flags and the rest, by Abseil's syntax.
 
-#ifndef KNOBS_SRC_FLAGS_ARGUMENTS_H_
-#define KNOBS_SRC_FLAGS_ARGUMENTS_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -44,5 +43,3 @@ std::vector<Token> ScanArguments(absl::Span<const char* const> argv,
                                  FlagArity (*lookup)(std::string_view name));
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_FLAGS_ARGUMENTS_H_

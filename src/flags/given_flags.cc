@@ -5,9 +5,9 @@
 
 #include "access/resolve.h"
 #include "base/platform.h"
+#include "knobs/info.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
-#include "report/explain.h"
 #include "report/json.h"
 #include "report/tables.h"
 #include "sources/config_file.h"
@@ -26,14 +26,11 @@ void AddPresetFlag(std::string_view name, GivenFlags& given) {
 }
 
 void AddExplainFlag(std::string_view name, GivenFlags& given) {
-  Entry* entry = FindEntry(name);
-  if (entry == nullptr) {
-    return FailUnknown(name, {kFromFlag, Cat("--", kExplainFlag)},
-                       given.proposal);
-  }
-  WarnIfAlias(*entry, name);
+  const absl::StatusOr<Entry*> found = UseEntry(name);
+  given.proposal.Fail(About(Cat("flag --", kExplainFlag), found.status()));
+  if (!found.ok()) return;
   given.reports.emplace_back(
-      [entry] { return Explain(*entry).ToString() + "\n"; });
+      [entry = *found] { return Explain(*entry).ToString() + "\n"; });
 }
 
 void AddPrintFlag(std::string_view text, GivenFlags& given) {

@@ -1,7 +1,6 @@
 // What knobs' flags mean, whichever parser found them.
 
-#ifndef KNOBS_SRC_FLAGS_GIVEN_FLAGS_H_
-#define KNOBS_SRC_FLAGS_GIVEN_FLAGS_H_
+#pragma once
 
 #include <array>
 #include <functional>
@@ -47,5 +46,3 @@ absl::Status CommitFlag(std::string_view name, std::string_view text,
 absl::Status PrintWaitingReports();
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_FLAGS_GIVEN_FLAGS_H_

@@ -1,7 +1,6 @@
 // The text that --help shows for a flag, beside its name and default.
 
-#ifndef KNOBS_SRC_FLAGS_HELP_H_
-#define KNOBS_SRC_FLAGS_HELP_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -16,5 +15,3 @@ std::string HelpFor(const Entry& entry, std::string_view name);
 std::string HelpFor(const BuiltinFlag& flag);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_FLAGS_HELP_H_

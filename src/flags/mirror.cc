@@ -42,9 +42,14 @@ absl::Status CheckFlagNameLocked(std::string_view name, bool is_bool)
           other->Filename()));
 }
 
-absl::Status CheckFlagName(std::string_view name, const Type& type) {
+absl::Status CheckFlagNames(const Definition& definition) {
+  const bool is_bool = IsBool(*definition.domain.type);
   const MutexLock lock(mirror_mutex);
-  return CheckFlagNameLocked(name, IsBool(type));
+  absl::Status status = CheckFlagNameLocked(definition.domain.name, is_bool);
+  for (const std::string& alias : definition.aliases) {
+    status.Update(CheckFlagNameLocked(alias, is_bool));
+  }
+  return status;
 }
 
 // Returns the names of the built-in flags and of the entries from `index` on,
@@ -99,7 +104,7 @@ absl::Status AddNewOptions() {
 }  // namespace
 
 absl::Status StartMirroring() {
-  static constexpr FlagHooks kHooks = {&CheckFlagName, &AddNewOptions,
+  static constexpr FlagHooks kHooks = {&CheckFlagNames, &AddNewOptions,
                                        &PrintWaitingReports};
   absl::Status status = AddNewOptions();
   if (!status.ok()) return status;

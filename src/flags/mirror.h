@@ -1,7 +1,6 @@
 // Keeps Abseil's list of flags in step with the options.
 
-#ifndef KNOBS_SRC_FLAGS_MIRROR_H_
-#define KNOBS_SRC_FLAGS_MIRROR_H_
+#pragma once
 
 #include "absl/status/status.h"
 #include "knobs/version.h"
@@ -12,5 +11,3 @@ namespace knobs::internal {
 absl::Status StartMirroring();
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_FLAGS_MIRROR_H_

@@ -1,7 +1,6 @@
 // Suggests what a misspelt flag was meant to be.
 
-#ifndef KNOBS_SRC_FLAGS_UNKNOWN_FLAGS_H_
-#define KNOBS_SRC_FLAGS_UNKNOWN_FLAGS_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -19,5 +18,3 @@ void WarnOfUnknownFlags(const std::vector<Token>& tokens, bool shared);
 std::string FalseDashMessage(const Token& token);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_FLAGS_UNKNOWN_FLAGS_H_

@@ -2,8 +2,6 @@
 
 namespace knobs::internal {
 
-void Definition::SetHelp(std::string_view text) { help = text; }
-
 void Definition::SetTexts(const std::optional<std::string>& variable,
                           const std::vector<std::string>& old_names,
                           const std::string& notice) {

@@ -1,7 +1,6 @@
 // One option, as the compiled library sees it.
 
-#ifndef KNOBS_SRC_OPTION_ENTRY_H_
-#define KNOBS_SRC_OPTION_ENTRY_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -100,5 +99,3 @@ class Entry {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_OPTION_ENTRY_H_

@@ -1,7 +1,6 @@
 // One value of one option, with its origin.
 
-#ifndef KNOBS_SRC_OPTION_LAYER_H_
-#define KNOBS_SRC_OPTION_LAYER_H_
+#pragma once
 
 #include <cstdint>
 #include <memory>
@@ -55,5 +54,3 @@ struct Layer : std::enable_shared_from_this<Layer> {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_OPTION_LAYER_H_

@@ -1,7 +1,6 @@
 // The values of a context or a snapshot: at most one layer for each option.
 
-#ifndef KNOBS_SRC_OPTION_LAYER_SET_H_
-#define KNOBS_SRC_OPTION_LAYER_SET_H_
+#pragma once
 
 #include <cstddef>
 #include <memory>
@@ -30,7 +29,7 @@ class LayerSet : public std::enable_shared_from_this<LayerSet> {
     // An odd factor scatters a run of ids, and gives no two of them one bucket.
     for (size_t hash = entry.id * 0x4f1bbcddU;; ++hash) {
       const LayerPtr& bucket = buckets_[hash & mask_];
-      if (bucket == nullptr || &bucket->entry == &entry) return bucket;
+      if (ABSL_PREDICT_TRUE(!bucket || &bucket->entry == &entry)) return bucket;
     }
   }
 
@@ -48,5 +47,3 @@ class LayerSet : public std::enable_shared_from_this<LayerSet> {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_OPTION_LAYER_SET_H_

@@ -1,7 +1,6 @@
 // The kinds of source with their ranks, and where one value came from.
 
-#ifndef KNOBS_SRC_OPTION_ORIGIN_H_
-#define KNOBS_SRC_OPTION_ORIGIN_H_
+#pragma once
 
 #include <array>
 #include <cstdint>
@@ -59,5 +58,3 @@ struct Origin {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_OPTION_ORIGIN_H_

@@ -1,8 +1,7 @@
 // What readers see of an option without a lock. docs/architecture.md gives the
 // reason for each memory order.
 
-#ifndef KNOBS_SRC_OPTION_PUBLISHED_H_
-#define KNOBS_SRC_OPTION_PUBLISHED_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -74,5 +73,3 @@ class Published {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_OPTION_PUBLISHED_H_

@@ -1,7 +1,6 @@
 #include "option/state.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/containers.h"
 

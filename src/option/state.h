@@ -1,7 +1,6 @@
 // Everything about an option that a commit can change.
 
-#ifndef KNOBS_SRC_OPTION_STATE_H_
-#define KNOBS_SRC_OPTION_STATE_H_
+#pragma once
 
 #include <utility>
 #include <vector>
@@ -46,5 +45,3 @@ struct State {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_OPTION_STATE_H_

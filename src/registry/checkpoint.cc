@@ -52,10 +52,9 @@ void Checkpoint::Restore(const std::vector<Entry*>& entries,
   Proposal proposal;
   for (Entry* entry : entries) {
     proposal.Add(*entry, [&saved = Saved(*entry), reading](State& state) {
-      if (state.retired) return absl::OkStatus();
+      if (state.retired) return;
       state = reading == FirstReading::kKeep ? WithFirstReading(saved, state)
                                              : saved;
-      return absl::OkStatus();
     });
   }
   // A commit is refused only inside the user's code, where nothing has changed.

@@ -1,8 +1,7 @@
 // Saves and restores options. ConfigSaver, the leak check and absl::FlagSaver
 // all use this.
 
-#ifndef KNOBS_SRC_REGISTRY_CHECKPOINT_H_
-#define KNOBS_SRC_REGISTRY_CHECKPOINT_H_
+#pragma once
 
 #include <cstdint>
 #include <unordered_map>
@@ -43,5 +42,3 @@ class Checkpoint {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_CHECKPOINT_H_

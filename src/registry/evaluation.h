@@ -1,7 +1,6 @@
 // Turns the arguments of KNOBS_OPTION or Config::Define into a Definition.
 
-#ifndef KNOBS_SRC_REGISTRY_EVALUATION_H_
-#define KNOBS_SRC_REGISTRY_EVALUATION_H_
+#pragma once
 
 #include "absl/status/status.h"
 #include "option/entry.h"
@@ -29,5 +28,3 @@ absl::Status CannotDefine(std::string_view name, CallSite site,
                           const absl::Status& reason);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_EVALUATION_H_

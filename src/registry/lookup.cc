@@ -45,16 +45,13 @@ Entry* FindEntry(std::string_view name, Case match) {
 }
 
 absl::StatusOr<Entry*> UseEntry(std::string_view name) {
-  Entry* entry = FindEntry(name);
-  if (entry == nullptr) return UnknownOption(name, OptionNames());
-  WarnIfAlias(*entry, name);
-  return entry;
-}
-
-std::vector<std::string_view> OptionNames() {
+  if (Entry* entry = FindEntry(name)) {
+    WarnIfAlias(*entry, name);
+    return entry;
+  }
   std::vector<std::string_view> names;
   for (const Entry* entry : AllEntries()) names.emplace_back(entry->name);
-  return names;
+  return UnknownOption(name, names);
 }
 
 }  // namespace knobs::internal

@@ -1,8 +1,7 @@
 // Finds and lists options. Every entry that these functions return has its
 // definition.
 
-#ifndef KNOBS_SRC_REGISTRY_LOOKUP_H_
-#define KNOBS_SRC_REGISTRY_LOOKUP_H_
+#pragma once
 
 #include <cstdint>
 #include <string_view>
@@ -28,9 +27,4 @@ Entry* FindEntry(std::string_view name, Case match = Case::kExact);
 // alias, and its error suggests the nearest names.
 absl::StatusOr<Entry*> UseEntry(std::string_view name);
 
-// Returns the names to suggest, which leave out aliases.
-std::vector<std::string_view> OptionNames();
-
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_LOOKUP_H_

@@ -1,7 +1,6 @@
 // Finds an option by its name or alias, without a lock.
 
-#ifndef KNOBS_SRC_REGISTRY_NAME_TABLE_H_
-#define KNOBS_SRC_REGISTRY_NAME_TABLE_H_
+#pragma once
 
 #include <atomic>
 #include <cstddef>
@@ -86,5 +85,3 @@ class NameTable {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_NAME_TABLE_H_

@@ -1,7 +1,6 @@
 // Which names an option may take, and the warnings for old names.
 
-#ifndef KNOBS_SRC_REGISTRY_NAMING_H_
-#define KNOBS_SRC_REGISTRY_NAMING_H_
+#pragma once
 
 #include <string_view>
 
@@ -33,5 +32,3 @@ void WarnIfAlias(const Entry& entry, std::string_view spelling);
 void WarnIfDeprecated(const Entry& entry);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_NAMING_H_

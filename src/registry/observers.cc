@@ -21,39 +21,18 @@ struct Observer {
 
 namespace {
 
-// Puts off an exception until the work that must follow it is done.
-class DeferredThrow {
- public:
-  template <typename Fn>
-  void Run(Fn fn) {
-#ifdef __cpp_exceptions
-    try {
-      fn();
-    } catch (...) {
-      // A thread's cancellation has no exception_ptr, and cannot be put off.
-      if (std::current_exception() == nullptr) throw;
-      if (first_ == nullptr) first_ = std::current_exception();
-    }
-#else
-    fn();
-#endif
-  }
-
-  void Finish() const {
-    if (first_ != nullptr) std::rethrow_exception(first_);
-  }
-
- private:
-  std::exception_ptr first_;
-};
-
 // A copy of the list lets an observer end subscriptions while it is called.
 using Observers = std::vector<std::shared_ptr<Observer>>;
 
-void CopyObserversLocked(const Entry* entry, Observers& out)
-    ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-  const auto [first, last] = GetRegistry().observers.equal_range(entry);
-  for (auto it = first; it != last; ++it) out.push_back(it->second);
+Observers CopyObservers(absl::Span<const Change> changes) {
+  Observers observers;
+  const MutexLock lock(registry_mutex);
+  for (const Change& change : changes) {
+    const auto [first, last] =
+        GetRegistry().observers.equal_range(change.entry);
+    for (auto it = first; it != last; ++it) observers.push_back(it->second);
+  }
+  return observers;
 }
 
 // Asks for a call. Returns true if this thread is to make it, and false if the
@@ -78,15 +57,26 @@ std::shared_ptr<const ObserverFunction> NextCall(Observer& observer) {
 }
 
 absl::Status CallAll(const Observers& observers, const Changes& changes) {
+  if (observers.empty()) return absl::OkStatus();
   Errors errors;
-  DeferredThrow thrown;
+  std::exception_ptr thrown;
   for (const auto& observer : observers) {
     if (!BecomeCaller(*observer)) continue;
     while (const auto function = NextCall(*observer)) {
-      thrown.Run([&] { errors.Add((*function)(changes)); });
+#ifdef __cpp_exceptions
+      try {
+        errors.Add((*function)(changes));
+      } catch (...) {
+        // A thread's cancellation has no exception_ptr, and cannot be put off.
+        if (std::current_exception() == nullptr) throw;
+        if (thrown == nullptr) thrown = std::current_exception();
+      }
+#else
+      errors.Add((*function)(changes));
+#endif
     }
   }
-  thrown.Finish();
+  if (thrown != nullptr) std::rethrow_exception(thrown);
   return errors.ToStatus();
 }
 
@@ -117,22 +107,11 @@ Subscription AddObserver(const Entry* entry, ObserverFunction function) {
 }
 
 absl::Status RunRules(const Changes& changes) {
-  Observers rules;
-  {
-    const MutexLock lock(registry_mutex);
-    CopyObserversLocked(nullptr, rules);
-  }
-  return rules.empty() ? absl::OkStatus() : CallAll(rules, changes);
+  return CallAll(CopyObservers({Change{}}), changes);  // Rules have no entry.
 }
 
 void RunCallbacks(const Changes& changes) {
-  Observers callbacks;
-  {
-    const MutexLock lock(registry_mutex);
-    for (const Change& change : changes)
-      CopyObserversLocked(change.entry, callbacks);
-  }
-  if (!callbacks.empty()) CallAll(callbacks, changes).IgnoreError();
+  CallAll(CopyObservers(changes), changes).IgnoreError();
 }
 
 }  // namespace knobs::internal

@@ -1,8 +1,7 @@
 // The user's functions that a commit calls: rules before it takes effect, and
 // callbacks after.
 
-#ifndef KNOBS_SRC_REGISTRY_OBSERVERS_H_
-#define KNOBS_SRC_REGISTRY_OBSERVERS_H_
+#pragma once
 
 #include <functional>
 
@@ -41,5 +40,3 @@ absl::Status RunRules(const Changes& changes)
 void RunCallbacks(const Changes& changes) ABSL_LOCKS_EXCLUDED(commit_mutex);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_OBSERVERS_H_

@@ -87,7 +87,7 @@ bool TryInstall(Drafts& drafts, bool for_reader) {
 
 Drafts Proposal::MakeDrafts() {
   Drafts drafts;
-  drafts.reserve(edits_.size());
+  drafts.reserve(steps_.size());
   {
     const MutexLock lock(registry_mutex);
     for (const Origin& origin : withdrawn_) {
@@ -97,10 +97,18 @@ Drafts Proposal::MakeDrafts() {
         drafts[index].state.Withdraw(origin);
       }
     }
-    for (Step& step : edits_)
+    for (Step& step : steps_)
       step.draft = DraftIndexLocked(*step.entry, drafts);
   }
-  for (const Step& step : edits_) Fail(step.edit(drafts[step.draft].state));
+  for (const auto& [entry, layer, edit, draft] : steps_) {
+    if (layer == nullptr) {
+      edit(drafts[draft].state);
+    } else if (const absl::Status status = RunCheck(*layer); status.ok()) {
+      drafts[draft].state.Put(layer);
+    } else {
+      Fail(status);
+    }
+  }
   return drafts;
 }
 

@@ -1,16 +1,15 @@
 // The one way to change an option's state. Every source, saver and first read
 // lists its edits in a Proposal, and the commit makes all of them or none.
 
-#ifndef KNOBS_SRC_REGISTRY_PROPOSAL_H_
-#define KNOBS_SRC_REGISTRY_PROPOSAL_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <utility>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/functional/any_invocable.h"
 #include "absl/status/status.h"
 #include "base/errors.h"
 #include "registry/observers.h"
@@ -33,15 +32,19 @@ struct Draft;
 
 class Proposal {
  public:
-  // Adds an edit, `absl::Status edit(State&)`, which changes a copy of the
-  // option's state. An edit may run the user's code, and may be run more than
-  // once. Its error makes the commit fail. The entry must have its definition.
-  template <typename Edit>
-  void Add(Entry& entry, Edit edit) {
-    edits_.emplace_back(entry).edit = std::move(edit);
+  // Adds a layer, which the commit gives to the user's check first.
+  void Put(LayerPtr layer) {
+    steps_.emplace_back(layer->entry).layer = std::move(layer);
   }
 
-  void Reserve(size_t edits) { edits_.reserve(edits_.size() + edits); }
+  // Adds an edit, `void edit(State&)`, which changes a copy of the option's
+  // state. An edit may run the user's code, and may be run more than once. The
+  // entry must have its definition.
+  void Add(Entry& entry, std::function<void(State&)> edit) {
+    steps_.emplace_back(entry).edit = std::move(edit);
+  }
+
+  void Reserve(size_t steps) { steps_.reserve(steps_.size() + steps); }
 
   // Withdraws what a source gave to any option, before the edits run.
   void WithdrawEverywhere(Origin origin) {
@@ -59,7 +62,7 @@ class Proposal {
 
   // Commits what a read needs done, such as reading the variable for the first
   // time. That is not a change, so nothing is checked, no callback is called,
-  // and the read does not wait for writers. The edits must not fail.
+  // and the read does not wait for writers.
   void CommitForReader() ABSL_LOCKS_EXCLUDED(registry_mutex);
 
  private:
@@ -67,14 +70,15 @@ class Proposal {
     explicit Step(Entry& option) : entry(&option) {}
 
     Entry* entry;
-    absl::AnyInvocable<absl::Status(State&) const> edit;
+    LayerPtr layer;  // Either this or `edit` is set.
+    std::function<void(State&)> edit;
     size_t draft = 0;  // The entry's index in the Drafts.
   };
 
   // Copies the options' states and runs the edits on the copies.
   absl::InlinedVector<Draft, 1> MakeDrafts();
 
-  absl::InlinedVector<Step, 1> edits_;
+  absl::InlinedVector<Step, 1> steps_;
   std::vector<Origin> withdrawn_;
   Errors errors_;
 };
@@ -83,5 +87,3 @@ class Proposal {
 absl::Status RunCheck(const Layer& layer);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_PROPOSAL_H_

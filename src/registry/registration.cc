@@ -13,17 +13,14 @@
 namespace knobs::internal {
 namespace {
 
-void AddEntryLocked(Entry& entry)
-    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-  GetRegistry().entries.push_back(&entry);
-  GetRegistry().names.Bind(entry.name, &entry);
-  ++fingerprint_version;
-}
-
-void AddHandleLocked(Entry& entry, const Handle& handle)
+void AddLocked(Entry& entry, const Handle& handle)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
   handle.entry.store(&entry, std::memory_order_release);
   entry.published.AddHandle(handle);
+  if (&handle != &entry.handle) return;  // The entry is registered already.
+  GetRegistry().entries.push_back(&entry);
+  BindNamesLocked(entry, &entry);
+  ++fingerprint_version;
 }
 
 // Returns an error unless a KNOBS_OPTION written this way is `entry` again.
@@ -50,12 +47,7 @@ absl::Status TryAttach(const Handle& handle) {
       entry == nullptr
           ? CheckNameLocked(name, *handle.type)
           : CheckSameOption(*entry, name, *handle.type, handle.arguments);
-  if (!status.ok()) return status;
-  if (entry == nullptr) {
-    entry = new Entry(name, handle);
-    AddEntryLocked(*entry);
-  }
-  AddHandleLocked(*entry, handle);
+  if (status.ok()) AddLocked(entry ? *entry : *new Entry(name, handle), handle);
   return status;
 }
 
@@ -73,10 +65,7 @@ absl::Status TryRegister(std::unique_ptr<Entry> entry,
                   .status();
   }
   if (const FlagHooks* flags = GetRegistry().flag_hooks.load()) {
-    invalid.Update(flags->check_name(entry->name, entry->type));
-    for (const std::string& alias : definition->aliases) {
-      invalid.Update(flags->check_name(alias, entry->type));
-    }
+    invalid.Update(flags->check_names(*definition));
   }
   EvaluateAll();  // An option's aliases are unknown until it is evaluated.
 
@@ -85,11 +74,9 @@ absl::Status TryRegister(std::unique_ptr<Entry> entry,
   status.Update(CheckAliasesLocked(*definition));
   status.Update(invalid);
   if (!status.ok()) return status;
-  Entry& added = *entry.release();
-  added.SetDefinition(std::move(definition));
-  AddHandleLocked(added, added.handle);
-  AddEntryLocked(added);
-  if (!added.definition().aliases.empty()) BindNamesLocked(added, &added);
+  entry->SetDefinition(std::move(definition));
+  const Handle& handle = entry->handle;
+  AddLocked(*entry.release(), handle);
   return status;
 }
 

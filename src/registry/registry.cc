@@ -10,6 +10,7 @@ Registry& GetRegistry() {
 void BindNamesLocked(const Entry& entry, Entry* owner) {
   NameTable& names = GetRegistry().names;
   names.Bind(entry.name, owner);
+  if (!entry.has_definition()) return;
   for (const std::string& alias : entry.definition().aliases) {
     names.Bind(alias, owner);
   }

@@ -1,7 +1,6 @@
 // The data of the one registry.
 
-#ifndef KNOBS_SRC_REGISTRY_REGISTRY_H_
-#define KNOBS_SRC_REGISTRY_REGISTRY_H_
+#pragma once
 
 #include <atomic>
 #include <cstddef>
@@ -9,7 +8,6 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -24,7 +22,7 @@ struct Observer;
 
 // How knobs::core reaches Abseil's flags, which it does not link.
 struct FlagHooks {
-  absl::Status (*check_name)(std::string_view name, const Type& type);
+  absl::Status (*check_names)(const Definition& definition);
   absl::Status (*add_new_options)();
   absl::Status (*print_reports)();  // For --knobs_print and --knobs_explain.
 };
@@ -55,10 +53,9 @@ struct Registry {
 // that are still running at exit.
 Registry& GetRegistry();
 
-// Gives the option's name and aliases to `owner`, which is the option or null.
+// Gives the option's name, and its aliases if they are known, to `owner`, which
+// is the option or null.
 void BindNamesLocked(const Entry& entry, Entry* owner)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_REGISTRY_H_

@@ -1,7 +1,6 @@
 // Rules: the user's conditions across several options.
 
-#ifndef KNOBS_SRC_REGISTRY_RULES_H_
-#define KNOBS_SRC_REGISTRY_RULES_H_
+#pragma once
 
 #include <functional>
 #include <memory>
@@ -20,5 +19,3 @@ using Rule = std::function<absl::Status(std::shared_ptr<const LayerSet>)>;
 absl::StatusOr<Subscription> AddRule(std::string_view name, Rule rule);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_RULES_H_

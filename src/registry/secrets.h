@@ -1,7 +1,6 @@
 // Keeps secrets out of the errors that the user's checks and rules return.
 
-#ifndef KNOBS_SRC_REGISTRY_SECRETS_H_
-#define KNOBS_SRC_REGISTRY_SECRETS_H_
+#pragma once
 
 #include <utility>
 #include <vector>
@@ -19,5 +18,3 @@ absl::Status HideSecrets(const absl::Status& error,
                          const ValuesUnderTest& values);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_SECRETS_H_

@@ -26,7 +26,7 @@ UserCodeScope* UserCodeScope::Tentative() {
              : nullptr;
 }
 
-absl::StatusOr<Value> ValidateOption(const Domain& domain, Input input,
+absl::StatusOr<Value> ValidateOption(const Domain& domain, const Input& input,
                                      const Origin& origin, UserCheck check) {
   const UserCodeScope scope;
   absl::StatusOr<Value> value = Validate(domain, input, check);

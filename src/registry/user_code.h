@@ -1,7 +1,6 @@
 // Runs the user's defaults, parsers, checks and rules, and limits what they do.
 
-#ifndef KNOBS_SRC_REGISTRY_USER_CODE_H_
-#define KNOBS_SRC_REGISTRY_USER_CODE_H_
+#pragma once
 
 #include <cstdint>
 
@@ -41,9 +40,7 @@ class UserCodeScope {
 };
 
 // Calls Validate in a UserCodeScope, and completes its error.
-absl::StatusOr<Value> ValidateOption(const Domain& domain, Input input,
+absl::StatusOr<Value> ValidateOption(const Domain& domain, const Input& input,
                                      const Origin& origin, UserCheck check);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REGISTRY_USER_CODE_H_

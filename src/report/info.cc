@@ -1,10 +1,55 @@
 #include "knobs/info.h"
 
-#include "option/origin.h"
+#include "sources/environment.h"
+#include "thread/override_stack.h"
+#include "value/format.h"
 
-namespace knobs {
+namespace knobs::internal {
 
-std::string Explanation::ToString() const {
+OptionInfo InfoOf(const Entry& entry) {
+  const Definition& definition = entry.definition();
+  const Domain& domain = definition.domain;
+  OptionInfo info;
+  info.name = entry.name;
+  info.type = TypeName(entry.type);
+  info.help = definition.help;
+  info.default_value = PublicText(domain, definition.default_layer->value);
+  if (domain.min) info.min = ToText(domain, *domain.min);
+  if (domain.max) info.max = ToText(domain, *domain.max);
+  for (const Choice& choice : domain.choices)
+    info.choices.push_back(choice.name);
+  if (!definition.variables.empty()) info.env = definition.variables.front();
+  info.mutability = definition.mutability;
+  info.in_fingerprint = definition.in_fingerprint;
+  info.secret = domain.secret;
+  info.aliases = definition.aliases;
+  info.deprecated = definition.deprecated;
+  info.defined_at = ToString(entry.handle.site);
+  return info;
+}
+
+Explanation Explain(Entry& entry) {
+  ReadEnvironmentOnce(entry);
+  const State state = entry.CopyState();
+  auto layers = VisibleOverrides();
+  layers.insert(layers.end(), state.layers.rbegin(), state.layers.rend());
+  if (state.Find({kFromDefault}) == nullptr) {
+    layers.push_back(entry.definition().default_layer);
+  }
+  std::vector<Explanation::Layer> shown;
+  for (const LayerPtr& layer : layers) {
+    if (&layer->entry != &entry) continue;
+    shown.push_back(
+        {layer->origin.kind.source, layer->origin.Name(),
+         layer->error.ok() ? Display(entry.domain(), layer->value) : "",
+         std::string(layer->error.message())});
+  }
+  return {entry.name, shown.front(), {shown.begin() + 1, shown.end()}};
+}
+
+}  // namespace knobs::internal
+
+std::string knobs::Explanation::ToString() const {
   using internal::Cat;
   const auto describe = [](const Layer& layer) {
     if (!layer.error.empty()) return Cat("an error (", layer.error, ")");
@@ -15,5 +60,3 @@ std::string Explanation::ToString() const {
   for (const Layer& layer : hidden) text += Cat("\n  hides ", describe(layer));
   return text;
 }
-
-}  // namespace knobs

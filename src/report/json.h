@@ -1,8 +1,7 @@
 // Writes options as JSON. Users keep dumps, so what JsonValues writes must load
 // in every later release.
 
-#ifndef KNOBS_SRC_REPORT_JSON_H_
-#define KNOBS_SRC_REPORT_JSON_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -17,5 +16,3 @@ absl::StatusOr<std::string> JsonValues(const std::vector<LayerPtr>& winners);
 std::string JsonSchema(const std::vector<Entry*>& entries);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REPORT_JSON_H_

@@ -1,7 +1,6 @@
 // Writes options as tables for people.
 
-#ifndef KNOBS_SRC_REPORT_TABLES_H_
-#define KNOBS_SRC_REPORT_TABLES_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -14,5 +13,3 @@ std::string TextTable(const std::vector<LayerPtr>& winners);
 std::string MarkdownTable(const std::vector<Entry*>& entries);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_REPORT_TABLES_H_

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/platform.h"
+#include "base/file_io.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
 #include "registry/user_code.h"
@@ -103,11 +103,13 @@ void ProposeFile(const std::filesystem::path& path, bool ignore_unknown,
     if (nested != nullptr) {
       refuse(key, Cat("holds ", nested, "; the file is one flat object"));
     } else if (entry == nullptr) {
-      FailUnknown(key, origin, proposal);
+      ProposeValue(key, Input::Of(value), Origin(origin),
+                   proposal);  // This fails.
     } else if (!seen[entry->id]) {
       seen[entry->id] = true;
       WarnIfAlias(*entry, key);
-      ProposeValue(*entry, InputFor(entry->domain(), value), origin, proposal);
+      ProposeValue(*entry, InputFor(entry->domain(), value), Origin(origin),
+                   proposal);
     } else {
       refuse(key, Cat("is a duplicate: ", entry->name, " is given twice"));
     }

@@ -1,7 +1,6 @@
 // Config files as a source of values.
 
-#ifndef KNOBS_SRC_SOURCES_CONFIG_FILE_H_
-#define KNOBS_SRC_SOURCES_CONFIG_FILE_H_
+#pragma once
 
 #include <filesystem>
 
@@ -14,5 +13,3 @@ void ProposeFile(const std::filesystem::path& path, bool ignore_unknown,
                  Proposal& proposal);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_SOURCES_CONFIG_FILE_H_

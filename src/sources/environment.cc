@@ -15,7 +15,6 @@
 #include "registry/naming.h"
 #include "registry/user_code.h"
 #include "value/parse.h"
-#include "value/type.h"
 
 namespace knobs::internal {
 namespace {
@@ -68,7 +67,7 @@ LayerPtr ReadVariable(Entry& entry, const State& state) {
   return nullptr;
 }
 
-absl::Status ReadEnvironment(Entry& entry, State& state) {
+void ReadEnvironment(Entry& entry, State& state) {
   const bool is_first = !std::exchange(state.env_read, true);
   if (LayerPtr layer = ReadVariable(entry, state)) {
     state.Put(std::move(layer));
@@ -82,7 +81,6 @@ absl::Status ReadEnvironment(Entry& entry, State& state) {
     if (!status.ok())
       state.Put(ErrorLayer(entry, fallback.origin, std::move(status)));
   }
-  return absl::OkStatus();
 }
 
 void WarnOfMisspeltVariables(const std::vector<Entry*>& entries) {
@@ -123,37 +121,36 @@ void ReadEnvironmentOnce(Entry& entry) {
   const absl::Cleanup done = [&read] { first_reads = read.outer; };
   Proposal proposal;
   proposal.Add(entry, [&entry](State& state) {
-    if (state.env_read) return absl::OkStatus();
-    absl::Status status = ReadEnvironment(entry, state);
+    if (state.env_read) return;
+    ReadEnvironment(entry, state);
     // The end of a ScopedEnv may take back the value that was latched.
     if (state.latched &&
         !SameValue(state.latched->value, entry.Winner(state)->value)) {
       state.latched = nullptr;
     }
-    return status;
   });
   proposal.CommitForReader();
 }
 
-std::vector<State> CurrentStates(absl::Span<Entry* const> entries) {
-  std::vector<State> states;
-  states.reserve(entries.size());
+std::vector<LayerPtr> GlobalWinners(absl::Span<Entry* const> entries) {
+  std::vector<LayerPtr> winners;
+  winners.reserve(entries.size());
   // A saver on another thread may undo a first reading, so this may repeat.
-  while (states.size() < entries.size()) {
-    states.clear();
+  while (winners.size() < entries.size()) {
+    winners.clear();
     for (Entry* entry : entries) ReadEnvironmentOnce(*entry);
     const MutexLock lock(registry_mutex);
     for (const Entry* entry : entries) {
       if (!entry->state().env_read && !IsInFirstRead(*entry)) break;
-      states.push_back(entry->state());
+      winners.push_back(entry->Winner(entry->state()));
     }
   }
-  return states;
+  return winners;
 }
 
 void ProposeEnvironment(Entry& entry, Proposal& proposal) {
-  proposal.Add(
-      entry, [&entry](State& state) { return ReadEnvironment(entry, state); });
+  proposal.Add(entry,
+               [&entry](State& state) { ReadEnvironment(entry, state); });
 }
 
 void CheckEnvironment(Proposal& proposal) {
@@ -166,9 +163,9 @@ void CheckEnvironment(Proposal& proposal) {
       return !layer->error.ok();
     };
     if (absl::c_none_of(entry->state().layers, is_bad)) continue;
-    proposal.Add(*entry, [entry](const State& state) {
+    proposal.Add(*entry, [entry, &proposal](const State& state) {
       const LayerPtr variable = state.Find({kFromVariable});
-      return (variable != nullptr ? variable : entry->Winner(state))->error;
+      proposal.Fail((variable ? variable : entry->Winner(state))->error);
     });
   }
 }

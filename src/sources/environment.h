@@ -1,7 +1,6 @@
 // The environment as a source of values.
 
-#ifndef KNOBS_SRC_SOURCES_ENVIRONMENT_H_
-#define KNOBS_SRC_SOURCES_ENVIRONMENT_H_
+#pragma once
 
 #include <vector>
 
@@ -15,8 +14,9 @@ namespace knobs::internal {
 // had no variable.
 void ReadEnvironmentOnce(Entry& entry);
 
-// Returns the options' states at one instant, after ReadEnvironmentOnce.
-std::vector<State> CurrentStates(absl::Span<Entry* const> entries);
+// Calls ReadEnvironmentOnce, and returns the options' process-wide values at
+// one instant.
+std::vector<LayerPtr> GlobalWinners(absl::Span<Entry* const> entries);
 
 // Proposes to read the option's variable again.
 void ProposeEnvironment(Entry& entry, Proposal& proposal);
@@ -27,5 +27,3 @@ void ProposeEnvironment(Entry& entry, Proposal& proposal);
 void CheckEnvironment(Proposal& proposal);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_SOURCES_ENVIRONMENT_H_

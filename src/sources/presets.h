@@ -1,7 +1,6 @@
 // Presets as a source of values.
 
-#ifndef KNOBS_SRC_SOURCES_PRESETS_H_
-#define KNOBS_SRC_SOURCES_PRESETS_H_
+#pragma once
 
 #include <string_view>
 
@@ -14,5 +13,3 @@ absl::Status AddPreset(std::string_view name, Preset preset);
 void ProposePreset(std::string_view name, Proposal& proposal);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_SOURCES_PRESETS_H_

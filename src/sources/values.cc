@@ -2,16 +2,14 @@
 
 #include <utility>
 
-#include "base/suggestions.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
 #include "registry/user_code.h"
 #include "sources/environment.h"
-#include "value/type.h"
 
 namespace knobs::internal {
 
-void ProposeValue(Entry& entry, Input input, Origin origin,
+void ProposeValue(Entry& entry, const Input& input, Origin&& origin,
                   Proposal& proposal) {
   ReadEnvironmentOnce(entry);
   absl::StatusOr<Value> value =
@@ -23,28 +21,19 @@ void ProposeValue(Entry& entry, Input input, Origin origin,
     WarnIfDeprecated(entry);
   }
   // The user's check runs in the commit, where the options it reads hold still.
-  proposal.Add(entry,
-               [layer = entry.MakeLayer(std::move(origin), *std::move(value))](
-                   State& state) {
-                 absl::Status status = RunCheck(*layer);
-                 if (status.ok()) state.Put(layer);
-                 return status;
-               });
+  proposal.Put(entry.MakeLayer(std::move(origin), *std::move(value)));
 }
 
-void ProposeValue(std::string_view name, Input input, Origin origin,
+void ProposeValue(std::string_view name, const Input& input, Origin&& origin,
                   Proposal& proposal) {
-  Entry* entry = FindEntry(name);
-  if (entry == nullptr) return FailUnknown(name, origin, proposal);
-  WarnIfAlias(*entry, name);
-  ProposeValue(*entry, input, std::move(origin), proposal);
-}
-
-void FailUnknown(std::string_view name, const Origin& origin,
-                 Proposal& proposal) {
-  const auto known = proposal.errors().full() ? std::vector<std::string_view>()
-                                              : OptionNames();
-  proposal.Fail(About(origin.ToString(), UnknownOption(name, known)));
+  // Past the limit on errors, a suggestion would be made only to be dropped.
+  const absl::StatusOr<Entry*> entry =
+      proposal.errors().full() && FindEntry(name) == nullptr
+          ? absl::NotFoundError("")
+          : UseEntry(name);
+  if (!entry.ok())
+    return proposal.Fail(About(origin.ToString(), entry.status()));
+  ProposeValue(**entry, input, std::move(origin), proposal);
 }
 
 }  // namespace knobs::internal

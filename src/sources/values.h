@@ -1,7 +1,6 @@
 // Proposes single values. Code, flags, files and presets all come through here.
 
-#ifndef KNOBS_SRC_SOURCES_VALUES_H_
-#define KNOBS_SRC_SOURCES_VALUES_H_
+#pragma once
 
 #include <string_view>
 
@@ -11,17 +10,12 @@
 namespace knobs::internal {
 
 // These validate `input` and propose it, or else make the commit fail.
-void ProposeValue(Entry& entry, Input input, Origin origin, Proposal& proposal);
-void ProposeValue(std::string_view name, Input input, Origin origin,
+void ProposeValue(Entry& entry, const Input& input, Origin&& origin,
                   Proposal& proposal);
-
-// Makes the commit fail because `origin` named no option.
-void FailUnknown(std::string_view name, const Origin& origin,
-                 Proposal& proposal);
+void ProposeValue(std::string_view name, const Input& input, Origin&& origin,
+                  Proposal& proposal);
 
 // The site is copied, because a plugin that set a value may be unloaded.
 inline Origin CodeAt(CallSite site) { return {kFromCode, ToString(site)}; }
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_SOURCES_VALUES_H_

@@ -12,15 +12,14 @@ absl::InlinedVector<LayerPtr, 8> VisibleOverrides() {
     const auto& guard = static_cast<const Guard&>(*at);
     layers.push_back(guard.entry->LayerAt(guard.word, guard.site));
   }
-  const LayerSet* scoped = at ? static_cast<const Scope*>(at)->layers : nullptr;
-  if (scoped != nullptr) scoped->AppendTo(layers);
+  if (const LayerSet* scoped = ScopedLayers(at)) scoped->AppendTo(layers);
   return layers;
 }
 
 std::shared_ptr<const LayerSet> CaptureOverrides() {
   const Frame* top = this_thread.top;
-  if (top != nullptr && top->is_scope()) {
-    const LayerSet* scoped = static_cast<const Scope*>(top)->layers;
+  if (top == nullptr || top->is_scope()) {
+    const LayerSet* scoped = ScopedLayers(top);
     return scoped != nullptr ? scoped->shared_from_this() : nullptr;
   }
   auto layers = VisibleOverrides();

@@ -1,12 +1,9 @@
 // Searches this thread's stack of overrides. Guards and scopes push and pop
 // themselves, in thread_state.h.
 
-#ifndef KNOBS_SRC_THREAD_OVERRIDE_STACK_H_
-#define KNOBS_SRC_THREAD_OVERRIDE_STACK_H_
+#pragma once
 
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "knobs/internal/thread_state.h"
 #include "option/entry.h"
@@ -14,19 +11,24 @@
 
 namespace knobs::internal {
 
+// `scope` is a Scope or null.
+inline const LayerSet* ScopedLayers(const Frame* scope) {
+  return scope ? static_cast<const Scope*>(scope)->layers : nullptr;
+}
+
 // Returns the word of the override that this thread sees, or null. The word
 // lives until that override ends.
 inline const Word* FindOverrideWord(const Entry& entry) {
   const uint32_t slot = entry.published.slot();
   if (slot == 0) return nullptr;
-  for (const Frame* at = this_thread.top; at != nullptr; at = at->below) {
+  const Frame* at = this_thread.top;
+  while (at != nullptr && ABSL_PREDICT_FALSE(!at->is_scope())) {
     if (at->slot == slot) return &static_cast<const Guard*>(at)->word;
-    if (!at->is_scope()) continue;
-    const LayerSet* layers = static_cast<const Scope*>(at)->layers;
-    const Layer* layer = layers ? layers->Find(entry).get() : nullptr;
-    return layer != nullptr ? &layer->word : nullptr;
+    at = at->below;
   }
-  return nullptr;
+  const LayerSet* layers = ScopedLayers(at);
+  const Layer* layer = layers ? layers->Find(entry).get() : nullptr;
+  return ABSL_PREDICT_TRUE(layer != nullptr) ? &layer->word : nullptr;
 }
 
 // Returns every override that no scope hides, newest first.
@@ -36,5 +38,3 @@ absl::InlinedVector<LayerPtr, 8> VisibleOverrides();
 std::shared_ptr<const LayerSet> CaptureOverrides();
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_THREAD_OVERRIDE_STACK_H_

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <new>
 
 #include "absl/numeric/bits.h"
 #include "base/platform.h"
@@ -10,25 +9,9 @@
 namespace knobs::internal {
 namespace {
 
-// Aligns a table to a cache line, so that no other thread's data shares one.
-template <typename T>
-struct LineAllocator {
-  using value_type = T;
-  static constexpr std::align_val_t kAlignment{kCacheLine};
-
-  T* allocate(size_t count) {
-    return static_cast<T*>(::operator new(count * sizeof(T), kAlignment));
-  }
-  void deallocate(T* block, size_t /*count*/) {
-    ::operator delete(static_cast<void*>(block), kAlignment);
-  }
-  bool operator==(const LineAllocator& /*other*/) const { return true; }
-  bool operator!=(const LineAllocator& /*other*/) const { return false; }
-};
-
 struct ReadCache {
-  std::vector<Shortcut, LineAllocator<Shortcut>> shortcuts;
-  std::vector<Slot, LineAllocator<Slot>> slots;
+  std::vector<Shortcut> shortcuts;
+  std::vector<Slot> slots;
   FingerprintCache fingerprint;
 };
 
@@ -71,12 +54,14 @@ FingerprintCache& GetFingerprintCache() { return GetReadCache().fingerprint; }
 
 void GrowTables(uint32_t slot) {
   constexpr uint32_t kFewestSlots = 32;
+  // Unused ends keep other threads' data off the tables' cache lines.
+  constexpr size_t kPadding = kCacheLine / sizeof(Shortcut);
   const uint32_t count = std::max(kFewestSlots, absl::bit_ceil(slot + 1));
   ReadCache& cache = GetReadCache();
-  cache.shortcuts.resize(count);
-  cache.slots.resize(count);
-  this_thread.shortcuts = cache.shortcuts.data();
-  this_thread.slots = cache.slots.data();
+  cache.shortcuts.resize(count + 2 * kPadding);
+  cache.slots.resize(count + 2 * kPadding);
+  this_thread.shortcuts = cache.shortcuts.data() + kPadding;
+  this_thread.slots = cache.slots.data() + kPadding;
   this_thread.slot_count = count;
 }
 

@@ -2,8 +2,7 @@
 // `this_thread`, its leases and its last fingerprint. The thread's exit frees
 // them.
 
-#ifndef KNOBS_SRC_THREAD_READ_CACHE_H_
-#define KNOBS_SRC_THREAD_READ_CACHE_H_
+#pragma once
 
 #include <cstdint>
 #include <utility>
@@ -39,7 +38,8 @@ inline Slot& ReachSlot(uint32_t slot) {
 inline void SetShortcut(uint32_t slot, const void* shortcut) {
   uint32_t& next = ReachSlot(slot).next_cached;
   this_thread.shortcuts[slot] = const_cast<Shortcut>(shortcut);
-  if (next == kNoSlot) next = std::exchange(this_thread.first_cached, slot);
+  if (ABSL_PREDICT_TRUE(next == kNoSlot))
+    next = std::exchange(this_thread.first_cached, slot);
 }
 
 // Adds a view to this thread's lease on a value, and returns the lease. The
@@ -49,5 +49,3 @@ Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
                  bool set_shortcut);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_THREAD_READ_CACHE_H_

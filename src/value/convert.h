@@ -1,7 +1,6 @@
 // Converts one item from code to exactly an option's type.
 
-#ifndef KNOBS_SRC_VALUE_CONVERT_H_
-#define KNOBS_SRC_VALUE_CONVERT_H_
+#pragma once
 
 #include <string_view>
 
@@ -18,5 +17,3 @@ absl::StatusOr<Value> ConvertItem(const Domain& domain, const Value& value);
 absl::Status WrongKind(std::string_view expected, const Value& value);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_VALUE_CONVERT_H_

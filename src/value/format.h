@@ -1,7 +1,6 @@
 // Writes values and domains as text.
 
-#ifndef KNOBS_SRC_VALUE_FORMAT_H_
-#define KNOBS_SRC_VALUE_FORMAT_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -33,5 +32,3 @@ std::string Summary(const Domain& domain);
 absl::Status Expected(const Domain& domain);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_VALUE_FORMAT_H_

@@ -1,7 +1,6 @@
 // Reads one item from text. The rules are the same for every source.
 
-#ifndef KNOBS_SRC_VALUE_PARSE_H_
-#define KNOBS_SRC_VALUE_PARSE_H_
+#pragma once
 
 #include <string_view>
 
@@ -21,5 +20,3 @@ bool IsFreeString(const Domain& domain);
 bool CountsAsUnset(const Domain& domain, std::string_view text);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_VALUE_PARSE_H_

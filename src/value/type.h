@@ -1,7 +1,6 @@
 // Names and compares erased types and values.
 
-#ifndef KNOBS_SRC_VALUE_TYPE_H_
-#define KNOBS_SRC_VALUE_TYPE_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -41,5 +40,3 @@ Word ToWord(const Type& type, const Value& value);
 Value ToValue(const Type& type, Word word);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_VALUE_TYPE_H_

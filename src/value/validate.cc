@@ -16,7 +16,7 @@ namespace {
 
 // A string may name a choice or be a class's text. A file's 8.0 may stand for
 // an integer, and any other number in a file is read from its digits.
-absl::StatusOr<Value> ToItem(const Domain& domain, Input input) {
+absl::StatusOr<Value> ToItem(const Domain& domain, const Input& input) {
   if (input.value == nullptr) return ParseItem(domain, input.text);
   const Value& value = *input.value;
   const Kind wanted = domain.type->item->kind;
@@ -47,7 +47,7 @@ bool LessEqual(const Value& a, const Value& b) {
   }
 }
 
-absl::StatusOr<Value> ValidateItem(const Domain& domain, Input input) {
+absl::StatusOr<Value> ValidateItem(const Domain& domain, const Input& input) {
   absl::StatusOr<Value> item = ToItem(domain, input);
   if (item.ok() && ((domain.min && !LessEqual(*domain.min, *item)) ||
                     (domain.max && !LessEqual(*item, *domain.max)))) {
@@ -132,7 +132,7 @@ absl::Status CheckChoices(const Domain& domain) {
 
 }  // namespace
 
-absl::StatusOr<Value> Validate(const Domain& domain, Input input,
+absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
                                UserCheck check) {
   absl::StatusOr<Value> value = input.value != nullptr
                                     ? ValidateValue(domain, *input.value)
@@ -144,7 +144,7 @@ absl::StatusOr<Value> Validate(const Domain& domain, Input input,
   return value;
 }
 
-absl::Status BadValue(const Domain& domain, Input input,
+absl::Status BadValue(const Domain& domain, const Input& input,
                       std::string_view origin, const absl::Status& reason) {
   std::string shown(kSecretText);
   if (!domain.secret) {

@@ -1,8 +1,7 @@
 // The one place that decides whether a value is valid. Options, overrides,
 // schemas and GetEnv all come here.
 
-#ifndef KNOBS_SRC_VALUE_VALIDATE_H_
-#define KNOBS_SRC_VALUE_VALIDATE_H_
+#pragma once
 
 #include <cstdint>
 #include <string_view>
@@ -13,26 +12,17 @@
 
 namespace knobs::internal {
 
-// What a source gave: text to parse, or a value to convert. It borrows either.
-struct Input {
-  static Input Text(std::string_view given) { return {nullptr, given}; }
-  static Input Of(const Value& given) { return {&given, {}}; }
-
-  const Value* value;  // Null for text.
-  std::string_view text;
-};
-
 // A caller that skips the user's `.check` validates the value again later.
 enum class UserCheck : uint8_t { kRun, kSkip };
 
 // Parses or converts `input` to exactly the domain's type, and applies the
 // choices, the bounds and the user's check. Allocates nothing for a valid
 // scalar. An error gives only the reason; BadValue completes it.
-absl::StatusOr<Value> Validate(const Domain& domain, Input input,
+absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
                                UserCheck check = UserCheck::kRun);
 
 // Returns `reason` with the domain's name, the input and its origin before it.
-absl::Status BadValue(const Domain& domain, Input input,
+absl::Status BadValue(const Domain& domain, const Input& input,
                       std::string_view origin, const absl::Status& reason);
 
 // Checks the choices and bounds of a new domain, and converts the bounds to its
@@ -40,5 +30,3 @@ absl::Status BadValue(const Domain& domain, Input input,
 absl::Status CompleteDomain(Domain& domain, const Value& default_value);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_VALUE_VALIDATE_H_

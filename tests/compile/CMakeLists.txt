@@ -8,16 +8,22 @@ foreach(header ${headers})
   target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${header}.cc)
 endforeach()
 
-# Misuse does not compile.
-set(includes $<TARGET_PROPERTY:headers_alone,INCLUDE_DIRECTORIES>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  set(every_error -ferror-limit=0)
-endif()
-foreach(section MISUSE DISCARD)
-  string(TOLOWER ${section} name)
-  add_test(NAME refuses_${name} COMMAND_EXPAND_LISTS
-    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/misuse_test.sh ${section}
-      ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} "-I$<JOIN:${includes},;-I>" ${every_error})
+# The macro, the namespace and the build agree on the version.
+file(CONFIGURE OUTPUT same_version.cc CONTENT [[
+#include "knobs/config.h"
+#if KNOBS_VERSION != @PROJECT_VERSION_MAJOR@ * 10000 + @PROJECT_VERSION_MINOR@ * 100 + @PROJECT_VERSION_PATCH@
+#error "KNOBS_VERSION is not the build's version."
+#endif
+using knobs::v@PROJECT_VERSION_MAJOR@_@PROJECT_VERSION_MINOR@::Config;
+]])
+target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/same_version.cc)
+
+# Every standard refuses the same misuse.
+foreach(standard 17 20 23)
+  foreach(section MISUSE DISCARD)
+    string(TOLOWER refuses_${section}_in_${standard} name)
+    knobs_refusal_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cc ${section} ${standard})
+  endforeach()
 endforeach()
 
 # The C++ samples of each page, in order, make one source file.

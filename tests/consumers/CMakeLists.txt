@@ -4,8 +4,10 @@ project(consumer LANGUAGES CXX)
 
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 if(DEFINED SUBDIRECTORY)
-  find_package(absl CONFIG REQUIRED)
-  set(CMAKE_DISABLE_FIND_PACKAGE_absl ON)  # Only the parent's may be used.
+  if(PARENT_HAS_ABSEIL)
+    find_package(absl CONFIG REQUIRED)
+    set(CMAKE_DISABLE_FIND_PACKAGE_absl ON)  # Only the parent's may be used.
+  endif()
   add_subdirectory(${SUBDIRECTORY} knobs)
 elseif(DEFINED GIT_URL)
   include(FetchContent)
@@ -21,5 +23,10 @@ endif()
 
 add_executable(app app.cc)
 target_link_libraries(app PRIVATE knobs::knobs)
+if(DEFINED APP_STANDARD)
+  set_property(TARGET app PROPERTY CXX_STANDARD ${APP_STANDARD})
+endif()
+add_executable(readme readme.cc)
+target_link_libraries(readme PRIVATE knobs::knobs)
 add_executable(app_test app_test.cc)
 target_link_libraries(app_test PRIVATE knobs::testing)

@@ -8,5 +8,5 @@ KNOBS_OPTION(absl::Duration, app_wait, absl::Seconds(1), "Help.");
 int main(int argc, char** argv) {
   std::cout << knobs::ParseCommandLine(argc, argv).back()
             << knobs::Config::Global().Update("app_wait", 1).message()
-            << knobs::DumpJson().value();
+            << knobs::DumpJson().value() << "standard " << __cplusplus << "\n";
 }

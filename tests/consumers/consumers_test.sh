@@ -5,22 +5,34 @@
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
 source "$checkout/tests/expect.sh" "" .
 cp -r "$checkout/tests/consumers" project
+sed -n '/^```cpp/,/^```$/{/^```/!p}' "$checkout/README.md" >project/readme.cc
+strict='-Wall -Wextra -Wpedantic -Werror'
 
 quietly() {
   output=$("$@" 2>&1) || fail "$*"
 }
 
+# check_app STANDARD FOLDER
 check_app() {
-  run 0 "$1/app" --app_on file
-  has '^file.*a duration \(such as' '"app_on": true'
-  echo "Passed: $1"
+  run 0 "$2/app" --app_on file
+  has '^file.*a duration \(such as' '"app_on": true' "^standard 20$1"
+  echo "Passed: $2"
 }
 
+# consume STANDARD FOLDER [CMAKE_ARGUMENT...] expects the app to get STANDARD.
 consume() {
-  quietly cmake -S project -B "$@"
-  quietly cmake --build "$1" --parallel 2
-  run 0 "$1/app_test"
-  check_app "$1"
+  quietly cmake -S project -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -B "${@:2}"
+  quietly cmake --build "$2" --parallel 2
+  run 0 "$2/app_test"
+  APP_MODE=fast run 0 "$2/readme" --app_threads=8
+  has '^fast on 8 threads$' '^fast on 1 threads$'
+  check_app "$1" "$2"
+}
+
+# refused PATTERN FOLDER [CMAKE_ARGUMENT...] expects configuring to fail.
+refused() {
+  ! output=$(cmake -S project -B "${@:2}" 2>&1) || fail "${*:2} was accepted"
+  has "$1"
 }
 
 install_knobs() {
@@ -32,25 +44,52 @@ install_knobs() {
 }
 
 install_knobs static -DCMAKE_CXX_FLAGS=-Werror
-consume find_package -DCMAKE_PREFIX_PATH="$PWD/static-moved" -DVERSION=1.0
-! output=$(cmake -S project -B too_new -DCMAKE_PREFIX_PATH="$PWD/static-moved" \
-  -DVERSION=99 2>&1) || fail 'version 99 was found'
-has 'compatible'
+installed=-DCMAKE_PREFIX_PATH=$PWD/static-moved
+consume 20 find_package "$installed" -DVERSION=1.0
+consume 17 find_package_17 "$installed" -DVERSION=1.1 -DCMAKE_CXX_FLAGS="-std=c++17 $strict"
+consume 17 find_package "$installed" -DAPP_STANDARD=17
+for version in 0.9 1.99 2.0; do
+  refused compatible "version_$version" "$installed" -DVERSION=$version
+done
 
 mkdir pkg_config
 flags=$(PKG_CONFIG_PATH=$(dirname "$(find "$PWD/static-moved" -name knobs.pc)") \
   pkg-config --cflags --libs knobs)
-# With the other compiler, which must name types as the library's did.
-quietly clang++-19 -std=c++20 project/app.cc $flags -o pkg_config/app
-check_app pkg_config
+# The other compiler, in another standard, must name every type and function as
+# the library's did.
+quietly clang++-19 -std=c++17 $strict project/app.cc $flags -o pkg_config/app
+check_app 17 pkg_config
+quietly clang++-19 -std=c++17 $strict "$checkout/tests/release/release_1_0.cc" \
+  $flags $(pkg-config --cflags --libs gtest) -o pkg_config/release
+run 0 pkg_config/release "$checkout/tests/release/stored_by_1_0"
 
 install_knobs shared -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=ON
 quietly cpack --config shared/CPackConfig.cmake -B archive
 mkdir unpacked
 tar -xf archive/knobs-*.tar.gz -C unpacked --strip-components=1
 rm -r shared shared-moved
-consume cpack_archive -DCMAKE_PREFIX_PATH="$PWD/unpacked"
+consume 20 cpack_archive -DCMAKE_PREFIX_PATH="$PWD/unpacked"
 
-consume add_subdirectory -DSUBDIRECTORY="$checkout"
-consume fetch_content -DGIT_URL="file://$checkout" -DBUILD_SHARED_LIBS=ON \
+consume 17 add_subdirectory -DSUBDIRECTORY="$checkout" -DPARENT_HAS_ABSEIL=ON \
+  -DCMAKE_CXX_STANDARD=17 -DCMAKE_CXX_FLAGS="$strict"
+output=$(<add_subdirectory/compile_commands.json)
+lacks '[+][+]2[0-9a-z] '
+
+# An Abseil that is too old is never loaded. A newer installed one is used if
+# there is one, and otherwise the pinned one, for which a stand-in reports.
+mkdir -p old/absl pinned
+echo 'message(FATAL_ERROR "The old Abseil was loaded.")' >old/absl/abslConfig.cmake
+echo 'set(PACKAGE_VERSION 20210324)' >old/absl/abslConfigVersion.cmake
+echo 'message(FATAL_ERROR "The pinned Abseil, in ${CMAKE_CXX_STANDARD}")' >pinned/CMakeLists.txt
+with_old=(-DSUBDIRECTORY="$checkout" -DCMAKE_PREFIX_PATH="$PWD/old"
+  -DFETCHCONTENT_SOURCE_DIR_ABSL="$PWD/pinned")
+quietly cmake -S project -B old_and_new "${with_old[@]}"
+has 'passing over Abseil 20210324'
+new=$(sed -n 's/^absl_DIR:PATH=//p' old_and_new/CMakeCache.txt)
+with_old+=(-DCMAKE_IGNORE_PATH="$new;${new#/usr}")
+refused 'The pinned Abseil, in 20' old_alone "${with_old[@]}"
+refused 'The pinned Abseil, in 17' old_alone_17 "${with_old[@]}" -DCMAKE_CXX_FLAGS=-std=c++17
+echo 'Passed: old_abseil'
+
+consume 20 fetch_content -DGIT_URL="file://$checkout" -DBUILD_SHARED_LIBS=ON \
   -DGIT_TAG="$(git -C "$checkout" rev-parse HEAD)"

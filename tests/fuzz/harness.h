@@ -1,7 +1,6 @@
 // The options that the fuzzers set, and what must hold of any attempt.
 
-#ifndef KNOBS_TESTS_FUZZ_HARNESS_H_
-#define KNOBS_TESTS_FUZZ_HARNESS_H_
+#pragma once
 
 #include <functional>
 #include <string_view>
@@ -16,5 +15,3 @@ absl::Status LoadText(std::string_view json);
 // Runs `change` and undoes it. A refusal must change nothing and be printable;
 // after a success, a dump must load back as the same values.
 void Attempt(const std::function<absl::Status()>& change);
-
-#endif  // KNOBS_TESTS_FUZZ_HARNESS_H_

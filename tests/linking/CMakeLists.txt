@@ -14,7 +14,8 @@ function(link_program name)
   target_link_libraries(${name} PRIVATE knobs::knobs)
 endfunction()
 
-foreach(name conflicting defines list_options plugin_host static_reader two_libraries)
+foreach(name conflicting defines libc_caller libc_names list_options
+    plugin_host static_reader two_libraries)
   link_library(${name}_object OBJECT ${name}.cc)
 endforeach()
 
@@ -29,6 +30,8 @@ link_program(conflict_in_libraries two_libraries)
 target_link_libraries(conflict_in_libraries PRIVATE
   first second -Wl,--no-as-needed conflicting)
 link_program(conflict_in_program list_options defines conflicting)
+
+link_program(libc_names libc_names libc_caller)
 
 link_program(reader_first static_reader defines)
 link_program(reader_last defines static_reader)
@@ -62,4 +65,4 @@ target_link_libraries(visible_libraries PRIVATE visible_first visible_second)
 get_target_property(kind knobs_core TYPE)
 string(TOLOWER copies_of_${kind} copies)
 knobs_shell_tests(linking_test.sh ${CMAKE_CURRENT_BINARY_DIR}
-  hidden_libraries conflicts static_order archive_members plugins ${copies})
+  hidden_libraries conflicts libc_names static_order archive_members plugins ${copies})

@@ -1,5 +1,4 @@
-#ifndef KNOBS_TESTS_LINKING_LIBRARY_H_
-#define KNOBS_TESTS_LINKING_LIBRARY_H_
+#pragma once
 
 #include <string>
 
@@ -11,5 +10,3 @@ struct Library {
   bool (*set)(int n);
   std::string (*under_guards)(std::string (*read)());
 };
-
-#endif  // KNOBS_TESTS_LINKING_LIBRARY_H_

@@ -15,6 +15,11 @@ conflicts() {
   has link_n 'defines.cc:[0-9]+' 'conflicting.cc:[0-9]+'
 }
 
+libc_names() {
+  run 0 libc_names
+  has '^libc: 27 -1$' '^options: 18 1$'
+}
+
 static_order() {
   for program in reader_first reader_last; do
     run 0 $program

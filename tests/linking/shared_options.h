@@ -1,7 +1,6 @@
 // One header of options, for a program and its libraries.
 
-#ifndef KNOBS_TESTS_LINKING_SHARED_OPTIONS_H_
-#define KNOBS_TESTS_LINKING_SHARED_OPTIONS_H_
+#pragma once
 
 #include <string>
 
@@ -16,5 +15,3 @@ static inline std::string ReadHere() {
   return std::to_string(link_n.Get()) + (link_on.Get() ? " 1 " : " 0 ") +
          link_text.Get();
 }
-
-#endif  // KNOBS_TESTS_LINKING_SHARED_OPTIONS_H_

@@ -5,13 +5,13 @@ add_test(NAME hot_path COMMAND hot_path_test)
 
 add_executable(leaky_test leaky_test.cc)
 target_link_libraries(leaky_test PRIVATE knobs::testing)
-foreach(program bad_definition every_type)
+foreach(program bad_definition every_type first_use)
   add_executable(${program} ${program}.cc)
   target_link_libraries(${program} PRIVATE knobs::knobs)
 endforeach()
 
 knobs_shell_tests(programs_test.sh ${CMAKE_CURRENT_BINARY_DIR}
-  leak_check bad_definitions check_of_a_default)
+  leak_check bad_definitions check_of_a_default first_use)
 
 # The first Python on the path may not be the one that has the system's modules.
 foreach(python python3 /usr/bin/python3)

@@ -26,6 +26,21 @@ check_of_a_default() {
   has --all_use
 }
 
+first_use() {
+  run 0 first_use static
+  has '^7 7$'
+  run 0 first_use write
+  has '^OK 8$'
+  run 0 first_use once
+  has '^1 4$'
+  run 134 first_use cycle
+  has 'use_(left|right).*reads the option itself'
+  run 0 first_use checks
+  has '^1 2$'
+  run 0 first_use latch
+  has '^1 1 FAILED_PRECONDITION$'
+}
+
 # A real validator accepts our dumps under our schema, and refuses bad values.
 json_schema() {
   valid() { "$PYTHON" -m jsonschema --instance <(echo "$1") schema.json; }

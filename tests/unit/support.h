@@ -1,7 +1,6 @@
 // What the unit tests share.
 
-#ifndef KNOBS_TESTS_UNIT_SUPPORT_H_
-#define KNOBS_TESTS_UNIT_SUPPORT_H_
+#pragma once
 
 #include <filesystem>
 #include <functional>
@@ -137,5 +136,3 @@ class KnobsTest : public ::testing::Test {
 };
 
 }  // namespace test
-
-#endif  // KNOBS_TESTS_UNIT_SUPPORT_H_

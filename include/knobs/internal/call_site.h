@@ -1,7 +1,6 @@
 // A place in the program's source, for explanations and errors.
 
-#ifndef KNOBS_INTERNAL_CALL_SITE_H_
-#define KNOBS_INTERNAL_CALL_SITE_H_
+#pragma once
 
 #include "knobs/version.h"
 
@@ -20,5 +19,3 @@ struct CallSite {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_CALL_SITE_H_

@@ -1,8 +1,7 @@
 // Converts between C++ objects and their erased forms, Value and Word, and
 // describes a C++ type as a Type.
 
-#ifndef KNOBS_INTERNAL_CODEC_H_
-#define KNOBS_INTERNAL_CODEC_H_
+#pragma once
 
 #include <cstdint>
 #include <limits>
@@ -222,5 +221,3 @@ template <typename T>
 inline constexpr Type kType = MakeType<T>();
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_CODEC_H_

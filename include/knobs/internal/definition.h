@@ -1,7 +1,6 @@
 // An option's default, help and spec, evaluated and with their type erased.
 
-#ifndef KNOBS_INTERNAL_DEFINITION_H_
-#define KNOBS_INTERNAL_DEFINITION_H_
+#pragma once
 
 #include <cstddef>
 #include <optional>
@@ -16,8 +15,7 @@
 namespace knobs::internal {
 
 struct Definition {
-  // These are out of line, so that each file of options does not compile them.
-  void SetHelp(std::string_view text);
+  // This is out of line, so that each file of options does not compile it.
   void SetTexts(const std::optional<std::string>& variable,
                 const std::vector<std::string>& old_names,
                 const std::string& notice);
@@ -47,7 +45,7 @@ ABSL_ATTRIBUTE_NOINLINE Value FillDefinition(Definition& out,
   static_assert(IsRightKind<V, T>(),
                 "knobs: the default is of the wrong kind for the option's "
                 "type, such as a number for a bool or a float for an integer");
-  out.SetHelp(help);
+  out.help = help;
   return internal::Encode(default_value);
 }
 
@@ -65,5 +63,3 @@ ABSL_ATTRIBUTE_NOINLINE Value FillDefinition(Definition& out,
 }
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_DEFINITION_H_

@@ -1,8 +1,7 @@
 // The types of a spec's `.min`, `.max` and `.choices`, and the erased form of
 // everything that restricts a value.
 
-#ifndef KNOBS_INTERNAL_DOMAIN_H_
-#define KNOBS_INTERNAL_DOMAIN_H_
+#pragma once
 
 #include <functional>
 #include <memory>
@@ -84,5 +83,3 @@ void FillDomain(const AnySpec& spec, Domain& domain) {
 }
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_DOMAIN_H_

@@ -1,7 +1,6 @@
 // A Schema with the type of its struct erased.
 
-#ifndef KNOBS_INTERNAL_FIELDS_H_
-#define KNOBS_INTERNAL_FIELDS_H_
+#pragma once
 
 #include <functional>
 #include <map>
@@ -23,18 +22,12 @@ struct Field {
   Domain domain{};
 };
 
-// What the caller gave for one field.
-struct FieldInput {
-  std::string_view name;
-  const Value* value;  // If this is null, `text` is parsed.
-  std::string_view text;
-};
+using NamedInputs = std::vector<std::pair<std::string_view, Input>>;
 
 class Fields {
  public:
   void Add(Field field);
-  absl::Status Assign(const std::vector<FieldInput>& inputs,
-                      void* object) const;
+  absl::Status Assign(const NamedInputs& inputs, void* object) const;
   std::string Help() const;
 
  private:
@@ -43,5 +36,3 @@ class Fields {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_FIELDS_H_

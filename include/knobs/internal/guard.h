@@ -1,7 +1,6 @@
 // Starts a guard. Every function here aborts if the override is refused.
 
-#ifndef KNOBS_INTERNAL_GUARD_H_
-#define KNOBS_INTERNAL_GUARD_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -33,5 +32,3 @@ LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
                    CallSite site);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_GUARD_H_

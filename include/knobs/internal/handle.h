@@ -1,8 +1,7 @@
 // An option as inline code sees it. docs/architecture.md gives the reason for
 // each memory order.
 
-#ifndef KNOBS_INTERNAL_HANDLE_H_
-#define KNOBS_INTERNAL_HANDLE_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -60,6 +59,16 @@ struct Handle {
   mutable Word guard_span = 0;
 };
 
-}  // namespace knobs::internal
+// Opens the private parts of public classes to the library.
+struct Access {
+  template <typename Public>
+  static auto& Rep(Public& object) {
+    return object.rep_;
+  }
+  template <typename Public, typename... Args>
+  static Public Make(Args&&... args) {
+    return Public(static_cast<Args&&>(args)...);
+  }
+};
 
-#endif  // KNOBS_INTERNAL_HANDLE_H_
+}  // namespace knobs::internal

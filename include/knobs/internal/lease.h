@@ -1,7 +1,6 @@
 // Keeps a string, list or class alive for the views of it.
 
-#ifndef KNOBS_INTERNAL_LEASE_H_
-#define KNOBS_INTERNAL_LEASE_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -47,5 +46,3 @@ struct alignas(kCacheLine) Lease {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_LEASE_H_

@@ -1,22 +1,7 @@
-// Gives KNOBS_OPTION the same syntax in C++17 as in C++20, with no warning
-// under -Wpedantic.
+// Lets KNOBS_OPTION leave out its spec in C++17, with no warning under
+// -Wpedantic.
 
-#ifndef KNOBS_INTERNAL_MACRO_SUPPORT_H_
-#define KNOBS_INTERNAL_MACRO_SUPPORT_H_
-
-// C++17 has designated initialisers only as an extension. clang can allow that
-// one extension. g++ before 12 cannot, so there the expression may use any.
-#ifdef __clang__
-#define KNOBS_INTERNAL_BEGIN_DESIGNATORS \
-  _Pragma("clang diagnostic push")       \
-      _Pragma("clang diagnostic ignored \"-Wc++20-designator\"")
-#define KNOBS_INTERNAL_END_DESIGNATORS _Pragma("clang diagnostic pop")
-#define KNOBS_INTERNAL_EXTENSION
-#else
-#define KNOBS_INTERNAL_BEGIN_DESIGNATORS
-#define KNOBS_INTERNAL_END_DESIGNATORS
-#define KNOBS_INTERNAL_EXTENSION __extension__
-#endif
+#pragma once
 
 // Turns `help` into `help, {}`, and `help, fields` into `help, {fields}`.
 //
@@ -35,5 +20,3 @@
   help, {}
 #define KNOBS_INTERNAL_WITH_SPEC(help, ...) \
   help, { __VA_ARGS__ }
-
-#endif  // KNOBS_INTERNAL_MACRO_SUPPORT_H_

@@ -1,7 +1,6 @@
 // Typed reads. docs/architecture.md gives the reason for each memory order.
 
-#ifndef KNOBS_INTERNAL_READ_H_
-#define KNOBS_INTERNAL_READ_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -11,7 +10,7 @@
 #include "absl/base/optimization.h"
 #include "knobs/internal/codec.h"
 #include "knobs/internal/lease.h"
-#include "knobs/internal/thread_state.h"
+#include "knobs/internal/registration.h"
 
 namespace knobs::internal {
 
@@ -24,7 +23,6 @@ enum class Overrides : uint8_t { kUse, kIgnore };
 Word ReadWord(Entry& entry, Overrides overrides);
 Word ReadWordSlow(const Handle& handle);
 Lease& OpenView(Entry& entry, Overrides overrides);
-Lease& OpenViewSlow(const Handle& handle);
 
 template <typename Target>
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Target* ShortcutAt(Word marker) {
@@ -49,7 +47,7 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
     ++lease->opened;
     return *lease;
   }
-  return OpenViewSlow(handle);
+  return OpenView(EntryOf(handle), Overrides::kUse);
 }
 
 // Keeps an option's value, as it was when read, alive and unchanged.
@@ -97,30 +95,15 @@ T Read(Entry& entry, Overrides overrides) {
 // Reads this thread's value with its type erased. Do not use the origin.
 LayerPtr ReadLayer(Entry& entry);
 
-// Returns the C++ object of the layer whose address is `bits`.
-const void* ObjectAt(Word bits);
-
-// Returns a scalar by value, and anything else by reference into its layer.
-template <typename T>
-decltype(auto) ValueAt(Word bits) {
-  if constexpr (kIsScalar<T>) {
-    return FromWord<T>(bits);
-  } else {
-    return *static_cast<const T*>(ObjectAt(bits));
-  }
-}
-
-// Returns the option's word in `layers`, which may be null. Returns null if the
-// read must give the process-wide value instead.
-const Word* FindWordIn(const LayerSet* layers, const Entry& entry);
+// Returns the option's value in `layers`, which may be null. Returns null if
+// the read must give the process-wide value instead.
+const Value* FindValueIn(const LayerSet* layers, const Entry& entry);
 
 // Reads from a context or a snapshot.
 template <typename T>
 T ReadFrom(const LayerSet* layers, Entry& entry) {
-  if (const Word* found = FindWordIn(layers, entry)) return ValueAt<T>(*found);
+  if (const Value* found = FindValueIn(layers, entry)) return Decode<T>(*found);
   return Read<T>(entry, Overrides::kIgnore);
 }
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_READ_H_

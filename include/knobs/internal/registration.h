@@ -1,16 +1,13 @@
 // How options enter the registry.
 
-#ifndef KNOBS_INTERNAL_REGISTRATION_H_
-#define KNOBS_INTERNAL_REGISTRATION_H_
+#pragma once
 
 #include <atomic>
-#include <memory>
 #include <string_view>
 
 #include "absl/base/attributes.h"
 #include "absl/base/optimization.h"
 #include "absl/status/status.h"
-#include "knobs/internal/access.h"
 #include "knobs/internal/definition.h"
 #include "knobs/internal/handle.h"
 
@@ -41,5 +38,3 @@ absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
                                const Value& default_value);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_REGISTRATION_H_

@@ -1,8 +1,7 @@
 // The compiled half of the test kit. It does not use GoogleTest, so the kit
 // works with whichever GoogleTest a program has.
 
-#ifndef KNOBS_INTERNAL_TEST_SUPPORT_H_
-#define KNOBS_INTERNAL_TEST_SUPPORT_H_
+#pragma once
 
 #include <functional>
 #include <optional>
@@ -46,5 +45,3 @@ std::vector<Context> AllCombinations(const std::vector<Entry*>& entries);
 std::string TestName(const Context& context);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_TEST_SUPPORT_H_

@@ -1,8 +1,7 @@
 // One thread's stack of overrides, and what its reads have cached. Only that
 // thread touches them.
 
-#ifndef KNOBS_INTERNAL_THREAD_STATE_H_
-#define KNOBS_INTERNAL_THREAD_STATE_H_
+#pragma once
 
 #include <atomic>
 #include <cstddef>
@@ -144,5 +143,3 @@ struct Scope : Frame {
 }  // namespace knobs::internal
 
 #pragma GCC diagnostic pop
-
-#endif  // KNOBS_INTERNAL_THREAD_STATE_H_

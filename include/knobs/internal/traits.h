@@ -1,7 +1,6 @@
 // Which types an option may have, and which values code may give to each.
 
-#ifndef KNOBS_INTERNAL_TRAITS_H_
-#define KNOBS_INTERNAL_TRAITS_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -128,5 +127,3 @@ template <typename V, typename T>
 using IfRightKind = std::enable_if_t<IsRightKind<V, T>(), int>;
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_TRAITS_H_

@@ -1,8 +1,7 @@
 // Values and types with the C++ type erased. All of the compiled library works
 // on these; codec.h converts to and from them.
 
-#ifndef KNOBS_INTERNAL_VALUE_H_
-#define KNOBS_INTERNAL_VALUE_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -80,6 +79,15 @@ struct Value {
   std::vector<Value> items;            // For kList.
 };
 
+// What a source gave: text to parse, or a value to convert. It borrows either.
+struct Input {
+  static Input Text(std::string_view given) { return {nullptr, given}; }
+  static Input Of(const Value& given) { return {&given, {}}; }
+
+  const Value* value;  // Null for text.
+  std::string_view text;
+};
+
 enum class Container : uint8_t { kNone, kList };
 
 // The type of an option: an item, perhaps in a container, perhaps optional.
@@ -94,5 +102,3 @@ struct Type {
 };
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_INTERNAL_VALUE_H_

@@ -1,7 +1,6 @@
 // The syntax of a config file: one JSON object, with comments.
 
-#ifndef KNOBS_SRC_SOURCES_FORMATS_JSON_READER_H_
-#define KNOBS_SRC_SOURCES_FORMATS_JSON_READER_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -26,5 +25,3 @@ struct Member {
 absl::StatusOr<std::vector<Member>> ReadJsonObject(std::string_view text);
 
 }  // namespace knobs::internal
-
-#endif  // KNOBS_SRC_SOURCES_FORMATS_JSON_READER_H_

@@ -1,0 +1,24 @@
+// Reads and replaces whole files.
+
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "knobs/version.h"
+
+namespace knobs::internal {
+
+// An error gives the cause, but not the path.
+absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
+
+// Writes each pair of a name and its contents to `directory`, which it makes if
+// need be. Each file is replaced atomically, and only once all are written.
+absl::Status ReplaceFiles(
+    const std::filesystem::path& directory,
+    const std::vector<std::pair<std::string, std::string>>& files);
+
+}  // namespace knobs::internal

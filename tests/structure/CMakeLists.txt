@@ -1,0 +1,10 @@
+find_program(KNOBS_PYTHON python3)
+if(KNOBS_PYTHON)
+  knobs_shell_tests(layers_test.sh ${PROJECT_SOURCE_DIR} layers layers_refuse_mistakes)
+endif()
+
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  knobs_refusal_test(refuses_unlocked_access ${CMAKE_CURRENT_SOURCE_DIR}/unlocked.cc
+    UNLOCKED ${CMAKE_CXX_STANDARD} -Wthread-safety -Wthread-safety-beta
+    -I${PROJECT_SOURCE_DIR}/src)
+endif()
