@@ -30,12 +30,11 @@ endif()
 # Abseil's ABI depends on the standard, so knobs and a fetched Abseil are built
 # in the one that the program gets.
 include(cmake/Standard.cmake)
-knobs_project_standard(knobs_parent_standard)
-if(knobs_parent_standard MATCHES "^(17|2[0-9])$")
-  set(CMAKE_CXX_STANDARD ${knobs_parent_standard})
-else()
+knobs_project_standard(CMAKE_CXX_STANDARD)
+if(NOT CMAKE_CXX_STANDARD)
   set(CMAKE_CXX_STANDARD 20)
 endif()
+message(STATUS "knobs: building as C++${CMAKE_CXX_STANDARD}")
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)

@@ -14,6 +14,9 @@ macro(knobs_need target package search repository commit)
       GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${commit})
     FetchContent_MakeAvailable(${package})
     knobs_silence_headers(${target})
+    get_target_property(knobs_folder ${target} SOURCE_DIR)
+    get_directory_property(${package}_VERSION DIRECTORY ${knobs_folder}
+      DEFINITION PROJECT_VERSION)
   endif()
 endmacro()
 
@@ -25,10 +28,12 @@ function(knobs_silence_headers alias)
     $<TARGET_PROPERTY:${target},INTERFACE_INCLUDE_DIRECTORIES>)
 endfunction()
 
-# Points absl_DIR at the first installed Abseil that is new enough, and sets `out`
-# to whether there is one. Abseil's package accepts only its exact version, and
-# its targets cannot be removed once it is loaded. So this asks for a version
-# that cannot exist, which lists the packages and loads none.
+# Points absl_DIR at the first installed Abseil that is new enough. Sets `out` to
+# false only if every installed Abseil is too old.
+#
+# Abseil's package accepts only its exact version, and its targets cannot be
+# removed once it is loaded. So this asks for a version that cannot exist, which
+# lists the packages and loads none.
 function(knobs_choose_abseil out)
   set(${out} TRUE PARENT_SCOPE)
   if(TARGET absl::status OR CMAKE_REQUIRE_FIND_PACKAGE_absl)

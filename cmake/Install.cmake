@@ -12,7 +12,9 @@ install(FILES LICENSE TYPE DOC)
 install(EXPORT knobsTargets NAMESPACE knobs:: DESTINATION ${knobs_package_dir})
 write_basic_package_version_file(knobsConfigVersion.cmake
   COMPATIBILITY SameMajorVersion)
-install(FILES cmake/knobsConfig.cmake cmake/LinkGoogleTest.cmake cmake/Standard.cmake
+configure_file(cmake/knobsConfig.cmake.in knobsConfig.cmake @ONLY)
+install(FILES cmake/LinkGoogleTest.cmake cmake/Standard.cmake
+  ${PROJECT_BINARY_DIR}/knobsConfig.cmake
   ${PROJECT_BINARY_DIR}/knobsConfigVersion.cmake
   DESTINATION ${knobs_package_dir})
 

@@ -23,10 +23,11 @@ FOLDERS = ["base", "value", "option", "thread", "registry", "sources", "access",
 
 def includes(root, path):
     """Returns the project's headers that `path` includes, in order."""
-    names = re.findall(r'^#include "(.+)"', (root / path).read_text(), re.MULTILINE)
-    paths = [pathlib.Path("include" if name.startswith("knobs/") else "src", name)
-             for name in names]
-    return [path for path in paths if (root / path).exists()]
+    found = []
+    for name in re.findall(r'^#include ["<](.+?)[">]', (root / path).read_text(), re.MULTILINE):
+        places = [root / folder / name for folder in (path.parent, "include", "src")]
+        found += [place.resolve().relative_to(root) for place in places if place.is_file()][:1]
+    return found
 
 
 def problems(root):
@@ -68,5 +69,5 @@ def problems(root):
 
 if __name__ == "__main__":
     here = pathlib.Path(__file__).resolve().parent.parent
-    found = list(problems(pathlib.Path(sys.argv[1]) if len(sys.argv) > 1 else here))
+    found = list(problems(pathlib.Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else here))
     sys.exit("\n".join(found) if found else 0)

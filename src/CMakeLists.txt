@@ -33,7 +33,7 @@ function(knobs_library target short_name)
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
 endfunction()
 
-# Only the sources include these, and they have no compiled part.
+# These Abseil targets have only headers, and only src/ uses them.
 set(header_only algorithm_container bits cleanup inlined_vector span)
 
 knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
@@ -75,7 +75,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   access/guard.cc
   access/overrides.cc
   access/read.cc
-  access/resolve.cc
+  access/winner.cc
   report/info.cc
   api/config.cc
   api/context.cc

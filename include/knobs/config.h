@@ -25,7 +25,7 @@
 #include "knobs/preset.h"       // IWYU pragma: export
 #include "knobs/transaction.h"  // IWYU pragma: export
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 // Every member is thread-safe. Wherever a name is taken, an alias works too.
 class Config {
@@ -117,4 +117,4 @@ class Config {
                                  internal::CallSite site);
 };
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

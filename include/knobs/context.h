@@ -18,7 +18,7 @@
 #include "knobs/fingerprint.h"  // IWYU pragma: export
 #include "knobs/option.h"       // IWYU pragma: export
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 // An immutable set of overrides. It is cheap to copy, outlives the guards that
 // it came from, and may be used by many threads at once.
@@ -147,4 +147,4 @@ template <typename Fn>
                                                std::forward<Fn>(fn));
 }
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

@@ -12,7 +12,7 @@
 #include "absl/time/time.h"
 #include "knobs/internal/codec.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 namespace internal {
 absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
                                   const Value& fallback);
@@ -32,4 +32,4 @@ absl::StatusOr<T> GetEnv(std::string_view variable, const V& fallback) {
   return internal::Decode<T>(*value);
 }
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "knobs/version.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 struct LoadOptions {
   // Skips keys that name no option, for a file that programs share.
@@ -39,4 +39,4 @@ std::string DumpText();
 // be. Each file is replaced atomically, and only once both are fully written.
 absl::Status WriteSummary(const std::filesystem::path& directory);
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

@@ -14,7 +14,7 @@
 #include "absl/base/optimization.h"
 #include "knobs/internal/thread_state.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 namespace internal {
 uint64_t ComputeFingerprint();
 }  // namespace internal
@@ -31,4 +31,4 @@ uint64_t ComputeFingerprint();
                                    : internal::ComputeFingerprint();
 }
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

@@ -21,7 +21,7 @@
 #include "absl/status/statusor.h"
 #include "knobs/option.h"  // IWYU pragma: export
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 // Call this in place of absl::ParseCommandLine. It parses options and the
 // program's ABSL_FLAGs, and checks variables and rules. Returns argv[0] and the
@@ -44,4 +44,4 @@ absl::Status RegisterAbslFlags();
 absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     int argc, const char* const* argv);
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

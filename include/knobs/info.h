@@ -16,7 +16,7 @@
 #include "knobs/source.h"
 #include "knobs/spec.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 struct OptionInfo {
   std::string name;
@@ -58,4 +58,4 @@ Explanation Explain(
     Entry& entry);  // This is not a read, so it latches nothing.
 }  // namespace internal
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

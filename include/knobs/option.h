@@ -57,7 +57,7 @@
                                   #default_value "," #__VA_ARGS__, __FILE__, \
                                   __LINE__)
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 namespace internal {
 
 // The members of Option that need no template.
@@ -202,4 +202,4 @@ class [[nodiscard]] Override {
 template <typename T, typename V = T>
 Override(const Option<T>&, const V&) -> Override<T>;
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

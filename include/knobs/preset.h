@@ -12,11 +12,11 @@
 
 #include "knobs/version.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 struct Preset {
   std::string help{};
   std::vector<std::pair<std::string, std::string>> values{};  // Name, text.
 };
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

@@ -23,7 +23,7 @@
 #include "knobs/internal/fields.h"
 #include "knobs/internal/handle.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 // A string, bool, integer, double or list of integers. Braces make a list, so
 // `{1}` is a list and `1` is not.
@@ -121,4 +121,4 @@ class Schema {
   internal::Fields fields_;
 };
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

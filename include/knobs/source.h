@@ -10,7 +10,7 @@
 
 #include "knobs/version.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 // Lowest rank first. kFlag and kCode share a rank.
 enum class Source : uint8_t {
@@ -23,4 +23,4 @@ enum class Source : uint8_t {
   kOverride,
 };
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

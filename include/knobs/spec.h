@@ -15,7 +15,7 @@
 #include "absl/status/status.h"
 #include "knobs/internal/domain.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 enum class Mutability : uint8_t {
   kScoped,   // May be set for the process and overridden on a thread.
@@ -59,4 +59,4 @@ struct Spec {
   std::string deprecated{};
 };
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

@@ -12,7 +12,7 @@
 
 #include "knobs/internal/handle.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 // Destroying a subscription, or assigning to it, ends it. Ending it waits for a
 // call that is running on another thread, so you may then free whatever the
@@ -30,4 +30,4 @@ class [[nodiscard]] Subscription {
   std::shared_ptr<void> rep_;  // Its deleter ends the subscription.
 };
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

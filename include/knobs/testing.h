@@ -22,7 +22,7 @@
 #include "knobs/context.h"  // IWYU pragma: export
 #include "knobs/internal/test_support.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 // Lets ::testing::PrintToStringParamName() name tests after their context.
 inline void PrintTo(const Context& context, std::ostream* out) {
@@ -109,4 +109,4 @@ auto AllValues(const Option<T>&... options) {
 }
 
 }  // namespace testing
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

@@ -16,7 +16,7 @@
 
 #include "knobs/option.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 // A list of changes for Config::Commit, which validates them. If an option is
 // listed twice, the later value wins. Thread-compatible.
@@ -79,4 +79,4 @@ class Values {
   std::shared_ptr<const internal::LayerSet> rep_;
 };
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

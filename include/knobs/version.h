@@ -18,14 +18,14 @@
 //
 // Its ABI tag goes into the symbol of every variable whose type is from knobs.
 // Without the tag, a global option named `umask` would replace libc's function.
+//
+// The first pair of macros opens and closes `knobs`, and the second pair
+// `knobs::internal`. Always use them: after a plain `namespace
+// knobs::internal`, clang leaves the version out of its symbols.
 // clang-format off
-#define KNOBS_INTERNAL_BEGIN_NAMESPACE \
+#define KNOBS_INTERNAL_BEGIN_PUBLIC \
   namespace knobs { inline namespace v1_1 __attribute__((abi_tag)) {
-#define KNOBS_INTERNAL_END_NAMESPACE } }
+#define KNOBS_INTERNAL_END_PUBLIC } }
+#define KNOBS_INTERNAL_BEGIN KNOBS_INTERNAL_BEGIN_PUBLIC namespace internal {
+#define KNOBS_INTERNAL_END } KNOBS_INTERNAL_END_PUBLIC
 // clang-format on
-
-// After this, `namespace knobs::internal` reopens the versioned namespace's.
-KNOBS_INTERNAL_BEGIN_NAMESPACE
-namespace internal {}
-namespace testing {}
-KNOBS_INTERNAL_END_NAMESPACE

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "access/resolve.h"
+#include "access/winner.h"
 #include "base/containers.h"
 #include "registry/lookup.h"
 #include "registry/user_code.h"
@@ -15,7 +15,7 @@
 #include "thread/read_cache.h"
 #include "value/format.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // 64-bit FNV-1a. Neither Abseil nor the standard library has a public hash that
@@ -60,7 +60,7 @@ FingerprintCache ReadFingerprinted() {
   SortByName(entries);
   for (Entry* entry : entries) {
     if (!entry->published.ready() && FindOverrideWord(*entry) == nullptr) {
-      Resolve(*entry);
+      ReadWinner(*entry);
     }
   }
   for (const LayerPtr& layer : GlobalWinners(entries)) {
@@ -96,4 +96,4 @@ uint64_t ComputeFingerprint() {
   return this_thread.fingerprint;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

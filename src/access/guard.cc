@@ -8,7 +8,7 @@
 #include "thread/read_cache.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 uint32_t ValidateGuard(const Handle& handle, Word bits, CallSite site) {
   Entry& entry = EntryOf(handle);
@@ -31,4 +31,4 @@ LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
   return layer;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -10,7 +10,7 @@
 #include "sources/environment.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Finds a range of words that are all valid, so that a guard on one of them
@@ -57,11 +57,11 @@ absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
                 mutability == Mutability::kProcess ? "kProcess" : "kStartup"));
   if (value.ok()) WarnIfDeprecated(entry);
   if (value.ok() && !entry.published.takes_overrides()) {
-    // Reads under the override would never make the option ready.
+    // Read the variable now, because a read that finds an override never does.
     ReadEnvironmentOnce(entry);
     entry.published.EnableOverrides(FindValidRange(entry.domain()));
   }
   return value;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -6,11 +6,11 @@
 #include "option/entry.h"
 #include "value/validate.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // If the override is valid, this also makes the option's readers look in their
 // thread's table from now on. It allocates nothing for a valid scalar.
 absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
                                        CallSite site);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

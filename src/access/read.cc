@@ -1,14 +1,15 @@
 #include "knobs/internal/read.h"
 
-#include "access/resolve.h"
+#include "access/winner.h"
 #include "registry/user_code.h"
 #include "thread/override_stack.h"
 #include "thread/read_cache.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
-// Returns the word that a read should load, or null if the read needs Resolve.
+// Returns the word that a read should load, or null if the read needs
+// ReadWinner.
 const Word* FindWord(const Entry& entry, Overrides overrides) {
   if (overrides == Overrides::kUse) {
     if (const Word* word = FindOverrideWord(entry)) return word;
@@ -16,15 +17,15 @@ const Word* FindWord(const Entry& entry, Overrides overrides) {
   return entry.published.ready() ? &entry.published.word() : nullptr;
 }
 
-ABSL_ATTRIBUTE_NOINLINE Word ResolveWord(Entry& entry) {
-  return Resolve(entry)->word;
+ABSL_ATTRIBUTE_NOINLINE Word ReadWinnersWord(Entry& entry) {
+  return ReadWinner(entry)->word;
 }
 
 }  // namespace
 
 Word ReadWord(Entry& entry, Overrides overrides) {
   const Word* word = FindWord(entry, overrides);
-  if (word == nullptr) return ResolveWord(entry);
+  if (word == nullptr) return ReadWinnersWord(entry);
   const uint32_t slot =
       overrides == Overrides::kUse ? entry.published.slot() : 0;
   if (ABSL_PREDICT_TRUE(slot != 0)) SetShortcut(slot, word);
@@ -37,7 +38,7 @@ Word ReadWord(Entry& entry, Overrides overrides) {
 
 Lease& OpenView(Entry& entry, Overrides overrides) {
   const Word* word = FindWord(entry, overrides);
-  return OpenLease(entry, word, word == nullptr ? Resolve(entry) : nullptr,
+  return OpenLease(entry, word, word == nullptr ? ReadWinner(entry) : nullptr,
                    /*set_shortcut=*/overrides == Overrides::kUse);
 }
 
@@ -52,8 +53,8 @@ LayerPtr ReadLayer(Entry& entry) {
 
 const Value* FindValueIn(const LayerSet* layers, const Entry& entry) {
   const Layer* layer = layers ? layers->Find(entry).get() : nullptr;
-  // The program may see only one value of a kStartup option, so it must get the
-  // live one. A rule sees the proposed one.
+  // The program may see only one value of a kStartup option. So a snapshot's
+  // copy is ignored, and the read latches. A rule does use the copy.
   if (layer == nullptr ||
       (entry.definition().mutability == Mutability::kStartup &&
        UserCodeScope::Tentative() == nullptr)) {
@@ -62,4 +63,4 @@ const Value* FindValueIn(const LayerSet* layers, const Entry& entry) {
   return &layer->value;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -1,6 +1,6 @@
 #include "knobs/config.h"
 
-#include "access/resolve.h"
+#include "access/winner.h"
 #include "base/containers.h"
 #include "registry/lookup.h"
 #include "registry/registry.h"
@@ -10,7 +10,7 @@
 #include "sources/values.h"
 #include "value/format.h"
 
-namespace knobs {
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 using internal::Access;
 using internal::CallSite;
@@ -35,7 +35,7 @@ absl::StatusOr<Entry*> Config::FindReadable(std::string_view name,
                       ", not ", TypeName(*type)));
   }
   if (entry.published.ready()) return &entry;
-  absl::Status error = Peek(entry)->error;
+  absl::Status error = PeekWinner(entry)->error;
   if (!error.ok()) return error;
   return &entry;
 }
@@ -112,7 +112,7 @@ absl::StatusOr<Subscription> Config::AddRule(
 }
 
 Values Config::Snapshot() const {
-  auto layers = internal::PeekAll(internal::AllEntries());
+  auto layers = internal::PeekWinners(internal::AllEntries());
   internal::EraseIf(layers,
                     [](const auto& layer) { return !layer->error.ok(); });
   return Access::Make<Values>(
@@ -129,4 +129,4 @@ absl::Status Config::ApplyPreset(std::string_view name) {
   return proposal.Commit();
 }
 
-}  // namespace knobs
+KNOBS_INTERNAL_END_PUBLIC

@@ -11,7 +11,7 @@
 #include "thread/override_stack.h"
 #include "value/format.h"
 
-namespace knobs {
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 using internal::CallSite;
 using internal::Entry;
@@ -72,4 +72,4 @@ std::string Context::ToString() const {
   return absl::StrJoin(shown, ", ", absl::PairFormatter("="));
 }
 
-}  // namespace knobs
+KNOBS_INTERNAL_END_PUBLIC

@@ -7,7 +7,7 @@
 #include "value/parse.h"
 #include "value/validate.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
                                   const Value& fallback) {
@@ -27,4 +27,4 @@ absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
   return validate(Input::Text(*text), "the environment");
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

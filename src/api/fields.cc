@@ -7,7 +7,7 @@
 #include "value/format.h"
 #include "value/validate.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 absl::Status AssignField(const Field& field, Input input,
@@ -73,4 +73,4 @@ std::string Fields::Help() const {
   return help;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

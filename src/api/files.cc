@@ -1,13 +1,13 @@
 #include "knobs/files.h"
 
-#include "access/resolve.h"
+#include "access/winner.h"
 #include "base/file_io.h"
 #include "registry/lookup.h"
 #include "report/json.h"
 #include "report/tables.h"
 #include "sources/config_file.h"
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 absl::Status LoadFile(const std::filesystem::path& path, LoadOptions options) {
   internal::Proposal proposal;
@@ -16,22 +16,22 @@ absl::Status LoadFile(const std::filesystem::path& path, LoadOptions options) {
 }
 
 absl::StatusOr<std::string> DumpJson() {
-  return JsonValues(internal::PeekAll(internal::EntriesByName()));
+  return JsonValues(internal::PeekWinners(internal::EntriesByName()));
 }
 
 std::string DumpText() {
-  return TextTable(internal::PeekAll(internal::EntriesByName()));
+  return TextTable(internal::PeekWinners(internal::EntriesByName()));
 }
 
 absl::Status WriteSummary(const std::filesystem::path& directory) {
   if (directory.empty()) {
     return absl::InvalidArgumentError("the summary's directory is empty text");
   }
-  const auto winners = internal::PeekAll(internal::EntriesByName());
+  const auto winners = internal::PeekWinners(internal::EntriesByName());
   const absl::StatusOr<std::string> json = JsonValues(winners);
   if (!json.ok()) return json.status();
   return internal::ReplaceFiles(
       directory, {{"config.json", *json}, {"config.txt", TextTable(winners)}});
 }
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

@@ -13,7 +13,7 @@
 #include "sources/environment.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 FlagArity KnobsFlagArity(std::string_view name) {
@@ -29,9 +29,9 @@ absl::Status CommitAtStartUp(GivenFlags& given) {
 }
 
 }  // namespace
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END
 
-KNOBS_INTERNAL_BEGIN_NAMESPACE
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 using internal::Token;
 
@@ -91,4 +91,4 @@ absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
   return std::vector<std::string>(rest.begin(), rest.end());
 }
 
-KNOBS_INTERNAL_END_NAMESPACE
+KNOBS_INTERNAL_END_PUBLIC

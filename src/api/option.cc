@@ -1,10 +1,10 @@
 #include "knobs/option.h"
 
-#include "access/resolve.h"
+#include "access/winner.h"
 #include "sources/environment.h"
 #include "sources/values.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 std::string_view NameOf(const Entry& entry) { return entry.name; }
 
@@ -26,13 +26,13 @@ absl::Status ResetValue(Entry& entry) {
 
 Subscription Subscribe(Entry& entry,
                        std::function<void(const Value&)> callback) {
-  Resolve(entry);  // The callback is given the value, so this is a read.
+  ReadWinner(entry);  // The callback is given the value, so this is a read.
   // Calls may be merged, so each takes the latest value and not its commit's.
   return AddObserver(
       &entry, [&entry, callback = std::move(callback),
                delivered = LayerPtr()](const Changes& /*changes*/) mutable {
         const Scope no_overrides;
-        LayerPtr layer = Peek(entry);
+        LayerPtr layer = PeekWinner(entry);
         if (layer->error.ok() && (delivered == nullptr ||
                                   !SameValue(delivered->value, layer->value))) {
           delivered = std::move(layer);
@@ -42,4 +42,4 @@ Subscription Subscribe(Entry& entry,
       });
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

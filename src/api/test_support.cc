@@ -16,7 +16,7 @@
 #include "value/format.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Unlinks the guards and scopes above `bookmark`, and describes each. Their
@@ -128,8 +128,8 @@ VariableChange::VariableChange(std::string variable,
   status_ = proposal.Commit(CommitChecks::kOptions);
 }
 
-// Each option reads the variable as if for the first time, so that neither a
-// latch nor a one-way check can refuse the old value.
+// Each option reads the variable as if for the first time. Otherwise a latch,
+// or a check that compares with the current value, could refuse the old value.
 VariableChange::~VariableChange() {
   // This fails only for a name that the constructor could not set either.
   SetVariable(variable_, old_text_).IgnoreError();
@@ -178,4 +178,4 @@ std::string TestName(const Context& context) {
   return absl::StrJoin(values, "__", absl::PairFormatter("_"));
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

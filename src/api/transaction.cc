@@ -2,7 +2,7 @@
 
 #include "base/platform.h"
 
-namespace knobs {
+KNOBS_INTERNAL_BEGIN_PUBLIC
 
 void Transaction::Add(Assignment assignment) {
   // The transaction may outlive the plugin whose call site it names.
@@ -10,4 +10,4 @@ void Transaction::Add(Assignment assignment) {
   rep_.push_back(std::move(assignment));
 }
 
-}  // namespace knobs
+KNOBS_INTERNAL_END_PUBLIC

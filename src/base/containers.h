@@ -6,7 +6,7 @@
 
 #include "knobs/version.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 template <typename Sequence, typename Predicate>
 void EraseIf(Sequence& items, Predicate predicate) {
@@ -14,4 +14,4 @@ void EraseIf(Sequence& items, Predicate predicate) {
               items.end());
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

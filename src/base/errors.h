@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "base/text.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Puts `subject` and a colon before an error's message. An OK status stays OK.
 inline absl::Status About(std::string_view subject,
@@ -49,4 +49,4 @@ class Errors {
   size_t count_ = 0;
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -11,7 +11,7 @@
 #include "base/errors.h"
 #include "base/platform.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 namespace fs = std::filesystem;
@@ -97,4 +97,4 @@ absl::Status ReplaceFiles(
   return absl::OkStatus();
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "knobs/version.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // An error gives the cause, but not the path.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
@@ -21,4 +21,4 @@ absl::Status ReplaceFiles(
     const std::filesystem::path& directory,
     const std::vector<std::pair<std::string, std::string>>& files);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -2,10 +2,10 @@
 
 #include "absl/base/attributes.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 ABSL_CONST_INIT Mutex commit_mutex;
 ABSL_CONST_INIT Mutex mirror_mutex;
 ABSL_CONST_INIT Mutex registry_mutex;
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -12,7 +12,7 @@
 #include "absl/base/thread_annotations.h"
 #include "knobs/version.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // This mutex needs no constructor or destructor to run, so it works before and
 // after main. absl::Mutex is not used because ThreadSanitizer cannot see into a
@@ -58,4 +58,4 @@ extern Mutex mirror_mutex ABSL_ACQUIRED_AFTER(commit_mutex);
 // the last reference to a layer.
 extern Mutex registry_mutex ABSL_ACQUIRED_AFTER(commit_mutex, mirror_mutex);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <system_error>
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // One loaded range of a program or shared library.
@@ -115,4 +115,4 @@ void AtThreadExit(void (*cleanup)()) {
   pthread_setspecific(kKey, reinterpret_cast<void*>(cleanup));
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

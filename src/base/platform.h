@@ -11,7 +11,7 @@
 #include "absl/status/status.h"
 #include "base/text.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 absl::Status ErrnoStatus(int number = errno);
 
@@ -38,4 +38,4 @@ void KeepLoaded(const void* address);
 // thread has one cleanup, which may ask to be called again.
 void AtThreadExit(void (*cleanup)());
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

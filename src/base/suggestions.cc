@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "base/text.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 constexpr size_t kMaxSuggestions = 3;
@@ -83,4 +83,4 @@ absl::Status UnknownOption(std::string_view name,
       Cat("unknown option ", QuoteName(name), DidYouMean(name, known)));
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

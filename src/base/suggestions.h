@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "knobs/version.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // True if the names differ, case aside, by at most one slip: a character added,
 // dropped or changed, or two neighbours swapped. This is the test for a name
@@ -27,4 +27,4 @@ std::string DidYouMean(std::string_view given,
 absl::Status UnknownOption(std::string_view name,
                            const std::vector<std::string_view>& known);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 constexpr size_t kExcerptBytes = 120;
@@ -74,4 +74,4 @@ std::string QuoteName(std::string_view name) {
   return out + (name.size() > kExcerptBytes ? "\"..." : "\"");
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "knobs/internal/call_site.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // In Abseil 20220623 the two string views are different types.
 inline absl::string_view ToAbsl(std::string_view text) {
@@ -65,4 +65,4 @@ std::string Excerpt(std::string_view text);
 // Like Excerpt, but escapes all non-ASCII bytes, so a look-alike letter shows.
 std::string QuoteName(std::string_view name);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

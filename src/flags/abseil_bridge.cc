@@ -20,7 +20,7 @@
 #include "absl/flags/reflection.h"
 #include "absl/flags/usage_config.h"
 #include "absl/strings/str_split.h"
-#include "access/resolve.h"
+#include "access/winner.h"
 #include "flags/help.h"
 #include "knobs/internal/read.h"
 #include "registry/checkpoint.h"
@@ -29,7 +29,7 @@
 #include "value/format.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 namespace abseil = absl::flags_internal;
@@ -133,7 +133,7 @@ class Flag final : public absl::CommandLineFlag {
 
   std::string CurrentValue() const override {
     Entry* option = entry();
-    return option == nullptr ? "" : Show(*Peek(*option));
+    return option == nullptr ? "" : Show(*PeekWinner(*option));
   }
 
  private:
@@ -262,4 +262,4 @@ void ExitOnUsageError(const absl::Status& status) {
   std::exit(1);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -10,7 +10,7 @@
 #include "flags/given_flags.h"
 #include "registry/name_table.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Abseil must have no flag of this name yet.
 void AddAbseilFlagLocked(const Name& name)
@@ -26,4 +26,4 @@ std::vector<char*> ParseWithAbseil(std::vector<char*> argv, GivenFlags& given);
 // Unless `status` is OK, reports it as Abseil reports a bad flag, and exits.
 void ExitOnUsageError(const absl::Status& status);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

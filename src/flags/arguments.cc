@@ -7,7 +7,7 @@
 #include "base/platform.h"
 #include "value/parse.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Word processors put these for "-" and "--".
@@ -101,4 +101,4 @@ std::vector<Token> ScanArguments(absl::Span<const char* const> argv,
   return tokens;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "knobs/version.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 enum class FlagArity : uint8_t { kNotAFlag, kNoValue, kValue };
 
@@ -42,4 +42,4 @@ std::string WithPlainDashes(std::string_view name);
 std::vector<Token> ScanArguments(absl::Span<const char* const> argv,
                                  FlagArity (*lookup)(std::string_view name));
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

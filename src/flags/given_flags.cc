@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "access/resolve.h"
+#include "access/winner.h"
 #include "base/platform.h"
 #include "knobs/info.h"
 #include "registry/lookup.h"
@@ -14,7 +14,7 @@
 #include "sources/presets.h"
 #include "sources/values.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 void AddFileFlag(std::string_view path, GivenFlags& given) {
@@ -37,9 +37,11 @@ void AddPrintFlag(std::string_view text, GivenFlags& given) {
   const std::string format = Lower(Trim(text));
   std::vector<Report>& reports = given.reports;
   if (format == "text") {
-    reports.emplace_back([] { return TextTable(PeekAll(EntriesByName())); });
+    reports.emplace_back(
+        [] { return TextTable(PeekWinners(EntriesByName())); });
   } else if (format == "json") {
-    reports.emplace_back([] { return JsonValues(PeekAll(EntriesByName())); });
+    reports.emplace_back(
+        [] { return JsonValues(PeekWinners(EntriesByName())); });
   } else if (format == "markdown") {
     reports.emplace_back([] { return MarkdownTable(EntriesByName()); });
   } else if (format == "schema") {
@@ -116,4 +118,4 @@ absl::Status PrintWaitingReports() {
   return PrintReports(reports);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

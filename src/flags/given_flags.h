@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "registry/proposal.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Makes the text that --knobs_print or --knobs_explain asks for.
 using Report = std::function<absl::StatusOr<std::string>()>;
@@ -45,4 +45,4 @@ absl::Status CommitFlag(std::string_view name, std::string_view text,
                         CommitChecks checks);
 absl::Status PrintWaitingReports();
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

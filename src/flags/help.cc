@@ -8,7 +8,7 @@
 #include "registry/registry.h"
 #include "value/format.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Abseil indents the lines of a help text, so line breaks can stay.
@@ -46,4 +46,4 @@ std::string HelpFor(const BuiltinFlag& flag) {
   return help;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

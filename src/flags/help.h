@@ -8,10 +8,10 @@
 #include "flags/given_flags.h"
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // `name` is the option's own or an alias.
 std::string HelpFor(const Entry& entry, std::string_view name);
 std::string HelpFor(const BuiltinFlag& flag);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

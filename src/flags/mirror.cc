@@ -12,7 +12,7 @@
 #include "registry/registry.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Entries below this index in the registry are Abseil flags already.
@@ -27,7 +27,8 @@ const absl::CommandLineFlag* FindAbslFlagLocked(std::string_view name)
   return ours != nullptr && ours->is_flag ? nullptr : flag;
 }
 
-// Abseil would exit on a clash before its first parse, and hide one after it.
+// knobs must look for a clash itself. Abseil exits on a duplicate name before
+// its first parse, and ignores one after it.
 absl::Status CheckFlagNameLocked(std::string_view name, bool is_bool)
     ABSL_SHARED_LOCKS_REQUIRED(mirror_mutex) {
   const absl::CommandLineFlag* other = FindAbslFlagLocked(name);
@@ -52,14 +53,14 @@ absl::Status CheckFlagNames(const Definition& definition) {
   return status;
 }
 
-// Returns the names of the built-in flags and of the entries from `index` on,
-// and moves `index` past the entries that need no second look.
+// Returns the names of the built-in flags and of the entries from `index` on.
+// Sets `index` to the first entry that is not evaluated yet.
 std::vector<Name*> NamesFrom(size_t& index) {
   std::vector<Name*> found;
   const MutexLock lock(registry_mutex);
   Registry& registry = GetRegistry();
   for (const BuiltinFlag& builtin : kBuiltinFlags) {
-    found.push_back(&registry.names.Bind(builtin.name, nullptr));
+    found.push_back(&registry.names.Assign(builtin.name, nullptr));
   }
   for (; index < registry.entries.size(); ++index) {
     const Entry& entry = *registry.entries[index];
@@ -113,4 +114,4 @@ absl::Status StartMirroring() {
   return AddNewOptions();
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

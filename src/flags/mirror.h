@@ -5,9 +5,9 @@
 #include "absl/status/status.h"
 #include "knobs/version.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Makes each option an Abseil flag, now and whenever another is registered.
 absl::Status StartMirroring();
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -12,7 +12,7 @@
 #include "registry/naming.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 std::vector<std::string> FlagNames() {
@@ -71,4 +71,4 @@ std::string FalseDashMessage(const Token& token) {
              "?");
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -7,7 +7,7 @@
 
 #include "flags/arguments.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Warns of each unknown flag that is near a flag of knobs. If the command line
 // is `shared` with another parser, an unknown flag is probably that parser's,
@@ -17,4 +17,4 @@ void WarnOfUnknownFlags(const std::vector<Token>& tokens, bool shared);
 // Returns the message for a token that is kFlagAfterFalseDash.
 std::string FalseDashMessage(const Token& token);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -1,6 +1,6 @@
 #include "knobs/internal/definition.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 void Definition::SetTexts(const std::optional<std::string>& variable,
                           const std::vector<std::string>& old_names,
@@ -10,4 +10,4 @@ void Definition::SetTexts(const std::optional<std::string>& variable,
   deprecated = notice;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

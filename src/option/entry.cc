@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 std::atomic<size_t> Entry::next_id_{0};
 
@@ -30,4 +30,4 @@ LayerPtr Entry::LayerAt(Word word, CallSite site) {
   return std::make_shared<const Layer>(*this, type, word, site);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

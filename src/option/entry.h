@@ -13,7 +13,7 @@
 #include "option/published.h"
 #include "option/state.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 struct Evaluator;
 
@@ -23,6 +23,9 @@ struct Evaluator;
 //   definition   Set once, and then constant.
 //   state        Replaced by commits, under registry_mutex.
 //   published    Follows the state, for readers that take no lock.
+//
+// The last two public members are scratch space for the code that evaluates a
+// definition and the code that commits.
 //
 // An entry that has been registered is never freed, so reads are safe at exit.
 class Entry {
@@ -98,4 +101,4 @@ class Entry {
   std::atomic<const Definition*> definition_{nullptr};
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -10,7 +10,7 @@
 #include "option/origin.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 class Entry;
 
@@ -53,4 +53,4 @@ struct Layer : std::enable_shared_from_this<Layer> {
   const Word word;
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

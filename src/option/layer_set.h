@@ -10,7 +10,7 @@
 #include "absl/types/span.h"
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // An immutable hash table, keyed by the id of each layer's entry.
 class LayerSet : public std::enable_shared_from_this<LayerSet> {
@@ -46,4 +46,4 @@ class LayerSet : public std::enable_shared_from_this<LayerSet> {
   std::vector<LayerPtr> buckets_;  // A power of two, and at most half full.
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -2,46 +2,39 @@
 
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 #include "base/text.h"
 #include "knobs/source.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // A new kind of source needs only a new constant below.
 struct SourceKind {
-  Source source;  // What Explain reports.
-  uint8_t rank;   // The higher rank wins, and among equals the later value.
+  const char* label;  // What messages put before the source's name.
+  Source source;      // What Explain reports. Several kinds may share one.
+  uint8_t rank;       // The higher rank wins, and among equals the later value.
 
   // If true, each name is a source of its own, as each file is. If false, a new
   // value of this kind replaces the last.
-  bool by_name;
+  bool by_name = false;
 };
-inline constexpr SourceKind kFromDefault = {Source::kDefault, 0, false};
-inline constexpr SourceKind kFromPreset = {Source::kPreset, 1, true};
-inline constexpr SourceKind kFromFile = {Source::kFile, 2, true};
-inline constexpr SourceKind kFromVariable = {Source::kEnvironment, 3, false};
-inline constexpr SourceKind kFromFlag = {Source::kFlag, 4, false};
-inline constexpr SourceKind kFromCode = {Source::kCode, 4, false};
-inline constexpr SourceKind kFromOverride = {Source::kOverride, 5, false};
-
-// Returns text such as "variable APP_N" or "code at main.cc:7".
-inline std::string OriginText(Source source, std::string_view name) {
-  constexpr std::array<const char*, 7> kPrefixes = {
-      "default at ", "preset ",  "file ",       "variable ",
-      "flag ",       "code at ", "override at "};
-  return Cat(kPrefixes[static_cast<size_t>(source)], Printable(name));
-}
+inline constexpr SourceKind kFromDefault = {"default at ", Source::kDefault, 0};
+inline constexpr SourceKind kFromPreset = {"preset ", Source::kPreset, 1, true};
+inline constexpr SourceKind kFromFile = {"file ", Source::kFile, 2, true};
+inline constexpr SourceKind kFromVariable = {"variable ", Source::kEnvironment,
+                                             3};
+inline constexpr SourceKind kFromFlag = {"flag ", Source::kFlag, 4};
+inline constexpr SourceKind kFromCode = {"code at ", Source::kCode, 4};
+inline constexpr SourceKind kFromOverride = {"override at ", Source::kOverride,
+                                             5};
 
 struct Origin {
   std::string Name() const {
     return site.file == nullptr ? name : internal::ToString(site);
   }
-  std::string ToString() const { return OriginText(kind.source, Name()); }
+  std::string ToString() const { return Cat(kind.label, Printable(Name())); }
 
   // True if a value from `other` replaces a value from this origin.
   bool SameSource(const Origin& other) const {
@@ -49,12 +42,12 @@ struct Origin {
            (!kind.by_name || name == other.name);
   }
 
-  SourceKind kind;
+  const SourceKind& kind;
   std::string name{};  // The preset, path, variable, flag or "file:line".
 
   // Defaults and overrides have this in place of `name`, which saves an
-  // allocation. Their library stays loaded for as long as they can be shown.
+  // allocation. KeepLoaded keeps `site.file` valid for a default or a context.
   CallSite site{};
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

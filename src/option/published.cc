@@ -3,7 +3,7 @@
 #include <thread>
 #include <utility>
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 uint32_t last_slot ABSL_GUARDED_BY(registry_mutex) = 0;
@@ -71,4 +71,4 @@ void Published::UpdateHandlesLocked() {
   }
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -11,7 +11,7 @@
 #include "knobs/internal/handle.h"
 #include "option/layer.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // The words from `low` to `low + span`. The range may wrap round.
 struct WordRange {
@@ -72,4 +72,4 @@ class Published {
   std::optional<WordRange> valid_ ABSL_GUARDED_BY(registry_mutex);
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -4,7 +4,7 @@
 
 #include "base/containers.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 void State::Put(LayerPtr layer) {
   Withdraw(layer->origin);
@@ -28,4 +28,4 @@ LayerPtr State::Find(const Origin& origin) const {
   return nullptr;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -7,7 +7,7 @@
 
 #include "option/layer.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // A state is a plain value. A commit edits a copy, and a saver keeps one.
 struct State {
@@ -41,7 +41,7 @@ struct State {
   LayerPtr latched;
 
   bool env_read = false;  // The option has read its variable.
-  bool retired = false;   // A ConfigSaver has removed the option.
+  bool retired = false;   // A ConfigSaver has retired the option.
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -4,15 +4,15 @@
 #include "registry/proposal.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Returns `saved` with the layers that a first reading has added in `now`.
 State WithFirstReading(State saved, const State& now) {
   if (saved.env_read || !now.env_read) return saved;
   saved.env_read = true;
-  for (const SourceKind kind : {kFromDefault, kFromVariable}) {
-    if (LayerPtr layer = now.Find({kind})) saved.Put(std::move(layer));
+  for (const SourceKind* kind : {&kFromDefault, &kFromVariable}) {
+    if (LayerPtr layer = now.Find({*kind})) saved.Put(std::move(layer));
   }
   return saved;
 }
@@ -70,11 +70,11 @@ void Checkpoint::RestoreAll() {
       if (!entry->in_use()) continue;
       entries.push_back(entry);
       if (!entry->made_at_run_time() || states_.count(entry) != 0) continue;
-      BindNamesLocked(*entry, nullptr);
+      AssignNamesLocked(*entry, nullptr);
       states_.emplace(entry, entry->state()).first->second.retired = true;
     }
   }
   Restore(entries, FirstReading::kForget);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -9,7 +9,7 @@
 
 #include "registry/registry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 class Checkpoint {
  public:
@@ -41,4 +41,4 @@ class Checkpoint {
   Presets presets_;
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

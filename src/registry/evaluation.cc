@@ -13,7 +13,7 @@
 #include "registry/secrets.h"
 #include "registry/user_code.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // One thread, as the other threads that evaluate definitions see it.
 struct Evaluator {
@@ -24,8 +24,9 @@ namespace {
 
 thread_local Evaluator this_evaluator;
 
-// True if this thread is evaluating the option, or if the thread that is waits
-// for this one. Waiting for the option would then never end.
+// True if this thread is evaluating the option, or if the option's evaluator is
+// waiting for this thread, directly or through others. Waiting for the option
+// would then never end.
 bool WaitsForThisThread(const Entry* entry)
     ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
   while (entry != nullptr && entry->evaluator != nullptr) {
@@ -67,7 +68,7 @@ absl::Status EvaluateIfPossible(Entry& entry) {
   status.Update(CheckAliasesLocked(*definition));
   if (!status.ok()) return CannotDefine(entry.name, entry.handle.site, status);
   entry.SetDefinition(std::move(definition));
-  if (!entry.definition().aliases.empty()) BindNamesLocked(entry, &entry);
+  if (!entry.definition().aliases.empty()) AssignNamesLocked(entry, &entry);
   return status;
 }
 
@@ -149,4 +150,4 @@ absl::Status CannotDefine(std::string_view name, CallSite site,
                reason);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

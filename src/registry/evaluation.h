@@ -5,7 +5,7 @@
 #include "absl/status/status.h"
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Evaluates a KNOBS_OPTION's arguments once, with no lock held. Another thread
 // that needs the same option waits. This is fatal if the definition is invalid,
@@ -18,8 +18,8 @@ inline void EvaluateOnce(Entry& entry) {
 // Evaluates every option, except those that are waiting for this thread.
 void EvaluateAll();
 
-// Validates `definition` and fills in what is derived from it. This checks
-// neither the aliases nor, with the user's check, the default.
+// Validates `definition` and fills in what is derived from it. It does not
+// check the aliases, or run the user's check on the default.
 absl::Status CompleteDefinition(Entry& entry, Definition& definition,
                                 const Value& default_value);
 
@@ -27,4 +27,4 @@ absl::Status CompleteDefinition(Entry& entry, Definition& definition,
 absl::Status CannotDefine(std::string_view name, CallSite site,
                           const absl::Status& reason);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

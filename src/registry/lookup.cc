@@ -7,7 +7,7 @@
 #include "registry/naming.h"
 #include "registry/registry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 std::vector<Entry*> AllEntries() {
   EvaluateAll();
@@ -54,4 +54,4 @@ absl::StatusOr<Entry*> UseEntry(std::string_view name) {
   return UnknownOption(name, names);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

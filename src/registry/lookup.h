@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // These return every option, in the order of registration or of name.
 std::vector<Entry*> AllEntries();
@@ -27,4 +27,4 @@ Entry* FindEntry(std::string_view name, Case match = Case::kExact);
 // alias, and its error suggests the nearest names.
 absl::StatusOr<Entry*> UseEntry(std::string_view name);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

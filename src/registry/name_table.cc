@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 bool HasCapitals(std::string_view text) {
@@ -22,7 +22,7 @@ Entry* NameTable::FindIgnoringCase(std::string_view text) const {
   return entry != nullptr ? entry : Find(lower);
 }
 
-Name& NameTable::Bind(std::string_view text, Entry* entry) {
+Name& NameTable::Assign(std::string_view text, Entry* entry) {
   if (2 * names_.size() >= tables_.back().size()) Grow();
   auto [bucket, name] = Probe(tables_.back(), text);
   if (name == nullptr) {
@@ -45,4 +45,4 @@ void NameTable::Grow() {
   current_.store(&buckets);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

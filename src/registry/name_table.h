@@ -13,7 +13,7 @@
 
 #include "base/locks.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 class Entry;
 
@@ -44,14 +44,14 @@ class NameTable {
   Entry* FindIgnoringCase(std::string_view text) const
       ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
 
-  // Returns null if the name has never been bound.
+  // Returns null if the name has never been assigned.
   Name* FindName(std::string_view text) const {
     return Probe(*current_.load(), text).name;
   }
 
   // Gives the name to `entry`, or to no option if that is null. `text` must
   // live for ever.
-  Name& Bind(std::string_view text, Entry* entry)
+  Name& Assign(std::string_view text, Entry* entry)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
  private:
@@ -84,4 +84,4 @@ class NameTable {
       ABSL_GUARDED_BY(registry_mutex);
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

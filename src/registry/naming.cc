@@ -9,7 +9,7 @@
 #include "registry/registry.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 constexpr std::array<std::string_view, 16> kReservedNames = {
@@ -105,4 +105,4 @@ void WarnIfDeprecated(const Entry& entry) {
   }
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

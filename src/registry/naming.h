@@ -7,7 +7,7 @@
 #include "absl/status/status.h"
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // The names of the built-in flags. flags/given_flags.cc gives their meanings.
 inline constexpr std::string_view kFileFlag = "knobs_file";
@@ -31,4 +31,4 @@ void WarnIfAlias(const Entry& entry, std::string_view spelling);
 // Prints the option's `.deprecated` notice, the first time.
 void WarnIfDeprecated(const Entry& entry);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -9,7 +9,7 @@
 #include "base/errors.h"
 #include "registry/registry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 struct Observer {
   // This is null once the subscription has ended.
@@ -114,4 +114,4 @@ void RunCallbacks(const Changes& changes) {
   CallAll(CopyObservers(changes), changes).IgnoreError();
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -10,7 +10,7 @@
 #include "knobs/subscription.h"
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // What one commit does to one option.
 struct Change {
@@ -27,8 +27,9 @@ using Changes = absl::InlinedVector<Change, 1>;
 using ObserverFunction = std::function<absl::Status(const Changes&)>;
 
 // Adds a callback on `entry`, or a rule if `entry` is null. A callback is also
-// called now, with no changes. Calls of one function never overlap: if one is
-// running, its thread calls the function again and the newcomer does not wait.
+// called now, with no changes. Calls of one function never overlap. If a second
+// thread finds a call running, it leaves its call to the first thread and does
+// not wait.
 Subscription AddObserver(const Entry* entry, ObserverFunction function);
 
 // Calls every rule, and returns their errors together.
@@ -39,4 +40,4 @@ absl::Status RunRules(const Changes& changes)
 // still called, and then the first exception is thrown again.
 void RunCallbacks(const Changes& changes) ABSL_LOCKS_EXCLUDED(commit_mutex);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

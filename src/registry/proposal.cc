@@ -4,7 +4,7 @@
 #include "registry/user_code.h"
 #include "value/format.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // The state that a commit would give one option.
 struct Draft {
@@ -17,7 +17,10 @@ struct Draft {
   Entry* entry;
   uint32_t revision;  // The entry's revision when its state was copied.
   State state;
-  LayerPtr replaced;  // The layer that readers had before the commit.
+
+  // The winner before the commit. TryInstall also keeps the layer that it
+  // replaces here, so that the layer is not destroyed under the lock.
+  LayerPtr replaced;
 };
 
 namespace {
@@ -57,16 +60,17 @@ absl::Status CheckChange(const Change& change, const State& next,
   }
   if (!domain.check || SameValue(before->value, after->value))
     return absl::OkStatus();
-  // An uncovered value passed the check once, but the check may read options
-  // that have changed since.
-  const bool uncovered =
+  // If a lower layer now wins, it passed the check when it was added. But the
+  // check may read options that have changed since, so it runs again.
+  const bool was_hidden =
       next.layers.empty() || entry->CopyState().Find(after->origin) == after;
-  return uncovered ? RunCheck(*after) : absl::OkStatus();
+  return was_hidden ? RunCheck(*after) : absl::OkStatus();
 }
 
 // Installs the new states, which cannot fail. Returns false, with nothing
 // installed, if another commit changed one of the options since it was copied.
-// One of the two commits is then a reader's, and an option needs few of those.
+// Writers hold commit_mutex, so every conflict involves a first reading or a
+// latch. Those happen once for each option, so the retries end.
 bool TryInstall(Drafts& drafts, bool for_reader) {
   const MutexLock lock(registry_mutex);
   for (const Draft& draft : drafts) {
@@ -74,8 +78,8 @@ bool TryInstall(Drafts& drafts, bool for_reader) {
   }
   for (auto& [entry, revision, state, replaced] : drafts) {
     if (state == entry->state()) continue;
-    // This is first, so a thread that reads the new value gets a new
-    // fingerprint.
+    // Raise the version before publishing, so that a thread that reads the new
+    // value does not use its old fingerprint.
     if (!for_reader && entry->definition().in_fingerprint)
       ++fingerprint_version;
     replaced = entry->Install(state);
@@ -154,4 +158,4 @@ absl::Status RunCheck(const Layer& layer) {
       .status();
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

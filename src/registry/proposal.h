@@ -1,4 +1,4 @@
-// The one way to change an option's state. Every source, saver and first read
+// The one way to change an option's state. Every source, saver and reader
 // lists its edits in a Proposal, and the commit makes all of them or none.
 
 #pragma once
@@ -14,15 +14,15 @@
 #include "base/errors.h"
 #include "registry/observers.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // What a commit demands of the states that it would leave. Each level includes
 // the levels above it in this list.
 enum class CommitChecks : uint8_t {
   kNone,  // For savers, which restore whatever they saved.
 
-  // The option is not retired, a latched value stays, and a value that is
-  // uncovered passes the user's check again.
+  // The option is not retired, a latched value stays, and a lower layer that
+  // comes to win passes the user's check again.
   kOptions,
   kReadable,  // No bad variable comes to win.
   kRules,     // Every rule holds.
@@ -32,7 +32,7 @@ struct Draft;
 
 class Proposal {
  public:
-  // Adds a layer, which the commit gives to the user's check first.
+  // Adds a layer. The commit runs the user's check on it first.
   void Put(LayerPtr layer) {
     steps_.emplace_back(layer->entry).layer = std::move(layer);
   }
@@ -86,4 +86,4 @@ class Proposal {
 // Runs the user's check on a layer whose value is otherwise valid.
 absl::Status RunCheck(const Layer& layer);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

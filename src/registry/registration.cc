@@ -6,11 +6,11 @@
 #include "base/platform.h"
 #include "registry/evaluation.h"
 #include "registry/naming.h"
+#include "registry/proposal.h"
 #include "registry/registry.h"
 #include "registry/user_code.h"
-#include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 void AddLocked(Entry& entry, const Handle& handle)
@@ -19,7 +19,7 @@ void AddLocked(Entry& entry, const Handle& handle)
   entry.published.AddHandle(handle);
   if (&handle != &entry.handle) return;  // The entry is registered already.
   GetRegistry().entries.push_back(&entry);
-  BindNamesLocked(entry, &entry);
+  AssignNamesLocked(entry, &entry);
   ++fingerprint_version;
 }
 
@@ -51,32 +51,26 @@ absl::Status TryAttach(const Handle& handle) {
   return status;
 }
 
-absl::Status TryRegister(std::unique_ptr<Entry> entry,
-                         std::unique_ptr<Definition> definition,
+absl::Status TryRegister(std::unique_ptr<Entry> entry, Definition&& given,
                          const Value& default_value) {
   absl::Status invalid = UserCodeScope::CheckMayWrite();
   if (!invalid.ok()) return invalid;
   const Scope no_overrides;
-  invalid = CompleteDefinition(*entry, *definition, default_value);
-  if (invalid.ok() && definition->domain.check) {
-    const Layer& layer = *definition->default_layer;
-    invalid = ValidateOption(definition->domain, Input::Of(layer.value),
-                             layer.origin, UserCheck::kRun)
-                  .status();
-  }
-  if (const FlagHooks* flags = GetRegistry().flag_hooks.load()) {
-    invalid.Update(flags->check_names(*definition));
-  }
+  auto owned = std::make_unique<Definition>(std::move(given));
+  const Definition& definition = *owned;
+  invalid = CompleteDefinition(*entry, *owned, default_value);
+  entry->SetDefinition(std::move(owned));
+  if (invalid.ok()) invalid = RunCheck(*definition.default_layer);
+  const FlagHooks* flags = GetRegistry().flag_hooks.load();
+  if (flags != nullptr) invalid.Update(flags->check_names(definition));
   EvaluateAll();  // An option's aliases are unknown until it is evaluated.
 
   const MutexLock lock(registry_mutex);
   absl::Status status = CheckNameLocked(entry->name, entry->type);
-  status.Update(CheckAliasesLocked(*definition));
+  status.Update(CheckAliasesLocked(definition));
   status.Update(invalid);
-  if (!status.ok()) return status;
-  entry->SetDefinition(std::move(definition));
   const Handle& handle = entry->handle;
-  AddLocked(*entry.release(), handle);
+  if (status.ok()) AddLocked(*entry.release(), handle);
   return status;
 }
 
@@ -111,11 +105,10 @@ absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
                                Definition definition,
                                const Value& default_value) {
   KeepLoaded(handle.site.file);  // The caller's library has the check's code.
-  const absl::Status status = TryRegister(
-      std::make_unique<Entry>(name, handle),
-      std::make_unique<Definition>(std::move(definition)), default_value);
+  const absl::Status status = TryRegister(std::make_unique<Entry>(name, handle),
+                                          std::move(definition), default_value);
   if (status.ok()) AddFlagsOrDie();
   return CannotDefine(name, handle.site, status);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

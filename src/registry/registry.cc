@@ -1,19 +1,19 @@
 #include "registry/registry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 Registry& GetRegistry() {
   static auto* const registry = new Registry;
   return *registry;
 }
 
-void BindNamesLocked(const Entry& entry, Entry* owner) {
+void AssignNamesLocked(const Entry& entry, Entry* owner) {
   NameTable& names = GetRegistry().names;
-  names.Bind(entry.name, owner);
+  names.Assign(entry.name, owner);
   if (!entry.has_definition()) return;
   for (const std::string& alias : entry.definition().aliases) {
-    names.Bind(alias, owner);
+    names.Assign(alias, owner);
   }
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

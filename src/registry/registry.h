@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,7 @@
 #include "option/entry.h"
 #include "registry/name_table.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 struct Observer;
 
@@ -42,10 +43,13 @@ struct Registry {
 
   Presets presets ABSL_GUARDED_BY(registry_mutex);
 
+  // The variables that have drawn a warning.
+  std::set<std::string> misspelt_variables ABSL_GUARDED_BY(registry_mutex);
+
   // This is null until RegisterAbslFlags is called.
   std::atomic<const FlagHooks*> flag_hooks{nullptr};
 
-  // Readers use this, so it does not share a cache line with what writers do.
+  // This starts a cache line, because readers use it without the lock.
   alignas(kCacheLine) NameTable names;
 };
 
@@ -55,7 +59,7 @@ Registry& GetRegistry();
 
 // Gives the option's name, and its aliases if they are known, to `owner`, which
 // is the option or null.
-void BindNamesLocked(const Entry& entry, Entry* owner)
+void AssignNamesLocked(const Entry& entry, Entry* owner)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -12,7 +12,7 @@
 #include "value/format.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Returns text such as " with a = 1 from flag --a", for the first few changes.
@@ -65,4 +65,4 @@ absl::StatusOr<Subscription> AddRule(std::string_view name, Rule rule) {
   });
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -10,7 +10,7 @@
 #include "knobs/subscription.h"
 #include "option/layer_set.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // A rule is given the values that a commit would change.
 using Rule = std::function<absl::Status(std::shared_ptr<const LayerSet>)>;
@@ -18,4 +18,4 @@ using Rule = std::function<absl::Status(std::shared_ptr<const LayerSet>)>;
 // Runs the rule now and, if it holds, on every commit that checks rules.
 absl::StatusOr<Subscription> AddRule(std::string_view name, Rule rule);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -8,7 +8,7 @@
 #include "thread/override_stack.h"
 #include "value/format.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // A shorter secret could match by chance, which would both garble the message
@@ -49,4 +49,4 @@ absl::Status HideSecrets(const absl::Status& error,
           Printable(absl::StrReplaceAll(error.message(), secrets))};
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

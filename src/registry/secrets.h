@@ -8,7 +8,7 @@
 #include "absl/status/status.h"
 #include "knobs/internal/domain.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 using ValuesUnderTest = std::vector<std::pair<const Domain*, const Value*>>;
 
@@ -17,4 +17,4 @@ using ValuesUnderTest = std::vector<std::pair<const Domain*, const Value*>>;
 absl::Status HideSecrets(const absl::Status& error,
                          const ValuesUnderTest& values);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 thread_local UserCodeScope* innermost = nullptr;
@@ -37,4 +37,4 @@ absl::StatusOr<Value> ValidateOption(const Domain& domain, const Input& input,
   return value;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

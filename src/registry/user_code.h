@@ -9,7 +9,7 @@
 #include "option/origin.h"
 #include "value/validate.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // While a scope lives, this thread may read options but not change them.
 class UserCodeScope {
@@ -43,4 +43,4 @@ class UserCodeScope {
 absl::StatusOr<Value> ValidateOption(const Domain& domain, const Input& input,
                                      const Origin& origin, UserCheck check);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -4,7 +4,7 @@
 #include "thread/override_stack.h"
 #include "value/format.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 OptionInfo InfoOf(const Entry& entry) {
   const Definition& definition = entry.definition();
@@ -47,16 +47,21 @@ Explanation Explain(Entry& entry) {
   return {entry.name, shown.front(), {shown.begin() + 1, shown.end()}};
 }
 
-}  // namespace knobs::internal
+static std::string Describe(const Explanation::Layer& layer) {
+  if (!layer.error.empty()) return Cat("an error (", layer.error, ")");
+  // One kind for each public Source, in that enum's order.
+  const SourceKind* kinds[] = {&kFromDefault,  &kFromPreset, &kFromFile,
+                               &kFromVariable, &kFromFlag,   &kFromCode,
+                               &kFromOverride};
+  const Origin origin = {*kinds[static_cast<int>(layer.source)], layer.origin};
+  return Cat(layer.value, " from ", origin.ToString());
+}
+
+KNOBS_INTERNAL_END
 
 std::string knobs::Explanation::ToString() const {
-  using internal::Cat;
-  const auto describe = [](const Layer& layer) {
-    if (!layer.error.empty()) return Cat("an error (", layer.error, ")");
-    return Cat(layer.value, " from ",
-               internal::OriginText(layer.source, layer.origin));
-  };
-  std::string text = Cat(name, " = ", describe(winner));
-  for (const Layer& layer : hidden) text += Cat("\n  hides ", describe(layer));
+  std::string text = name + " = " + internal::Describe(winner);
+  for (const Layer& layer : hidden)
+    text += "\n  hides " + internal::Describe(layer);
   return text;
 }

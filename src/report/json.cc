@@ -9,7 +9,7 @@
 #include "value/parse.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 using Json = nlohmann::json;
@@ -145,4 +145,4 @@ std::string JsonSchema(const std::vector<Entry*>& entries) {
                     {"additionalProperties", false}});
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -9,10 +9,10 @@
 #include "absl/status/statusor.h"
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Both take their options in name order.
 absl::StatusOr<std::string> JsonValues(const std::vector<LayerPtr>& winners);
 std::string JsonSchema(const std::vector<Entry*>& entries);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

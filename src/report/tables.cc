@@ -9,7 +9,7 @@
 #include "value/format.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // A value wider than this does not widen the column for the other rows.
@@ -111,4 +111,4 @@ std::string MarkdownTable(const std::vector<Entry*>& entries) {
   return table;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -7,9 +7,9 @@
 
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 std::string TextTable(const std::vector<LayerPtr>& winners);
 std::string MarkdownTable(const std::vector<Entry*>& entries);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -16,7 +16,7 @@
 #include "value/parse.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 constexpr size_t kMaxBytes = size_t{16} << 20U;
@@ -116,4 +116,4 @@ void ProposeFile(const std::filesystem::path& path, bool ignore_unknown,
   }
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -6,10 +6,10 @@
 
 #include "registry/proposal.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Proposes the file's values, in place of what the same path gave before.
 void ProposeFile(const std::filesystem::path& path, bool ignore_unknown,
                  Proposal& proposal);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

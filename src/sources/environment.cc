@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 
@@ -13,21 +12,23 @@
 #include "registry/evaluation.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
+#include "registry/registry.h"
 #include "registry/user_code.h"
 #include "value/parse.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
-// The options whose first reading this thread is in, innermost first.
-struct FirstRead {
+// The options whose variables this thread is now reading for the first time,
+// innermost first.
+struct OpenReading {
   const Entry* entry;
-  const FirstRead* outer;
+  const OpenReading* outer;
 };
-thread_local const FirstRead* first_reads = nullptr;
+thread_local const OpenReading* first_readings = nullptr;
 
-bool IsInFirstRead(const Entry& entry) {
-  const FirstRead* read = first_reads;
+bool IsInFirstReading(const Entry& entry) {
+  const OpenReading* read = first_readings;
   while (read != nullptr && read->entry != &entry) read = read->outer;
   return read != nullptr;
 }
@@ -100,9 +101,8 @@ void WarnOfMisspeltVariables(const std::vector<Entry*>& entries) {
     }
     if (meant.empty() || meant == given) continue;
     {
-      static auto* const warned = new std::set<std::string>;
       const MutexLock lock(registry_mutex);
-      if (!warned->insert(given).second) continue;
+      if (!GetRegistry().misspelt_variables.insert(given).second) continue;
     }
     Warn(Cat("no option reads the variable ", QuoteName(given),
              "; did you mean ", Printable(meant), "?"));
@@ -114,11 +114,11 @@ void WarnOfMisspeltVariables(const std::vector<Entry*>& entries) {
 // Several threads may do this at once, and the first to commit wins. None waits
 // for another, so two checks that read each other's options cannot deadlock.
 void ReadEnvironmentOnce(Entry& entry) {
-  if (entry.published.ready() || IsInFirstRead(entry)) return;
+  if (entry.published.ready() || IsInFirstReading(entry)) return;
   EvaluateOnce(entry);
-  const FirstRead read = {&entry, first_reads};
-  first_reads = &read;
-  const absl::Cleanup done = [&read] { first_reads = read.outer; };
+  const OpenReading read = {&entry, first_readings};
+  first_readings = &read;
+  const absl::Cleanup done = [&read] { first_readings = read.outer; };
   Proposal proposal;
   proposal.Add(entry, [&entry](State& state) {
     if (state.env_read) return;
@@ -141,7 +141,7 @@ std::vector<LayerPtr> GlobalWinners(absl::Span<Entry* const> entries) {
     for (Entry* entry : entries) ReadEnvironmentOnce(*entry);
     const MutexLock lock(registry_mutex);
     for (const Entry* entry : entries) {
-      if (!entry->state().env_read && !IsInFirstRead(*entry)) break;
+      if (!entry->state().env_read && !IsInFirstReading(*entry)) break;
       winners.push_back(entry->Winner(entry->state()));
     }
   }
@@ -170,4 +170,4 @@ void CheckEnvironment(Proposal& proposal) {
   }
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

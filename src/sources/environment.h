@@ -7,7 +7,7 @@
 #include "absl/types/span.h"
 #include "registry/proposal.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Evaluates the option's definition and reads its variable, unless that is
 // done. Until this returns, the option's own parser and check read it as if it
@@ -26,4 +26,4 @@ void ProposeEnvironment(Entry& entry, Proposal& proposal);
 // other edits. It also warns of variables that are one slip from an option's.
 void CheckEnvironment(Proposal& proposal);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

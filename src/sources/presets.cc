@@ -7,7 +7,7 @@
 #include "registry/user_code.h"
 #include "sources/values.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 absl::StatusOr<Preset> FindPreset(std::string_view name) {
@@ -45,4 +45,4 @@ void ProposePreset(std::string_view name, Proposal& proposal) {
   }
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -7,9 +7,9 @@
 #include "knobs/preset.h"
 #include "registry/proposal.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 absl::Status AddPreset(std::string_view name, Preset preset);
 void ProposePreset(std::string_view name, Proposal& proposal);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -7,7 +7,7 @@
 #include "registry/user_code.h"
 #include "sources/environment.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 void ProposeValue(Entry& entry, const Input& input, Origin&& origin,
                   Proposal& proposal) {
@@ -15,7 +15,8 @@ void ProposeValue(Entry& entry, const Input& input, Origin&& origin,
   absl::StatusOr<Value> value =
       ValidateOption(entry.domain(), input, origin, UserCheck::kSkip);
   if (!value.ok()) return proposal.Fail(value.status());
-  // A dump lists every option, so a default in a file is not a use of one.
+  // A dump lists deprecated options too, so a file that gives the default draws
+  // no warning.
   if (origin.kind.source != Source::kFile ||
       !SameValue(*value, entry.definition().default_layer->value)) {
     WarnIfDeprecated(entry);
@@ -36,4 +37,4 @@ void ProposeValue(std::string_view name, const Input& input, Origin&& origin,
   ProposeValue(**entry, input, std::move(origin), proposal);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

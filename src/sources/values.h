@@ -7,7 +7,7 @@
 #include "registry/proposal.h"
 #include "value/validate.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // These validate `input` and propose it, or else make the commit fail.
 void ProposeValue(Entry& entry, const Input& input, Origin&& origin,
@@ -18,4 +18,4 @@ void ProposeValue(std::string_view name, const Input& input, Origin&& origin,
 // The site is copied, because a plugin that set a value may be unloaded.
 inline Origin CodeAt(CallSite site) { return {kFromCode, ToString(site)}; }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -1,6 +1,6 @@
 #include "knobs/internal/lease.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 void Lease::AddShared(int64_t views) {
   if (shared.fetch_add(views, std::memory_order_acq_rel) + views == 0) {
@@ -13,4 +13,4 @@ void Lease::Disown() {
   AddShared(opened - closed - kOwned);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

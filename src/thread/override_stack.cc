@@ -2,7 +2,7 @@
 
 #include "base/platform.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 absl::InlinedVector<LayerPtr, 8> VisibleOverrides() {
   absl::InlinedVector<LayerPtr, 8> layers;
@@ -29,4 +29,4 @@ std::shared_ptr<const LayerSet> CaptureOverrides() {
   return std::make_shared<const LayerSet>(absl::MakeSpan(layers));
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -9,7 +9,7 @@
 #include "option/entry.h"
 #include "option/layer_set.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // `scope` is a Scope or null.
 inline const LayerSet* ScopedLayers(const Frame* scope) {
@@ -37,4 +37,4 @@ absl::InlinedVector<LayerPtr, 8> VisibleOverrides();
 // Returns the overrides that this thread sees, or null if there are none.
 std::shared_ptr<const LayerSet> CaptureOverrides();
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

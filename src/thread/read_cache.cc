@@ -6,12 +6,12 @@
 #include "absl/numeric/bits.h"
 #include "base/platform.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 struct ReadCache {
   std::vector<Shortcut> shortcuts;
-  std::vector<Slot> slots;
+  std::vector<SlotCache> slots;
   FingerprintCache fingerprint;
 };
 
@@ -22,7 +22,7 @@ thread_local ReadCache* read_cache = nullptr;
 void FreeReadCache() {
   const std::unique_ptr<ReadCache> freed(std::exchange(read_cache, nullptr));
   this_thread = {this_thread.top};
-  for (const Slot& slot : freed->slots) {
+  for (const SlotCache& slot : freed->slots) {
     if (slot.lease != nullptr) slot.lease->Disown();
     if (slot.spare != nullptr) slot.spare->Disown();
   }
@@ -69,9 +69,10 @@ Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
                  bool set_shortcut) {
   Published& published = entry.published;
   const uint32_t index = published.EnsureSlot();
-  Slot& slot = ReachSlot(index);
+  SlotCache& slot = ReachSlot(index);
 
-  // Use the spare if it has the wanted layer, or to keep the process-wide one.
+  // Swap if the spare has the wanted layer, or if the process-wide layer would
+  // otherwise be dropped.
   const Word wanted = watched == nullptr ? layer->word : LoadWord(*watched);
   if (!Holds(slot.lease, wanted) &&
       (Holds(slot.spare, wanted) ||
@@ -101,4 +102,4 @@ Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
   return lease;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

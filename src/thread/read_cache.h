@@ -12,7 +12,7 @@
 #include "knobs/internal/lease.h"
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // One of the options in this thread's last fingerprint.
 struct Fingerprinted {
@@ -29,7 +29,7 @@ FingerprintCache& GetFingerprintCache();
 ABSL_ATTRIBUTE_NOINLINE void GrowTables(uint32_t slot);
 
 // Returns this thread's Slot, after growing the tables to reach it.
-inline Slot& ReachSlot(uint32_t slot) {
+inline SlotCache& ReachSlot(uint32_t slot) {
   if (ABSL_PREDICT_FALSE(slot >= this_thread.slot_count)) GrowTables(slot);
   return this_thread.slots[slot];
 }
@@ -48,4 +48,4 @@ inline void SetShortcut(uint32_t slot, const void* shortcut) {
 Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
                  bool set_shortcut);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -3,7 +3,7 @@
 #include "base/platform.h"
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 __thread ThreadState this_thread;
 alignas(kCacheLine) std::atomic<uint64_t> fingerprint_version{1};
@@ -26,4 +26,4 @@ void Frame::UnlinkOutOfOrder() {
             " ended on another thread; carry overrides with knobs::Bind"));
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -8,7 +8,7 @@
 #include "value/format.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 absl::StatusOr<Value> ToInteger(const Domain& domain, const Value& value) {
@@ -39,7 +39,7 @@ absl::StatusOr<Value> ToFloat(const Domain& domain, const Value& value) {
 
 // The result refers to the option's own ItemType. The caller's may be in a
 // shared library that is later unloaded.
-absl::StatusOr<Value> ToUsersType(const Domain& domain, const Value& value) {
+absl::StatusOr<Value> ToEnumOrClass(const Domain& domain, const Value& value) {
   const ItemType& type = *domain.type->item;
   if (type.kind == Kind::kCustom) {
     Value copy(type, value.object.get());
@@ -69,7 +69,7 @@ absl::StatusOr<Value> ConvertItem(const Domain& domain, const Value& value) {
                                       : ToFloat<double>(domain, value);
   }
   if (value.type != nullptr && SameType(*value.type, type)) {
-    return ToUsersType(domain, value);
+    return ToEnumOrClass(domain, value);
   }
   return WrongKind(ToStd(Expected(domain).message()), value);
 }
@@ -85,4 +85,4 @@ absl::Status WrongKind(std::string_view expected, const Value& value) {
               : kNames[static_cast<size_t>(value.kind)]));
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

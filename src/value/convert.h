@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "knobs/internal/domain.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Range-checks a number, and refuses any change of kind but that of an integer
 // to a float. It does not check bounds.
@@ -16,4 +16,4 @@ absl::StatusOr<Value> ConvertItem(const Domain& domain, const Value& value);
 // Returns the error "`expected`, not a string", or whatever kind `value` is.
 absl::Status WrongKind(std::string_view expected, const Value& value);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

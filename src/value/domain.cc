@@ -1,6 +1,6 @@
 #include "knobs/internal/domain.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 void Domain::SetBounds(const Value& low, const Value& high) {
   if (low.kind != Kind::kNull) min = std::make_shared<const Value>(low);
@@ -18,4 +18,4 @@ const Choice* Domain::FindChoice(Word bits) const {
   return nullptr;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

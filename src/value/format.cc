@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Returns the shortest text that reads back exactly, whatever the locale.
@@ -140,4 +140,4 @@ std::string Summary(const Domain& domain) {
   return summary;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -8,7 +8,7 @@
 #include "absl/status/status.h"
 #include "knobs/internal/domain.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 inline constexpr std::string_view kSecretText = "<secret>";
 
@@ -31,4 +31,4 @@ std::string Summary(const Domain& domain);
 // Returns the error "expected ...", which describes one item of the domain.
 absl::Status Expected(const Domain& domain);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -14,7 +14,7 @@
 #include "value/format.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 template <typename Number, typename... Base>
@@ -108,4 +108,4 @@ bool CountsAsUnset(const Domain& domain, std::string_view text) {
          !domain.type->optional && !IsFreeString(domain);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "knobs/internal/domain.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // The result has exactly the domain's item type, but its bounds are not
 // checked. An error says what was expected, and never repeats a secret's text.
@@ -19,4 +19,4 @@ bool IsFreeString(const Domain& domain);
 // True if a variable with this text counts as unset.
 bool CountsAsUnset(const Domain& domain, std::string_view text);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

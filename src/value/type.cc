@@ -6,7 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // A signature ends in "T = name]" under both g++ and clang. The two write
@@ -88,4 +88,4 @@ Value ToValue(const Type& type, Word word) {
   return {type.item->kind, word, type.item};
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -7,7 +7,7 @@
 
 #include "knobs/internal/codec.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Returns a name such as "int32", "duration" or "optional<list<string>>".
 std::string TypeName(const ItemType& type);
@@ -39,4 +39,4 @@ bool SameValue(const Value& a, const Value& b);
 Word ToWord(const Type& type, const Value& value);
 Value ToValue(const Type& type, Word word);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -11,7 +11,7 @@
 #include "value/parse.h"
 #include "value/type.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 // A string may name a choice or be a class's text. A file's 8.0 may stand for
@@ -168,4 +168,4 @@ absl::Status CompleteDomain(Domain& domain, const Value& default_value) {
   return status;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

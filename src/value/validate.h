@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "knobs/internal/domain.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // A caller that skips the user's `.check` validates the value again later.
 enum class UserCheck : uint8_t { kRun, kSkip };
@@ -29,4 +29,4 @@ absl::Status BadValue(const Domain& domain, const Input& input,
 // type. Call this before Validate.
 absl::Status CompleteDomain(Domain& domain, const Value& default_value);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

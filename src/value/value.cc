@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 Value::Value() noexcept = default;
 
@@ -27,4 +27,4 @@ Value Value::List() { return {Kind::kList, 0}; }
 
 void Value::Append(Value item) { items.push_back(std::move(item)); }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

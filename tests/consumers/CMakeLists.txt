@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+add_compile_options(${OPTIONS})
 if(DEFINED SUBDIRECTORY)
   if(PARENT_HAS_ABSEIL)
     find_package(absl CONFIG REQUIRED)

@@ -52,6 +52,15 @@ for version in 0.9 1.99 2.0; do
   refused compatible "version_$version" "$installed" -DVERSION=$version
 done
 
+# knobs must not put a flag of its own after the project's.
+for standard in 17 23; do
+  quietly cmake -S project -B "options_$standard" "$installed" -DOPTIONS=-std=c++$standard \
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+  output=$(<"options_$standard/compile_commands.json")
+  has "std=c[+][+]$standard"
+  lacks 'std=gnu'
+done
+
 mkdir pkg_config
 flags=$(PKG_CONFIG_PATH=$(dirname "$(find "$PWD/static-moved" -name knobs.pc)") \
   pkg-config --cflags --libs knobs)
@@ -85,6 +94,7 @@ with_old=(-DSUBDIRECTORY="$checkout" -DCMAKE_PREFIX_PATH="$PWD/old"
   -DFETCHCONTENT_SOURCE_DIR_ABSL="$PWD/pinned")
 quietly cmake -S project -B old_and_new "${with_old[@]}"
 has 'passing over Abseil 20210324'
+quietly cmake -S project -B old_and_installed "$installed;$PWD/old"
 new=$(sed -n 's/^absl_DIR:PATH=//p' old_and_new/CMakeCache.txt)
 with_old+=(-DCMAKE_IGNORE_PATH="$new;${new#/usr}")
 refused 'The pinned Abseil, in 20' old_alone "${with_old[@]}"

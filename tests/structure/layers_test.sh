@@ -17,6 +17,7 @@ refused() {
 
 layers_refuse_mistakes() {
   refused src/thread/read_cache.cc registry/registry.h 'in thread, includes .*registry.h'
+  refused src/base/platform.cc ../value/type.h 'in base, includes .*type.h'
   refused src/report/tables.cc knobs/knobs.h 'include each other|which needs api'
   refused src/registry/registry.cc registry/lookup.h 'include each other'
   refused src/registry/more.cc registry/lookup.h 'more.cc must first include'

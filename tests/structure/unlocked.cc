@@ -4,7 +4,7 @@
 #include "registry/proposal.h"
 #include "registry/registry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 bool Locked(Entry& entry) {
   const MutexLock first(commit_mutex);
@@ -31,4 +31,4 @@ void Twice() {
 }
 #endif
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

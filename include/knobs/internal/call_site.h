@@ -4,7 +4,7 @@
 
 #include "knobs/version.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 struct CallSite {
   // As a default argument, this gives the caller's place.
@@ -18,4 +18,4 @@ struct CallSite {
   int line;
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -16,7 +16,7 @@
 #include "knobs/internal/traits.h"
 #include "knobs/internal/value.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // These three are for scalars.
 template <typename T>
@@ -220,4 +220,4 @@ constexpr Type MakeType() {
 template <typename T>
 inline constexpr Type kType = MakeType<T>();
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -12,7 +12,7 @@
 #include "knobs/internal/domain.h"
 #include "knobs/spec.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 struct Definition {
   // This is out of line, so that each file of options does not compile it.
@@ -62,4 +62,4 @@ ABSL_ATTRIBUTE_NOINLINE Value FillDefinition(Definition& out,
   return internal::FillDefinition<T>(out, default_value, help, nullptr);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -14,7 +14,7 @@
 #include "absl/status/status.h"
 #include "knobs/internal/codec.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 template <typename T>
 struct Bound {
@@ -82,4 +82,4 @@ void FillDomain(const AnySpec& spec, Domain& domain) {
   }
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

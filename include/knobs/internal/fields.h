@@ -12,7 +12,7 @@
 #include "absl/status/status.h"
 #include "knobs/internal/domain.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 struct Field {
   std::string name;
@@ -35,4 +35,4 @@ class Fields {
   absl::Status error_;  // Why the first invalid field was left out.
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

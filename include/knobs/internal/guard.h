@@ -9,7 +9,7 @@
 #include "absl/base/optimization.h"
 #include "knobs/internal/thread_state.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Validates a scalar without allocating, and returns the option's slot.
 uint32_t ValidateGuard(const Handle& handle, Word bits, CallSite site);
@@ -31,4 +31,4 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline void PushWord(Guard& guard,
 LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
                    CallSite site);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

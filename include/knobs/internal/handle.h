@@ -9,7 +9,7 @@
 #include "knobs/internal/call_site.h"
 #include "knobs/internal/value.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 struct Definition;
 class Entry;
@@ -71,4 +71,4 @@ struct Access {
   }
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

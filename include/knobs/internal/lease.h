@@ -8,13 +8,13 @@
 #include "absl/base/optimization.h"
 #include "knobs/internal/thread_state.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // One thread's reference to a layer. That thread, the owner, counts its views
 // without atomics. A view that moves to another thread, or that outlives the
 // owner's use of the lease, is counted in `shared`.
 struct alignas(kCacheLine) Lease {
-  // This much of `shared` keeps it from reaching zero while there is an owner.
+  // This is added to `shared` while there is an owner, so it cannot reach zero.
   static constexpr int64_t kOwned = int64_t{1} << 62;
 
   void AddView() { Count(opened, 1); }
@@ -33,11 +33,11 @@ struct alignas(kCacheLine) Lease {
   void Disown();
 
   Word word = 0;                  // The layer's word.
-  const Word* watched = nullptr;  // The lease is current while this is `word`.
+  const Word* watched = nullptr;  // The lease is stale if *watched != word.
   const void* object = nullptr;   // The layer's C++ object.
 
-  // With two counts, opening a view does not wait for the store that closed
-  // one.
+  // The owner counts its views as they open and close. With one counter, each
+  // view would wait for the store that the last view made.
   int64_t opened = 0;
   int64_t closed = 0;
   std::atomic<const ThreadState*> owner{&this_thread};
@@ -45,4 +45,4 @@ struct alignas(kCacheLine) Lease {
   LayerPtr layer;
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

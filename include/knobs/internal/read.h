@@ -12,7 +12,7 @@
 #include "knobs/internal/lease.h"
 #include "knobs/internal/registration.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Whether a read uses this thread's overrides.
 enum class Overrides : uint8_t { kUse, kIgnore };
@@ -92,7 +92,8 @@ T Read(Entry& entry, Overrides overrides) {
   }
 }
 
-// Reads this thread's value with its type erased. Do not use the origin.
+// Reads this thread's value with its type erased. For a scalar, the layer's
+// origin is a placeholder.
 LayerPtr ReadLayer(Entry& entry);
 
 // Returns the option's value in `layers`, which may be null. Returns null if
@@ -106,4 +107,4 @@ T ReadFrom(const LayerSet* layers, Entry& entry) {
   return Read<T>(entry, Overrides::kIgnore);
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -11,7 +11,7 @@
 #include "knobs/internal/definition.h"
 #include "knobs/internal/handle.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Joins a KNOBS_OPTION's handle to its entry, which it makes if there is none.
 ABSL_ATTRIBUTE_NOINLINE Entry& Attach(const Handle& handle);
@@ -37,4 +37,4 @@ absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
                                Definition definition,
                                const Value& default_value);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

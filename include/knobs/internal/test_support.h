@@ -11,7 +11,7 @@
 #include "absl/status/status.h"
 #include "knobs/context.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Returns a function that restores the registry to what it is now.
 std::function<void()> SaveConfig();
@@ -44,4 +44,4 @@ std::vector<Context> AllCombinations(const std::vector<Entry*>& entries);
 // name.
 std::string TestName(const Context& context);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

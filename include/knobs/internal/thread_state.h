@@ -18,7 +18,7 @@
 #pragma GCC diagnostic ignored "-Wdangling-pointer"
 #endif
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Data that a thread writes while it reads is given whole cache lines.
 inline constexpr size_t kCacheLine = 64;
@@ -32,7 +32,7 @@ struct Lease;
 using Shortcut = void*;
 
 // What a thread caches for one option, besides the shortcut.
-struct Slot {
+struct SlotCache {
   Lease* lease = nullptr;  // Holds the layer that this thread read last.
   Lease* spare = nullptr;  // Holds the process-wide layer under an override.
 
@@ -57,7 +57,7 @@ struct ThreadState {
 
   // Two tables, indexed by slot.
   Shortcut* shortcuts = nullptr;
-  Slot* slots = nullptr;
+  SlotCache* slots = nullptr;
   uint32_t slot_count = 0;
   uint32_t first_cached = 0;
 
@@ -140,6 +140,6 @@ struct Scope : Frame {
   const LayerSet* layers;  // Null if there are none.
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END
 
 #pragma GCC diagnostic pop

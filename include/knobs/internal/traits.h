@@ -12,7 +12,7 @@
 #include "absl/strings/string_view.h"
 #include "knobs/version.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 template <typename T>
 inline constexpr bool kIsOptional = false;
@@ -126,4 +126,4 @@ constexpr bool IsRightKind() {
 template <typename V, typename T>
 using IfRightKind = std::enable_if_t<IsRightKind<V, T>(), int>;
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -12,7 +12,7 @@
 
 #include "knobs/version.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // A value in 64 bits: a scalar itself, or else the address of its Layer.
 using Word = uint64_t;
@@ -101,4 +101,4 @@ struct Type {
   void (*destroy)(const void* object) = nullptr;
 };
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -10,7 +10,7 @@
 #include "knobs/internal/codec.h"
 #include "nlohmann/json.hpp"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 namespace {
 
 constexpr int kMaxDepth = 32;
@@ -134,4 +134,4 @@ absl::StatusOr<std::vector<Member>> ReadJsonObject(std::string_view text) {
   return Reader(text).Read();
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

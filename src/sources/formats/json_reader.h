@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "knobs/internal/value.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 struct Member {
   std::string key;
@@ -24,4 +24,4 @@ struct Member {
 // secrets.
 absl::StatusOr<std::vector<Member>> ReadJsonObject(std::string_view text);
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -1,13 +1,13 @@
-#include "access/resolve.h"
+#include "access/winner.h"
 
 #include "base/platform.h"
 #include "registry/user_code.h"
 #include "sources/environment.h"
 #include "thread/override_stack.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
-LayerPtr Resolve(Entry& entry) {
+LayerPtr ReadWinner(Entry& entry) {
   UserCodeScope* tentative = UserCodeScope::Tentative();
   LayerPtr winner = GlobalWinners({&entry}).front();
   if (tentative != nullptr) {
@@ -27,7 +27,7 @@ LayerPtr Resolve(Entry& entry) {
   return winner;
 }
 
-std::vector<LayerPtr> PeekAll(absl::Span<Entry* const> entries) {
+std::vector<LayerPtr> PeekWinners(absl::Span<Entry* const> entries) {
   std::vector<LayerPtr> layers = GlobalWinners(entries);
   auto visible = VisibleOverrides();
   const LayerSet overrides(absl::MakeSpan(visible));
@@ -38,4 +38,4 @@ std::vector<LayerPtr> PeekAll(absl::Span<Entry* const> entries) {
   return layers;
 }
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END

@@ -7,15 +7,17 @@
 #include "absl/types/span.h"
 #include "option/entry.h"
 
-namespace knobs::internal {
+KNOBS_INTERNAL_BEGIN
 
 // Returns the process-wide value as the program reads it. This latches a
 // kStartup option, and is fatal if the winning layer has an error.
-LayerPtr Resolve(Entry& entry);
+LayerPtr ReadWinner(Entry& entry);
 
 // These return the layers that win on this thread, at one instant. A peek is
 // not a read: it latches nothing, and it returns a layer that has an error.
-std::vector<LayerPtr> PeekAll(absl::Span<Entry* const> entries);
-inline LayerPtr Peek(Entry& entry) { return PeekAll({&entry}).front(); }
+std::vector<LayerPtr> PeekWinners(absl::Span<Entry* const> entries);
+inline LayerPtr PeekWinner(Entry& entry) {
+  return PeekWinners({&entry}).front();
+}
 
-}  // namespace knobs::internal
+KNOBS_INTERNAL_END
