@@ -42,8 +42,8 @@ class Config {
       const Spec<T>& spec = {},
       internal::CallSite site = internal::CallSite::Here()) {
     internal::Definition definition;
-    const internal::Value given =
-        internal::FillDefinition<T>(definition, default_value, help, spec);
+    internal::Value given;
+    internal::FillDefinition<T>(definition, given, default_value, help, spec);
     auto option = std::make_unique<Option<T>>(site);
     absl::Status status = internal::RegisterAtRunTime(
         internal::Access::Rep(*option), name, std::move(definition), given);

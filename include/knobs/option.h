@@ -37,19 +37,20 @@
 // Names are global across namespaces. The same definition seen twice is one
 // option; two different definitions of a name, or an invalid one, are fatal.
 #define KNOBS_OPTION(type, name, default_value, ...)                         \
+  ABSL_ATTRIBUTE_COLD inline void KnobsInternalEvaluate_##name(              \
+      ::knobs::internal::Definition&, ::knobs::internal::Value&);            \
   extern "C++" {                                                             \
-  ABSL_ATTRIBUTE_COLD inline ::knobs::internal::Value                        \
-      KnobsInternalEvaluate_##name(::knobs::internal::Definition&);          \
   ABSL_CONST_INIT inline ::knobs::Option<type> name(                         \
       {__FILE__, __LINE__}, #name, #default_value "," #__VA_ARGS__,          \
       &KnobsInternalEvaluate_##name);                                        \
-  inline ::knobs::internal::Value KnobsInternalEvaluate_##name(              \
-      ::knobs::internal::Definition& knobs_internal_out) {                   \
-    /* C++17 has designated initialisers only as an extension. */            \
-    return __extension__ ::knobs::internal::FillDefinition<type>(            \
-        knobs_internal_out, default_value,                                   \
-        KNOBS_INTERNAL_HELP_AND_SPEC(__VA_ARGS__));                          \
   }                                                                          \
+  inline void KnobsInternalEvaluate_##name(                                  \
+      ::knobs::internal::Definition& knobs_internal_out,                     \
+      ::knobs::internal::Value& knobs_internal_default) {                    \
+    /* C++17 has designated initialisers only as an extension. */            \
+    __extension__ ::knobs::internal::FillDefinition<type>(                   \
+        knobs_internal_out, knobs_internal_default, default_value,           \
+        KNOBS_INTERNAL_HELP_AND_SPEC(__VA_ARGS__));                          \
   }                                                                          \
   [[maybe_unused]] static const bool knobs_internal_registered_##name =      \
       ::knobs::internal::Register(::knobs::internal::Access::Rep(name),      \
@@ -65,7 +66,7 @@ std::string_view NameOf(const Entry& entry);
 absl::Status SetValue(Entry& entry, const Value& value, CallSite site);
 absl::Status ResetValue(Entry& entry);
 Subscription Subscribe(Entry& entry,
-                       std::function<void(const Value&)> callback);
+                       std::function<void(Word, const void* object)> callback);
 
 }  // namespace internal
 
@@ -104,7 +105,7 @@ class Option {
   constexpr explicit Option(
       internal::CallSite site, const char* macro_name = nullptr,
       const char* arguments = nullptr,
-      internal::Value (*evaluate)(internal::Definition&) = nullptr)
+      decltype(internal::Handle::evaluate) evaluate = nullptr)
       : rep_{&internal::kType<T>, site, macro_name, arguments, evaluate} {}
   Option(const Option&) = delete;
   Option& operator=(const Option&) = delete;
@@ -152,11 +153,15 @@ class Option {
             std::enable_if_t<std::is_invocable_v<Fn, const T&>, int> = 0>
   Subscription OnChange(Fn callback) const {
     const auto shared = std::make_shared<Fn>(std::move(callback));
-    return internal::Subscribe(EntryOf(rep_),
-                               [shared](const internal::Value& latest) {
-                                 const T decoded = internal::Decode<T>(latest);
-                                 (*shared)(decoded);
-                               });
+    return internal::Subscribe(
+        EntryOf(rep_), [shared]([[maybe_unused]] internal::Word bits,
+                                [[maybe_unused]] const void* object) {
+          if constexpr (internal::kIsScalar<T>) {
+            (*shared)(static_cast<const T&>(internal::FromWord<T>(bits)));
+          } else {
+            (*shared)(*static_cast<const T*>(object));
+          }
+        });
   }
 
  private:

@@ -57,13 +57,12 @@ FingerprintCache ReadFingerprinted() {
   std::vector<Entry*> entries = AllEntries();
   EraseIf(entries,
           [](Entry* entry) { return !entry->definition().in_fingerprint; });
-  SortByName(entries);
   for (Entry* entry : entries) {
     if (!entry->published.ready() && FindOverrideWord(*entry) == nullptr) {
       ReadWinner(*entry);
     }
   }
-  for (const LayerPtr& layer : GlobalWinners(entries)) {
+  for (const LayerPtr& layer : GlobalWinners(EntriesByName(entries))) {
     cache.options.push_back({layer});
     if (!layer->error.ok()) cache.version = 0;
   }

@@ -4,7 +4,6 @@
 
 #include "absl/status/statusor.h"
 #include "option/entry.h"
-#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -77,16 +77,13 @@ absl::StatusOr<Explanation> Config::Explain(std::string_view name) const {
 }
 
 absl::Status Config::ReloadEnv() {
-  Proposal proposal;
-  for (Entry* entry : internal::AllEntries())
-    ProposeEnvironment(*entry, proposal);
-  return proposal.Commit();
+  return ReloadEnvironment(internal::AllEntries(),
+                           internal::CommitChecks::kRules);
 }
 
 absl::Status Config::Validate() {
   Proposal proposal;
-  CheckEnvironment(proposal);
-  absl::Status status = proposal.Commit();
+  absl::Status status = CommitAtStartUp(proposal);
   const internal::FlagHooks* flags = internal::GetRegistry().flag_hooks.load();
   return status.ok() && flags != nullptr ? flags->print_reports() : status;
 }

@@ -9,27 +9,7 @@
 #include "flags/abseil_bridge.h"
 #include "flags/mirror.h"
 #include "flags/unknown_flags.h"
-#include "registry/lookup.h"
 #include "sources/environment.h"
-#include "value/type.h"
-
-KNOBS_INTERNAL_BEGIN
-namespace {
-
-FlagArity KnobsFlagArity(std::string_view name) {
-  if (FindBuiltinFlag(name) != nullptr) return FlagArity::kValue;
-  const Entry* entry = FindEntry(name);
-  if (entry == nullptr) return FlagArity::kNotAFlag;
-  return IsBool(entry->type) ? FlagArity::kNoValue : FlagArity::kValue;
-}
-
-absl::Status CommitAtStartUp(GivenFlags& given) {
-  CheckEnvironment(given.proposal);
-  return given.proposal.Commit();
-}
-
-}  // namespace
-KNOBS_INTERNAL_END
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
@@ -56,7 +36,7 @@ std::vector<char*> ParseCommandLine(int argc, char** argv) {
   internal::EraseIf(arguments, std::logical_not<>());
 
   std::vector<char*> positional = ParseWithAbseil(std::move(arguments), given);
-  internal::ExitOnUsageError(internal::CommitAtStartUp(given));
+  internal::ExitOnUsageError(CommitAtStartUp(given.proposal));
   internal::ExitOnUsageError(internal::PrintReports(given.reports));
   if (only_check || !given.reports.empty()) std::exit(0);
   return positional;
@@ -82,7 +62,7 @@ absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     given.proposal.Fail(token.error);
     if (token.error.ok()) given.Add(token.name, token.text);
   }
-  absl::Status status = internal::CommitAtStartUp(given);
+  absl::Status status = CommitAtStartUp(given.proposal);
   if (!status.ok()) return status;
 
   // The flags have taken effect, and an error must mean that nothing changed.

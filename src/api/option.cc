@@ -25,7 +25,7 @@ absl::Status ResetValue(Entry& entry) {
 }
 
 Subscription Subscribe(Entry& entry,
-                       std::function<void(const Value&)> callback) {
+                       std::function<void(Word, const void* object)> callback) {
   ReadWinner(entry);  // The callback is given the value, so this is a read.
   // Calls may be merged, so each takes the latest value and not its commit's.
   return AddObserver(
@@ -36,7 +36,7 @@ Subscription Subscribe(Entry& entry,
         if (layer->error.ok() && (delivered == nullptr ||
                                   !SameValue(delivered->value, layer->value))) {
           delivered = std::move(layer);
-          callback(delivered->value);
+          callback(delivered->word, delivered->object.get());
         }
         return absl::OkStatus();
       });

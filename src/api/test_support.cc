@@ -122,10 +122,8 @@ VariableChange::VariableChange(std::string variable,
       status_(About(Cat("cannot set ", QuoteName(variable_)),
                     SetVariable(variable_, text))) {
   if (!status_.ok()) return;
-  Proposal proposal;
-  for (Entry* entry : EntriesThatRead(variable_))
-    ProposeEnvironment(*entry, proposal);
-  status_ = proposal.Commit(CommitChecks::kOptions);
+  status_ =
+      ReloadEnvironment(EntriesThatRead(variable_), CommitChecks::kOptions);
 }
 
 // Each option reads the variable as if for the first time. Otherwise a latch,

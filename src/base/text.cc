@@ -42,11 +42,8 @@ std::string Printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {
     const size_t control = ControlLength(text);
-    if (control == 0) {
-      out += text[0];
-    } else {
-      out += absl::CHexEscape(ToAbsl(text.substr(0, control)));
-    }
+    if (control == 0) out += text[0];
+    if (control != 0) out += absl::CHexEscape({text.data(), control});
     text.remove_prefix(control == 0 ? 1 : control);
   }
   return out;

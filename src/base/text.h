@@ -14,22 +14,18 @@ KNOBS_INTERNAL_BEGIN
 inline absl::string_view ToAbsl(std::string_view text) {
   return {text.data(), text.size()};
 }
+template <typename Other>
+const Other& ToAbsl(const Other& other) {
+  return other;
+}
 inline std::string_view ToStd(absl::string_view text) {
   return {text.data(), text.size()};
-}
-
-template <typename Other>
-const Other& ToCatPiece(const Other& piece) {
-  return piece;
-}
-inline absl::string_view ToCatPiece(std::string_view piece) {
-  return ToAbsl(piece);
 }
 
 // absl::StrCat for both kinds of string view.
 template <typename... Pieces>
 std::string Cat(const Pieces&... pieces) {
-  return absl::StrCat(ToCatPiece(pieces)...);
+  return absl::StrCat(ToAbsl(pieces)...);
 }
 
 inline bool StartsWith(std::string_view text, std::string_view prefix) {

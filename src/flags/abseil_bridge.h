@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "flags/arguments.h"
 #include "flags/given_flags.h"
 #include "registry/name_table.h"
 

@@ -27,10 +27,6 @@ absl::Status Misused(std::string_view flag, std::string_view how) {
   return absl::InvalidArgumentError(Cat("flag --", flag, " ", how));
 }
 
-bool IsBoolWord(std::string_view text) {
-  return ParseItem({&kType<bool>}, text).ok();
-}
-
 Token Scan(std::string_view argument, std::optional<std::string_view> next,
            FlagArity (*lookup)(std::string_view)) {
   const size_t equals = argument.find('=');
@@ -62,7 +58,7 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
     if (negated) token.error = Misused(name, "takes no value");
   } else if (arity == FlagArity::kNoValue) {
     token.text = negated ? "false" : "true";
-    if (next.has_value() && IsBoolWord(*next)) {
+    if (next.has_value() && ParseItem({&kType<bool>}, *next).ok()) {
       Warn(Cat("--", name, " means ", token.text,
                ", and the word after it is a positional argument; to give a "
                "value, write --",

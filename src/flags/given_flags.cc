@@ -77,6 +77,13 @@ const BuiltinFlag* FindBuiltinFlag(std::string_view name) {
   return nullptr;
 }
 
+FlagArity KnobsFlagArity(std::string_view name) {
+  if (FindBuiltinFlag(name) != nullptr) return FlagArity::kValue;
+  const Entry* entry = FindEntry(name);
+  if (entry == nullptr) return FlagArity::kNotAFlag;
+  return IsBool(entry->type) ? FlagArity::kNoValue : FlagArity::kValue;
+}
+
 void GivenFlags::Add(std::string_view name, std::string_view text) {
   if (const BuiltinFlag* flag = FindBuiltinFlag(name)) {
     flag->add(text, *this);

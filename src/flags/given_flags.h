@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "flags/arguments.h"
 #include "registry/proposal.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -34,6 +35,9 @@ extern const std::array<BuiltinFlag, 4> kBuiltinFlags;
 
 // Returns null if no built-in flag has this name.
 const BuiltinFlag* FindBuiltinFlag(std::string_view name);
+
+// Looks among the options and the built-in flags.
+FlagArity KnobsFlagArity(std::string_view name);
 
 // Writes all of the reports to standard output, or none.
 absl::Status PrintReports(const std::vector<Report>& reports);

@@ -1,7 +1,5 @@
 #include "flags/unknown_flags.h"
 
-#include <set>
-
 #include "absl/strings/str_split.h"
 #include "base/containers.h"
 #include "base/platform.h"
@@ -25,18 +23,15 @@ std::vector<std::string> FlagNames() {
   return names;
 }
 
-// Returns the flags that --undefok lets pass.
-std::set<std::string, std::less<>> ExcusedFlags(
-    const std::vector<Token>& tokens) {
-  std::set<std::string, std::less<>> excused;
+// True if --undefok lets this flag pass.
+bool IsExcused(std::string_view flag, const std::vector<Token>& tokens) {
   for (const Token& token : tokens) {
     if (token.name != "undefok") continue;
-    for (const absl::string_view name :
-         absl::StrSplit(ToAbsl(token.text), ',')) {
-      excused.insert({std::string(name), Cat("no", name)});
+    for (const auto name : absl::StrSplit(ToAbsl(token.text), ',')) {
+      if (flag == ToStd(name) || flag == Cat("no", name)) return true;
     }
   }
-  return excused;
+  return false;
 }
 
 }  // namespace
@@ -44,11 +39,10 @@ std::set<std::string, std::less<>> ExcusedFlags(
 // Abseil reports an unknown flag too, but an old Abseil suggests nothing, and
 // none shows a character that only looks like ASCII.
 void WarnOfUnknownFlags(const std::vector<Token>& tokens, bool shared) {
-  const auto excused = ExcusedFlags(tokens);
   std::vector<std::string> names;
   for (const Token& token : tokens) {
     if (token.is != Token::Is::kUnknownFlag || IsReservedName(token.name) ||
-        excused.count(token.name) != 0 ||
+        (!shared && IsExcused(token.name, tokens)) ||
         AbseilFlagArity(token.name) != FlagArity::kNotAFlag) {
       continue;
     }

@@ -4,8 +4,8 @@
 
 #include <cstddef>
 #include <memory>
-#include <vector>
 
+#include "absl/container/fixed_array.h"
 #include "absl/numeric/bits.h"
 #include "absl/types/span.h"
 #include "option/entry.h"
@@ -43,7 +43,8 @@ class LayerSet : public std::enable_shared_from_this<LayerSet> {
 
  private:
   size_t mask_;
-  std::vector<LayerPtr> buckets_;  // A power of two, and at most half full.
+  absl::FixedArray<LayerPtr, 2>
+      buckets_;  // A power of two, and at most half full.
 };
 
 KNOBS_INTERNAL_END

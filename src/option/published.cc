@@ -4,11 +4,8 @@
 #include <utility>
 
 KNOBS_INTERNAL_BEGIN
-namespace {
 
-uint32_t last_slot ABSL_GUARDED_BY(registry_mutex) = 0;
-
-}  // namespace
+static uint32_t last_slot ABSL_GUARDED_BY(registry_mutex) = 0;
 
 LayerPtr Published::CopyLayer() {
   // All of this is sequentially consistent, as in Publish: either this load

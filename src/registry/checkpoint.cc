@@ -2,7 +2,6 @@
 
 #include "absl/algorithm/container.h"
 #include "registry/proposal.h"
-#include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -32,10 +31,9 @@ Checkpoint::Checkpoint(Entry& entry) {
   states_.emplace(&entry, entry.state());
 }
 
-const State& Checkpoint::Saved(const Entry& entry) const {
-  static const auto* const kEmpty = new State;
+State Checkpoint::Saved(const Entry& entry) const {
   const auto found = states_.find(&entry);
-  return found != states_.end() ? found->second : *kEmpty;
+  return found != states_.end() ? found->second : State();
 }
 
 bool Checkpoint::HasChanged(const Entry& entry, const State& now) const {
@@ -51,7 +49,7 @@ void Checkpoint::Restore(const std::vector<Entry*>& entries,
                          FirstReading reading) const {
   Proposal proposal;
   for (Entry* entry : entries) {
-    proposal.Add(*entry, [&saved = Saved(*entry), reading](State& state) {
+    proposal.Add(*entry, [saved = Saved(*entry), reading](State& state) {
       if (state.retired) return;
       state = reading == FirstReading::kKeep ? WithFirstReading(saved, state)
                                              : saved;

@@ -20,7 +20,7 @@ class Checkpoint {
   explicit Checkpoint(Entry& entry);
 
   // Returns the saved state. An option that came later has an empty one.
-  const State& Saved(const Entry& entry) const;
+  State Saved(const Entry& entry) const;
 
   // True if a source has changed the option's layers since they were saved.
   // Reading the environment for the first time does not count as a change.

@@ -61,8 +61,9 @@ absl::Status EvaluateIfPossible(Entry& entry) {
   const Scope no_overrides;
   const UserCodeScope scope(UserCodeScope::Reads::kNormal);
   auto definition = std::make_unique<Definition>();
-  absl::Status status = CompleteDefinition(entry, *definition,
-                                           entry.handle.evaluate(*definition));
+  Value default_value;
+  entry.handle.evaluate(*definition, default_value);
+  absl::Status status = CompleteDefinition(entry, *definition, default_value);
 
   const MutexLock lock(registry_mutex);
   status.Update(CheckAliasesLocked(*definition));

@@ -20,15 +20,10 @@ std::vector<Entry*> AllEntries() {
   return entries;
 }
 
-std::vector<Entry*> EntriesByName() {
-  std::vector<Entry*> entries = AllEntries();
-  SortByName(entries);
-  return entries;
-}
-
-void SortByName(std::vector<Entry*>& entries) {
+std::vector<Entry*> EntriesByName(std::vector<Entry*> entries) {
   std::sort(entries.begin(), entries.end(),
             [](const Entry* a, const Entry* b) { return a->name < b->name; });
+  return entries;
 }
 
 Entry* FindEntry(std::string_view name, Case match) {

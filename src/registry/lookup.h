@@ -12,10 +12,11 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// These return every option, in the order of registration or of name.
+// Returns every option, in the order of registration.
 std::vector<Entry*> AllEntries();
-std::vector<Entry*> EntriesByName();
-void SortByName(std::vector<Entry*>& entries);
+
+// Returns every option, or those given, in the order of name.
+std::vector<Entry*> EntriesByName(std::vector<Entry*> entries = AllEntries());
 
 enum class Case : uint8_t { kExact, kAny };
 

@@ -1,15 +1,13 @@
 #include "registry/name_table.h"
 
-#include <algorithm>
-
+#include "absl/algorithm/container.h"
 #include "base/text.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
 
 bool HasCapitals(std::string_view text) {
-  return std::any_of(text.begin(), text.end(),
-                     [](char c) { return c >= 'A' && c <= 'Z'; });
+  return absl::c_any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
 }
 
 }  // namespace

@@ -45,11 +45,12 @@ bool BecomeCaller(Observer& observer) {
   return true;
 }
 
-// Returns the function if a call is due. If none is, this thread stops being
-// the caller.
-std::shared_ptr<const ObserverFunction> NextCall(Observer& observer) {
+// Returns the function if a call is due. If none is, or if `give_up` is true,
+// this thread stops being the caller.
+std::shared_ptr<const ObserverFunction> NextCall(Observer& observer,
+                                                 bool give_up = false) {
   const MutexLock lock(registry_mutex);
-  if (std::exchange(observer.call_due, false) && observer.function)
+  if (std::exchange(observer.call_due, false) && observer.function && !give_up)
     return observer.function;
   observer.caller = std::thread::id();
   registry_mutex.WakeAll();
@@ -68,7 +69,10 @@ absl::Status CallAll(const Observers& observers, const Changes& changes) {
         errors.Add((*function)(changes));
       } catch (...) {
         // A thread's cancellation has no exception_ptr, and cannot be put off.
-        if (std::current_exception() == nullptr) throw;
+        if (std::current_exception() == nullptr) {
+          NextCall(*observer, /*give_up=*/true);
+          throw;
+        }
         if (thrown == nullptr) thrown = std::current_exception();
       }
 #else

@@ -27,6 +27,9 @@ namespace {
 
 using Drafts = absl::InlinedVector<Draft, 1>;
 
+// Grows before each writer's commit is published.
+std::atomic<uint64_t> writes{0};
+
 // Returns the index of the option's draft, which it adds if there is none.
 size_t DraftIndexLocked(Entry& entry, Drafts& drafts)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
@@ -49,7 +52,11 @@ absl::Status CheckChange(const Change& change, const State& next,
   // A file or preset may go beneath a bad variable that wins already.
   if (after == before) return absl::OkStatus();
   if (!after->error.ok()) {
-    return checks >= CommitChecks::kReadable ? after->error : absl::OkStatus();
+    // A first reading may find that the default, which wins already, is bad.
+    const bool same = before->origin.SameSource(after->origin) &&
+                      next.Find({kFromDefault}) == after;
+    return checks >= CommitChecks::kReadable && !same ? after->error
+                                                      : absl::OkStatus();
   }
   if (next.latched && !SameValue(next.latched->value, after->value)) {
     return absl::FailedPreconditionError(
@@ -76,6 +83,7 @@ bool TryInstall(Drafts& drafts, bool for_reader) {
   for (const Draft& draft : drafts) {
     if (draft.entry->revision() != draft.revision) return false;
   }
+  if (!for_reader) ++writes;
   for (auto& [entry, revision, state, replaced] : drafts) {
     if (state == entry->state()) continue;
     // Raise the version before publishing, so that a thread that reads the new
@@ -89,8 +97,7 @@ bool TryInstall(Drafts& drafts, bool for_reader) {
 
 }  // namespace
 
-Drafts Proposal::MakeDrafts() {
-  Drafts drafts;
+void Proposal::MakeDrafts(Drafts& drafts) {
   drafts.reserve(steps_.size());
   {
     const MutexLock lock(registry_mutex);
@@ -113,7 +120,6 @@ Drafts Proposal::MakeDrafts() {
       Fail(status);
     }
   }
-  return drafts;
 }
 
 absl::Status Proposal::Commit(CommitChecks checks) {
@@ -121,12 +127,15 @@ absl::Status Proposal::Commit(CommitChecks checks) {
   if (!status.ok()) return status;
   Changes changes;
   for (bool installed = false; !installed;) {
+    changes.clear();
+    Drafts
+        drafts;  // It outlives the lock, so old values are destroyed unlocked.
     const Scope no_overrides;
-    // A write from a value's destructor would otherwise take the lock twice.
+    // A write from a temporary value's destructor would otherwise take the lock
+    // twice.
     const UserCodeScope no_writes(UserCodeScope::Reads::kNormal);
     const MutexLock lock(commit_mutex);
-    Drafts drafts = MakeDrafts();
-    changes.clear();
+    MakeDrafts(drafts);
     changes.reserve(drafts.size());
     for (auto& [entry, revision, state, replaced] : drafts) {
       changes.push_back({entry, std::move(replaced), entry->Winner(state)});
@@ -144,8 +153,17 @@ absl::Status Proposal::Commit(CommitChecks checks) {
 
 void Proposal::CommitForReader() {
   const Scope no_overrides;
-  while (true) {
-    Drafts drafts = MakeDrafts();
+  constexpr int kMostAttempts = 100;
+  for (int attempt = 1;; ++attempt) {
+    const uint64_t writes_before = writes.load();
+    Drafts drafts;
+    MakeDrafts(drafts);
+    // A check may have failed only because it read other options on both sides
+    // of a write. The error would be kept, so try again.
+    const Draft& draft = drafts.front();
+    if (writes != writes_before && attempt < kMostAttempts &&
+        !draft.entry->Winner(draft.state)->error.ok())
+      continue;
     if (TryInstall(drafts, /*for_reader=*/true)) return;
   }
 }

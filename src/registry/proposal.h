@@ -60,9 +60,9 @@ class Proposal {
   absl::Status Commit(CommitChecks checks = CommitChecks::kRules)
       ABSL_LOCKS_EXCLUDED(commit_mutex, registry_mutex);
 
-  // Commits what a read needs done, such as reading the variable for the first
-  // time. That is not a change, so nothing is checked, no callback is called,
-  // and the read does not wait for writers.
+  // Commits one edit that a read needs, such as reading the variable for the
+  // first time. That is not a change, so nothing is checked, no callback is
+  // called, and the read does not wait for writers.
   void CommitForReader() ABSL_LOCKS_EXCLUDED(registry_mutex);
 
  private:
@@ -76,7 +76,7 @@ class Proposal {
   };
 
   // Copies the options' states and runs the edits on the copies.
-  absl::InlinedVector<Draft, 1> MakeDrafts();
+  void MakeDrafts(absl::InlinedVector<Draft, 1>& drafts);
 
   absl::InlinedVector<Step, 1> steps_;
   std::vector<Origin> withdrawn_;

@@ -1,8 +1,9 @@
 #include "knobs/internal/registration.h"
 
-#include <cstring>
 #include <utility>
 
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "base/platform.h"
 #include "registry/evaluation.h"
 #include "registry/naming.h"
@@ -15,12 +16,24 @@ namespace {
 
 void AddLocked(Entry& entry, const Handle& handle)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  if (&handle == &entry.handle) {  // The entry is new.
+    GetRegistry().entries.push_back(&entry);
+    AssignNamesLocked(entry, &entry);
+    ++fingerprint_version;
+  }
+  // Register and PushWord take no lock. The first needs the names to be
+  // assigned before this store, and the second needs this store before
+  // `guard_slot`'s.
   handle.entry.store(&entry, std::memory_order_release);
   entry.published.AddHandle(handle);
-  if (&handle != &entry.handle) return;  // The entry is registered already.
-  GetRegistry().entries.push_back(&entry);
-  AssignNamesLocked(entry, &entry);
-  ++fingerprint_version;
+}
+
+// A blank before the spec, or a comma after it, makes no difference.
+bool SameArguments(absl::string_view a, absl::string_view b) {
+  const auto plain = [](absl::string_view text) {
+    return absl::StrReplaceAll(absl::StripSuffix(text, ","), {{", .", ",."}});
+  };
+  return a == b || plain(a) == plain(b);
 }
 
 // Returns an error unless a KNOBS_OPTION written this way is `entry` again.
@@ -28,7 +41,7 @@ absl::Status CheckSameOption(const Entry& entry, std::string_view name,
                              const Type& type, const char* arguments) {
   const bool same_type = SameType(entry.type, type);
   if (same_type && !entry.made_at_run_time() && entry.name == name &&
-      std::strcmp(entry.handle.arguments, arguments) == 0) {
+      SameArguments(entry.handle.arguments, arguments)) {
     return absl::OkStatus();
   }
   return absl::AlreadyExistsError(Cat(

@@ -3,11 +3,8 @@
 #include <utility>
 
 KNOBS_INTERNAL_BEGIN
-namespace {
 
-thread_local UserCodeScope* innermost = nullptr;
-
-}  // namespace
+static thread_local UserCodeScope* innermost = nullptr;
 
 UserCodeScope::UserCodeScope(Reads reads)
     : reads_(reads), outer_(std::exchange(innermost, this)) {}

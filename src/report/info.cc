@@ -31,7 +31,7 @@ OptionInfo InfoOf(const Entry& entry) {
 Explanation Explain(Entry& entry) {
   ReadEnvironmentOnce(entry);
   const State state = entry.CopyState();
-  auto layers = VisibleOverrides();
+  auto layers = VisibleOverrides(&entry);
   layers.insert(layers.end(), state.layers.rbegin(), state.layers.rend());
   if (state.Find({kFromDefault}) == nullptr) {
     layers.push_back(entry.definition().default_layer);

@@ -1,12 +1,12 @@
 #include "sources/config_file.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <system_error>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "base/file_io.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
@@ -27,9 +27,8 @@ constexpr size_t kMaxBytes = size_t{16} << 20U;
 bool StringIsText(const Domain& domain) {
   const ItemType& item = *domain.type->item;
   if (!domain.choices.empty()) {
-    return std::none_of(
-        domain.choices.begin(), domain.choices.end(),
-        [](const Choice& choice) { return choice.name.empty(); });
+    return absl::c_none_of(domain.choices,
+                           [](auto& one) { return one.name.empty(); });
   }
   return item.kind != Kind::kString &&
          (item.kind != Kind::kCustom ||

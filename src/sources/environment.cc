@@ -148,26 +148,31 @@ std::vector<LayerPtr> GlobalWinners(absl::Span<Entry* const> entries) {
   return winners;
 }
 
-void ProposeEnvironment(Entry& entry, Proposal& proposal) {
-  proposal.Add(entry,
-               [&entry](State& state) { ReadEnvironment(entry, state); });
+absl::Status ReloadEnvironment(absl::Span<Entry* const> entries,
+                               CommitChecks checks) {
+  Proposal proposal;
+  for (Entry* entry : entries) {
+    proposal.Add(*entry, [entry](State& now) { ReadEnvironment(*entry, now); });
+  }
+  return proposal.Commit(checks);
 }
 
-void CheckEnvironment(Proposal& proposal) {
+absl::Status CommitAtStartUp(Proposal& proposal) {
   const std::vector<Entry*> entries = AllEntries();
   WarnOfMisspeltVariables(entries);
   for (Entry* entry : entries) ReadEnvironmentOnce(*entry);
-  const MutexLock lock(registry_mutex);
-  for (Entry* entry : entries) {
-    const auto is_bad = [](const LayerPtr& layer) {
-      return !layer->error.ok();
-    };
-    if (absl::c_none_of(entry->state().layers, is_bad)) continue;
-    proposal.Add(*entry, [entry, &proposal](const State& state) {
-      const LayerPtr variable = state.Find({kFromVariable});
-      proposal.Fail((variable ? variable : entry->Winner(state))->error);
-    });
+  {
+    const MutexLock lock(registry_mutex);
+    for (Entry* entry : entries) {
+      const auto is_good = [](auto& layer) { return layer->error.ok(); };
+      if (absl::c_all_of(entry->state().layers, is_good)) continue;
+      proposal.Add(*entry, [entry, &proposal](const State& state) {
+        const LayerPtr variable = state.Find({kFromVariable});
+        proposal.Fail((variable ? variable : entry->Winner(state))->error);
+      });
+    }
   }
+  return proposal.Commit();
 }
 
 KNOBS_INTERNAL_END

@@ -18,12 +18,13 @@ void ReadEnvironmentOnce(Entry& entry);
 // one instant.
 std::vector<LayerPtr> GlobalWinners(absl::Span<Entry* const> entries);
 
-// Proposes to read the option's variable again.
-void ProposeEnvironment(Entry& entry, Proposal& proposal);
+// Reads these options' variables again, in one commit.
+absl::Status ReloadEnvironment(absl::Span<Entry* const> entries,
+                               CommitChecks checks);
 
-// Makes the commit fail on every bad variable, even a hidden one, and on every
-// default that its check refuses and no other layer hides. Call this after all
-// other edits. It also warns of variables that are one slip from an option's.
-void CheckEnvironment(Proposal& proposal);
+// Commits `proposal`, but fails on every bad variable, even a hidden one, and
+// on every default that its check refuses and no other layer hides. This also
+// warns of variables that are one slip from an option's.
+absl::Status CommitAtStartUp(Proposal& proposal);
 
 KNOBS_INTERNAL_END

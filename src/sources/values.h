@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "registry/proposal.h"
-#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -4,12 +4,15 @@
 
 KNOBS_INTERNAL_BEGIN
 
-absl::InlinedVector<LayerPtr, 8> VisibleOverrides() {
+absl::InlinedVector<LayerPtr, 8> VisibleOverrides(const Entry* in_full) {
+  absl::InlinedVector<bool, 32> seen(32);  // By slot.
   absl::InlinedVector<LayerPtr, 8> layers;
   const Frame* at = this_thread.top;
   for (; at != nullptr && !at->is_scope(); at = at->below) {
     if (at->slot == 0) continue;
     const auto& guard = static_cast<const Guard&>(*at);
+    if (at->slot >= seen.size()) seen.resize(size_t{2} * at->slot);
+    if (std::exchange(seen[at->slot], true) && guard.entry != in_full) continue;
     layers.push_back(guard.entry->LayerAt(guard.word, guard.site));
   }
   if (const LayerSet* scoped = ScopedLayers(at)) scoped->AppendTo(layers);

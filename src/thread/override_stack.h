@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "absl/container/inlined_vector.h"
 #include "knobs/internal/thread_state.h"
 #include "option/entry.h"
 #include "option/layer_set.h"
@@ -31,8 +32,10 @@ inline const Word* FindOverrideWord(const Entry& entry) {
   return ABSL_PREDICT_TRUE(layer != nullptr) ? &layer->word : nullptr;
 }
 
-// Returns every override that no scope hides, newest first.
-absl::InlinedVector<LayerPtr, 8> VisibleOverrides();
+// Returns the overrides that no scope hides, newest first. Of an option's
+// guards it gives only the newest, except for the option `in_full`.
+absl::InlinedVector<LayerPtr, 8> VisibleOverrides(
+    const Entry* in_full = nullptr);
 
 // Returns the overrides that this thread sees, or null if there are none.
 std::shared_ptr<const LayerSet> CaptureOverrides();

@@ -1,8 +1,8 @@
 #include "value/type.h"
 
-#include <algorithm>
 #include <string_view>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
 
@@ -75,8 +75,7 @@ uint64_t HighestOf(const ItemType& type) {
 
 bool SameValue(const Value& a, const Value& b) {
   return a.kind == b.kind && a.bits == b.bits && a.text == b.text &&
-         std::equal(a.items.begin(), a.items.end(), b.items.begin(),
-                    b.items.end(), &SameValue);
+         absl::c_equal(a.items, b.items, &SameValue);
 }
 
 Word ToWord(const Type& type, const Value& value) {

@@ -3,7 +3,8 @@
 #include "knobs/option.h"
 
 KNOBS_OPTION(std::string, order_text, std::string(40, 'd'), "Help.");
-KNOBS_OPTION(int, link_n, 1, "Help.");
+// The last comma does not make this differ from shared_options.h.
+KNOBS_OPTION(int, link_n, 1, "Help.", );
 
 std::string ReadOrderText() { return order_text.Get(); }
 bool SetOrderText(const std::string& text) { return order_text.Set(text).ok(); }

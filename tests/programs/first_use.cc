@@ -42,6 +42,15 @@ std::atomic<int> evaluations = 0;
 KNOBS_OPTION(int, use_plain, 7, "");
 KNOBS_OPTION(int, use_static, Meet() + LocalStatic(), "");
 KNOBS_OPTION(int, use_slow, (Meet(), Meet(4) + 1), "");
+KNOBS_OPTION(int, use_low, 1, "");
+KNOBS_OPTION(int, use_high, 1, "");
+KNOBS_OPTION(
+    int, use_between, 1, "", .check = [](int) {
+      const int high = use_high.Get();
+      Meet();
+      Meet(4);
+      return use_low.Get() <= high ? absl::OkStatus() : absl::InternalError("");
+    });
 KNOBS_OPTION(int, use_counted, Meet(5) + (usleep(10'000), ++evaluations), "");
 KNOBS_OPTION(int, use_left, Meet() + ReadRight(), "");
 KNOBS_OPTION(int, use_right, Meet() + use_left.Get(), "");
@@ -129,6 +138,18 @@ void LatchDuringACheck() {
   std::cout << use_port.Get() << " " << absl::StatusCodeToString(status.code());
 }
 
+// The first check reads one option before the commit and one after it.
+void CommitDuringAFirstCheck() {
+  InParallel([] { (void)use_between.Get(); },
+             [] {
+               Meet();
+               std::cout << knobs::Config::Global().Commit(
+                   knobs::Transaction().Set(use_low, 5).Set(use_high, 5));
+               Meet(4);
+             });
+  std::cout << " " << use_between.Get();
+}
+
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
@@ -136,6 +157,7 @@ int main(int /*argc*/, char** argv) {
   const std::map<std::string, void (*)()> cases = {
       {"static", &DefaultNeedsAStatic}, {"write", &WriteDuringADefault},
       {"once", &ManyFirstReaders},      {"cycle", &CycleAcrossThreads},
-      {"checks", &ChecksReadEachOther}, {"latch", &LatchDuringACheck}};
+      {"checks", &ChecksReadEachOther}, {"straddle", &CommitDuringAFirstCheck},
+      {"latch", &LatchDuringACheck}};
   cases.at(argv[1])();
 }

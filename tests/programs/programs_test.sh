@@ -24,6 +24,8 @@ check_of_a_default() {
   ALL_CAP=3 run 0 every_type --all_use=2
   ALL_CAP=x run 1 every_type --help
   has --all_use
+  run 0 required_option
+  has '^1 2 1 3 need_path: bad value .*required$'
 }
 
 first_use() {
@@ -37,6 +39,8 @@ first_use() {
   has 'use_(left|right).*reads the option itself'
   run 0 first_use checks
   has '^1 2$'
+  run 0 first_use straddle
+  has '^OK 1$'
   run 0 first_use latch
   has '^1 1 FAILED_PRECONDITION$'
 }

@@ -40,6 +40,15 @@ TEST_F(CallbackTest, MaySetOptionsItsOwnToo) {
   EXPECT_EQ(twice.Get(), 20);
 }
 
+TEST_F(CallbackTest, IsGivenTheStoredObjectAndNoCopy) {
+  auto& text = Define<std::string>("t_text", "a");
+  const std::string* given = nullptr;
+  const auto subscription =
+      text.OnChange([&](const std::string& v) { given = &v; });
+  const auto view = text.View();
+  EXPECT_EQ(given, &*view);
+}
+
 TEST_F(CallbackTest, MayEndItsOwnSubscription) {
   auto& n = Define("t_n", 0);
   int calls = 0;

@@ -28,6 +28,8 @@ KNOBS_OPTION(std::vector<bool>, opt_bits, {}, "Help.");
 KNOBS_OPTION(std::optional<std::string>, opt_maybe, std::nullopt, "Help.");
 KNOBS_OPTION(std::optional<Strings>, opt_maybe_list, Strings({"a"}), "Help.");
 
+static KNOBS_OPTION(int, opt_static, 3, "Help.");
+
 int evaluations = 0;
 KNOBS_OPTION(int, opt_derived, ++evaluations * -opt_i32.Get(), "Help.");
 
@@ -55,6 +57,7 @@ TEST_F(OptionTest, EveryTypeHasItsDefault) {
   EXPECT_TRUE(opt_bits.Get().empty());
   EXPECT_EQ(opt_maybe.Get(), std::nullopt);
   EXPECT_EQ(opt_maybe_list.Get(), Strings({"a"}));
+  EXPECT_EQ(opt_static.Get(), 3);
   EXPECT_EQ(opt_bool.name(), "opt_bool");
 }
 

@@ -198,11 +198,6 @@ T Decode(const Value& value) {
 }
 
 template <typename T>
-const void* Create(const Value& value) {
-  return new T(Decode<T>(value));
-}
-
-template <typename T>
 constexpr Type MakeType() {
   static_assert(
       std::is_same_v<T, ItemOf<T>> ||
@@ -211,7 +206,9 @@ constexpr Type MakeType() {
   Type type = {&kItemType<ItemOf<T>>, Container::kNone, kIsOptional<T>};
   if (kIsList<typename Shape<T>::Required>) type.container = Container::kList;
   if constexpr (!kIsScalar<T>) {
-    type.create = &Create<T>;
+    type.create = [](const Value& from) -> const void* {
+      return new T(Decode<T>(from));
+    };
     type.destroy = &ItemFunctions<T>::Destroy;
   }
   return type;

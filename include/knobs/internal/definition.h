@@ -34,32 +34,32 @@ struct Definition {
   std::vector<std::string> variables;  // The option's own, then its aliases'.
 };
 
-// Fills `out` and returns the default, which is not validated yet. Neither
+// Fills `out` and `default_out`. The default is not validated yet. Neither
 // overload is inlined, so one copy serves all the options of a type. An empty
 // spec, `{}`, picks the first, which saves the compiler from building a Spec.
 template <typename T, typename V = T>
-ABSL_ATTRIBUTE_NOINLINE Value FillDefinition(Definition& out,
-                                             const V& default_value,
-                                             std::string_view help,
-                                             std::nullptr_t /*no_spec*/) {
+ABSL_ATTRIBUTE_NOINLINE void FillDefinition(Definition& out, Value& default_out,
+                                            const V& default_value,
+                                            std::string_view help,
+                                            std::nullptr_t /*no_spec*/) {
   static_assert(IsRightKind<V, T>(),
                 "knobs: the default is of the wrong kind for the option's "
                 "type, such as a number for a bool or a float for an integer");
   out.help = help;
-  return internal::Encode(default_value);
+  default_out = internal::Encode(default_value);
 }
 
 template <typename T, typename V = T>
-ABSL_ATTRIBUTE_NOINLINE Value FillDefinition(Definition& out,
-                                             const V& default_value,
-                                             std::string_view help,
-                                             const Spec<T>& spec) {
+ABSL_ATTRIBUTE_NOINLINE void FillDefinition(Definition& out, Value& default_out,
+                                            const V& default_value,
+                                            std::string_view help,
+                                            const Spec<T>& spec) {
   internal::FillDomain<T>(spec, out.domain);
   out.domain.secret = spec.secret;
   out.SetTexts(spec.env, spec.aliases, spec.deprecated);
   out.mutability = spec.mutability;
   out.in_fingerprint = spec.in_fingerprint;
-  return internal::FillDefinition<T>(out, default_value, help, nullptr);
+  internal::FillDefinition<T>(out, default_out, default_value, help, nullptr);
 }
 
 KNOBS_INTERNAL_END

@@ -42,8 +42,8 @@ struct Handle {
   const Type* type;
   CallSite site;
   const char* name;
-  const char* arguments;           // As written, to tell two definitions apart.
-  Value (*evaluate)(Definition&);  // Calls FillDefinition.
+  const char* arguments;  // As written, to tell two definitions apart.
+  void (*evaluate)(Definition&, Value&);  // Calls FillDefinition.
 
   // The registry writes the rest under its lock.
   mutable std::atomic<Entry*> entry{nullptr};

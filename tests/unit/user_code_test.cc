@@ -1,5 +1,7 @@
 // Users' checks, rules, parsers and callbacks that throw or re-enter.
 
+#include <pthread.h>
+
 #include <stdexcept>
 #include <thread>
 
@@ -31,9 +33,9 @@ std::string AbslUnparseFlag(Parsed parsed) {
 }
 
 // Each option runs `Mischief` when it is given 13.
-class HookTest : public KnobsTest {
+class UserCodeTest : public KnobsTest {
  protected:
-  HookTest() {
+  UserCodeTest() {
     Define<int>("t_checked", 0, {.check = &MisbehaveOn});
     Define("t_parsed", Parsed());
   }
@@ -55,7 +57,7 @@ class HookTest : public KnobsTest {
           .value();
 };
 
-TEST_F(HookTest, MayReadButNotWrite) {
+TEST_F(UserCodeTest, MayReadButNotWrite) {
   int runs = 0;
   Mischief() = [&] {
     ++runs;
@@ -73,7 +75,7 @@ TEST_F(HookTest, MayReadButNotWrite) {
   ExpectUsable();
 }
 
-TEST_F(HookTest, RuleMayEndItself) {
+TEST_F(UserCodeTest, RuleMayEndItself) {
   int runs = 0;
   Mischief() = [&] {
     rule = {};
@@ -84,8 +86,33 @@ TEST_F(HookTest, RuleMayEndItself) {
   EXPECT_EQ(runs, 1);
 }
 
+struct Parting {
+  Parting() = default;
+  Parting(const Parting&) = default;
+  ~Parting() {
+    if (text == "old" && Mischief()) std::exchange(Mischief(), nullptr)();
+  }
+  std::string text;
+};
+bool AbslParseFlag(absl::string_view text, Parting* out,
+                   std::string* /*error*/) {
+  out->text = std::string(text);
+  return true;
+}
+std::string AbslUnparseFlag(const Parting& parting) { return parting.text; }
+
+TEST_F(UserCodeTest, DestructorOfAWithdrawnValueMayWrite) {
+  Mischief() = nullptr;
+  Define("t_parting", Parting());
+  ASSERT_OK(knobs::LoadFile(Write("a.json", R"({"t_parting": "old"})")));
+  ASSERT_OK(Registry().UpdateFromText("t_parting", "hides it"));
+  Mischief() = [&] { EXPECT_OK(other.Set(7)); };
+  ASSERT_OK(knobs::LoadFile(Write("a.json", "{}")));
+  EXPECT_EQ(other.Get(), 7);
+}
+
 #ifdef __cpp_exceptions
-TEST_F(HookTest, ThrowChangesNothingAndLeavesNoLockHeld) {
+TEST_F(UserCodeTest, ThrowChangesNothingAndLeavesNoLockHeld) {
   Mischief() = [] { throw std::runtime_error("hook"); };
   for (const std::string& name : names) {
     EXPECT_THROW(ParseKnown({"--t_other=9", "--" + name + "=13"}).IgnoreError(),
@@ -96,7 +123,18 @@ TEST_F(HookTest, ThrowChangesNothingAndLeavesNoLockHeld) {
   }
 }
 
-TEST_F(HookTest, ThrowAtFirstReadOrDefinitionCanBeRetried) {
+TEST_F(UserCodeTest, RuleStillHoldsAfterAThreadEndsInsideIt) {
+  int runs = 0;
+  Mischief() = [&] {
+    if (++runs == 1) pthread_exit(nullptr);
+  };
+  std::thread([&] { ruled.Set(13).IgnoreError(); }).join();
+  EXPECT_EQ(ruled.Get(), 0);
+  EXPECT_OK(ruled.Set(13));
+  EXPECT_EQ(runs, 2);
+}
+
+TEST_F(UserCodeTest, ThrowAtFirstReadOrDefinitionCanBeRetried) {
   Mischief() = [] { throw std::runtime_error("hook"); };
   EXPECT_THROW(Define<int>("t_late", 13, {.check = &MisbehaveOn}),
                std::runtime_error);
@@ -108,7 +146,7 @@ TEST_F(HookTest, ThrowAtFirstReadOrDefinitionCanBeRetried) {
   ExpectUsable();
 }
 
-TEST_F(HookTest, CallbackThatThrowsStopsNeitherTheChangeNorOtherCallbacks) {
+TEST_F(UserCodeTest, CallbackThatThrowsStopsNeitherTheChangeNorOtherCallbacks) {
   std::vector<int> heard;
   const auto first = other.OnChange([&](int v) {
     if (v == 13) throw std::runtime_error("callback");
