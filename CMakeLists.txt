@@ -30,8 +30,10 @@ endif()
 # Abseil's ABI depends on the standard, so knobs and a fetched Abseil are built
 # in the one that the program gets.
 include(cmake/Standard.cmake)
-knobs_project_standard(CMAKE_CXX_STANDARD)
-if(NOT CMAKE_CXX_STANDARD)
+knobs_project_standard(knobs_chosen_standard)
+if(knobs_chosen_standard)
+  set(CMAKE_CXX_STANDARD ${knobs_chosen_standard})
+else()
   set(CMAKE_CXX_STANDARD 20)
 endif()
 message(STATUS "knobs: building as C++${CMAKE_CXX_STANDARD}")

@@ -25,8 +25,8 @@ endfunction()
 # A target that links `target` keeps the standard that it or its project has
 # chosen, from C++17 on. Any other gets C++20, as it did from knobs 1.0. Asking
 # for C++20 makes CMake add a flag, which would override the project's own -std=.
-function(knobs_pass_on_standard target)
-  knobs_project_standard(standard)
+# `standard` is what knobs_project_standard gave.
+function(knobs_pass_on_standard target standard)
   set(own "$<TARGET_PROPERTY:CXX_STANDARD>")
   set(keeps "$<OR:$<STREQUAL:${own},17>,$<AND:$<STREQUAL:${own},>,$<BOOL:${standard}>>>")
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_COMPILE_FEATURES

@@ -85,7 +85,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   api/test_support.cc
   api/transaction.cc)
 target_link_libraries(knobs_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-knobs_pass_on_standard(knobs_core)
+knobs_pass_on_standard(knobs_core "${knobs_chosen_standard}")
 
 knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   base/file_io.cc

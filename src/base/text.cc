@@ -43,7 +43,7 @@ std::string Printable(std::string_view text) {
   while (!text.empty()) {
     const size_t control = ControlLength(text);
     if (control == 0) out += text[0];
-    if (control != 0) out += absl::CHexEscape({text.data(), control});
+    if (control != 0) out += absl::CHexEscape(ToAbsl(text).substr(0, control));
     text.remove_prefix(control == 0 ? 1 : control);
   }
   return out;

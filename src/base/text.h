@@ -16,7 +16,7 @@ inline absl::string_view ToAbsl(std::string_view text) {
 }
 template <typename Other>
 const Other& ToAbsl(const Other& other) {
-  return other;
+  return other;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 inline std::string_view ToStd(absl::string_view text) {
   return {text.data(), text.size()};

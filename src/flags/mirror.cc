@@ -59,6 +59,7 @@ std::vector<Name*> NamesFrom(size_t& index) {
   std::vector<Name*> found;
   const MutexLock lock(registry_mutex);
   Registry& registry = GetRegistry();
+  found.reserve(kBuiltinFlags.size() + registry.entries.size() - index);
   for (const BuiltinFlag& builtin : kBuiltinFlags) {
     found.push_back(&registry.names.Assign(builtin.name, nullptr));
   }

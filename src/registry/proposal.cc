@@ -52,11 +52,7 @@ absl::Status CheckChange(const Change& change, const State& next,
   // A file or preset may go beneath a bad variable that wins already.
   if (after == before) return absl::OkStatus();
   if (!after->error.ok()) {
-    // A first reading may find that the default, which wins already, is bad.
-    const bool same = before->origin.SameSource(after->origin) &&
-                      next.Find({kFromDefault}) == after;
-    return checks >= CommitChecks::kReadable && !same ? after->error
-                                                      : absl::OkStatus();
+    return checks >= CommitChecks::kReadable ? after->error : absl::OkStatus();
   }
   if (next.latched && !SameValue(next.latched->value, after->value)) {
     return absl::FailedPreconditionError(

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "base/platform.h"
 #include "registry/evaluation.h"
 #include "registry/naming.h"
@@ -28,20 +26,27 @@ void AddLocked(Entry& entry, const Handle& handle)
   entry.published.AddHandle(handle);
 }
 
-// A blank before the spec, or a comma after it, makes no difference.
-bool SameArguments(absl::string_view a, absl::string_view b) {
-  const auto plain = [](absl::string_view text) {
-    return absl::StrReplaceAll(absl::StripSuffix(text, ","), {{", .", ",."}});
-  };
-  return a == b || plain(a) == plain(b);
+// Returns a macro's arguments without a last comma, and without blanks except
+// in string literals. Neither makes two definitions differ.
+std::string Compact(std::string_view arguments) {
+  std::string out;
+  bool quoted = false;
+  bool escaped = false;
+  for (const char c : arguments) {
+    if (c == '"' && !escaped) quoted = !quoted;
+    escaped = c == '\\' && !escaped;
+    if (quoted || c != ' ') out += c;
+  }
+  return out.substr(0, out.find_last_not_of(',') + 1);
 }
 
 // Returns an error unless a KNOBS_OPTION written this way is `entry` again.
 absl::Status CheckSameOption(const Entry& entry, std::string_view name,
-                             const Type& type, const char* arguments) {
+                             const Type& type, std::string_view arguments) {
   const bool same_type = SameType(entry.type, type);
   if (same_type && !entry.made_at_run_time() && entry.name == name &&
-      SameArguments(entry.handle.arguments, arguments)) {
+      (entry.handle.arguments == arguments ||
+       Compact(entry.handle.arguments) == Compact(arguments))) {
     return absl::OkStatus();
   }
   return absl::AlreadyExistsError(Cat(

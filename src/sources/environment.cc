@@ -68,20 +68,31 @@ LayerPtr ReadVariable(Entry& entry, const State& state) {
   return nullptr;
 }
 
-void ReadEnvironment(Entry& entry, State& state) {
-  const bool is_first = !std::exchange(state.env_read, true);
+void ReadForTheFirstTime(Entry& entry, State& state) {
+  if (std::exchange(state.env_read, true)) return;
   if (LayerPtr layer = ReadVariable(entry, state)) {
     state.Put(std::move(layer));
-  } else if (!is_first) {
-    state.Withdraw({kFromVariable});
   } else if (!entry.made_at_run_time()) {  // Define has checked its default.
     // A check may read other options, so a default that fails it is not an
     // invalid definition. Like a bad variable, it is an error while it wins.
     const Layer& fallback = *entry.definition().default_layer;
-    absl::Status status = RunCheck(fallback);
-    if (!status.ok())
-      state.Put(ErrorLayer(entry, fallback.origin, std::move(status)));
+    const absl::Status error = RunCheck(fallback);
+    if (!error.ok()) state.Put(ErrorLayer(entry, fallback.origin, error));
   }
+  // The end of a ScopedEnv may take back the value that was latched.
+  if (state.latched &&
+      !SameValue(state.latched->value, entry.Winner(state)->value)) {
+    state.latched = nullptr;
+  }
+}
+
+// An option that has no variable set may still need its first reading. That
+// checks its default, which must wait until this commit's values are in force.
+void ReadAgain(Entry& entry, State& state) {
+  LayerPtr layer = ReadVariable(entry, state);
+  if (layer == nullptr) return state.Withdraw({kFromVariable});
+  state.Put(std::move(layer));
+  state.env_read = true;
 }
 
 void WarnOfMisspeltVariables(const std::vector<Entry*>& entries) {
@@ -120,15 +131,7 @@ void ReadEnvironmentOnce(Entry& entry) {
   first_readings = &read;
   const absl::Cleanup done = [&read] { first_readings = read.outer; };
   Proposal proposal;
-  proposal.Add(entry, [&entry](State& state) {
-    if (state.env_read) return;
-    ReadEnvironment(entry, state);
-    // The end of a ScopedEnv may take back the value that was latched.
-    if (state.latched &&
-        !SameValue(state.latched->value, entry.Winner(state)->value)) {
-      state.latched = nullptr;
-    }
-  });
+  proposal.Add(entry, [&](State& state) { ReadForTheFirstTime(entry, state); });
   proposal.CommitForReader();
 }
 
@@ -152,7 +155,7 @@ absl::Status ReloadEnvironment(absl::Span<Entry* const> entries,
                                CommitChecks checks) {
   Proposal proposal;
   for (Entry* entry : entries) {
-    proposal.Add(*entry, [entry](State& now) { ReadEnvironment(*entry, now); });
+    proposal.Add(*entry, [entry](State& now) { ReadAgain(*entry, now); });
   }
   return proposal.Commit(checks);
 }

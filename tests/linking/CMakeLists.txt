@@ -14,7 +14,7 @@ function(link_program name)
   target_link_libraries(${name} PRIVATE knobs::knobs)
 endfunction()
 
-foreach(name conflicting defines libc_caller libc_names list_options
+foreach(name conflicting conflicting_blank defines libc_caller libc_names list_options
     plugin_host static_reader two_libraries)
   link_library(${name}_object OBJECT ${name}.cc)
 endforeach()
@@ -30,6 +30,9 @@ link_program(conflict_in_libraries two_libraries)
 target_link_libraries(conflict_in_libraries PRIVATE
   first second -Wl,--no-as-needed conflicting)
 link_program(conflict_in_program list_options defines conflicting)
+
+link_program(conflict_in_a_string two_libraries conflicting_blank)
+target_link_libraries(conflict_in_a_string PRIVATE first second)
 
 link_program(libc_names libc_names libc_caller)
 

@@ -25,7 +25,7 @@ check_of_a_default() {
   ALL_CAP=x run 1 every_type --help
   has --all_use
   run 0 required_option
-  has '^1 2 1 3 need_path: bad value .*required$'
+  has '^1 1 2 1 3 3 need_path: bad value .*required$'
 }
 
 first_use() {

@@ -1,0 +1,5 @@
+// Differs from shared_options.h only by a blank inside a string.
+
+#include "knobs/option.h"
+
+KNOBS_OPTION(std::string, link_text, "de fault", "Help.");
