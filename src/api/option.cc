@@ -32,7 +32,7 @@ Subscription Subscribe(Entry& entry,
       &entry, [&entry, callback = std::move(callback),
                delivered = LayerPtr()](const Changes& /*changes*/) mutable {
         const Scope no_overrides;
-        LayerPtr layer = PeekWinner(entry);
+        LayerPtr layer = GlobalWinners({&entry}).front();
         if (layer->error.ok() && (delivered == nullptr ||
                                   !SameValue(delivered->value, layer->value))) {
           delivered = std::move(layer);

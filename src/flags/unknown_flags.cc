@@ -1,7 +1,6 @@
 #include "flags/unknown_flags.h"
 
 #include "absl/strings/str_split.h"
-#include "base/containers.h"
 #include "base/platform.h"
 #include "base/suggestions.h"
 #include "flags/abseil_bridge.h"
@@ -42,18 +41,21 @@ void WarnOfUnknownFlags(const std::vector<Token>& tokens, bool shared) {
   std::vector<std::string> names;
   for (const Token& token : tokens) {
     if (token.is != Token::Is::kUnknownFlag || IsReservedName(token.name) ||
-        (!shared && IsExcused(token.name, tokens)) ||
-        AbseilFlagArity(token.name) != FlagArity::kNotAFlag) {
+        (!shared && IsExcused(token.name, tokens))) {
       continue;
     }
     if (names.empty()) names = FlagNames();
     const std::string given = WithPlainDashes(token.name);
-    std::vector<std::string_view> candidates(names.begin(), names.end());
-    EraseIf(candidates,
-            [&](auto name) { return shared && !LooksLikeTypo(given, name); });
+    std::vector<std::string_view> candidates;
+    for (const std::string& name : names) {
+      if (!shared || LooksLikeTypo(given, name)) candidates.emplace_back(name);
+    }
     const std::string hint = DidYouMean(given, candidates, "--");
     const bool is_plain = QuoteName(token.name) == Cat("\"", token.name, "\"");
-    if (!hint.empty() || (!shared && !is_plain)) {
+    if (hint.empty() && (shared || is_plain)) continue;
+    // On a shared command line, the flag may be one of the program's
+    // ABSL_FLAGs.
+    if (AbseilFlagArity(token.name) == FlagArity::kNotAFlag) {
       Warn(Cat("no option has the flag ", QuoteName(token.written), hint));
     }
   }

@@ -124,8 +124,8 @@ absl::Status Proposal::Commit(CommitChecks checks) {
   Changes changes;
   for (bool installed = false; !installed;) {
     changes.clear();
-    Drafts
-        drafts;  // It outlives the lock, so old values are destroyed unlocked.
+    // The drafts outlive the lock, so old values are destroyed unlocked.
+    Drafts drafts;
     const Scope no_overrides;
     // A write from a temporary value's destructor would otherwise take the lock
     // twice.
