@@ -1,4 +1,4 @@
-set(knobs_core_abseil base core_headers status statusor strings time)
+set(knobs_core_abseil base cord core_headers status statusor strings time)
 set(knobs_flags_abseil flags flags_commandlineflag flags_config flags_parse
   flags_reflection flags_usage flags_usage_internal)
 set(knobs_core_abseil ${knobs_core_abseil} PARENT_SCOPE)
@@ -37,28 +37,37 @@ endfunction()
 set(header_only algorithm_container bits cleanup fixed_array inlined_vector span)
 
 knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
+  base/errors.cc
+  base/loader.cc
   base/locks.cc
   base/platform.cc
   base/suggestions.cc
   base/text.cc
+  base/turn.cc
+  base/typos.cc
+  base/variables.cc
   value/convert.cc
   value/domain.cc
   value/format.cc
+  value/log_severity.cc
   value/parse.cc
   value/type.cc
   value/validate.cc
   value/value.cc
   option/definition.cc
   option/entry.cc
+  option/layer_stack.cc
   option/published.cc
-  option/state.cc
   thread/lease.cc
   thread/override_stack.cc
   thread/read_cache.cc
   thread/thread_state.cc
   registry/checkpoint.cc
+  registry/computed.cc
   registry/evaluation.cc
+  registry/fork.cc
   registry/lookup.cc
+  registry/macro_text.cc
   registry/name_table.cc
   registry/naming.cc
   registry/observers.cc
@@ -69,7 +78,9 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   registry/secrets.cc
   registry/user_code.cc
   sources/environment.cc
+  sources/first_reading.cc
   sources/presets.cc
+  sources/start_up.cc
   sources/values.cc
   access/fingerprint.cc
   access/guard.cc
@@ -92,9 +103,11 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   sources/config_file.cc
   sources/formats/json_reader.cc
   report/json.cc
+  report/markdown.cc
   report/tables.cc
   flags/abseil_bridge.cc
   flags/arguments.cc
+  flags/flagfile.cc
   flags/given_flags.cc
   flags/help.cc
   flags/mirror.cc

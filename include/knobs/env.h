@@ -24,7 +24,9 @@ absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
 template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
 absl::StatusOr<T> GetEnv(std::string_view variable, const V& fallback) {
   using Item = internal::ItemOf<T>;
-  static_assert(!std::is_enum_v<Item> || internal::kHasFlagText<Item>,
+  static_assert(!std::is_enum_v<Item> ||
+                    std::is_same_v<Item, absl::LogSeverity> ||
+                    internal::kHasFlagText<Item>,
                 "knobs: GetEnv of an enum needs AbslParseFlag for its names");
   const absl::StatusOr<internal::Value> value = internal::GetEnvValue(
       variable, internal::kType<T>, internal::Encode(fallback));

@@ -53,9 +53,8 @@ struct Explanation {
 
 namespace internal {
 class Entry;
-OptionInfo InfoOf(const Entry& entry);
-Explanation Explain(
-    Entry& entry);  // This is not a read, so it latches nothing.
+OptionInfo InfoOf(Entry& entry);
+Explanation Explain(Entry& entry);  // This is no read, so it latches nothing.
 }  // namespace internal
 
 KNOBS_INTERNAL_END_PUBLIC

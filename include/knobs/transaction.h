@@ -25,7 +25,7 @@ class Transaction {
   template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
   Transaction& Set(Option<T>& option, const V& value,
                    internal::CallSite site = internal::CallSite::Here()) & {
-    Add({&internal::EntryOf(option), "", internal::Encode(value), site});
+    Add(&internal::EntryOf(option), "", internal::Encode(value), site);
     return *this;
   }
   template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
@@ -37,7 +37,7 @@ class Transaction {
 
   Transaction& SetText(std::string_view name, std::string_view text,
                        internal::CallSite site = internal::CallSite::Here()) & {
-    Add({nullptr, std::string(name), internal::Value(text), site});
+    Add(nullptr, name, internal::Value(text), site);
     return *this;
   }
   [[nodiscard]] Transaction SetText(
@@ -53,9 +53,10 @@ class Transaction {
     internal::Entry* entry;  // If null, `value` is text for the option `name`.
     std::string name;
     internal::Value value;
-    internal::CallSite site;
+    std::string site;
   };
-  void Add(Assignment assignment);
+  void Add(internal::Entry* entry, std::string_view name,
+           const internal::Value& value, internal::CallSite site);
 
   std::vector<Assignment> rep_;
 };

@@ -10,7 +10,7 @@
 #include "base/containers.h"
 #include "registry/lookup.h"
 #include "registry/user_code.h"
-#include "sources/environment.h"
+#include "sources/first_reading.h"
 #include "thread/override_stack.h"
 #include "thread/read_cache.h"
 #include "value/format.h"
@@ -33,7 +33,9 @@ class Hasher {
     if (value.kind == Kind::kNull) return AddBytes("~");
     if (value.kind != Kind::kList) return AddText(ToText(domain, value));
     AddBytes("[");
-    for (const Value& item : value.items) AddValue(domain, item);
+    for (ItemReader items(value); const Value* item = items.Next();) {
+      AddValue(domain, *item);
+    }
     AddBytes("]");
   }
 
@@ -52,8 +54,7 @@ class Hasher {
 // latched nothing, or only an override is hiding a bad variable.
 FingerprintCache ReadFingerprinted() {
   FingerprintCache cache;
-  if (UserCodeScope::Tentative() == nullptr)
-    cache.version = fingerprint_version;
+  if (!UserCodeScope::IsTentative()) cache.version = fingerprint_version;
   std::vector<Entry*> entries = AllEntries();
   EraseIf(entries,
           [](Entry* entry) { return !entry->definition().in_fingerprint; });

@@ -15,7 +15,6 @@ uint32_t ValidateGuard(const Handle& handle, Word bits, CallSite site) {
   DieUnlessOk(
       ValidateOverride(entry, Input::Of(ToValue(entry.type, bits)), site)
           .status());
-  // PushWord skips this function only if the thread's tables reach the slot.
   ReachSlot(entry.published.slot());
   return entry.published.slot();
 }
@@ -26,7 +25,8 @@ LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
   absl::StatusOr<Value> valid = ValidateOverride(entry, Input::Of(value), site);
   DieUnlessOk(valid.status());
   LayerPtr layer =
-      entry.MakeLayer({kFromOverride, {}, site}, *std::move(valid));
+      entry.MakeLayer(OriginAt(kFromOverride, site), *std::move(valid));
+  ReachSlot(entry.published.slot());
   guard.Push(entry, entry.published.slot(), layer->word, site);
   return layer;
 }

@@ -4,10 +4,11 @@
 #include <limits>
 #include <optional>
 
+#include "base/errors.h"
 #include "registry/evaluation.h"
 #include "registry/naming.h"
 #include "registry/user_code.h"
-#include "sources/environment.h"
+#include "sources/first_reading.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -51,7 +52,7 @@ absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
   absl::StatusOr<Value> value =
       mutability == Mutability::kScoped
           ? ValidateOption(entry.domain(), input, origin, UserCheck::kRun)
-          : absl::FailedPreconditionError(Cat(
+          : FailedPrecondition(Cat(
                 entry.name, ": allows no ", origin.ToString(),
                 ": its mutability is ",
                 mutability == Mutability::kProcess ? "kProcess" : "kStartup"));

@@ -2,29 +2,23 @@
 
 #include "base/platform.h"
 #include "registry/user_code.h"
-#include "sources/environment.h"
+#include "sources/first_reading.h"
 #include "thread/override_stack.h"
 
 KNOBS_INTERNAL_BEGIN
 
 LayerPtr ReadWinner(Entry& entry) {
-  UserCodeScope* tentative = UserCodeScope::Tentative();
-  LayerPtr winner = GlobalWinners({&entry}).front();
-  if (tentative != nullptr) {
-    tentative->error.Update(winner->error);
+  const bool is_tentative = UserCodeScope::IsTentative();
+  if (!is_tentative && !UserCodeScope::IsForDefault()) {
+    LayerPtr winner = ReadAndLatch(entry);
+    DieUnlessOk(winner->error);
     return winner;
   }
-  if (entry.definition().mutability == Mutability::kStartup) {
-    Proposal latch;
-    latch.Add(entry, [&](State& state) {
-      // A writer may have changed the option since `winner` was found.
-      if (state.env_read) winner = entry.Winner(state);
-      if (state.latched == nullptr) state.latched = winner;
-    });
-    latch.CommitForReader();
-  }
-  DieUnlessOk(winner->error);
-  return winner;
+  LayerPtr layer =
+      is_tentative ? GlobalWinners({&entry}).front() : ReadForDefault(entry);
+  UserCodeScope::NoteRead(entry);
+  UserCodeScope::Innermost()->error.Update(layer->error);
+  return layer;
 }
 
 std::vector<LayerPtr> PeekWinners(absl::Span<Entry* const> entries) {

@@ -10,7 +10,8 @@
 KNOBS_INTERNAL_BEGIN
 
 // Returns the process-wide value as the program reads it. This latches a
-// kStartup option, and is fatal if the winning layer has an error.
+// kStartup option, and is fatal if the winning layer has an error. Inside the
+// user's code, it reads as the UserCodeScope says.
 LayerPtr ReadWinner(Entry& entry);
 
 // These return the layers that win on this thread, at one instant. A peek is

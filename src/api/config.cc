@@ -2,11 +2,13 @@
 
 #include "access/winner.h"
 #include "base/containers.h"
+#include "base/errors.h"
 #include "registry/lookup.h"
 #include "registry/registry.h"
 #include "registry/rules.h"
 #include "sources/environment.h"
 #include "sources/presets.h"
+#include "sources/start_up.h"
 #include "sources/values.h"
 #include "value/format.h"
 
@@ -19,6 +21,23 @@ using internal::Entry;
 using internal::Input;
 using internal::Proposal;
 
+// A call by name may come with a type from another file's anonymous namespace,
+// which shares only its name with the option's type.
+static absl::Status CheckNotANamesake(const Entry& entry,
+                                      const internal::ItemType& type) {
+  if (!IsInAnonymousNamespace(type) || !SameType(type, *entry.type.item)) {
+    return absl::OkStatus();
+  }
+  {
+    const internal::MutexLock lock(internal::registry_mutex);
+    if (entry.published.HasHandleOf(type)) return absl::OkStatus();
+  }
+  return internal::InvalidArgument(
+      internal::Cat(entry.name, ": its type is not this ", TypeName(type),
+                    ", but the one in the anonymous namespace at ",
+                    ToString(entry.handle.site)));
+}
+
 Config& Config::Global() {
   static Config config;
   return config;
@@ -30,9 +49,13 @@ absl::StatusOr<Entry*> Config::FindReadable(std::string_view name,
   if (!found.ok()) return found.status();
   Entry& entry = **found;
   if (type != nullptr && type != &entry.type && !SameType(entry.type, *type)) {
-    return absl::InvalidArgumentError(
-        internal::Cat(entry.name, ": its type is ", TypeName(entry.type),
-                      ", not ", TypeName(*type)));
+    return internal::InvalidArgument(internal::Cat(entry.name, ": its type is ",
+                                                   TypeName(entry.type),
+                                                   ", not ", TypeName(*type)));
+  }
+  if (type != nullptr && type != &entry.type) {
+    absl::Status status = CheckNotANamesake(entry, *type->item);
+    if (!status.ok()) return status;
   }
   if (entry.published.ready()) return &entry;
   absl::Status error = PeekWinner(entry)->error;
@@ -49,6 +72,14 @@ absl::StatusOr<std::string> Config::ReadText(std::string_view name) const {
 absl::Status Config::UpdateFrom(std::string_view name, Input input,
                                 CallSite site) {
   Proposal proposal;
+  Entry* entry = internal::FindEntry(name);
+  if (entry != nullptr && input.value != nullptr) {
+    internal::ItemReader items(*input.value);
+    const internal::Value* item = items.Next();
+    const internal::ItemType* type = (item ? item : input.value)->type;
+    if (type != nullptr) proposal.Fail(CheckNotANamesake(*entry, *type));
+    if (!proposal.errors().empty()) return proposal.errors().ToStatus();
+  }
   ProposeValue(name, input, CodeAt(site), proposal);
   return proposal.Commit();
 }
@@ -65,8 +96,7 @@ absl::Status Config::Reset(std::string_view name) {
 
 std::vector<OptionInfo> Config::List() const {
   std::vector<OptionInfo> list;
-  for (const Entry* entry : internal::EntriesByName())
-    list.push_back(InfoOf(*entry));
+  for (Entry* entry : internal::EntriesByName()) list.push_back(InfoOf(*entry));
   return list;
 }
 
@@ -78,7 +108,7 @@ absl::StatusOr<Explanation> Config::Explain(std::string_view name) const {
 
 absl::Status Config::ReloadEnv() {
   return ReloadEnvironment(internal::AllEntries(),
-                           internal::CommitChecks::kRules);
+                           internal::Reload::kWhileRunning);
 }
 
 absl::Status Config::Validate() {
@@ -92,9 +122,11 @@ absl::Status Config::Commit(const Transaction& transaction) {
   Proposal proposal;
   for (const auto& [entry, name, value, site] : Access::Rep(transaction)) {
     if (entry != nullptr) {
-      ProposeValue(*entry, Input::Of(value), CodeAt(site), proposal);
+      ProposeValue(*entry, Input::Of(value), {internal::kFromCode, site},
+                   proposal);
     } else {
-      ProposeValue(name, Input::Text(value.text), CodeAt(site), proposal);
+      ProposeValue(name, Input::Text(value.text), {internal::kFromCode, site},
+                   proposal);
     }
   }
   return proposal.Commit();
@@ -102,7 +134,7 @@ absl::Status Config::Commit(const Transaction& transaction) {
 
 absl::StatusOr<Subscription> Config::AddRule(
     std::string_view name, std::function<absl::Status(const Values&)> rule) {
-  if (!rule) return absl::InvalidArgumentError("a rule needs a function");
+  if (!rule) return internal::InvalidArgument("a rule needs a function");
   return internal::AddRule(name, [rule = std::move(rule)](auto proposed) {
     return rule(Access::Make<Values>(std::move(proposed)));
   });

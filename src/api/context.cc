@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "access/overrides.h"
-#include "base/platform.h"
+#include "base/errors.h"
 #include "base/suggestions.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
@@ -24,9 +24,8 @@ absl::StatusOr<Context> Context::WithInput(Entry& entry, Input input,
   const internal::Scope scope(rep_.get());
   absl::StatusOr<internal::Value> value = ValidateOverride(entry, input, site);
   if (!value.ok()) return value.status();
-  internal::KeepLoaded(site.file);  // The context may outlive a plugin.
-  std::vector<LayerPtr> layers = {
-      entry.MakeLayer({internal::kFromOverride, {}, site}, *std::move(value))};
+  std::vector<LayerPtr> layers = {entry.MakeLayer(
+      OriginAt(internal::kFromOverride, site), *std::move(value))};
   if (rep_ != nullptr) rep_->AppendTo(layers);
   return Context(
       std::make_shared<const internal::LayerSet>(absl::MakeSpan(layers)));
@@ -57,9 +56,10 @@ absl::StatusOr<Context> Context::WithText(
     known.emplace_back(allowed_name);
   }
   if (entry == nullptr) return internal::UnknownOption(name, known);
-  return absl::FailedPreconditionError(internal::Cat(
+  return internal::FailedPrecondition(internal::Cat(
       name, ": not allowed here; allowed: ",
-      allowed.empty() ? "nothing" : absl::StrJoin(allowed, ", ")));
+      allowed.empty() ? "nothing"
+                      : internal::Printable(absl::StrJoin(allowed, ", "))));
 }
 
 std::string Context::ToString() const {

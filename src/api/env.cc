@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "base/platform.h"
+#include "base/variables.h"
 #include "value/parse.h"
 #include "value/validate.h"
 

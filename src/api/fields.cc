@@ -23,7 +23,7 @@ absl::Status AssignField(const Field& field, Input input,
 void Fields::Add(Field field) {
   absl::Status status = CompleteDomain(field.domain, field.default_value);
   if (by_name_.count(field.name) != 0) {
-    status = absl::AlreadyExistsError("the schema has this field twice");
+    status = AlreadyExists("the schema has this field twice");
   }
   error_.Update(About(Cat("field ", QuoteName(field.name)), status));
   if (!status.ok()) return;
@@ -48,8 +48,7 @@ absl::Status Fields::Assign(const NamedInputs& inputs, void* object) const {
     if (found == by_name_.end()) {
       errors.Add(UnknownOption(name, known));
     } else if (given.size() > 1) {
-      errors.Add(
-          absl::InvalidArgumentError(Cat(name, ": given more than once")));
+      errors.Add(InvalidArgument(Cat(name, ": given more than once")));
     } else if (const Field& field = *found->second; given.empty()) {
       errors.Add(AssignField(field, Input::Of(field.default_value),
                              "the default, as none was given", object));

@@ -1,6 +1,7 @@
 #include "knobs/files.h"
 
 #include "access/winner.h"
+#include "base/errors.h"
 #include "base/file_io.h"
 #include "registry/lookup.h"
 #include "report/json.h"
@@ -10,9 +11,12 @@
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
 absl::Status LoadFile(const std::filesystem::path& path, LoadOptions options) {
-  internal::Proposal proposal;
-  ProposeFile(path, options.ignore_unknown, proposal);
-  return proposal.Commit();
+  while (true) {
+    internal::Proposal proposal;
+    ProposeFile(path, options.ignore_unknown, proposal);
+    absl::Status status = proposal.Commit();
+    if (!proposal.outdated()) return status;
+  }
 }
 
 absl::StatusOr<std::string> DumpJson() {
@@ -25,7 +29,7 @@ std::string DumpText() {
 
 absl::Status WriteSummary(const std::filesystem::path& directory) {
   if (directory.empty()) {
-    return absl::InvalidArgumentError("the summary's directory is empty text");
+    return internal::InvalidArgument("the summary's directory is empty text");
   }
   const auto winners = internal::PeekWinners(internal::EntriesByName());
   const absl::StatusOr<std::string> json = JsonValues(winners);

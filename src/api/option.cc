@@ -1,7 +1,7 @@
 #include "knobs/option.h"
 
 #include "access/winner.h"
-#include "sources/environment.h"
+#include "sources/first_reading.h"
 #include "sources/values.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -18,8 +18,8 @@ absl::Status ResetValue(Entry& entry) {
   ReadEnvironmentOnce(entry);
   Proposal proposal;
   proposal.Add(entry, [](State& state) {
-    state.Withdraw({kFromFlag});
-    state.Withdraw({kFromCode});
+    state.layers.Withdraw({kFromFlag});
+    state.layers.Withdraw({kFromCode});
   });
   return proposal.Commit();
 }

@@ -8,16 +8,23 @@
 #include "absl/strings/str_join.h"
 #include "base/containers.h"
 #include "base/platform.h"
+#include "base/variables.h"
 #include "registry/checkpoint.h"
+#include "registry/computed.h"
 #include "registry/evaluation.h"
 #include "registry/lookup.h"
 #include "sources/environment.h"
+#include "sources/first_reading.h"
 #include "thread/override_stack.h"
 #include "value/format.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
+
+// AllValues lists every value that an option may have, so a test's name may
+// show one of those even for a secret. This site marks them.
+constexpr CallSite kAllValuesSite = CallSite::Here();
 
 // Unlinks the guards and scopes above `bookmark`, and describes each. Their
 // destructors, if they ever run, then do nothing.
@@ -50,7 +57,7 @@ void UndoChangedValues(const Checkpoint& checkpoint,
     for (const Entry* entry : GetRegistry().entries) {
       const State& now = entry->state();
       // A first reading is a leak if the test itself set the variable.
-      const LayerPtr variable = now.Find({kFromVariable});
+      const LayerPtr variable = now.layers.Find({kFromVariable});
       const bool read_new_variable =
           variable != nullptr && !checkpoint.Saved(*entry).env_read &&
           !absl::c_linear_search(variables, variable->origin.name);
@@ -122,8 +129,7 @@ VariableChange::VariableChange(std::string variable,
       status_(About(Cat("cannot set ", QuoteName(variable_)),
                     SetVariable(variable_, text))) {
   if (!status_.ok()) return;
-  status_ =
-      ReloadEnvironment(EntriesThatRead(variable_), CommitChecks::kOptions);
+  status_ = ReloadEnvironment(EntriesThatRead(variable_), Reload::kAsAtStartUp);
 }
 
 // Each option reads the variable as if for the first time. Otherwise a latch,
@@ -134,13 +140,11 @@ VariableChange::~VariableChange() {
   const std::vector<Entry*> entries = EntriesThatRead(variable_);
   Proposal proposal;
   for (Entry* entry : entries) {
-    proposal.Add(*entry, [](State& state) {
-      state.Withdraw({kFromVariable});
-      state.env_read = false;
-    });
+    proposal.Add(*entry, [](State& state) { state.ForgetFirstReading(); });
   }
   proposal.Commit(CommitChecks::kNone).IgnoreError();
   for (Entry* entry : entries) ReadEnvironmentOnce(*entry);
+  ReviewComputedDefinitions();
 }
 
 std::vector<Context> AllCombinations(const std::vector<Entry*>& entries) {
@@ -149,7 +153,8 @@ std::vector<Context> AllCombinations(const std::vector<Entry*>& entries) {
     const std::vector<std::string> values = ValueNames(*entry);
     for (const Context& base : std::exchange(contexts, {})) {
       for (const std::string& value : values) {
-        absl::StatusOr<Context> next = base.WithText(entry->name, value);
+        absl::StatusOr<Context> next =
+            base.WithText(entry->name, value, kAllValuesSite);
         DieUnlessOk(About("AllValues", next.status()));
         contexts.push_back(*std::move(next));
       }
@@ -167,7 +172,9 @@ std::string TestName(const Context& context) {
     std::string& name = values[layer->entry.name];
     // Other characters become their code, so that "a-b" and "a.b" stay
     // distinct.
-    for (const char c : PublicText(layer->entry.domain(), layer->value)) {
+    const bool is_listed = layer->origin.site.file == kAllValuesSite.file;
+    const auto write = is_listed ? &ToText : &PublicText;
+    for (const char c : write(layer->entry.domain(), layer->value)) {
       const auto byte = static_cast<unsigned char>(c);
       name += absl::ascii_isalnum(byte) || c == '_' ? std::string(1, c)
                                                     : Cat("_", byte, "_");

@@ -1,4 +1,4 @@
-// Builds an error out of other errors.
+// Makes errors. Every Status that knobs returns is made here.
 
 #pragma once
 
@@ -11,23 +11,29 @@
 
 KNOBS_INTERNAL_BEGIN
 
+// Unlike Abseil's own functions, these record no place in knobs' source. Abseil
+// 20260526 and later would print that place with the error.
+absl::Status Error(absl::StatusCode code, std::string_view message);
+absl::Status InvalidArgument(std::string_view message);
+absl::Status NotFound(std::string_view message);
+absl::Status AlreadyExists(std::string_view message);
+absl::Status FailedPrecondition(std::string_view message);
+
+// Returns an error with the code and payloads of `error`, and a new message.
+absl::Status Reword(const absl::Status& error, std::string_view message);
+
 // Puts `subject` and a colon before an error's message. An OK status stays OK.
 inline absl::Status About(std::string_view subject,
                           const absl::Status& status) {
   if (status.ok()) return status;
-  return {status.code(), Cat(subject, ": ", status.message())};
+  return Reword(status, Cat(subject, ": ", status.message()));
 }
 
 // Collects errors to report together, one on each line.
 class Errors {
  public:
   void Add(const absl::Status& status) {
-    if (status.ok()) return;
-    code_ = empty() || code_ == status.code()
-                ? status.code()
-                : absl::StatusCode::kInvalidArgument;
-    if (!full()) lines_ += Cat(empty() ? "" : "\n", status.message());
-    ++count_;
+    if (!status.ok()) AddError(status);
   }
 
   bool empty() const { return count_ == 0; }
@@ -35,16 +41,16 @@ class Errors {
   // Once this is true, further errors are counted and their messages dropped.
   bool full() const { return count_ >= kMaxLines; }
 
-  // The code is the errors' own, or InvalidArgument if they differ.
-  absl::Status ToStatus() const {
-    if (count_ <= kMaxLines) return {code_, lines_};
-    return {code_, Cat(lines_, "\nand ", count_ - kMaxLines, " more")};
-  }
+  // The code is the errors' own, or InvalidArgument if they differ. For each
+  // type of payload, the result has the first one.
+  absl::Status ToStatus() const;
 
  private:
   static constexpr size_t kMaxLines = 100;
 
-  absl::StatusCode code_ = absl::StatusCode::kOk;
+  void AddError(const absl::Status& error);
+
+  absl::Status summary_;  // Has the code and the payloads, but no message.
   std::string lines_;
   size_t count_ = 0;
 };

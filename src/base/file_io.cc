@@ -1,5 +1,8 @@
 #include "base/file_io.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -22,8 +25,7 @@ absl::Status WriteBeside(const fs::path& path, std::string_view contents,
                          std::vector<fs::path>& written) {
   static std::atomic<uint64_t> serial{0};
   std::error_code ignored;
-  if (fs::is_directory(path, ignored))
-    return absl::FailedPreconditionError("a directory");
+  if (fs::is_directory(path, ignored)) return FailedPrecondition("a directory");
   std::string name;
   std::FILE* file = nullptr;
   do {  // Another host, or a crashed run, may have had the same process id.
@@ -43,6 +45,41 @@ absl::Status WriteBeside(const fs::path& path, std::string_view contents,
   return status;
 }
 
+// Makes writers of one directory take turns, across threads and processes. The
+// directory itself is not locked, because `flock DIRECTORY program` holds that.
+// On a file system with no locks, writers do not wait.
+class DirectoryLock {
+ public:
+  explicit DirectoryLock(const fs::path& directory)
+      : path_(directory / ".knobs.lock") {
+    // The last holder removes the file, so a waiter may lock a removed one.
+    struct stat file = {};
+    do {
+      Unlock();
+      descriptor_ =
+          open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+      while (flock(descriptor_, LOCK_EX) != 0) {
+        if (errno != EINTR) return;
+      }
+    } while (fstat(descriptor_, &file) == 0 && file.st_nlink == 0);
+  }
+  DirectoryLock(const DirectoryLock&) = delete;
+  ~DirectoryLock() {
+    if (descriptor_ >= 0) unlink(path_.c_str());
+    Unlock();
+  }
+
+ private:
+  void Unlock() const {
+    if (descriptor_ < 0) return;
+    flock(descriptor_, LOCK_UN);  // A forked child may have a copy.
+    close(descriptor_);
+  }
+
+  fs::path path_;
+  int descriptor_ = -1;
+};
+
 absl::Status CannotWrite(const fs::path& path, const absl::Status& reason) {
   return About(Cat("cannot write ", Printable(path.string())), reason);
 }
@@ -59,12 +96,12 @@ absl::StatusOr<std::string> ReadFile(const std::string& path,
   while (std::feof(file) == 0) {
     const size_t size = std::fread(block.data(), 1, block.size(), file);
     if (std::ferror(file) != 0) {
-      return errno == EISDIR ? absl::InvalidArgumentError("it is a directory")
+      return errno == EISDIR ? InvalidArgument("it is a directory")
                              : ErrnoStatus();
     }
     contents.append(block.data(), size);
     if (contents.size() > max_bytes) {
-      return absl::InvalidArgumentError(
+      return InvalidArgument(
           Cat("larger than the limit of ", max_bytes >> 20U, " MiB"));
     }
   }
@@ -87,6 +124,7 @@ absl::Status ReplaceFiles(
         WriteBeside(directory / name, contents, written);
     if (!status.ok()) return CannotWrite(directory / name, status);
   }
+  const DirectoryLock lock(directory);
   for (size_t i = 0; i < files.size(); ++i) {
     const fs::path path = directory / files[i].first;
     const fs::file_status old = fs::status(path, error);

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <string>
 #include <utility>
@@ -12,11 +13,14 @@
 
 KNOBS_INTERNAL_BEGIN
 
+inline constexpr size_t kMaxFileBytes = size_t{16} << 20U;
+
 // An error gives the cause, but not the path.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
 
 // Writes each pair of a name and its contents to `directory`, which it makes if
-// need be. Each file is replaced atomically, and only once all are written.
+// need be. Each file is replaced atomically, and only once all are written. Of
+// calls that overlap, one has the last word on all of the files.
 absl::Status ReplaceFiles(
     const std::filesystem::path& directory,
     const std::vector<std::pair<std::string, std::string>>& files);

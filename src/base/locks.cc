@@ -1,11 +1,39 @@
 #include "base/locks.h"
 
 #include "absl/base/attributes.h"
+#include "absl/time/time.h"
 
 KNOBS_INTERNAL_BEGIN
 
 ABSL_CONST_INIT Mutex commit_mutex;
 ABSL_CONST_INIT Mutex mirror_mutex;
 ABSL_CONST_INIT Mutex registry_mutex;
+
+static thread_local bool holds_commit_mutex = false;
+
+void Mutex::Wait(Deadline deadline) {
+  // Destructors wait here, and a cancellation must not unwind through them.
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  if (deadline.has_value()) {
+    const timespec until = absl::ToTimespec(absl::FromChrono(*deadline));
+    pthread_cond_timedwait(&condition_, &mutex_, &until);
+  } else {
+    pthread_cond_wait(&condition_, &mutex_);
+  }
+  pthread_setcancelstate(cancel_state, &cancel_state);
+}
+
+CommitLock::CommitLock() {
+  commit_mutex.Lock();
+  holds_commit_mutex = true;
+}
+
+CommitLock::~CommitLock() {
+  holds_commit_mutex = false;
+  commit_mutex.Unlock();
+}
+
+bool CommitLock::HeldByThisThread() { return holds_commit_mutex; }
 
 KNOBS_INTERNAL_END

@@ -9,6 +9,9 @@
 
 #include <pthread.h>
 
+#include <chrono>
+#include <optional>
+
 #include "absl/base/thread_annotations.h"
 #include "knobs/version.h"
 
@@ -20,13 +23,21 @@ KNOBS_INTERNAL_BEGIN
 class ABSL_LOCKABLE Mutex {
  public:
   void Lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() { pthread_mutex_lock(&mutex_); }
+  bool TryLock() ABSL_EXCLUSIVE_TRYLOCK_FUNCTION(true) {
+    return pthread_mutex_trylock(&mutex_) == 0;
+  }
   void Unlock() ABSL_UNLOCK_FUNCTION() { pthread_mutex_unlock(&mutex_); }
 
-  // Releases the mutex until another thread calls WakeAll, or spuriously.
-  void Wait() ABSL_EXCLUSIVE_LOCKS_REQUIRED(this) {
-    pthread_cond_wait(&condition_, &mutex_);
-  }
+  // Releases the mutex until another thread calls WakeAll, or until `deadline`,
+  // or spuriously. A thread cannot be cancelled here.
+  using Deadline = std::optional<std::chrono::system_clock::time_point>;
+  void Wait(Deadline deadline) ABSL_EXCLUSIVE_LOCKS_REQUIRED(this);
   void WakeAll() { pthread_cond_broadcast(&condition_); }
+
+  // In a forked child, these forget the waiters or the holder among the threads
+  // that were left behind.
+  void ForgetWaiters() { condition_ = PTHREAD_COND_INITIALIZER; }
+  void ForgetHolder() { mutex_ = PTHREAD_MUTEX_INITIALIZER; }
 
  private:
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
@@ -49,6 +60,16 @@ class ABSL_SCOPED_LOCKABLE MutexLock {
 // Makes writers take turns. Checks and rules run under it. A read never takes
 // it, so a slow check delays only other writers.
 extern Mutex commit_mutex;
+
+// Holds commit_mutex, and lets a forked child tell whether its one thread does.
+class ABSL_SCOPED_LOCKABLE CommitLock {
+ public:
+  CommitLock() ABSL_EXCLUSIVE_LOCK_FUNCTION(commit_mutex);
+  CommitLock(const CommitLock&) = delete;
+  ~CommitLock() ABSL_UNLOCK_FUNCTION();
+
+  static bool HeldByThisThread();
+};
 
 // Guards the registration of options as Abseil flags.
 extern Mutex mirror_mutex ABSL_ACQUIRED_AFTER(commit_mutex);

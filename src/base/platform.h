@@ -1,12 +1,11 @@
-// The process: its output, environment, shared libraries and threads.
+// The process: its output, its errors and the exit of its threads.
 
 #pragma once
 
+#include <pthread.h>
+
 #include <cerrno>
-#include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "base/text.h"
@@ -25,17 +24,19 @@ inline void DieUnlessOk(const absl::Status& status) {
   if (!status.ok()) Fatal(ToStd(status.message()));
 }
 
-std::optional<std::string> GetVariable(const std::string& name);
-absl::Status SetVariable(const std::string& name,
-                         const std::optional<std::string>& text);
-std::vector<std::string> VariableNames();
-
-// Stops the shared library that holds `address` from ever being unloaded. This
-// takes the loader's lock, so do not call it under registry_mutex.
-void KeepLoaded(const void* address);
-
-// Calls `cleanup` as this thread exits, after its thread_local destructors. A
-// thread has one cleanup, which may ask to be called again.
-void AtThreadExit(void (*cleanup)());
+// Calls `kCleanup` as this thread exits, after its thread_local destructors.
+// The cleanup may ask to be called again.
+template <void (*kCleanup)()>
+void AtThreadExit() {
+  // A local static's guard could stay locked in a forked child. pthread_once
+  // cannot.
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static pthread_key_t key;
+  pthread_once(&once, [] {
+    const auto run = [](void* /*unused*/) { kCleanup(); };
+    if (pthread_key_create(&key, run) != 0) Fatal("out of thread-local keys");
+  });
+  pthread_setspecific(key, &key);
+}
 
 KNOBS_INTERNAL_END

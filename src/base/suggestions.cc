@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "base/errors.h"
 #include "base/text.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -12,12 +12,6 @@ namespace {
 
 constexpr size_t kMaxSuggestions = 3;
 constexpr size_t kMaxSlips = 3;
-constexpr size_t kShortestTypo = 5;
-
-// Case does not count, nor does "-" for "_".
-char Fold(char c) {
-  return c == '-' ? '_' : absl::ascii_tolower(static_cast<unsigned char>(c));
-}
 
 bool WithinSlips(std::string_view a, std::string_view b, size_t slips) {
   if (a.size() > b.size() + slips || b.size() > a.size() + slips) return false;
@@ -56,12 +50,8 @@ std::vector<std::string_view> Nearest(
 
 }  // namespace
 
-bool LooksLikeTypo(std::string_view given, std::string_view known) {
-  // One slip cannot touch both ends, which rules out most pairs at once.
-  return std::min(given.size(), known.size()) >= kShortestTypo &&
-         (Fold(given.front()) == Fold(known.front()) ||
-          Fold(given.back()) == Fold(known.back())) &&
-         WithinSlips(given, known, 1);
+bool WithinOneSlip(std::string_view a, std::string_view b) {
+  return WithinSlips(a, b, 1);
 }
 
 std::string DidYouMean(std::string_view given,
@@ -79,7 +69,7 @@ std::string DidYouMean(std::string_view given,
 
 absl::Status UnknownOption(std::string_view name,
                            const std::vector<std::string_view>& known) {
-  return absl::NotFoundError(
+  return NotFound(
       Cat("unknown option ", QuoteName(name), DidYouMean(name, known)));
 }
 

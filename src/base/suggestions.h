@@ -7,15 +7,18 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/strings/ascii.h"
 #include "knobs/version.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// True if the names differ, case aside, by at most one slip: a character added,
-// dropped or changed, or two neighbours swapped. This is the test for a name
-// that may well be another program's. Two slips would take DATABASE_HOST for
-// DATABASE_PORT, and in a short name even one makes another word.
-bool LooksLikeTypo(std::string_view given, std::string_view known);
+// When names are compared, case does not count, nor does "-" for "_".
+inline char Fold(char c) {
+  return c == '-' ? '_' : absl::ascii_tolower(static_cast<unsigned char>(c));
+}
+
+// A slip is a character added, dropped or changed, or two neighbours swapped.
+bool WithinOneSlip(std::string_view a, std::string_view b);
 
 // Returns "; did you mean a or b?" for the nearest of `known`, each after
 // `prefix`, or "" if none is near.

@@ -1,7 +1,13 @@
 #include "base/text.h"
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstdint>
+#include <utility>
 
+#include "absl/algorithm/container.h"
+#include "absl/numeric/bits.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
@@ -10,16 +16,49 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-constexpr size_t kExcerptBytes = 120;
+// Characters that a terminal obeys, that cannot be seen, or that pass for a
+// blank. The last range ends with what is not Unicode.
+constexpr std::array<std::pair<char32_t, char32_t>, 14> kUnprintable = {{
+    {0x0, 0x1f},
+    {0x7f, 0xa0},
+    {0xad, 0xad},
+    {0x61c, 0x61c},
+    {0x1680, 0x1680},
+    {0x180e, 0x180e},
+    {0x2000, 0x200f},
+    {0x2028, 0x202f},
+    {0x205f, 0x206f},
+    {0x3000, 0x3000},
+    {0xd800, 0xdfff},
+    {0xfeff, 0xfeff},
+    {0xe0000, 0xe007f},
+    {0x110000, 0xffffffff},
+}};
 
-// Returns the length of the control character that `text` starts with, or 0.
-// Beyond ASCII, terminals obey U+0080 to U+009F.
-size_t ControlLength(std::string_view text) {
-  if (absl::ascii_iscntrl(static_cast<unsigned char>(text[0]))) return 1;
-  return text.size() > 1 && text[0] == '\xc2' &&
-                 (static_cast<unsigned char>(text[1]) & 0xe0U) == 0x80U
-             ? 2
-             : 0;
+// Returns the length of the UTF-8 character that `text` starts with, or 0 if
+// that character is malformed or unprintable.
+size_t PrintableLength(std::string_view text) {
+  constexpr std::array<char32_t, 5> kLowest = {0, 0, 0x80, 0x800, 0x10000};
+  const auto first = static_cast<uint8_t>(text[0]);
+  const auto ones = static_cast<size_t>(absl::countl_one(first));
+  if (ones == 1 || ones >= kLowest.size() || ones > text.size()) return 0;
+  char32_t code = first & (0x7fU >> ones);
+  for (size_t i = 1; i < ones; ++i) {
+    if (!ContinuesUtf8(text[i])) return 0;
+    code = code << 6U | (static_cast<uint8_t>(text[i]) & 0x3fU);
+  }
+  const auto range = absl::c_find_if(
+      kUnprintable, [&](const auto& other) { return code <= other.second; });
+  if (code < kLowest[ones] || code >= range->first) return 0;
+  return std::max<size_t>(ones, 1);
+}
+
+// Returns at most the first `bytes` of `text`, without splitting a character.
+std::string_view Head(std::string_view text, size_t bytes) {
+  if (text.size() <= bytes) return text;
+  const size_t fewest = bytes - 3;
+  while (bytes > fewest && ContinuesUtf8(text[bytes])) --bytes;
+  return text.substr(0, bytes);
 }
 
 }  // namespace
@@ -41,10 +80,10 @@ bool SameIgnoringCase(std::string_view a, std::string_view b) {
 std::string Printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {
-    const size_t control = ControlLength(text);
-    if (control == 0) out += text[0];
-    if (control != 0) out += absl::CHexEscape(ToAbsl(text).substr(0, control));
-    text.remove_prefix(control == 0 ? 1 : control);
+    const size_t length = PrintableLength(text);
+    if (length != 0) out += text.substr(0, length);
+    if (length == 0) out += absl::CHexEscape({text.data(), 1});
+    text.remove_prefix(std::max<size_t>(length, 1));
   }
   return out;
 }
@@ -55,11 +94,13 @@ std::string Quote(std::string_view text) {
   return Cat("\"", Printable(escaped), "\"");
 }
 
+std::string Shorten(std::string_view text, size_t bytes) {
+  return Cat(Head(text, bytes), text.size() > bytes ? "..." : "");
+}
+
 std::string Excerpt(std::string_view text) {
-  if (text.size() <= kExcerptBytes) return Quote(text);
-  size_t end = kExcerptBytes;
-  while (end > 0 && ContinuesUtf8(text[end])) --end;
-  return Cat(Quote(text.substr(0, end)), "...");
+  return Cat(Quote(Head(text, kExcerptBytes)),
+             text.size() > kExcerptBytes ? "..." : "");
 }
 
 std::string QuoteName(std::string_view name) {

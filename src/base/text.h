@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -49,11 +50,19 @@ inline bool ContinuesUtf8(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;
 }
 
-// Returns `text` on one line, with control characters escaped.
+// Returns `text` on one line. Control characters, invisible ones and bytes that
+// are not UTF-8 are escaped.
 std::string Printable(std::string_view text);
 
 // Like Printable, but adds quotes round the text and escapes those inside it.
 std::string Quote(std::string_view text);
+
+// How much of a value, and of a message from the user's code, an error repeats.
+inline constexpr size_t kExcerptBytes = 120;
+inline constexpr size_t kMessageBytes = 4096;
+
+// Cuts text that is longer than `bytes`, and ends it in "...".
+std::string Shorten(std::string_view text, size_t bytes);
 
 // Like Quote, but cuts long text short.
 std::string Excerpt(std::string_view text);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <deque>
+#include <iostream>
 #include <memory>
 #include <optional>
 #include <set>
@@ -14,18 +15,21 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/flags/commandlineflag.h"
 #include "absl/flags/internal/flag.h"
+#include "absl/flags/internal/parse.h"
 #include "absl/flags/internal/registry.h"
 #include "absl/flags/internal/usage.h"
-#include "absl/flags/parse.h"
 #include "absl/flags/reflection.h"
+#include "absl/flags/usage.h"
 #include "absl/flags/usage_config.h"
 #include "absl/strings/str_split.h"
 #include "access/winner.h"
 #include "flags/help.h"
 #include "knobs/internal/read.h"
 #include "registry/checkpoint.h"
+#include "registry/evaluation.h"
 #include "registry/lookup.h"
 #include "registry/user_code.h"
+#include "sources/first_reading.h"
 #include "value/format.h"
 #include "value/type.h"
 
@@ -37,7 +41,7 @@ namespace abseil = absl::flags_internal;
 constexpr std::string_view kBuiltinFile = "knobs";
 
 // Set while knobs::ParseCommandLine collects this thread's flags.
-thread_local GivenFlags* collector = nullptr;
+thread_local Parsed* collector = nullptr;
 
 // A type that reflection can name. Any other option is a string of its text.
 struct Reflected {
@@ -54,9 +58,9 @@ struct Reflected {
 };
 
 template <typename... T>
-constexpr auto kReflected = std::array{
-    Reflected::Of<T>()..., Reflected::Of<std::optional<T>>()...,
-    Reflected::Of<absl::Duration>(), Reflected::Of<std::vector<std::string>>()};
+constexpr auto kReflected =
+    std::array{Reflected::Of<T>()..., Reflected::Of<std::optional<T>>()...,
+               Reflected::Of<std::vector<std::string>>()};
 
 // A secret is reflected as a string, unless it is a bool: Abseil would let a
 // string flag take the next argument as its value.
@@ -66,7 +70,7 @@ const Reflected* FindReflected(const Entry* entry) {
   }
   for (const Reflected& reflected :
        kReflected<bool, int32_t, uint32_t, int64_t, uint64_t, float, double,
-                  std::string>) {
+                  std::string, absl::Duration>) {
     if (SameType(*reflected.type, entry->type)) return &reflected;
   }
   return nullptr;
@@ -109,11 +113,11 @@ class Flag final : public absl::CommandLineFlag {
   absl::string_view Name() const override { return ToAbsl(name()); }
 
   bool IsRetired() const override {
-    return entry() == nullptr && FindBuiltinFlag(name()) == nullptr;
+    return owner() == nullptr && FindBuiltinFlag(name()) == nullptr;
   }
 
   std::string Filename() const override {
-    const Entry* option = entry();
+    const Entry* option = owner();
     if (option == nullptr) return std::string(kBuiltinFile);
     return abseil::GetUsageConfig().normalize_filename(
         option->handle.site.file);
@@ -127,42 +131,48 @@ class Flag final : public absl::CommandLineFlag {
   }
 
   std::string DefaultValue() const override {
-    const Entry* option = entry();
-    return option == nullptr ? "" : Show(*option->definition().default_layer);
+    Entry* option = entry();
+    return option == nullptr ? std::string(kNoneText)
+                             : Show(*CurrentDefault(*option));
   }
 
   std::string CurrentValue() const override {
     Entry* option = entry();
-    return option == nullptr ? "" : Show(*PeekWinner(*option));
+    return option == nullptr ? std::string(kNoneText)
+                             : Show(*PeekWinner(*option));
   }
 
  private:
   std::string_view name() const { return name_.load()->text; }
+
+  // Abseil calls some members under its lock. Those that can do without the
+  // definition use owner(), so that no default runs there.
+  Entry* owner() const { return OwnerOf(*name_.load()); }
   Entry* entry() const {
-    Entry* option = name_.load()->entry.load();
-    return option != nullptr && option->has_definition() ? option : nullptr;
+    Entry* option = owner();
+    if (option != nullptr) EvaluateOnce(*option);
+    return option;
   }
 
   static std::string Show(const Layer& layer) {
-    if (!layer.error.ok()) return "<error>";
+    if (!layer.error.ok()) return std::string(kErrorText);
     const std::string text = PublicText(layer.entry.domain(), layer.value);
     const bool for_help = abseil::GetFlagsHelpMode() != abseil::HelpMode::kNone;
     return for_help ? Printable(text) : text;
   }
 
-  bool ParseFrom(absl::string_view text, abseil::FlagSettingMode /*mode*/,
+  bool ParseFrom(absl::string_view text, abseil::FlagSettingMode mode,
                  abseil::ValueSource source, std::string& error) override {
     if (IsRetired()) return false;
-    const bool parsing = source == abseil::kCommandLine;
-    if (parsing && collector != nullptr) {
-      collector->Add(name(), ToStd(text));
+    Setter setter = Setter::kCode;
+    if (source == abseil::kCommandLine) setter = Setter::kCommandLine;
+    if (mode == abseil::SET_FLAG_IF_DEFAULT) setter = Setter::kCodeIfDefault;
+    if (mode == abseil::SET_FLAGS_DEFAULT) setter = Setter::kNewDefault;
+    if (setter == Setter::kCommandLine && collector != nullptr) {
+      collector->flags.emplace_back(name(), ToStd(text));
       return true;
     }
-    // Abseil sets flags one by one, so a rule may not hold until its parse
-    // ends.
-    const absl::Status status =
-        CommitFlag(name(), ToStd(text),
-                   parsing ? CommitChecks::kReadable : CommitChecks::kRules);
+    const absl::Status status = CommitFlag(name(), ToStd(text), setter);
     if (!status.ok()) error = std::string(status.message());
     return status.ok();
   }
@@ -183,20 +193,20 @@ class Flag final : public absl::CommandLineFlag {
       new (out)
           std::string(ToText(option->domain(), ReadLayer(*option)->value));
     } else {
-      new (out) std::string(option == nullptr ? "" : kSecretText);
+      new (out) std::string(option == nullptr ? kNoneText : kSecretText);
     }
   }
 
   std::unique_ptr<abseil::FlagStateInterface> SaveState() override {
-    Entry* option = entry();
+    Entry* option = owner();
     if (option == nullptr || option->name != name()) return nullptr;
     return std::make_unique<Restorer<SavedFlag>>(*option);
   }
 
   bool IsSpecifiedOnCommandLine() const override {
-    const Entry* option = entry();
+    const Entry* option = owner();
     return option != nullptr &&
-           option->CopyState().Find({kFromFlag}) != nullptr;
+           option->CopyState().layers.Find({kFromFlag}) != nullptr;
   }
 
   bool ValidateInputValue(absl::string_view text) const override {
@@ -225,6 +235,16 @@ std::set<std::string> FilesWithOptions() {
 
 }  // namespace
 
+Entry* OwnerOf(const Name& name) {
+  Entry* expected = name.expected.load();
+  const bool is_pending = expected != nullptr && !expected->has_definition();
+  // An evaluation sets the definition and then the names, both under this lock.
+  if (Entry* entry = name.entry.load()) return entry;
+  if (expected == nullptr || is_pending) return expected;
+  const MutexLock lock(registry_mutex);
+  return name.entry.load();
+}
+
 void AddAbseilFlagLocked(const Name& name) {
   static auto* const flags = new std::deque<Flag>;
   abseil::RegisterCommandLineFlag(flags->emplace_back(name), nullptr);
@@ -236,7 +256,7 @@ FlagArity AbseilFlagArity(std::string_view name) {
   return flag->IsOfType<bool>() ? FlagArity::kNoValue : FlagArity::kValue;
 }
 
-std::vector<char*> ParseWithAbseil(std::vector<char*> argv, GivenFlags& given) {
+Parsed ParseWithAbseil(int argc, char** argv) {
   const absl::FlagsUsageConfig programs = abseil::GetUsageConfig();
   absl::FlagsUsageConfig wider = programs;
   std::set<std::string> files;
@@ -246,12 +266,34 @@ std::vector<char*> ParseWithAbseil(std::vector<char*> argv, GivenFlags& given) {
            programs.contains_help_flags(file);
   };
   absl::SetFlagsUsageConfig(wider);
-  collector = &given;
+  Parsed parsed;
+  collector = &parsed;
   const absl::Cleanup undo = [&] {
     collector = nullptr;
     absl::SetFlagsUsageConfig(programs);
   };
-  return absl::ParseCommandLine(static_cast<int>(argv.size()), argv.data());
+  parsed.positional =
+      abseil::ParseCommandLineImpl(argc, argv,
+#if defined(ABSL_LTS_RELEASE_VERSION) && ABSL_LTS_RELEASE_VERSION < 20230802
+                                   abseil::ArgvListAction::kRemoveParsedArgs,
+#endif
+                                   abseil::UsageFlagsAction::kIgnoreUsage,
+                                   abseil::OnUndefinedFlag::kAbortIfUndefined);
+
+  const abseil::HelpMode mode = abseil::GetFlagsHelpMode();
+  parsed.version = mode == abseil::HelpMode::kVersion;
+  parsed.only_check = mode == abseil::HelpMode::kOnlyCheckArgs;
+  if (mode != abseil::HelpMode::kNone && !parsed.version &&
+      !parsed.only_check) {
+    abseil::HandleUsageFlags(std::cout, absl::ProgramUsageMessage());
+    std::exit(1);
+  }
+  return parsed;
+}
+
+void PrintVersionAndExit() {
+  abseil::HandleUsageFlags(std::cout, absl::ProgramUsageMessage());
+  std::exit(0);
 }
 
 void ExitOnUsageError(const absl::Status& status) {

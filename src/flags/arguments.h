@@ -28,11 +28,24 @@ struct Token {
   Is is = Is::kPositional;
   size_t index = 0;            // In argv.
   size_t count = 1;            // 2 for "--name value".
-  std::string_view written{};  // The argument up to "=", so without any secret.
+  std::string_view written{};  // The argument up to its value.
   std::string_view name{};
   std::string_view text{};  // The value of a known flag.
-  absl::Status error{};     // Why a known flag is written wrongly.
+  absl::Status error{};     // Why the flag is written wrongly.
+
+  // True if Abseil would take the flag in spite of `error`, or would print the
+  // value beside its own error. That value may be a secret.
+  bool unsafe_for_abseil = false;
 };
+
+// Looks among the options and the built-in flags.
+FlagArity KnobsFlagArity(std::string_view name);
+
+// True if `argument` is the flag of a secret option.
+bool IsSecretFlag(std::string_view argument);
+
+// Returns the error for a flag that has no value.
+absl::Status MissingValue(std::string_view name);
 
 // Returns `name` with "-" for each typographic dash.
 std::string WithPlainDashes(std::string_view name);

@@ -1,9 +1,11 @@
 #include "flags/given_flags.h"
 
 #include <cstdlib>
+#include <memory>
 #include <utility>
 
 #include "access/winner.h"
+#include "base/errors.h"
 #include "base/platform.h"
 #include "knobs/info.h"
 #include "registry/lookup.h"
@@ -13,6 +15,7 @@
 #include "sources/config_file.h"
 #include "sources/presets.h"
 #include "sources/values.h"
+#include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -47,10 +50,21 @@ void AddPrintFlag(std::string_view text, GivenFlags& given) {
   } else if (format == "schema") {
     reports.emplace_back([] { return JsonSchema(EntriesByName()); });
   } else {
-    given.proposal.Fail(absl::InvalidArgumentError(
+    given.proposal.Fail(InvalidArgument(
         Cat("flag --", kPrintFlag, ": bad value ", Excerpt(text),
             ": expected one of text, json, markdown, schema")));
   }
+}
+
+Origin OriginOf(std::string_view name, Setter setter) {
+  if (setter == Setter::kCommandLine) return {kFromFlag, Cat("--", name)};
+  return {setter == Setter::kNewDefault ? kFromNewDefault : kFromCode,
+          Cat("ParseFrom of --", name)};
+}
+
+bool IsPlaceholder(Entry& entry, std::string_view text) {
+  if (text == kErrorText) return !PeekWinner(entry)->error.ok();
+  return text == kSecretText && entry.domain().secret;
 }
 
 std::vector<Report>& WaitingReportsLocked()
@@ -77,19 +91,39 @@ const BuiltinFlag* FindBuiltinFlag(std::string_view name) {
   return nullptr;
 }
 
-FlagArity KnobsFlagArity(std::string_view name) {
-  if (FindBuiltinFlag(name) != nullptr) return FlagArity::kValue;
-  const Entry* entry = FindEntry(name);
-  if (entry == nullptr) return FlagArity::kNotAFlag;
-  return IsBool(entry->type) ? FlagArity::kNoValue : FlagArity::kValue;
+void GivenFlags::Add(std::string_view name, std::string_view text,
+                     Setter setter) {
+  if (const BuiltinFlag* flag = FindBuiltinFlag(name)) {
+    if (text != kNoneText) flag->add(text, *this);
+    return;
+  }
+  Origin origin = OriginOf(name, setter);
+  Entry* entry = FindEntry(name);
+  if (entry == nullptr) return RefuseUnknown(name, origin, proposal);
+  if (IsPlaceholder(*entry, text)) return;
+  WarnIfAlias(*entry, name);
+  if (setter != Setter::kCodeIfDefault) {
+    return ProposeValue(*entry, Input::Text(text), std::move(origin), proposal);
+  }
+  // The second edit undoes the value, unless the first found the default.
+  const auto before = std::make_shared<State>();
+  proposal.Add(*entry, [before](const State& state) { *before = state; });
+  ProposeValue(*entry, Input::Text(text), std::move(origin), proposal);
+  proposal.Add(*entry, [before, entry](State& state) {
+    if (entry->Winner(*before)->origin.kind.source != Source::kDefault)
+      state = *before;
+  });
 }
 
-void GivenFlags::Add(std::string_view name, std::string_view text) {
-  if (const BuiltinFlag* flag = FindBuiltinFlag(name)) {
-    flag->add(text, *this);
-  } else {
-    ProposeValue(name, Input::Text(text), {kFromFlag, Cat("--", name)},
-                 proposal);
+absl::StatusOr<std::vector<Report>> CommitFlags(
+    const std::function<void(GivenFlags&)>& add,
+    const std::function<absl::Status(Proposal&)>& commit) {
+  while (true) {
+    GivenFlags given;
+    add(given);
+    absl::Status status = commit(given.proposal);
+    if (status.ok()) return std::move(given.reports);
+    if (!given.proposal.outdated()) return status;
   }
 }
 
@@ -105,15 +139,24 @@ absl::Status PrintReports(const std::vector<Report>& reports) {
 }
 
 absl::Status CommitFlag(std::string_view name, std::string_view text,
-                        CommitChecks checks) {
-  GivenFlags given;
-  given.Add(name, text);
-  absl::Status status = given.proposal.Commit(checks);
-  if (!status.ok() || given.reports.empty()) return status;
+                        Setter setter) {
+  const bool parsing = setter == Setter::kCommandLine;
+  // Here "--a --b=1" looks the same as "--a=--b=1", so only a secret is
+  // refused.
+  if (parsing && IsSecretFlag(text)) return MissingValue(name);
+  auto reports =
+      CommitFlags([&](GivenFlags& given) { given.Add(name, text, setter); },
+                  [&](Proposal& proposal) {
+                    // Abseil sets flags one by one, so a rule may not hold
+                    // until it is done.
+                    return proposal.Commit(parsing ? CommitChecks::kReadable
+                                                   : CommitChecks::kRules);
+                  });
+  if (!reports.ok() || reports->empty()) return reports.status();
   std::atexit([] { WarnUnlessOk(PrintWaitingReports()); });
   const MutexLock lock(registry_mutex);
-  WaitingReportsLocked().push_back(std::move(given.reports.front()));
-  return status;
+  WaitingReportsLocked().push_back(std::move(reports->front()));
+  return absl::OkStatus();
 }
 
 absl::Status PrintWaitingReports() {

@@ -1,14 +1,19 @@
 #include "flags/mirror.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/flags/commandlineflag.h"
 #include "absl/flags/reflection.h"
+#include "base/errors.h"
 #include "flags/abseil_bridge.h"
 #include "flags/given_flags.h"
 #include "registry/evaluation.h"
+#include "registry/macro_text.h"
+#include "registry/naming.h"
 #include "registry/registry.h"
 #include "value/type.h"
 
@@ -38,9 +43,8 @@ absl::Status CheckFlagNameLocked(std::string_view name, bool is_bool)
     if (other != nullptr && !other->IsOfType<bool>()) other = nullptr;
   }
   if (other == nullptr) return absl::OkStatus();
-  return absl::AlreadyExistsError(
-      Cat("--", name, " clashes with the ABSL_FLAG ", other->Name(), " in ",
-          other->Filename()));
+  return AlreadyExists(Cat("--", name, " clashes with the ABSL_FLAG ",
+                           other->Name(), " in ", other->Filename()));
 }
 
 absl::Status CheckFlagNames(const Definition& definition) {
@@ -53,8 +57,27 @@ absl::Status CheckFlagNames(const Definition& definition) {
   return status;
 }
 
-// Returns the names of the built-in flags and of the entries from `index` on.
-// Sets `index` to the first entry that is not evaluated yet.
+// Adds the option's name and aliases to `found`. The aliases of an option that
+// is not evaluated yet are taken from its text.
+void AddNamesLocked(Entry& entry, std::vector<Name*>& found)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  NameTable& names = GetRegistry().names;
+  found.push_back(names.FindName(entry.name));
+  if (entry.has_definition()) {
+    for (const std::string& alias : entry.definition().aliases) {
+      found.push_back(names.FindName(alias));
+    }
+    return;
+  }
+  for (const std::string_view alias : LiteralAliases(entry.handle.arguments)) {
+    if (!CheckNameLocked(alias, entry.type).ok()) continue;
+    found.push_back(&names.Assign(alias, nullptr));
+    found.back()->expected.store(&entry);
+  }
+}
+
+// Returns the names of the built-in flags and of the entries from `index` on,
+// and moves `index` past those entries.
 std::vector<Name*> NamesFrom(size_t& index) {
   std::vector<Name*> found;
   const MutexLock lock(registry_mutex);
@@ -64,27 +87,24 @@ std::vector<Name*> NamesFrom(size_t& index) {
     found.push_back(&registry.names.Assign(builtin.name, nullptr));
   }
   for (; index < registry.entries.size(); ++index) {
-    const Entry& entry = *registry.entries[index];
-    if (!entry.in_use()) continue;
-    found.push_back(registry.names.FindName(entry.name));
-    for (const std::string& alias : entry.definition().aliases) {
-      found.push_back(registry.names.FindName(alias));
-    }
+    Entry& entry = *registry.entries[index];
+    // A ConfigSaver frees an option's names before it retires the option.
+    if (registry.names.Find(entry.name) == &entry) AddNamesLocked(entry, found);
   }
-  index = registry.evaluated;
   return found;
 }
 
-absl::Status AddNewOptions() {
-  EvaluateAll();
+// This evaluates nothing, because a plugin's static constructors call it before
+// the constants that its defaults use may have been made.
+absl::Status AddOptionsFrom(size_t first) {
   const MutexLock lock(mirror_mutex);
-  size_t index = entries_mirrored;
+  size_t index = std::min(first, entries_mirrored);
   const std::vector<Name*> names = NamesFrom(index);
 
   Errors errors;
   for (const Name* name : names) {
     if (name->is_flag) continue;
-    const Entry* entry = name->entry.load();
+    const Entry* entry = OwnerOf(*name);
     const absl::Status status = CheckFlagNameLocked(
         name->text, entry != nullptr && IsBool(entry->type));
     if (status.ok()) continue;
@@ -103,12 +123,16 @@ absl::Status AddNewOptions() {
   return absl::OkStatus();
 }
 
+absl::Status AddNewOptions() { return AddOptionsFrom(SIZE_MAX); }
+
 }  // namespace
 
 absl::Status StartMirroring() {
   static constexpr FlagHooks kHooks = {&CheckFlagNames, &AddNewOptions,
                                        &PrintWaitingReports};
-  absl::Status status = AddNewOptions();
+  EvaluateAll();
+  // An option that is a flag already may have more aliases than its text shows.
+  absl::Status status = AddOptionsFrom(0);
   if (!status.ok()) return status;
   GetRegistry().flag_hooks.store(&kHooks);
   // Another thread may have registered an option before it could see the hooks.

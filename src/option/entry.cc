@@ -6,17 +6,25 @@ KNOBS_INTERNAL_BEGIN
 
 std::atomic<size_t> Entry::next_id_{0};
 
-LayerPtr Entry::Install(State& next) {
-  state_.Swap(next);
+Garbage Entry::Install(State& next) {
+  std::swap(state_, next);
   ++revision_;
   // A reader that saw the option ready may be about to load its word, so the
   // word keeps the last good value while there is none to replace it.
   if (!state_.env_read || !Winner(state_)->error.ok()) {
-    return published.Publish(nullptr, false);
+    published.SetReady(false);
+    return nullptr;
   }
-  const bool must_latch = definition().mutability == Mutability::kStartup &&
-                          state_.latched == nullptr;
-  return published.Publish(Winner(state_), !must_latch);
+  Garbage garbage =
+      published.Publish(Winner(state_), SeenByDefaults(state_)->word);
+  published.SetReady(definition().mutability != Mutability::kStartup ||
+                     state_.latched != nullptr);
+  return garbage;
+}
+
+const LayerPtr& Entry::SeenByDefaults(const State& from) const {
+  if (definition().mutability == Mutability::kStartup) return Winner(from);
+  return from.first_reading ? from.first_reading : definition().default_layer;
 }
 
 LayerPtr Entry::MakeLayer(Origin&& origin, Value&& value,

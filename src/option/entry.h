@@ -9,18 +9,17 @@
 #include <string_view>
 
 #include "base/locks.h"
+#include "base/turn.h"
 #include "knobs/internal/definition.h"
 #include "option/published.h"
 #include "option/state.h"
 
 KNOBS_INTERNAL_BEGIN
 
-struct Evaluator;
-
 // An entry has four parts, and each is touched in one way:
 //
 //   identity     Constant.
-//   definition   Set once, and then constant.
+//   definition   Immutable. Replaced only if an option that it read changes.
 //   state        Replaced by commits, under registry_mutex.
 //   published    Follows the state, for readers that take no lock.
 //
@@ -45,7 +44,9 @@ class Entry {
   bool has_definition() const { return definition_.load() != nullptr; }
   const Definition& definition() const { return *definition_.load(); }
   const Domain& domain() const { return definition().domain; }
-  void SetDefinition(std::unique_ptr<const Definition> complete) {
+  void SetDefinition(std::unique_ptr<Definition> complete) {
+    complete->replaced.reset(definition_.load());
+    if (complete->domain.secret) published.MarkSecret();
     definition_.store(complete.release(), std::memory_order_release);
   }
 
@@ -68,14 +69,17 @@ class Entry {
 
   // Swaps `next` with the state, and publishes it. Only Proposal calls this.
   // Keep `next` and the result until after unlocking: they own the old layers.
-  [[nodiscard]] LayerPtr Install(State& next)
+  [[nodiscard]] Garbage Install(State& next)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
   // Returns the layer that wins in `from`, which may be the default.
   const LayerPtr& Winner(const State& from) const {
-    return from.layers.empty() ? definition().default_layer
-                               : from.layers.back();
+    return from.layers.empty() ? definition().default_layer : from.layers.top();
   }
+
+  // Returns the layer that another option's default reads. The program may see
+  // only one value of a kStartup option, so for one of those it is the winner.
+  const LayerPtr& SeenByDefaults(const State& from) const;
 
   // `value` must be valid for this option.
   LayerPtr MakeLayer(Origin&& origin, Value&& value, absl::Status&& error = {});
@@ -86,8 +90,8 @@ class Entry {
 
   Published published;
 
-  // The thread that is evaluating the definition. Only evaluation.cc uses this.
-  const Evaluator* evaluator ABSL_GUARDED_BY(registry_mutex) = nullptr;
+  // The turn to evaluate the definition. Only evaluation.cc uses this.
+  Turn evaluation;
 
   // The entry's place in the latest list of drafts. Only proposal.cc uses
   // this.

@@ -29,7 +29,7 @@ struct Layer : std::enable_shared_from_this<Layer> {
   // Makes the layer for a guard on a scalar. Bind does this for each guard.
   Layer(Entry& option, const Type& type, Word scalar, CallSite site)
       : entry(option),
-        origin{kFromOverride, {}, site},
+        origin(OriginAt(kFromOverride, site)),
         value(ToValue(type, scalar)),
         word(scalar) {}
 
@@ -42,9 +42,9 @@ struct Layer : std::enable_shared_from_this<Layer> {
   const Origin origin;
   const Value value;
 
-  // A bad variable, or a default that its check refuses, is kept as a layer
-  // with this error. Its value is then the default, which only checks and rules
-  // see.
+  // A bad variable, or a default that cannot be used, is kept as a layer with
+  // this error. Its value is then a stand-in, which only defaults, checks and
+  // rules see.
   const absl::Status error{};
 
   // The value as its C++ type. This is null for a scalar.

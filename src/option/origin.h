@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "base/loader.h"
 #include "base/text.h"
 #include "knobs/source.h"
 
@@ -16,19 +17,22 @@ struct SourceKind {
   Source source;      // What Explain reports. Several kinds may share one.
   uint8_t rank;       // The higher rank wins, and among equals the later value.
 
-  // If true, each name is a source of its own, as each file is. If false, a new
-  // value of this kind replaces the last.
+  // If true, each name is a source of its own, as each file is, and withdraws
+  // its old values itself. If false, a new value of this kind replaces the
+  // last.
   bool by_name = false;
 };
 inline constexpr SourceKind kFromDefault = {"default at ", Source::kDefault, 0};
-inline constexpr SourceKind kFromPreset = {"preset ", Source::kPreset, 1, true};
-inline constexpr SourceKind kFromFile = {"file ", Source::kFile, 2, true};
+inline constexpr SourceKind kFromNewDefault = {"default at ", Source::kDefault,
+                                               1};
+inline constexpr SourceKind kFromPreset = {"preset ", Source::kPreset, 2, true};
+inline constexpr SourceKind kFromFile = {"file ", Source::kFile, 3, true};
 inline constexpr SourceKind kFromVariable = {"variable ", Source::kEnvironment,
-                                             3};
-inline constexpr SourceKind kFromFlag = {"flag ", Source::kFlag, 4};
-inline constexpr SourceKind kFromCode = {"code at ", Source::kCode, 4};
+                                             4};
+inline constexpr SourceKind kFromFlag = {"flag ", Source::kFlag, 5};
+inline constexpr SourceKind kFromCode = {"code at ", Source::kCode, 5};
 inline constexpr SourceKind kFromOverride = {"override at ", Source::kOverride,
-                                             5};
+                                             6};
 
 struct Origin {
   std::string Name() const {
@@ -46,8 +50,14 @@ struct Origin {
   std::string name{};  // The preset, path, variable, flag or "file:line".
 
   // Defaults and overrides have this in place of `name`, which saves an
-  // allocation. KeepLoaded keeps `site.file` valid for a default or a context.
+  // allocation. `site.file` must stay loaded for as long as the origin lives.
   CallSite site{};
 };
+
+// Returns an origin that may outlive the plugin that `site` is in.
+inline Origin OriginAt(const SourceKind& kind, CallSite site) {
+  if (site.file == nullptr || StaysLoaded(site.file)) return {kind, {}, site};
+  return {kind, ToString(site)};
+}
 
 KNOBS_INTERNAL_END

@@ -1,11 +1,23 @@
 #include "option/published.h"
 
+#include <chrono>
 #include <thread>
 #include <utility>
 
 KNOBS_INTERNAL_BEGIN
+namespace {
 
-static uint32_t last_slot ABSL_GUARDED_BY(registry_mutex) = 0;
+uint32_t last_slot ABSL_GUARDED_BY(registry_mutex) = 0;
+
+// The first of the options whose handles may hold a value and not a marker.
+Published* first_direct ABSL_GUARDED_BY(registry_mutex) = nullptr;
+
+thread_local int this_threads_pauses = 0;
+
+}  // namespace
+
+std::atomic<uint32_t> last_scalar_slot{0};
+std::atomic<int> Published::pauses_{0};
 
 LayerPtr Published::CopyLayer() {
   // All of this is sequentially consistent, as in Publish: either this load
@@ -21,15 +33,37 @@ void Published::AddHandle(const Handle& handle) {
   UpdateHandlesLocked();
 }
 
-LayerPtr Published::Publish(LayerPtr layer, bool is_ready) {
-  if (layer != nullptr) {
-    layer_.swap(layer);
-    StoreWord(word_, layer_->word);
-    while (copiers_.load() != 0) std::this_thread::yield();
+bool Published::HasHandleOf(const ItemType& type) const {
+  const Handle* at = handles_;
+  while (at != nullptr && at->type->item != &type) at = at->next;
+  return at != nullptr;
+}
+
+Garbage Published::Publish(LayerPtr layer, Word for_defaults) {
+  // No handle may still hold the old value once a reader has seen the new one.
+  if (listed_as_direct_) MarkHandlesLocked();
+  layer_.swap(layer);
+  StoreWord(word_, layer_->word);
+  if (word_for_defaults_ != for_defaults)
+    StoreWord(word_for_defaults_, for_defaults);
+  if (copiers_.load() == 0 && kept_ == nullptr) return layer;
+
+  // A copier may not run again for a long time, so the writer keeps old layers
+  // for it. Past a limit the writer sleeps, which lets even a copier of lower
+  // priority finish.
+  constexpr size_t kMostKept = 64;
+  if (kept_ == nullptr) kept_ = std::make_unique<std::vector<LayerPtr>>();
+  kept_->push_back(std::move(layer));
+  while (copiers_.load() != 0) {
+    if (kept_->size() < kMostKept) return nullptr;
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
+  return std::move(kept_);
+}
+
+void Published::SetReady(bool is_ready) {
   ready_.store(is_ready, std::memory_order_release);
   UpdateHandlesLocked();
-  return layer;
 }
 
 uint32_t Published::EnsureSlot() {
@@ -45,21 +79,58 @@ void Published::EnableOverrides(std::optional<WordRange> valid) {
   EnsureSlot();
   const MutexLock lock(registry_mutex);
   // No thread may start a guard until every handle has a marker.
-  for (const Handle* at = handles_; at != nullptr; at = at->next) {
-    at->word.store(MarkerFor(kNoSlot), std::memory_order_release);
+  MarkHandlesLocked();
+  if (IsScalar(*handles_->type) && slot() > last_scalar_slot.load()) {
+    last_scalar_slot.store(slot());
   }
   takes_overrides_.store(true, std::memory_order_release);
   valid_ = valid;
   UpdateHandlesLocked();
 }
 
-void Published::UpdateHandlesLocked() {
-  const Word marker = MarkerFor(ready() ? slot() : kNoSlot);
-  const bool same_everywhere =
-      ready() && !takes_overrides() && !IsMarker(word_);
+void Published::PauseDirectReads() {
+  ++pauses_;
+  ++this_threads_pauses;
+  while (Published* direct = first_direct) {
+    first_direct = direct->next_direct_;
+    direct->listed_as_direct_ = false;
+    direct->UpdateHandlesLocked();
+  }
+}
+
+void Published::EndPause() {
+  --pauses_;
+  --this_threads_pauses;
+}
+
+void Published::EndOtherThreadsPauses() { pauses_ = this_threads_pauses; }
+
+void Published::TryToResumeDirectReads() {
+  if (!paused_.load() || pauses_.load() != 0 || !registry_mutex.TryLock())
+    return;
+  UpdateHandlesLocked();
+  registry_mutex.Unlock();
+}
+
+void Published::MarkHandlesLocked() {
   for (const Handle* at = handles_; at != nullptr; at = at->next) {
-    at->word.store(same_everywhere && IsScalar(*at->type) ? word_ : marker,
-                   std::memory_order_release);
+    at->word.store(MarkerFor(kNoSlot), std::memory_order_release);
+  }
+}
+
+void Published::UpdateHandlesLocked() {
+  const bool open = ready() && IsScalar(*handles_->type) && !secret_.load();
+  const bool could_be_direct = open && !takes_overrides() && !IsMarker(word_);
+  const bool direct = could_be_direct && pauses_.load() == 0;
+  paused_.store(could_be_direct && !direct, std::memory_order_relaxed);
+  if (direct && !std::exchange(listed_as_direct_, true)) {
+    next_direct_ = std::exchange(first_direct, this);
+  }
+  const Word word = direct ? word_ : MarkerFor(ready() ? slot() : kNoSlot);
+  for (const Handle* at = handles_; at != nullptr; at = at->next) {
+    at->global.store(open && takes_overrides() ? &word_ : nullptr,
+                     std::memory_order_release);
+    at->word.store(word, std::memory_order_release);
     if (valid_.has_value() && at->guard_slot.load() == kNoSlot) {
       at->guard_low = valid_->low;
       at->guard_span = valid_->span;

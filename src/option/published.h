@@ -5,7 +5,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "base/locks.h"
 #include "knobs/internal/handle.h"
@@ -19,6 +21,9 @@ struct WordRange {
   Word span;
 };
 
+// Old layers, for the caller to drop after unlocking.
+using Garbage = std::shared_ptr<const void>;
+
 // Any thread may call the members that need no lock. This class is the only
 // writer of an option's word and of its handles.
 class Published {
@@ -29,6 +34,9 @@ class Published {
 
   // The process-wide value. Read it with LoadWord, once ready() has been true.
   const Word& word() const { return word_; }
+
+  // The same for the value of a scalar that other options' defaults see.
+  const Word& word_for_defaults() const { return word_for_defaults_; }
 
   // Returns the layer behind word() without waiting. Not for a scalar.
   LayerPtr CopyLayer();
@@ -41,13 +49,24 @@ class Published {
     return takes_overrides_.load(std::memory_order_acquire);
   }
 
+  // True if a read may have to tell the user's code that it is running in. That
+  // holds for a secret, and for every option while direct reads are paused.
+  bool watched() const {
+    return secret_.load(std::memory_order_relaxed) ||
+           paused_.load(std::memory_order_relaxed) ||
+           pauses_.load(std::memory_order_relaxed) != 0;
+  }
+  void MarkSecret() { secret_.store(true); }
+
   void AddHandle(const Handle& handle)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+  bool HasHandleOf(const ItemType& type) const
+      ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
 
-  // Gives readers `layer`, or leaves the value alone if that is null. Returns
-  // the layer that it replaces, for the caller to drop after unlocking.
-  [[nodiscard]] LayerPtr Publish(LayerPtr layer, bool is_ready)
+  // Gives readers `layer`. Call SetReady next.
+  [[nodiscard]] Garbage Publish(LayerPtr layer, Word for_defaults)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+  void SetReady(bool is_ready) ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
   // Returns slot(), after giving the option one if it has none.
   uint32_t EnsureSlot() ABSL_LOCKS_EXCLUDED(registry_mutex);
@@ -56,16 +75,42 @@ class Published {
   void EnableOverrides(std::optional<WordRange> valid)
       ABSL_LOCKS_EXCLUDED(registry_mutex);
 
+  // A direct read finds the value in the handle itself, and so cannot give a
+  // default a value of its own. During a pause no handle holds a value. After
+  // it, each option's next reader resumes direct reads, without waiting.
+  static void PauseDirectReads() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+  static void EndPause() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+  void TryToResumeDirectReads();
+
+  // For a forked child.
+  static void EndOtherThreadsPauses();
+  void ForgetCopiers() {
+    if (copiers_.load() != 0) copiers_.store(0);
+  }
+
  private:
+  void MarkHandlesLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
   void UpdateHandlesLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+
+  static std::atomic<int> pauses_;
 
   // Writers change these under the lock, and readers load them without it.
   Word word_ = 0;
+  Word word_for_defaults_ = 0;
   std::atomic<uint32_t> slot_{0};
   std::atomic<bool> ready_{false};
   std::atomic<bool> takes_overrides_{false};
+  std::atomic<bool> secret_{false};
+  std::atomic<bool> paused_{false};  // A pause has taken the handles' value.
 
   std::atomic<int> copiers_{0};  // The number of threads in CopyLayer.
+
+  // A pause visits only the options in this list.
+  bool listed_as_direct_ ABSL_GUARDED_BY(registry_mutex) = false;
+  Published* next_direct_ ABSL_GUARDED_BY(registry_mutex) = nullptr;
+
+  // Earlier layers that a copier may still be about to use.
+  std::unique_ptr<std::vector<LayerPtr>> kept_ ABSL_GUARDED_BY(registry_mutex);
 
   LayerPtr layer_ ABSL_GUARDED_BY(registry_mutex);  // Its word is `word_`.
   const Handle* handles_ ABSL_GUARDED_BY(registry_mutex) = nullptr;

@@ -2,43 +2,34 @@
 
 #pragma once
 
-#include <utility>
-#include <vector>
-
-#include "option/layer.h"
+#include "option/layer_stack.h"
 
 KNOBS_INTERNAL_BEGIN
 
 // A state is a plain value. A commit edits a copy, and a saver keeps one.
 struct State {
-  // Adds a layer above the others of its rank, and removes any layer that the
-  // same source gave before.
-  void Put(LayerPtr layer);
-
-  void Withdraw(const Origin& origin);
-
-  // Returns the layer from the same source as `origin`, or null.
-  LayerPtr Find(const Origin& origin) const;
-
-  // std::swap takes three times as long, which shows at start-up.
-  void Swap(State& other) {
-    layers.swap(other.layers);
-    latched.swap(other.latched);
-    std::swap(env_read, other.env_read);
-    std::swap(retired, other.retired);
+  // Makes the option read its variable, and check its default, at its next use.
+  void ForgetFirstReading() {
+    layers.Withdraw({kFromVariable});
+    layers.Withdraw({kFromDefault});
+    first_reading = nullptr;
+    env_read = false;
   }
 
-  // True if both have the very same layers, not just equal values.
   bool operator==(const State& other) const {
     return layers == other.layers && latched == other.latched &&
-           env_read == other.env_read && retired == other.retired;
+           first_reading == other.first_reading && env_read == other.env_read &&
+           retired == other.retired;
   }
 
-  // The layers above the default, lowest rank first.
-  std::vector<LayerPtr> layers;
+  LayerStack layers;
 
   // The value of a kStartup option that the program has read, or null.
   LayerPtr latched;
+
+  // The layer that the first reading added, or null. Other options' defaults
+  // see this, whatever has been set since.
+  LayerPtr first_reading;
 
   bool env_read = false;  // The option has read its variable.
   bool retired = false;   // A ConfigSaver has retired the option.

@@ -1,6 +1,7 @@
 #include "registry/checkpoint.h"
 
 #include "absl/algorithm/container.h"
+#include "registry/computed.h"
 #include "registry/proposal.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -10,8 +11,10 @@ namespace {
 State WithFirstReading(State saved, const State& now) {
   if (saved.env_read || !now.env_read) return saved;
   saved.env_read = true;
+  saved.first_reading = now.first_reading;
   for (const SourceKind* kind : {&kFromDefault, &kFromVariable}) {
-    if (LayerPtr layer = now.Find({*kind})) saved.Put(std::move(layer));
+    if (LayerPtr layer = now.layers.Find({*kind}))
+      saved.layers.Put(std::move(layer));
   }
   return saved;
 }
@@ -38,8 +41,8 @@ State Checkpoint::Saved(const Entry& entry) const {
 
 bool Checkpoint::HasChanged(const Entry& entry, const State& now) const {
   return !absl::c_equal(
-      WithFirstReading(Saved(entry), now).layers, now.layers,
-      [](const LayerPtr& a, const LayerPtr& b) {
+      WithFirstReading(Saved(entry), now).layers.ToVector(),
+      now.layers.ToVector(), [](const LayerPtr& a, const LayerPtr& b) {
         return a->origin.kind.source == b->origin.kind.source &&
                a->error == b->error && SameValue(a->value, b->value);
       });
@@ -57,6 +60,7 @@ void Checkpoint::Restore(const std::vector<Entry*>& entries,
   }
   // A commit is refused only inside the user's code, where nothing has changed.
   proposal.Commit(CommitChecks::kNone).IgnoreError();
+  ReviewComputedDefinitions();
 }
 
 void Checkpoint::RestoreAll() {

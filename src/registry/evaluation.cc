@@ -3,73 +3,85 @@
 #include <algorithm>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
 #include "base/platform.h"
+#include "registry/macro_text.h"
 #include "registry/naming.h"
 #include "registry/registry.h"
 #include "registry/secrets.h"
 #include "registry/user_code.h"
 
 KNOBS_INTERNAL_BEGIN
-
-// One thread, as the other threads that evaluate definitions see it.
-struct Evaluator {
-  const Entry* waiting_for ABSL_GUARDED_BY(registry_mutex) = nullptr;
-};
-
 namespace {
 
-thread_local Evaluator this_evaluator;
-
-// True if this thread is evaluating the option, or if the option's evaluator is
-// waiting for this thread, directly or through others. Waiting for the option
-// would then never end.
-bool WaitsForThisThread(const Entry* entry)
-    ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-  while (entry != nullptr && entry->evaluator != nullptr) {
-    if (entry->evaluator == &this_evaluator) return true;
-    entry = entry->evaluator->waiting_for;
-  }
-  return false;
+// Returns the option's definition, or null if it has none yet.
+const Definition* Current(const Entry& entry) {
+  return entry.has_definition() ? &entry.definition() : nullptr;
 }
 
-// Waits for any other evaluator. Returns true if this thread is to evaluate.
-bool Claim(Entry& entry) {
+// Waits for any other thread that is evaluating the option. Returns true if
+// this thread is to replace the definition `old`.
+bool Claim(Entry& entry, const Definition* old) {
   const MutexLock lock(registry_mutex);
-  while (entry.evaluator != nullptr) {
-    if (WaitsForThisThread(&entry)) return false;
-    this_evaluator.waiting_for = &entry;
-    registry_mutex.Wait();
-    this_evaluator.waiting_for = nullptr;
-  }
-  if (entry.has_definition()) return false;
-  entry.evaluator = &this_evaluator;
+  if (!entry.evaluation.WaitUntilFree() || Current(entry) != old) return false;
+  entry.evaluation.Take();
+  Published::PauseDirectReads();
   return true;
 }
 
-absl::Status EvaluateIfPossible(Entry& entry) {
-  if (!Claim(entry)) return absl::OkStatus();
+// Runs the user's arguments, and records what they read. Returns the first
+// error among the options that they read.
+absl::Status RunArguments(Entry& entry, Definition& definition,
+                          Value& default_value) {
+  const Scope no_overrides;
+  UserCodeScope scope(UserCodeScope::Reads::kForDefault);
+  entry.handle.evaluate(definition, default_value);
+  for (const Entry* input : scope.noted()) {
+    definition.inputs.push_back(input->SeenByDefaults(input->CopyState()));
+    scope.error.Update(definition.inputs.back()->error);
+  }
+  return scope.error;
+}
+
+// Names and choices may be in use by now, so a new definition cannot change
+// them, nor anything else that decides how the option behaves.
+void KeepBehaviour(const Definition& old, Definition& next) {
+  next.SetTexts(old.env, old.aliases, old.deprecated);
+  next.mutability = old.mutability;
+  next.in_fingerprint = old.in_fingerprint;
+  next.domain.choices = old.domain.choices;
+  next.domain.secret = old.domain.secret;
+}
+
+absl::Status EvaluateIfPossible(Entry& entry, const Definition* old = nullptr) {
+  if (!Claim(entry, old)) return absl::OkStatus();
   // If the user's code throws, the next use of the option tries again.
   const absl::Cleanup release = [&entry] {
     const MutexLock lock(registry_mutex);
-    entry.evaluator = nullptr;
-    registry_mutex.WakeAll();
+    Published::EndPause();
+    entry.evaluation.Release();
   };
-  const Scope no_overrides;
-  const UserCodeScope scope(UserCodeScope::Reads::kNormal);
   auto definition = std::make_unique<Definition>();
   Value default_value;
-  entry.handle.evaluate(*definition, default_value);
-  absl::Status status = CompleteDefinition(entry, *definition, default_value);
+  const absl::Status bad_input =
+      RunArguments(entry, *definition, default_value);
+  if (old != nullptr) KeepBehaviour(*old, *definition);
+  absl::Status status =
+      CompleteDefinition(entry, *definition, default_value, bad_input);
 
   const MutexLock lock(registry_mutex);
-  status.Update(CheckAliasesLocked(*definition));
+  if (old == nullptr) status.Update(CheckAliasesLocked(*definition));
   if (!status.ok()) return CannotDefine(entry.name, entry.handle.site, status);
   entry.SetDefinition(std::move(definition));
+  if (old != nullptr) return status;
   if (!entry.definition().aliases.empty()) AssignNamesLocked(entry, &entry);
+  if (!entry.definition().inputs.empty())
+    GetRegistry().computed.push_back(&entry);
+  if (entry.domain().secret) GetRegistry().secrets.push_back(&entry);
   return status;
 }
 
@@ -94,9 +106,9 @@ Entry* NextUnevaluated(size_t& index) {
 void Evaluate(Entry& entry) {
   DieUnlessOk(EvaluateIfPossible(entry));
   if (entry.has_definition()) return;
-  DieUnlessOk(CannotDefine(entry.name, entry.handle.site,
-                           absl::InvalidArgumentError(
-                               "its default or spec reads the option itself")));
+  DieUnlessOk(CannotDefine(
+      entry.name, entry.handle.site,
+      InvalidArgument("its default or spec reads the option itself")));
 }
 
 void EvaluateAll() {
@@ -106,24 +118,48 @@ void EvaluateAll() {
   }
 }
 
+void EvaluateOptionsWithAliases() {
+  std::vector<Entry*> found;
+  size_t end = 0;
+  {
+    const MutexLock lock(registry_mutex);
+    const Registry& registry = GetRegistry();
+    for (end = registry.aliases_known; end < registry.entries.size(); ++end) {
+      Entry* entry = registry.entries[end];
+      if (!entry->has_definition() && SetsAliases(entry->handle.arguments)) {
+        found.push_back(entry);
+      }
+    }
+  }
+  for (Entry* entry : found) DieUnlessOk(EvaluateIfPossible(*entry));
+  const MutexLock lock(registry_mutex);
+  GetRegistry().aliases_known = end;
+}
+
+void EvaluateAgain(Entry& entry, const Definition& outdated) {
+  DieUnlessOk(EvaluateIfPossible(entry, &outdated));
+}
+
 absl::Status CompleteDefinition(Entry& entry, Definition& definition,
-                                const Value& default_value) {
+                                const Value& default_value,
+                                const absl::Status& bad_input) {
   Domain& domain = definition.domain;
   domain.type = &entry.type;
   domain.name = entry.name;
   if (domain.check) {
-    domain.check = [&domain,
+    domain.check = [&entry, &domain,
                     check = std::move(domain.check)](const Value& value) {
       const absl::Status status = check(value);
-      return status.ok() ? status : HideSecrets(status, {{&domain, &value}});
+      if (status.ok()) return absl::OkStatus();
+      UserCodeScope::NoteRead(entry);  // The check was given its own value.
+      return HideSecrets(status, {{domain, value}});
     };
   }
 
   const std::optional<std::string>& env = definition.env;
   if (env.has_value() &&
       env->find_first_of(std::string_view("=\0", 2)) != std::string::npos) {
-    return absl::InvalidArgumentError(
-        Cat(QuoteName(*env), " cannot name a variable"));
+    return InvalidArgument(Cat(QuoteName(*env), " cannot name a variable"));
   }
   if (env != "") {
     definition.variables.push_back(env ? *env
@@ -138,9 +174,18 @@ absl::Status CompleteDefinition(Entry& entry, Definition& definition,
   Origin origin = {kFromDefault, {}, entry.handle.site};
   absl::StatusOr<Value> value = ValidateOption(domain, Input::Of(default_value),
                                                origin, UserCheck::kSkip);
-  if (!value.ok()) return value.status();
-  definition.default_layer =
-      entry.MakeLayer(std::move(origin), *std::move(value));
+  // What a default read may come from a variable. Then a bad result is the
+  // variable's fault, and like a bad variable it is an error only while it
+  // wins.
+  if (!value.ok() && definition.inputs.empty()) return value.status();
+  absl::Status error = value.status();
+  if (!bad_input.ok()) {
+    error =
+        About(Cat(entry.name, ": its default reads a bad value"), bad_input);
+  }
+  definition.default_layer = entry.MakeLayer(
+      std::move(origin), value.ok() ? *std::move(value) : AnyValueOf(domain),
+      std::move(error));
   return status;
 }
 

@@ -18,10 +18,20 @@ inline void EvaluateOnce(Entry& entry) {
 // Evaluates every option, except those that are waiting for this thread.
 void EvaluateAll();
 
+// Evaluates only the options that are written with `.aliases`. Their names are
+// unknown until then.
+void EvaluateOptionsWithAliases();
+
+// Replaces a definition that read options which have other values now, unless
+// another thread has done so. The option must not be ready.
+void EvaluateAgain(Entry& entry, const Definition& outdated);
+
 // Validates `definition` and fills in what is derived from it. It does not
-// check the aliases, or run the user's check on the default.
+// check the aliases, or run the user's check on the default. `bad_input` is the
+// error of an option that the definition read.
 absl::Status CompleteDefinition(Entry& entry, Definition& definition,
-                                const Value& default_value);
+                                const Value& default_value,
+                                const absl::Status& bad_input = {});
 
 // Puts "cannot define NAME at SITE" before an error's message.
 absl::Status CannotDefine(std::string_view name, CallSite site,

@@ -44,6 +44,10 @@ absl::StatusOr<Entry*> UseEntry(std::string_view name) {
     WarnIfAlias(*entry, name);
     return entry;
   }
+  return NoSuchOption(name);
+}
+
+absl::Status NoSuchOption(std::string_view name) {
   std::vector<std::string_view> names;
   for (const Entry* entry : AllEntries()) names.emplace_back(entry->name);
   return UnknownOption(name, names);

@@ -25,7 +25,10 @@ enum class Case : uint8_t { kExact, kAny };
 Entry* FindEntry(std::string_view name, Case match = Case::kExact);
 
 // Like FindEntry, for a name that the program is about to use. It warns of an
-// alias, and its error suggests the nearest names.
+// alias.
 absl::StatusOr<Entry*> UseEntry(std::string_view name);
+
+// Returns the error for an unknown name, which suggests the nearest known ones.
+absl::Status NoSuchOption(std::string_view name);
 
 KNOBS_INTERNAL_END

@@ -25,6 +25,9 @@ struct Name {
   const std::string_view text;
   std::atomic<Entry*> entry{nullptr};  // Null while no option has the name.
 
+  // The option that is written with this alias, before it is evaluated.
+  std::atomic<Entry*> expected{nullptr};
+
   // True once an alias, or a deprecated option's name, has drawn its warning.
   std::atomic<bool> warned{false};
 

@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "base/errors.h"
 #include "base/platform.h"
 #include "registry/registry.h"
 #include "value/type.h"
@@ -12,11 +13,10 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-constexpr std::array<std::string_view, 16> kReservedNames = {
+constexpr std::array<std::string_view, 12> kReservedNames = {
     "flagfile",  "fromenv",     "tryfromenv", "undefok",
     "help",      "helpfull",    "helpmatch",  "helpon",
-    "helpshort", "helppackage", "version",    "only_check_args",
-    kFileFlag,   kPresetFlag,   kExplainFlag, kPrintFlag};
+    "helpshort", "helppackage", "version",    "only_check_args"};
 
 bool IsIdentifier(std::string_view name) {
   return !name.empty() &&
@@ -27,7 +27,7 @@ bool IsIdentifier(std::string_view name) {
 }
 
 absl::Status Clash(const Entry& other, std::string_view why) {
-  return absl::AlreadyExistsError(
+  return AlreadyExists(
       Cat(other.name, " is defined at ", ToString(other.handle.site), why));
 }
 
@@ -39,17 +39,17 @@ bool IsFirstWarning(std::string_view name) {
 }  // namespace
 
 bool IsReservedName(std::string_view name) {
-  return absl::c_linear_search(kReservedNames, name);
+  return IsBuiltinName(name) || absl::c_linear_search(kReservedNames, name);
 }
 
 absl::Status CheckNameLocked(std::string_view name, const Type& type) {
   if (!IsIdentifier(name)) {
-    return absl::InvalidArgumentError(
+    return InvalidArgument(
         Cat(QuoteName(name),
             " is not a name: use letters, digits and _, with no digit first"));
   }
   if (IsReservedName(name)) {
-    return absl::AlreadyExistsError(Cat("--", name, " is a built-in flag"));
+    return AlreadyExists(Cat("--", name, " is a built-in flag"));
   }
   const NameTable& names = GetRegistry().names;
   if (const Entry* other = names.FindIgnoringCase(name)) {
@@ -81,8 +81,7 @@ absl::Status CheckAliasesLocked(const Definition& definition) {
       if (SameIgnoringCase(alias, other) ||
           (IsBool(type) &&
            (alias == Cat("no", other) || Cat("no", alias) == other))) {
-        return absl::AlreadyExistsError(
-            Cat("alias ", alias, " clashes with ", other));
+        return AlreadyExists(Cat("alias ", alias, " clashes with ", other));
       }
     }
     seen.emplace_back(alias);

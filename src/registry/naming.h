@@ -15,6 +15,11 @@ inline constexpr std::string_view kPresetFlag = "knobs_preset";
 inline constexpr std::string_view kExplainFlag = "knobs_explain";
 inline constexpr std::string_view kPrintFlag = "knobs_print";
 
+inline bool IsBuiltinName(std::string_view name) {
+  return name == kFileFlag || name == kPresetFlag || name == kExplainFlag ||
+         name == kPrintFlag;
+}
+
 // True for a built-in flag and for one of Abseil's own.
 bool IsReservedName(std::string_view name);
 

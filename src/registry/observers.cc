@@ -1,22 +1,34 @@
 #include "registry/observers.h"
 
+#include <chrono>
 #include <exception>
 #include <memory>
-#include <thread>
 #include <utility>
 #include <vector>
 
 #include "base/errors.h"
+#include "base/turn.h"
 #include "registry/registry.h"
 
 KNOBS_INTERNAL_BEGIN
 
+// Calls of a function never overlap, and the last one comes after the last
+// change. So a writer that finds a call running leaves its own call to that
+// thread, the caller. A caller that has done one such favour is relieved: the
+// next writer waits to take over, and later writers leave their calls to it.
 struct Observer {
   // This is null once the subscription has ended.
   std::shared_ptr<const ObserverFunction> function
       ABSL_GUARDED_BY(registry_mutex);
-  std::thread::id caller ABSL_GUARDED_BY(registry_mutex);
   bool call_due ABSL_GUARDED_BY(registry_mutex) = false;
+
+  Turn caller;
+  Turn next_caller;
+
+  // These describe the caller's turn.
+  int calls ABSL_GUARDED_BY(registry_mutex) = 0;
+  std::chrono::steady_clock::time_point start ABSL_GUARDED_BY(registry_mutex);
+  std::chrono::microseconds first_call ABSL_GUARDED_BY(registry_mutex) = {};
 };
 
 namespace {
@@ -35,42 +47,73 @@ Observers CopyObservers(absl::Span<const Change> changes) {
   return observers;
 }
 
-// Asks for a call. Returns true if this thread is to make it, and false if the
-// thread that is calling the observer now will.
+// Waits for the running call to end. The callback may be waiting for this very
+// thread in a way that knobs cannot see, so the wait has a deadline.
+bool WaitToTakeOver(Observer& observer)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  constexpr std::chrono::milliseconds kLeastPatience(100);
+  observer.next_caller.Take();
+  const bool is_free =
+      observer.caller.WaitUntilFree(std::chrono::system_clock::now() +
+                                    kLeastPatience + 2 * observer.first_call);
+  observer.next_caller.Release();
+  return is_free;
+}
+
+// Asks for a call. Returns true if this thread is to make it, and false if
+// another thread will.
 bool BecomeCaller(Observer& observer) {
   const MutexLock lock(registry_mutex);
   observer.call_due = true;
-  if (observer.caller != std::thread::id()) return false;
-  observer.caller = std::this_thread::get_id();
+  if (observer.next_caller.taken()) return false;
+  if (observer.caller.taken() &&
+      (observer.calls < 2 || !WaitToTakeOver(observer))) {
+    return false;
+  }
+  observer.caller.Take();
+  observer.calls = 0;
+  observer.start = std::chrono::steady_clock::now();
   return true;
 }
 
-// Returns the function if a call is due. If none is, or if `give_up` is true,
-// this thread stops being the caller.
+// Returns the function if this thread is to call it. If not, or if `give_up` is
+// true, this thread stops being the caller.
 std::shared_ptr<const ObserverFunction> NextCall(Observer& observer,
                                                  bool give_up = false) {
   const MutexLock lock(registry_mutex);
-  if (std::exchange(observer.call_due, false) && observer.function && !give_up)
-    return observer.function;
-  observer.caller = std::thread::id();
-  registry_mutex.WakeAll();
-  return nullptr;
+  if (give_up || !observer.call_due || observer.function == nullptr ||
+      observer.next_caller.taken()) {
+    observer.caller.Release();
+    return nullptr;
+  }
+  observer.call_due = false;
+  if (++observer.calls == 2) {
+    observer.first_call = std::chrono::duration_cast<std::chrono::microseconds>(
+        std::chrono::steady_clock::now() - observer.start);
+  }
+  return observer.function;
 }
 
-absl::Status CallAll(const Observers& observers, const Changes& changes) {
+absl::Status CallAll(absl::Span<const std::shared_ptr<Observer>> observers,
+                     const Changes& changes) {
   if (observers.empty()) return absl::OkStatus();
   Errors errors;
   std::exception_ptr thrown;
-  for (const auto& observer : observers) {
-    if (!BecomeCaller(*observer)) continue;
-    while (const auto function = NextCall(*observer)) {
+  for (; !observers.empty(); observers.remove_prefix(1)) {
+    Observer& observer = *observers.front();
+    if (!BecomeCaller(observer)) continue;
+    while (const auto function = NextCall(observer)) {
 #ifdef __cpp_exceptions
       try {
         errors.Add((*function)(changes));
       } catch (...) {
         // A thread's cancellation has no exception_ptr, and cannot be put off.
+        // The change stands, so the other callbacks must still hear of it.
         if (std::current_exception() == nullptr) {
-          NextCall(*observer, /*give_up=*/true);
+          NextCall(observer, /*give_up=*/true);
+          if (!CommitLock::HeldByThisThread()) {
+            CallAll(observers.subspan(1), changes).IgnoreError();
+          }
           throw;
         }
         if (thrown == nullptr) thrown = std::current_exception();
@@ -99,10 +142,7 @@ Subscription AddObserver(const Entry* entry, ObserverFunction function) {
     const MutexLock lock(registry_mutex);
     GetRegistry().observers.erase(place);
     dropped_after_unlocking.swap(observer->function);
-    while (observer->caller != std::thread::id() &&
-           observer->caller != std::this_thread::get_id()) {
-      registry_mutex.Wait();
-    }
+    observer->caller.WaitUntilFree();
   };
   auto subscription =
       Access::Make<Subscription>(std::shared_ptr<void>(nullptr, end));

@@ -27,9 +27,7 @@ using Changes = absl::InlinedVector<Change, 1>;
 using ObserverFunction = std::function<absl::Status(const Changes&)>;
 
 // Adds a callback on `entry`, or a rule if `entry` is null. A callback is also
-// called now, with no changes. Calls of one function never overlap. If a second
-// thread finds a call running, it leaves its call to the first thread and does
-// not wait.
+// called now, with no changes. Calls of one function never overlap.
 Subscription AddObserver(const Entry* entry, ObserverFunction function);
 
 // Calls every rule, and returns their errors together.

@@ -1,5 +1,6 @@
 #include "registry/proposal.h"
 
+#include "base/errors.h"
 #include "registry/registry.h"
 #include "registry/user_code.h"
 #include "value/format.h"
@@ -12,15 +13,14 @@ struct Draft {
       : entry(&option),
         revision(option.revision()),
         state(option.state()),
-        replaced(option.Winner(state)) {}
+        before(option.Winner(state)) {}
 
   Entry* entry;
   uint32_t revision;  // The entry's revision when its state was copied.
   State state;
-
-  // The winner before the commit. TryInstall also keeps the layer that it
-  // replaces here, so that the layer is not destroyed under the lock.
-  LayerPtr replaced;
+  LayerPtr before;                 // The winner before the commit.
+  const Layer* checked = nullptr;  // The last layer that the commit put.
+  Garbage garbage;
 };
 
 namespace {
@@ -41,12 +41,25 @@ size_t DraftIndexLocked(Entry& entry, Drafts& drafts)
   return entry.draft_index;
 }
 
-absl::Status CheckChange(const Change& change, const State& next,
+// Names whatever has read a latched option.
+std::string ReaderOf(const Entry& latched) {
+  const MutexLock lock(registry_mutex);
+  for (const Entry* entry : GetRegistry().computed) {
+    for (const LayerPtr& input : entry->definition().inputs) {
+      if (&input->entry == &latched)
+        return Cat("the definition of ", entry->name);
+    }
+  }
+  return "the program";
+}
+
+absl::Status CheckChange(const Change& change, const Draft& draft,
                          CommitChecks checks) {
+  const State& next = draft.state;
   const auto& [entry, before, after] = change;
   const Domain& domain = entry->domain();
   if (next.retired) {
-    return absl::FailedPreconditionError(
+    return FailedPrecondition(
         Cat(entry->name, " was retired by a ConfigSaver"));
   }
   // A file or preset may go beneath a bad variable that wins already.
@@ -55,43 +68,54 @@ absl::Status CheckChange(const Change& change, const State& next,
     return checks >= CommitChecks::kReadable ? after->error : absl::OkStatus();
   }
   if (next.latched && !SameValue(next.latched->value, after->value)) {
-    return absl::FailedPreconditionError(
-        Cat(entry->name, ": cannot take ", Display(domain, after->value),
+    return FailedPrecondition(
+        Cat(entry->name, ": cannot take ", DisplayBriefly(domain, after->value),
             " from ", after->origin.ToString(),
-            ": it is a start-up option, and the program has already read ",
-            Display(domain, next.latched->value)));
+            ": it is a start-up option, and ", ReaderOf(*entry),
+            " has already read ", DisplayBriefly(domain, next.latched->value)));
   }
   if (!domain.check || SameValue(before->value, after->value))
     return absl::OkStatus();
   // If a lower layer now wins, it passed the check when it was added. But the
   // check may read options that have changed since, so it runs again.
   const bool was_hidden =
-      next.layers.empty() || entry->CopyState().Find(after->origin) == after;
+      next.layers.empty() ||
+      (after.get() != draft.checked &&
+       entry->CopyState().layers.Find(after->origin) == after);
   return was_hidden ? RunCheck(*after) : absl::OkStatus();
 }
+
+}  // namespace
 
 // Installs the new states, which cannot fail. Returns false, with nothing
 // installed, if another commit changed one of the options since it was copied.
 // Writers hold commit_mutex, so every conflict involves a first reading or a
 // latch. Those happen once for each option, so the retries end.
-bool TryInstall(Drafts& drafts, bool for_reader) {
+bool Proposal::TryInstall(Drafts& drafts, bool for_reader) {
   const MutexLock lock(registry_mutex);
   for (const Draft& draft : drafts) {
     if (draft.entry->revision() != draft.revision) return false;
   }
   if (!for_reader) ++writes;
-  for (auto& [entry, revision, state, replaced] : drafts) {
-    if (state == entry->state()) continue;
+  for (const Load& load : loads_) ++*load.loads;
+  for (Draft& draft : drafts) {
+    Entry* entry = draft.entry;
+    if (draft.state == entry->state()) continue;
     // Raise the version before publishing, so that a thread that reads the new
     // value does not use its old fingerprint.
     if (!for_reader && entry->definition().in_fingerprint)
       ++fingerprint_version;
-    replaced = entry->Install(state);
+    draft.garbage = entry->Install(draft.state);
   }
   return true;
 }
 
-}  // namespace
+void Proposal::WithdrawEverywhere(const Origin& origin) {
+  withdrawn_.push_back(origin);
+  steps_.emplace_back(nullptr).edit = [origin](State& state) {
+    state.layers.Withdraw(origin);
+  };
+}
 
 void Proposal::MakeDrafts(Drafts& drafts) {
   drafts.reserve(steps_.size());
@@ -99,19 +123,25 @@ void Proposal::MakeDrafts(Drafts& drafts) {
     const MutexLock lock(registry_mutex);
     for (const Origin& origin : withdrawn_) {
       for (Entry* entry : GetRegistry().entries) {
-        if (entry->state().retired || !entry->state().Find(origin)) continue;
-        const size_t index = DraftIndexLocked(*entry, drafts);
-        drafts[index].state.Withdraw(origin);
+        const State& state = entry->state();
+        if (!state.retired && state.layers.Find(origin))
+          DraftIndexLocked(*entry, drafts);
       }
     }
-    for (Step& step : steps_)
-      step.draft = DraftIndexLocked(*step.entry, drafts);
+    for (Step& step : steps_) {
+      if (step.entry != nullptr)
+        step.draft = DraftIndexLocked(*step.entry, drafts);
+    }
+    for (const Load& load : loads_) outdated_ |= *load.loads != load.seen;
   }
   for (const auto& [entry, layer, edit, draft] : steps_) {
-    if (layer == nullptr) {
+    if (entry == nullptr) {
+      for (Draft& each : drafts) edit(each.state);
+    } else if (layer == nullptr) {
       edit(drafts[draft].state);
     } else if (const absl::Status status = RunCheck(*layer); status.ok()) {
-      drafts[draft].state.Put(layer);
+      drafts[draft].state.layers.Put(layer);
+      drafts[draft].checked = layer.get();
     } else {
       Fail(status);
     }
@@ -130,13 +160,15 @@ absl::Status Proposal::Commit(CommitChecks checks) {
     // A write from a temporary value's destructor would otherwise take the lock
     // twice.
     const UserCodeScope no_writes(UserCodeScope::Reads::kNormal);
-    const MutexLock lock(commit_mutex);
+    const CommitLock lock;
     MakeDrafts(drafts);
+    if (outdated_) return Error(absl::StatusCode::kAborted, "out of date");
     changes.reserve(drafts.size());
-    for (auto& [entry, revision, state, replaced] : drafts) {
-      changes.push_back({entry, std::move(replaced), entry->Winner(state)});
+    for (Draft& draft : drafts) {
+      changes.push_back({draft.entry, std::move(draft.before),
+                         draft.entry->Winner(draft.state)});
       if (checks != CommitChecks::kNone)
-        Fail(CheckChange(changes.back(), state, checks));
+        Fail(CheckChange(changes.back(), draft, checks));
     }
     if (!errors_.empty()) return errors_.ToStatus();
     if (checks == CommitChecks::kRules) status = RunRules(changes);

@@ -12,6 +12,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "base/errors.h"
+#include "base/variables.h"
 #include "registry/observers.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -34,26 +35,37 @@ class Proposal {
  public:
   // Adds a layer. The commit runs the user's check on it first.
   void Put(LayerPtr layer) {
-    steps_.emplace_back(layer->entry).layer = std::move(layer);
+    steps_.emplace_back(&layer->entry).layer = std::move(layer);
   }
 
   // Adds an edit, `void edit(State&)`, which changes a copy of the option's
   // state. An edit may run the user's code, and may be run more than once. The
   // entry must have its definition.
   void Add(Entry& entry, std::function<void(State&)> edit) {
-    steps_.emplace_back(entry).edit = std::move(edit);
+    steps_.emplace_back(&entry).edit = std::move(edit);
   }
 
   void Reserve(size_t steps) { steps_.reserve(steps_.size() + steps); }
 
-  // Withdraws what a source gave to any option, before the edits run.
-  void WithdrawEverywhere(Origin origin) {
-    withdrawn_.push_back(std::move(origin));
+  // Withdraws what a source gave to any option, in this proposal too.
+  void WithdrawEverywhere(const Origin& origin);
+
+  // For a source that was read before the commit. `loads`, which registry_mutex
+  // guards, counts the commits of that source, and was `seen` before the read.
+  // If another has come in between, what was read may be older than what is in
+  // force. Then this commit fails, and outdated() asks the caller to start
+  // again.
+  void CountLoad(uint64_t& loads, uint64_t seen) {
+    loads_.push_back({&loads, seen});
   }
+  bool outdated() const { return outdated_; }
 
   // Makes the commit fail, unless `error` is OK.
   void Fail(const absl::Status& error) { errors_.Add(error); }
-  const Errors& errors() const { return errors_; }
+  Errors& errors() { return errors_; }
+
+  // Serves the first readings that this proposal needs.
+  Variables& variables() { return variables_; }
 
   // Makes the changes and then calls the callbacks. This is refused inside the
   // user's defaults, parsers, checks and rules.
@@ -67,20 +79,30 @@ class Proposal {
 
  private:
   struct Step {
-    explicit Step(Entry& option) : entry(&option) {}
+    explicit Step(Entry* option) : entry(option) {}
 
-    Entry* entry;
+    Entry* entry;    // Null for an edit of every draft.
     LayerPtr layer;  // Either this or `edit` is set.
     std::function<void(State&)> edit;
     size_t draft = 0;  // The entry's index in the Drafts.
   };
 
+  struct Load {
+    uint64_t* loads;
+    uint64_t seen;
+  };
+
   // Copies the options' states and runs the edits on the copies.
   void MakeDrafts(absl::InlinedVector<Draft, 1>& drafts);
 
+  bool TryInstall(absl::InlinedVector<Draft, 1>& drafts, bool for_reader);
+
   absl::InlinedVector<Step, 1> steps_;
   std::vector<Origin> withdrawn_;
+  std::vector<Load> loads_;
+  bool outdated_ = false;
   Errors errors_;
+  Variables variables_;
 };
 
 // Runs the user's check on a layer whose value is otherwise valid.

@@ -2,8 +2,12 @@
 
 #include <utility>
 
+#include "base/errors.h"
+#include "base/loader.h"
 #include "base/platform.h"
 #include "registry/evaluation.h"
+#include "registry/fork.h"
+#include "registry/macro_text.h"
 #include "registry/naming.h"
 #include "registry/proposal.h"
 #include "registry/registry.h"
@@ -26,30 +30,29 @@ void AddLocked(Entry& entry, const Handle& handle)
   entry.published.AddHandle(handle);
 }
 
-// Returns a macro's arguments without a last comma, and without blanks except
-// in string literals. Neither makes two definitions differ.
-std::string Compact(std::string_view arguments) {
-  std::string out;
-  bool quoted = false;
-  bool escaped = false;
-  for (const char c : arguments) {
-    if (c == '"' && !escaped) quoted = !quoted;
-    escaped = c == '\\' && !escaped;
-    if (quoted || c != ' ') out += c;
-  }
-  return out.substr(0, out.find_last_not_of(',') + 1);
+// Classes from two anonymous namespaces may share a name and nothing else. They
+// are taken to be alike only if the option is written in one header.
+bool MayBeAnotherClass(const Entry& entry, const Type& type, CallSite site) {
+  const auto file_name = [](std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+  };
+  return type.item != entry.type.item && type.item->kind == Kind::kCustom &&
+         IsInAnonymousNamespace(*type.item) &&
+         (site.line != entry.handle.site.line ||
+          file_name(site.file) != file_name(entry.handle.site.file));
 }
 
 // Returns an error unless a KNOBS_OPTION written this way is `entry` again.
 absl::Status CheckSameOption(const Entry& entry, std::string_view name,
-                             const Type& type, std::string_view arguments) {
+                             const Type& type, std::string_view arguments,
+                             CallSite site) {
   const bool same_type = SameType(entry.type, type);
   if (same_type && !entry.made_at_run_time() && entry.name == name &&
-      (entry.handle.arguments == arguments ||
-       Compact(entry.handle.arguments) == Compact(arguments))) {
+      SameArguments(entry.handle.arguments, arguments) &&
+      !MayBeAnotherClass(entry, type, site)) {
     return absl::OkStatus();
   }
-  return absl::AlreadyExistsError(Cat(
+  return AlreadyExists(Cat(
       name, " is defined at ", ToString(entry.handle.site), " too",
       same_type
           ? ""
@@ -61,10 +64,10 @@ absl::Status TryAttach(const Handle& handle) {
   if (handle.entry.load() != nullptr) return absl::OkStatus();
   const std::string_view name = handle.name;
   Entry* entry = GetRegistry().names.Find(name);
-  absl::Status status =
-      entry == nullptr
-          ? CheckNameLocked(name, *handle.type)
-          : CheckSameOption(*entry, name, *handle.type, handle.arguments);
+  absl::Status status = entry == nullptr
+                            ? CheckNameLocked(name, *handle.type)
+                            : CheckSameOption(*entry, name, *handle.type,
+                                              handle.arguments, handle.site);
   if (status.ok()) AddLocked(entry ? *entry : *new Entry(name, handle), handle);
   return status;
 }
@@ -81,16 +84,21 @@ absl::Status TryRegister(std::unique_ptr<Entry> entry, Definition&& given,
   if (invalid.ok()) invalid = RunCheck(*definition.default_layer);
   const FlagHooks* flags = GetRegistry().flag_hooks.load();
   if (flags != nullptr) invalid.Update(flags->check_names(definition));
-  EvaluateAll();  // An option's aliases are unknown until it is evaluated.
+  EvaluateOptionsWithAliases();
 
   const MutexLock lock(registry_mutex);
   absl::Status status = CheckNameLocked(entry->name, entry->type);
   status.Update(CheckAliasesLocked(definition));
   status.Update(invalid);
   const Handle& handle = entry->handle;
-  if (status.ok()) AddLocked(*entry.release(), handle);
+  if (!status.ok()) return status;
+  if (definition.domain.secret) GetRegistry().secrets.push_back(entry.get());
+  AddLocked(*entry.release(), handle);
   return status;
 }
+
+// This is here because every program with an option links this file.
+[[gnu::constructor(101)]] void PrepareForFork() { InstallForkHandlers(); }
 
 void AddFlagsOrDie() {
   const FlagHooks* flags = GetRegistry().flag_hooks.load();
@@ -100,21 +108,22 @@ void AddFlagsOrDie() {
 }  // namespace
 
 Entry& Attach(const Handle& handle) {
-  KeepLoaded(&handle);
   DieUnlessOk(CannotDefine(handle.name, handle.site, TryAttach(handle)));
   return *handle.entry.load();
 }
 
 bool Register(const Handle& handle, const Type& type, const char* arguments,
               const char* file, int line) {
+  // This runs on the thread that is loading the library. Attach may not.
+  KeepLoaded(&handle);
   const Entry& entry = EntryOf(handle);
   if (GetRegistry().names.Find(entry.name) != &entry) {
     Fatal(Cat(entry.name, " at ", file, ":", line,
               " belongs to another static copy of knobs; link a shared knobs"));
   }
-  DieUnlessOk(
-      CannotDefine(entry.name, {file, line},
-                   CheckSameOption(entry, entry.name, type, arguments)));
+  DieUnlessOk(CannotDefine(
+      entry.name, {file, line},
+      CheckSameOption(entry, entry.name, type, arguments, {file, line})));
   AddFlagsOrDie();
   return true;
 }

@@ -1,10 +1,20 @@
 #include "registry/registry.h"
 
+#include "base/platform.h"
+
 KNOBS_INTERNAL_BEGIN
 
 Registry& GetRegistry() {
   static auto* const registry = new Registry;
   return *registry;
+}
+
+void WarnOnce(const std::string& message) {
+  {
+    const MutexLock lock(registry_mutex);
+    if (!GetRegistry().warnings.insert(message).second) return;
+  }
+  Warn(message);
 }
 
 void AssignNamesLocked(const Entry& entry, Entry* owner) {

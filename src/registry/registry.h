@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -37,14 +38,24 @@ struct Registry {
   // Entries below this index have had their definitions evaluated.
   size_t evaluated ABSL_GUARDED_BY(registry_mutex) = 0;
 
+  // Entries below this index have no aliases that are still unknown.
+  size_t aliases_known ABSL_GUARDED_BY(registry_mutex) = 0;
+
+  // The secret options, and the options whose definitions read other options.
+  std::vector<Entry*> secrets ABSL_GUARDED_BY(registry_mutex);
+  std::vector<Entry*> computed ABSL_GUARDED_BY(registry_mutex);
+
   // Callbacks under their option, and rules under null, oldest first.
   std::multimap<const Entry*, std::shared_ptr<Observer>> observers
       ABSL_GUARDED_BY(registry_mutex);
 
   Presets presets ABSL_GUARDED_BY(registry_mutex);
 
-  // The variables that have drawn a warning.
-  std::set<std::string> misspelt_variables ABSL_GUARDED_BY(registry_mutex);
+  // How often each path has been loaded.
+  std::map<std::string, uint64_t> file_loads ABSL_GUARDED_BY(registry_mutex);
+
+  // What WarnOnce has printed.
+  std::set<std::string> warnings ABSL_GUARDED_BY(registry_mutex);
 
   // This is null until RegisterAbslFlags is called.
   std::atomic<const FlagHooks*> flag_hooks{nullptr};
@@ -56,6 +67,8 @@ struct Registry {
 // The registry is never destroyed, so it serves static destructors, and threads
 // that are still running at exit.
 Registry& GetRegistry();
+
+void WarnOnce(const std::string& message) ABSL_LOCKS_EXCLUDED(registry_mutex);
 
 // Gives the option's name, and its aliases if they are known, to `owner`, which
 // is the option or null.

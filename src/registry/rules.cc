@@ -25,7 +25,7 @@ std::string DescribeChanges(const Changes& changes) {
     if (SameValue(layer.value, change.before->value)) continue;
     if (shown == kMaxShown) return text + ", ...";
     text += Cat(shown++ == 0 ? " with " : ", ", layer.entry.name, " = ",
-                Display(layer.entry.domain(), layer.value), " from ",
+                DisplayBriefly(layer.entry.domain(), layer.value), " from ",
                 layer.origin.ToString());
   }
   return text;
@@ -34,12 +34,12 @@ std::string DescribeChanges(const Changes& changes) {
 absl::Status RunRule(std::string_view name, const Rule& rule,
                      const Changes& changes) {
   std::vector<LayerPtr> proposed;
-  ValuesUnderTest values;
+  std::vector<ValueUnderTest> values;
   for (const Change& change : changes) {
     const LayerPtr& layer = change.after;
     if (!layer->error.ok()) continue;
     proposed.push_back(layer);
-    values.emplace_back(&layer->entry.domain(), &layer->value);
+    values.push_back({layer->entry.domain(), layer->value});
   }
   const Scope no_overrides;
   const UserCodeScope scope;
@@ -56,7 +56,7 @@ absl::Status RunRule(std::string_view name, const Rule& rule,
 absl::StatusOr<Subscription> AddRule(std::string_view name, Rule rule) {
   absl::Status status = UserCodeScope::CheckMayWrite();
   if (!status.ok()) return status;
-  const MutexLock lock(commit_mutex);
+  const CommitLock lock;
   status = RunRule(name, rule, {});
   if (!status.ok()) return status;
   return AddObserver(nullptr, [name = std::string(name),

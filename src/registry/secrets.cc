@@ -1,52 +1,78 @@
 #include "registry/secrets.h"
 
 #include <string>
+#include <utility>
+#include <vector>
 
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
-#include "base/containers.h"
+#include "base/errors.h"
 #include "registry/registry.h"
+#include "registry/user_code.h"
 #include "thread/override_stack.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// A shorter secret could match by chance, which would both garble the message
-// and reveal the secret.
-constexpr size_t kShortestHidden = 6;
+// A shorter secret may be in a message by chance, and replacing it there would
+// reveal it. So a short secret counts only if the user's code was given it or
+// read it, and then the whole message goes.
+constexpr size_t kShortestReplaced = 6;
 
-using Replacements = std::vector<std::pair<std::string, std::string>>;
+struct Secrets {
+  void Add(const Domain& domain, const Value& value, bool was_seen) {
+    if (!domain.secret) return;
+    std::string text = ToText(domain, value);
+    if (!text.empty() && (was_seen || text.size() >= kShortestReplaced) &&
+        absl::StrContains(message, text)) {
+      if (text.size() < kShortestReplaced) shows_short_secret = true;
+      replacements.emplace_back(std::move(text), kSecretText);
+    }
+    for (ItemReader items(value); const Value* item = items.Next();) {
+      Add(domain, *item, was_seen);
+    }
+  }
 
-void AddSecret(const Domain& domain, const Value& value, Replacements& out) {
-  if (!domain.secret) return;
-  out.emplace_back(ToText(domain, value), kSecretText);
-  for (const Value& item : value.items) AddSecret(domain, item, out);
+  absl::string_view message;
+  std::vector<std::pair<std::string, std::string>> replacements{};
+  bool shows_short_secret = false;
+};
+
+bool WasRead(const Domain& domain) {
+  const auto noted = UserCodeScope::Innermost()->noted();
+  return noted.size() == UserCodeScope::kMostNoted ||
+         absl::c_any_of(noted, [&](const Entry* entry) {
+           return entry->name == domain.name;
+         });
 }
 
 }  // namespace
 
 absl::Status HideSecrets(const absl::Status& error,
-                         const ValuesUnderTest& values) {
+                         absl::Span<const ValueUnderTest> values) {
   auto in_force = VisibleOverrides();
   {
     const MutexLock lock(registry_mutex);
-    for (const Entry* entry : GetRegistry().entries) {
-      if (entry->has_definition() && entry->domain().secret) {
-        in_force.push_back(entry->Winner(entry->state()));
-      }
+    for (const Entry* entry : GetRegistry().secrets) {
+      in_force.push_back(entry->Winner(entry->state()));
     }
   }
-  Replacements secrets;
+  Secrets secrets = {error.message()};
   for (const LayerPtr& layer : in_force) {
-    AddSecret(layer->entry.domain(), layer->value, secrets);
+    const Domain& domain = layer->entry.domain();
+    secrets.Add(domain, layer->value, WasRead(domain));
   }
-  EraseIf(secrets, [](const auto& secret) {
-    return secret.first.size() < kShortestHidden;
-  });
-  for (const auto& [domain, value] : values)
-    AddSecret(*domain, *value, secrets);
-  return {error.code(),
-          Printable(absl::StrReplaceAll(error.message(), secrets))};
+  for (const auto& [domain, value] : values) {
+    secrets.Add(domain, value, WasRead(domain));
+  }
+  if (secrets.shows_short_secret) {
+    return Reword(error, "the reason is hidden, because it may show a secret");
+  }
+  const std::string hidden =
+      absl::StrReplaceAll(error.message(), secrets.replacements);
+  return Reword(error, Printable(Shorten(hidden, kMessageBytes)));
 }
 
 KNOBS_INTERNAL_END

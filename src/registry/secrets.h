@@ -1,20 +1,22 @@
-// Keeps secrets out of the errors that the user's checks and rules return.
+// Makes the errors that the user's checks and rules return safe to show.
 
 #pragma once
 
-#include <utility>
-#include <vector>
-
 #include "absl/status/status.h"
-#include "knobs/internal/domain.h"
+#include "absl/types/span.h"
+#include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN
 
-using ValuesUnderTest = std::vector<std::pair<const Domain*, const Value*>>;
+struct ValueUnderTest {
+  const Domain& domain;
+  const Value& value;
+};
 
-// Makes the error's message printable, and replaces the text of each secret in
-// it: those in force on this thread, and those among `values`.
+// Makes the error's message printable and short, and takes out of it each
+// secret that is in force on this thread or is among `values`. Call this in the
+// UserCodeScope that the check or rule ran in.
 absl::Status HideSecrets(const absl::Status& error,
-                         const ValuesUnderTest& values);
+                         absl::Span<const ValueUnderTest> values);
 
 KNOBS_INTERNAL_END

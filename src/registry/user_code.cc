@@ -1,26 +1,43 @@
 #include "registry/user_code.h"
 
-#include <utility>
+#include "absl/algorithm/container.h"
+#include "base/errors.h"
+#include "knobs/internal/thread_state.h"
 
 KNOBS_INTERNAL_BEGIN
 
 static thread_local UserCodeScope* innermost = nullptr;
 
-UserCodeScope::UserCodeScope(Reads reads)
-    : reads_(reads), outer_(std::exchange(innermost, this)) {}
+UserCodeScope::UserCodeScope(Reads reads) : reads_(reads), outer_(innermost) {
+  SignalFence();
+  innermost = this;
+}
 
-UserCodeScope::~UserCodeScope() { innermost = outer_; }
+UserCodeScope::~UserCodeScope() {
+  innermost = outer_;
+  SignalFence();
+}
 
 absl::Status UserCodeScope::CheckMayWrite() {
   if (innermost == nullptr) return absl::OkStatus();
-  return absl::FailedPreconditionError(
+  return FailedPrecondition(
       "a default, parser, check or rule may read options, but not change them");
 }
 
-UserCodeScope* UserCodeScope::Tentative() {
-  return innermost != nullptr && innermost->reads_ == Reads::kTentative
-             ? innermost
-             : nullptr;
+UserCodeScope* UserCodeScope::Innermost() { return innermost; }
+
+void UserCodeScope::NoteRead(Entry& entry) {
+  if (innermost == nullptr || !(IsForDefault() || entry.domain().secret))
+    return;
+  const absl::Span<Entry* const> noted = innermost->noted();
+  if (noted.size() == kMostNoted || absl::c_linear_search(noted, &entry))
+    return;
+  // A signal handler's note may overwrite this one, so the last line looks
+  // again.
+  innermost->noted_[noted.size()] = &entry;
+  SignalFence();
+  innermost->count_ = noted.size() + 1;
+  NoteRead(entry);
 }
 
 absl::StatusOr<Value> ValidateOption(const Domain& domain, const Input& input,

@@ -1,19 +1,22 @@
 #include "knobs/info.h"
 
-#include "sources/environment.h"
+#include <utility>
+
+#include "sources/first_reading.h"
 #include "thread/override_stack.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
 
-OptionInfo InfoOf(const Entry& entry) {
+OptionInfo InfoOf(Entry& entry) {
+  const LayerPtr default_layer = CurrentDefault(entry);
   const Definition& definition = entry.definition();
   const Domain& domain = definition.domain;
   OptionInfo info;
   info.name = entry.name;
   info.type = TypeName(entry.type);
   info.help = definition.help;
-  info.default_value = PublicText(domain, definition.default_layer->value);
+  info.default_value = PublicText(domain, default_layer->value);
   if (domain.min) info.min = ToText(domain, *domain.min);
   if (domain.max) info.max = ToText(domain, *domain.max);
   for (const Choice& choice : domain.choices)
@@ -32,8 +35,9 @@ Explanation Explain(Entry& entry) {
   ReadEnvironmentOnce(entry);
   const State state = entry.CopyState();
   auto layers = VisibleOverrides(&entry);
-  layers.insert(layers.end(), state.layers.rbegin(), state.layers.rend());
-  if (state.Find({kFromDefault}) == nullptr) {
+  for (LayerPtr& layer : state.layers.ToVector())
+    layers.push_back(std::move(layer));
+  if (state.layers.Find({kFromDefault}) == nullptr) {
     layers.push_back(entry.definition().default_layer);
   }
   std::vector<Explanation::Layer> shown;

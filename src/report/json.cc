@@ -4,10 +4,14 @@
 #include <cstdint>
 #include <utility>
 
+#include "absl/strings/str_join.h"
+#include "base/errors.h"
 #include "nlohmann/json.hpp"
+#include "sources/first_reading.h"
 #include "value/format.h"
 #include "value/parse.h"
 #include "value/type.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -49,8 +53,8 @@ Json ToJson(const Domain& domain, const Value& value) {
       return FloatToJson(domain, value);
     case Kind::kList: {
       Json list = Json::array();
-      for (const Value& item : value.items) {
-        list.push_back(ToJson(domain, item));
+      for (ItemReader items(value); const Value* item = items.Next();) {
+        list.push_back(ToJson(domain, *item));
       }
       return list;
     }
@@ -63,6 +67,20 @@ void AllowType(Json& schema, const char* type) {
   Json& types = schema["type"];
   if (types.is_string()) types = Json::array({types});
   types.push_back(type);
+}
+
+// JSON has no such numbers, so a file gives them as strings.
+void AllowNonFinite(const Domain& domain, Json& schema) {
+  Domain bounds = {&kType<double>};
+  bounds.min = domain.min;
+  bounds.max = domain.max;
+  std::vector<std::string> allowed;
+  for (const char* text : {"nan", "inf", "-inf"}) {
+    if (Validate(bounds, Input::Text(text)).ok()) allowed.emplace_back(text);
+  }
+  if (allowed.empty()) return;
+  AllowType(schema, "string");
+  schema["pattern"] = Cat("^(", absl::StrJoin(allowed, "|"), ")$");
 }
 
 Json ItemSchema(const Domain& domain) {
@@ -83,18 +101,15 @@ Json ItemSchema(const Domain& domain) {
       schema[keyword] = ToJson(domain, *bound);
     }
   }
-  if (type.kind == Kind::kFloat &&
-      !(schema.contains("minimum") && schema.contains("maximum"))) {
-    AllowType(schema, "string");
-    schema["pattern"] = "^(nan|-?inf)$";
-  }
+  if (type.kind == Kind::kFloat) AllowNonFinite(domain, schema);
   for (const Choice& choice : domain.choices) {
     schema["enum"].push_back(choice.name);
   }
   return schema;
 }
 
-Json OptionSchema(const Entry& entry) {
+Json OptionSchema(Entry& entry) {
+  const LayerPtr default_layer = CurrentDefault(entry);
   const Domain& domain = entry.domain();
   Json schema = ItemSchema(domain);
   if (IsList(entry.type)) schema = {{"type", "array"}, {"items", schema}};
@@ -105,7 +120,7 @@ Json OptionSchema(const Entry& entry) {
   schema["description"] = entry.definition().help;
   if (!entry.definition().deprecated.empty()) schema["deprecated"] = true;
   if (!domain.secret) {
-    schema["default"] = ToJson(domain, entry.definition().default_layer->value);
+    schema["default"] = ToJson(domain, default_layer->value);
   }
   return schema;
 }
@@ -120,7 +135,7 @@ absl::StatusOr<std::string> JsonValues(const std::vector<LayerPtr>& winners) {
     if (!layer->error.ok()) return layer->error;
     Json value = ToJson(domain, layer->value);
     if ((value.is_string() || value.is_array()) && !IsUtf8(value)) {
-      return absl::InvalidArgumentError(
+      return InvalidArgument(
           Cat(domain.name, ": JSON cannot hold the value from ",
               layer->origin.ToString(), ", which is not UTF-8"));
     }
@@ -131,7 +146,7 @@ absl::StatusOr<std::string> JsonValues(const std::vector<LayerPtr>& winners) {
 
 std::string JsonSchema(const std::vector<Entry*>& entries) {
   Json properties = {{"$schema", {{"type", "string"}}}};
-  for (const Entry* entry : entries) {
+  for (Entry* entry : entries) {
     Json schema = properties[entry->name] = OptionSchema(*entry);
     schema["description"] = Cat("An old name of ", entry->name, ".");
     schema["deprecated"] = true;

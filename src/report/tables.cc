@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <string_view>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
+#include "report/markdown.h"
+#include "sources/first_reading.h"
 #include "value/format.h"
 #include "value/type.h"
 
@@ -48,25 +48,6 @@ Line LineFor(const Layer& winner) {
   return line;
 }
 
-std::string Markdown(std::string_view raw) {
-  const std::string text =
-      Printable(absl::StrReplaceAll(ToAbsl(raw), {{"\r\n", " "}, {"\n", " "}}));
-  const auto in_word = [&](size_t i) {
-    return i < text.size() &&
-           absl::ascii_isalnum(static_cast<unsigned char>(text[i]));
-  };
-  std::string out;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    const bool markup =
-        std::string_view("\\`*[]|~$").find(c) != std::string_view::npos ||
-        (c == '_' && !(in_word(i - 1) && in_word(i + 1)));
-    out += Cat(markup ? "\\" : "", text.substr(i, 1));
-  }
-  return absl::StrReplaceAll(out,
-                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
-}
-
 }  // namespace
 
 std::string TextTable(const std::vector<LayerPtr>& winners) {
@@ -92,7 +73,8 @@ std::string MarkdownTable(const std::vector<Entry*>& entries) {
   std::string table =
       "| Option | Type | Default | Variable | Description |\n"
       "|---|---|---|---|---|\n";
-  for (const Entry* entry : entries) {
+  for (Entry* entry : entries) {
+    const LayerPtr default_layer = CurrentDefault(*entry);
     const Definition& definition = entry->definition();
     const std::vector<std::string>& variables = definition.variables;
     std::string help = definition.help;
@@ -102,11 +84,11 @@ std::string MarkdownTable(const std::vector<Entry*>& entries) {
     if (!definition.deprecated.empty()) {
       help += Cat(" Deprecated: ", definition.deprecated);
     }
-    table += Cat(
-        "| `", entry->name, "` | ", Markdown(Summary(definition.domain)), " | ",
-        Markdown(Display(definition.domain, definition.default_layer->value)),
-        " | ", variables.empty() ? "" : Markdown(variables.front()), " | ",
-        Markdown(help), " |\n");
+    table +=
+        Cat("| `", entry->name, "` | ", Markdown(Summary(definition.domain)),
+            " | ", Markdown(Display(definition.domain, default_layer->value)),
+            " | ", variables.empty() ? "" : Markdown(variables.front()), " | ",
+            Markdown(help), " |\n");
   }
   return table;
 }

@@ -1,15 +1,18 @@
 #include "sources/config_file.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "base/errors.h"
 #include "base/file_io.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
+#include "registry/registry.h"
 #include "registry/user_code.h"
 #include "sources/formats/json_reader.h"
 #include "sources/values.h"
@@ -18,8 +21,6 @@
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-constexpr size_t kMaxBytes = size_t{16} << 20U;
 
 // True if a JSON string is to be parsed, as a flag's text is. Otherwise the
 // string is the value itself: its blanks are kept, and "" is not an empty
@@ -40,13 +41,18 @@ Input InputFor(const Domain& domain, Value& value) {
       (IsList(*domain.type) || StringIsText(domain))) {
     return Input::Text(value.text);
   }
-  for (Value& item : value.items) {
-    if (item.kind != Kind::kString || !StringIsText(domain)) continue;
-    const UserCodeScope scope;
-    absl::StatusOr<Value> parsed = ParseItem(domain, Trim(item.text));
+  if (value.kind != Kind::kList || !StringIsText(domain))
+    return Input::Of(value);
+  const UserCodeScope scope;
+  Value list = Value::List();
+  for (ItemReader items(value); const Value* item = items.Next();) {
     // An item that does not parse stays a string, which ProposeValue refuses.
-    if (parsed.ok()) item = *std::move(parsed);
+    const absl::StatusOr<Value> parsed =
+        item->kind == Kind::kString ? ParseItem(domain, Trim(item->text))
+                                    : *item;
+    list.Append(parsed.ok() ? *parsed : *item);
   }
+  value = std::move(list);
   return Input::Of(value);
 }
 
@@ -68,10 +74,62 @@ Origin OriginOf(const std::filesystem::path& path) {
   return {kFromFile, plain.string()};
 }
 
-absl::StatusOr<std::vector<Member>> ReadMembers(const std::string& path) {
-  const absl::StatusOr<std::string> text = ReadFile(path, kMaxBytes);
-  if (!text.ok()) return text.status();
-  return ReadJsonObject(*text);
+// Proposes each member of one file.
+class Loader final : public MemberSink {
+ public:
+  Loader(const Origin& origin, bool ignore_unknown, Proposal& proposal)
+      : origin_(origin), ignore_unknown_(ignore_unknown), proposal_(proposal) {}
+
+  bool Wants(const std::string& key) override {
+    if (key == "$schema") return false;
+    entry_ = FindEntry(key, Case::kAny);
+    return entry_ != nullptr || !ignore_unknown_;
+  }
+
+  void Take(Member& member) override {
+    if (member.nested != nullptr) {
+      return Refuse(member, Cat("holds ", member.nested,
+                                "; the file is one flat object"));
+    }
+    if (entry_ == nullptr) return RefuseUnknown(member.key, origin_, proposal_);
+    if (entry_->id >= seen_.size()) seen_.resize(2 * entry_->id + 1);
+    if (seen_[entry_->id]) {
+      return Refuse(member,
+                    Cat("is a duplicate: ", entry_->name, " is given twice"));
+    }
+    seen_[entry_->id] = true;
+    WarnIfAlias(*entry_, member.key);
+    ProposeValue(*entry_, InputFor(entry_->domain(), member.value),
+                 Origin(origin_), proposal_);
+  }
+
+ private:
+  void Refuse(const Member& member, const std::string& why) {
+    proposal_.Fail(InvalidArgument(
+        Cat(origin_.ToString(), ": key ", QuoteName(member.key), " ", why)));
+  }
+
+  const Origin& origin_;
+  const bool ignore_unknown_;
+  Proposal& proposal_;
+  Entry* entry_ = nullptr;  // The option of the last key.
+  std::vector<bool> seen_;  // By entry id.
+};
+
+uint64_t LoadsSoFar(const Origin& origin) {
+  const MutexLock lock(registry_mutex);
+  const auto found = GetRegistry().file_loads.find(origin.name);
+  return found != GetRegistry().file_loads.end() ? found->second : 0;
+}
+
+// Makes `proposal` replace what the path gave before. A new path gave nothing,
+// which saves a search through every other file's layers.
+void ReplaceEarlierLoads(const Origin& origin, uint64_t seen,
+                         Proposal& proposal) {
+  const MutexLock lock(registry_mutex);
+  const auto [loads, is_new] = GetRegistry().file_loads.emplace(origin.name, 0);
+  if (!is_new) proposal.WithdrawEverywhere(origin);
+  proposal.CountLoad(loads->second, seen);
 }
 
 }  // namespace
@@ -79,40 +137,22 @@ absl::StatusOr<std::vector<Member>> ReadMembers(const std::string& path) {
 void ProposeFile(const std::filesystem::path& path, bool ignore_unknown,
                  Proposal& proposal) {
   if (path.empty()) {
-    return proposal.Fail(absl::InvalidArgumentError("a file's path is empty"));
+    return proposal.Fail(InvalidArgument("a file's path is empty"));
   }
   const Origin origin = OriginOf(path);
-  absl::StatusOr<std::vector<Member>> members = ReadMembers(path.string());
-  if (!members.ok()) {
-    return proposal.Fail(About(origin.ToString(), members.status()));
-  }
-  const auto refuse = [&](const std::string& key, const std::string& why) {
-    proposal.Fail(absl::InvalidArgumentError(
-        Cat(origin.ToString(), ": key ", QuoteName(key), " ", why)));
-  };
+  const uint64_t seen = LoadsSoFar(origin);
+  const absl::StatusOr<std::string> text =
+      ReadFile(path.string(), kMaxFileBytes);
+  if (!text.ok()) return proposal.Fail(About(origin.ToString(), text.status()));
 
-  proposal.WithdrawEverywhere(origin);
-  proposal.Reserve(members->size());
-  std::vector<bool> seen;  // By entry id.
-  for (auto& [key, value, nested] : *members) {
-    Entry* entry = FindEntry(key, Case::kAny);
-    if (entry == nullptr && (ignore_unknown || key == "$schema")) continue;
-    if (entry != nullptr && entry->id >= seen.size())
-      seen.resize(2 * entry->id + 1);
-    if (nested != nullptr) {
-      refuse(key, Cat("holds ", nested, "; the file is one flat object"));
-    } else if (entry == nullptr) {
-      ProposeValue(key, Input::Of(value), Origin(origin),
-                   proposal);  // This fails.
-    } else if (!seen[entry->id]) {
-      seen[entry->id] = true;
-      WarnIfAlias(*entry, key);
-      ProposeValue(*entry, InputFor(entry->domain(), value), Origin(origin),
-                   proposal);
-    } else {
-      refuse(key, Cat("is a duplicate: ", entry->name, " is given twice"));
-    }
-  }
+  ReplaceEarlierLoads(origin, seen, proposal);
+  Errors earlier = proposal.errors();
+  Loader loader(origin, ignore_unknown, proposal);
+  const absl::Status syntax = ReadJsonObject(*text, loader);
+  if (syntax.ok()) return;
+  // The members of a malformed file may not be what its writer meant.
+  proposal.errors() = std::move(earlier);
+  proposal.Fail(About(origin.ToString(), syntax));
 }
 
 KNOBS_INTERNAL_END

@@ -8,7 +8,8 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// Proposes the file's values, in place of what the same path gave before.
+// Proposes the file's values, in place of what the same path gave before. If
+// the proposal is outdated after its commit, make a new one.
 void ProposeFile(const std::filesystem::path& path, bool ignore_unknown,
                  Proposal& proposal);
 

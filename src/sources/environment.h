@@ -2,29 +2,30 @@
 
 #pragma once
 
-#include <vector>
+#include <cstdint>
 
 #include "absl/types/span.h"
+#include "base/variables.h"
 #include "registry/proposal.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// Evaluates the option's definition and reads its variable, unless that is
-// done. Until this returns, the option's own parser and check read it as if it
-// had no variable.
-void ReadEnvironmentOnce(Entry& entry);
+// Returns a layer for the first of the option's variables that is set, or null.
+LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables);
 
-// Calls ReadEnvironmentOnce, and returns the options' process-wide values at
-// one instant.
-std::vector<LayerPtr> GlobalWinners(absl::Span<Entry* const> entries);
+// Returns a layer that stands for `error`.
+LayerPtr ErrorLayer(Entry& entry, Origin origin, absl::Status error);
+
+enum class Reload : uint8_t {
+  // Rules are checked, and no bad variable may win. Defaults go on seeing the
+  // first reading, unless that was of a bad variable.
+  kWhileRunning,
+
+  // For ScopedEnv. The new reading takes the place of the first.
+  kAsAtStartUp,
+};
 
 // Reads these options' variables again, in one commit.
-absl::Status ReloadEnvironment(absl::Span<Entry* const> entries,
-                               CommitChecks checks);
-
-// Commits `proposal`, but fails on every bad variable, even a hidden one, and
-// on every default that its check refuses and no other layer hides. This also
-// warns of variables that are one slip from an option's.
-absl::Status CommitAtStartUp(Proposal& proposal);
+absl::Status ReloadEnvironment(absl::Span<Entry* const> entries, Reload reload);
 
 KNOBS_INTERNAL_END

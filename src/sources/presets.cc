@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "base/errors.h"
 #include "registry/registry.h"
 #include "registry/user_code.h"
 #include "sources/values.h"
@@ -19,8 +20,8 @@ absl::StatusOr<Preset> FindPreset(std::string_view name) {
   for (const auto& [other, preset] : presets) {
     known += Cat(known.empty() ? "the presets are " : ", ", Printable(other));
   }
-  return absl::NotFoundError(Cat("unknown preset ", QuoteName(name), "; ",
-                                 known.empty() ? "none is defined" : known));
+  return NotFound(Cat("unknown preset ", QuoteName(name), "; ",
+                      known.empty() ? "none is defined" : known));
 }
 
 }  // namespace
@@ -28,17 +29,17 @@ absl::StatusOr<Preset> FindPreset(std::string_view name) {
 absl::Status AddPreset(std::string_view name, Preset preset) {
   absl::Status status = UserCodeScope::CheckMayWrite();
   if (!status.ok()) return status;
-  if (name.empty()) return absl::InvalidArgumentError("a preset needs a name");
+  if (name.empty()) return InvalidArgument("a preset needs a name");
   const MutexLock lock(registry_mutex);
   if (GetRegistry().presets.emplace(name, std::move(preset)).second)
     return status;
-  return absl::AlreadyExistsError(
-      Cat("preset ", QuoteName(name), " is already defined"));
+  return AlreadyExists(Cat("preset ", QuoteName(name), " is already defined"));
 }
 
 void ProposePreset(std::string_view name, Proposal& proposal) {
   const absl::StatusOr<Preset> preset = FindPreset(name);
   if (!preset.ok()) return proposal.Fail(preset.status());
+  proposal.WithdrawEverywhere({kFromPreset, std::string(name)});
   for (const auto& [option, text] : preset->values) {
     ProposeValue(option, Input::Text(text), {kFromPreset, std::string(name)},
                  proposal);

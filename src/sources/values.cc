@@ -2,16 +2,25 @@
 
 #include <utility>
 
+#include "base/errors.h"
+#include "registry/evaluation.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
 #include "registry/user_code.h"
-#include "sources/environment.h"
+#include "sources/first_reading.h"
 
 KNOBS_INTERNAL_BEGIN
 
 void ProposeValue(Entry& entry, const Input& input, Origin&& origin,
                   Proposal& proposal) {
-  ReadEnvironmentOnce(entry);
+  ReadEnvironmentOnce(entry, proposal.variables());
+  // A default that reads a kStartup option latches it. Whether a file may
+  // change the option must not depend on whether that has happened yet.
+  if (entry.definition().mutability == Mutability::kStartup &&
+      origin.kind.source != Source::kCode &&
+      origin.kind.source != Source::kDefault) {
+    EvaluateAll();
+  }
   absl::StatusOr<Value> value =
       ValidateOption(entry.domain(), input, origin, UserCheck::kSkip);
   if (!value.ok()) return proposal.Fail(value.status());
@@ -27,14 +36,18 @@ void ProposeValue(Entry& entry, const Input& input, Origin&& origin,
 
 void ProposeValue(std::string_view name, const Input& input, Origin&& origin,
                   Proposal& proposal) {
+  Entry* entry = FindEntry(name);
+  if (entry == nullptr) return RefuseUnknown(name, origin, proposal);
+  WarnIfAlias(*entry, name);
+  ProposeValue(*entry, input, std::move(origin), proposal);
+}
+
+void RefuseUnknown(std::string_view name, const Origin& origin,
+                   Proposal& proposal) {
   // Past the limit on errors, a suggestion would be made only to be dropped.
-  const absl::StatusOr<Entry*> entry =
-      proposal.errors().full() && FindEntry(name) == nullptr
-          ? absl::NotFoundError("")
-          : UseEntry(name);
-  if (!entry.ok())
-    return proposal.Fail(About(origin.ToString(), entry.status()));
-  ProposeValue(**entry, input, std::move(origin), proposal);
+  proposal.Fail(proposal.errors().full()
+                    ? NotFound("")
+                    : About(origin.ToString(), NoSuchOption(name)));
 }
 
 KNOBS_INTERNAL_END

@@ -14,7 +14,10 @@ void ProposeValue(Entry& entry, const Input& input, Origin&& origin,
 void ProposeValue(std::string_view name, const Input& input, Origin&& origin,
                   Proposal& proposal);
 
-// The site is copied, because a plugin that set a value may be unloaded.
-inline Origin CodeAt(CallSite site) { return {kFromCode, ToString(site)}; }
+// Makes the commit fail, because no option has this name.
+void RefuseUnknown(std::string_view name, const Origin& origin,
+                   Proposal& proposal);
+
+inline Origin CodeAt(CallSite site) { return OriginAt(kFromCode, site); }
 
 KNOBS_INTERNAL_END

@@ -21,7 +21,10 @@ thread_local ReadCache* read_cache = nullptr;
 // function is called again.
 void FreeReadCache() {
   const std::unique_ptr<ReadCache> freed(std::exchange(read_cache, nullptr));
-  this_thread = {this_thread.top};
+  this_thread.slot_count = 0;
+  SignalFence();
+  this_thread.first_cached = 0;
+  this_thread.fingerprint_version = 0;
   for (const SlotCache& slot : freed->slots) {
     if (slot.lease != nullptr) slot.lease->Disown();
     if (slot.spare != nullptr) slot.spare->Disown();
@@ -31,7 +34,7 @@ void FreeReadCache() {
 ReadCache& GetReadCache() {
   if (read_cache == nullptr) {
     read_cache = new ReadCache;
-    AtThreadExit(&FreeReadCache);
+    AtThreadExit<&FreeReadCache>();
   }
   return *read_cache;
 }
@@ -56,12 +59,16 @@ void GrowTables(uint32_t slot) {
   constexpr uint32_t kFewestSlots = 32;
   // Unused ends keep other threads' data off the tables' cache lines.
   constexpr size_t kPadding = kCacheLine / sizeof(Shortcut);
-  const uint32_t count = std::max(kFewestSlots, absl::bit_ceil(slot + 1));
+  const uint32_t count = std::max(
+      kFewestSlots, absl::bit_ceil((slot | last_scalar_slot.load()) + 1));
   ReadCache& cache = GetReadCache();
+  this_thread.slot_count = 0;  // A signal handler must not use a moving table.
+  SignalFence();
   cache.shortcuts.resize(count + 2 * kPadding);
   cache.slots.resize(count + 2 * kPadding);
   this_thread.shortcuts = cache.shortcuts.data() + kPadding;
   this_thread.slots = cache.slots.data() + kPadding;
+  SignalFence();
   this_thread.slot_count = count;
 }
 

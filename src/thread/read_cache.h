@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/base/attributes.h"
 #include "knobs/internal/lease.h"
 #include "option/entry.h"
 
@@ -26,20 +25,23 @@ struct FingerprintCache {
 };
 FingerprintCache& GetFingerprintCache();
 
-ABSL_ATTRIBUTE_NOINLINE void GrowTables(uint32_t slot);
-
-// Returns this thread's Slot, after growing the tables to reach it.
+// Returns this thread's SlotCache, after growing the tables to reach it.
 inline SlotCache& ReachSlot(uint32_t slot) {
-  if (ABSL_PREDICT_FALSE(slot >= this_thread.slot_count)) GrowTables(slot);
+  if (ABSL_PREDICT_FALSE(!TablesReach(slot))) GrowTables(slot);
   return this_thread.slots[slot];
 }
 
 // The shortcut lasts until this thread's overrides of the option may change.
+// This is async-signal-safe, and so does nothing if the tables are too small.
 inline void SetShortcut(uint32_t slot, const void* shortcut) {
-  uint32_t& next = ReachSlot(slot).next_cached;
-  this_thread.shortcuts[slot] = const_cast<Shortcut>(shortcut);
+  ThreadState& thread = this_thread;
+  if (slot >= thread.slot_count || thread.editing) return;
+  thread.BeginEdit();
+  thread.shortcuts[slot] = const_cast<Shortcut>(shortcut);
+  uint32_t& next = thread.slots[slot].next_cached;
   if (ABSL_PREDICT_TRUE(next == kNoSlot))
-    next = std::exchange(this_thread.first_cached, slot);
+    next = std::exchange(thread.first_cached, slot);
+  thread.EndEdit();
 }
 
 // Adds a view to this thread's lease on a value, and returns the lease. The

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/errors.h"
 #include "base/text.h"
 #include "value/format.h"
 #include "value/type.h"
@@ -74,11 +75,22 @@ absl::StatusOr<Value> ConvertItem(const Domain& domain, const Value& value) {
   return WrongKind(ToStd(Expected(domain).message()), value);
 }
 
+Value WithType(const ItemType& type, const Value& value) {
+  if (value.kind == Kind::kCustom) return {type, value.object.get()};
+  if (value.kind == Kind::kEnum) return {Kind::kEnum, value.bits, &type};
+  if (value.kind != Kind::kList) return value;
+  Value list = Value::List();
+  for (ItemReader items(value); const Value* item = items.Next();) {
+    list.Append(WithType(type, *item));
+  }
+  return list;
+}
+
 absl::Status WrongKind(std::string_view expected, const Value& value) {
   static constexpr std::array<const char*, 9> kNames = {
       "null",     "a bool",  "an integer", "an integer", "a float",
       "a string", "an enum", "a class",    "a list"};
-  return absl::InvalidArgumentError(
+  return InvalidArgument(
       Cat(expected, ", not ",
           value.type != nullptr && value.type->signature != nullptr
               ? Cat("a value of type ", TypeName(*value.type))

@@ -13,6 +13,10 @@ KNOBS_INTERNAL_BEGIN
 // to a float. It does not check bounds.
 absl::StatusOr<Value> ConvertItem(const Domain& domain, const Value& value);
 
+// Returns a copy in which each enum or class refers to `type`, which must be
+// its own type as another shared library has it.
+Value WithType(const ItemType& type, const Value& value);
+
 // Returns the error "`expected`, not a string", or whatever kind `value` is.
 absl::Status WrongKind(std::string_view expected, const Value& value);
 

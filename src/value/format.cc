@@ -4,9 +4,11 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
+#include "base/errors.h"
 #include "base/text.h"
 #include "value/type.h"
 
@@ -33,10 +35,13 @@ std::string EnumText(const Domain& domain, const Value& value) {
 std::string JoinItems(const Domain& domain, const Value& list,
                       const char* separator,
                       std::string (*write)(const Domain&, const Value&)) {
-  return absl::StrJoin(list.items, separator,
-                       [&](std::string* out, const Value& item) {
-                         *out += write(domain, item);
-                       });
+  std::string text;
+  const char* before = "";
+  for (ItemReader items(list); const Value* item = items.Next();) {
+    text += std::exchange(before, separator);
+    text += write(domain, *item);
+  }
+  return text;
 }
 
 std::string ChoiceNames(const Domain& domain) {
@@ -72,7 +77,7 @@ std::string ExpectedItem(const Domain& domain) {
 }  // namespace
 
 absl::Status Expected(const Domain& domain) {
-  return absl::InvalidArgumentError(Cat("expected ", ExpectedItem(domain)));
+  return InvalidArgument(Cat("expected ", ExpectedItem(domain)));
 }
 
 std::string ToText(const Domain& domain, const Value& value) {
@@ -106,6 +111,10 @@ std::string Display(const Domain& domain, const Value& value) {
   if (value.kind == Kind::kString) return Quote(value.text);
   if (value.kind != Kind::kList) return Printable(ToText(domain, value));
   return Cat("[", JoinItems(domain, value, ", ", &Display), "]");
+}
+
+std::string DisplayBriefly(const Domain& domain, const Value& value) {
+  return Shorten(Display(domain, value), kExcerptBytes);
 }
 
 std::string InvalidText(const Domain& domain, const Value& value) {

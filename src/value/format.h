@@ -22,6 +22,9 @@ std::string PublicText(const Domain& domain, const Value& value);
 // Returns a valid value for people: unambiguous, printable and never a secret.
 std::string Display(const Domain& domain, const Value& value);
 
+// Like Display, but cuts a long value short, for an error or a warning.
+std::string DisplayBriefly(const Domain& domain, const Value& value);
+
 // Returns the text of a value that may not belong to the domain, for an error.
 std::string InvalidText(const Domain& domain, const Value& value);
 

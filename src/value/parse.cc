@@ -9,6 +9,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_split.h"
+#include "base/errors.h"
 #include "base/text.h"
 #include "value/convert.h"
 #include "value/format.h"
@@ -82,8 +83,8 @@ absl::StatusOr<Value> ParseWithUsersParser(const Domain& domain,
   std::string error;
   if (type.parse(text, object, &error)) return ConvertItem(domain, value);
   if (error.empty() || domain.secret) return Expected(domain);
-  return absl::InvalidArgumentError(
-      Cat(Expected(domain).message(), ": ", Printable(error)));
+  return InvalidArgument(Cat(Expected(domain).message(), ": ",
+                             Printable(Shorten(error, kMessageBytes))));
 }
 
 }  // namespace

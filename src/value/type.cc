@@ -2,12 +2,15 @@
 
 #include <string_view>
 
-#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
+
+constexpr const char* kAnonymousInGcc = "{anonymous}::";
+constexpr const char* kAnonymousInClang = "(anonymous namespace)::";
 
 // A signature ends in "T = name]" under both g++ and clang. The two write
 // anonymous and inline namespaces differently, so those are left out.
@@ -18,8 +21,8 @@ std::string DeclaredName(const ItemType& type) {
   name.remove_suffix(1);
   return absl::StrReplaceAll(
       ToAbsl(name),
-      {{"{anonymous}::", ""},
-       {"(anonymous namespace)::", ""},
+      {{kAnonymousInGcc, ""},
+       {kAnonymousInClang, ""},
        {Cat("knobs::v", KNOBS_VERSION / 10000, "_", KNOBS_VERSION / 100 % 100),
         "knobs"}});
 }
@@ -63,6 +66,12 @@ bool SameType(const Type& a, const Type& b) {
          SameType(*a.item, *b.item);
 }
 
+bool IsInAnonymousNamespace(const ItemType& type) {
+  return type.signature != nullptr &&
+         (absl::StrContains(type.signature, kAnonymousInGcc) ||
+          absl::StrContains(type.signature, kAnonymousInClang));
+}
+
 int64_t LowestOf(const ItemType& type) {
   if (type.kind == Kind::kUnsigned) return 0;
   return type.size == sizeof(int32_t) ? INT32_MIN : INT64_MIN;
@@ -74,8 +83,7 @@ uint64_t HighestOf(const ItemType& type) {
 }
 
 bool SameValue(const Value& a, const Value& b) {
-  return a.kind == b.kind && a.bits == b.bits && a.text == b.text &&
-         absl::c_equal(a.items, b.items, &SameValue);
+  return a.kind == b.kind && a.bits == b.bits && a.text == b.text;
 }
 
 Word ToWord(const Type& type, const Value& value) {

@@ -13,8 +13,12 @@ KNOBS_INTERNAL_BEGIN
 std::string TypeName(const ItemType& type);
 std::string TypeName(const Type& type);
 
+// These compare names, because each shared library has its own copy of a Type.
 bool SameType(const ItemType& a, const ItemType& b);
 bool SameType(const Type& a, const Type& b);
+
+// True if another source file may have a different type of the same name.
+bool IsInAnonymousNamespace(const ItemType& type);
 
 inline bool IsScalar(const Type& type) { return type.create == nullptr; }
 inline bool IsList(const Type& type) {

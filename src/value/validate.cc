@@ -51,24 +51,16 @@ absl::StatusOr<Value> ValidateItem(const Domain& domain, const Input& input) {
   absl::StatusOr<Value> item = ToItem(domain, input);
   if (item.ok() && ((domain.min && !LessEqual(*domain.min, *item)) ||
                     (domain.max && !LessEqual(*item, *domain.max)))) {
-    item = absl::InvalidArgumentError(Cat("expected ", Summary(domain)));
+    item = InvalidArgument(Cat("expected ", Summary(domain)));
   }
   return item;
 }
 
-// `to_input` makes an Input of each element of `items`.
-template <typename Items, typename ToInput>
-absl::StatusOr<Value> ValidateList(const Domain& domain, const Items& items,
-                                   ToInput to_input) {
-  Value list = Value::List();
-  for (const auto& given : items) {
-    absl::StatusOr<Value> item = ValidateItem(domain, to_input(given));
-    if (!item.ok()) {
-      return About(Cat("item ", list.items.size() + 1), item.status());
-    }
-    list.Append(*std::move(item));
-  }
-  return list;
+absl::Status AppendItem(const Domain& domain, const Input& input, Value& list) {
+  const absl::StatusOr<Value> item = ValidateItem(domain, input);
+  if (!item.ok()) return About(Cat("item ", list.bits + 1), item.status());
+  list.Append(*item);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Value> ValidateText(const Domain& domain,
@@ -77,10 +69,14 @@ absl::StatusOr<Value> ValidateText(const Domain& domain,
   if (IsList(type) || !IsFreeString(domain)) text = Trim(text);
   if (type.optional && text.empty()) return Value();
   if (!IsList(type)) return ValidateItem(domain, Input::Text(text));
-  if (text.empty()) return Value::List();
-  return ValidateList(
-      domain, absl::StrSplit(ToAbsl(text), ','),
-      [](absl::string_view item) { return Input::Text(Trim(ToStd(item))); });
+  Value list = Value::List();
+  if (text.empty()) return list;
+  for (const absl::string_view item : absl::StrSplit(ToAbsl(text), ',')) {
+    absl::Status status =
+        AppendItem(domain, Input::Text(Trim(ToStd(item))), list);
+    if (!status.ok()) return status;
+  }
+  return list;
 }
 
 absl::StatusOr<Value> ValidateValue(const Domain& domain, const Value& value) {
@@ -90,7 +86,12 @@ absl::StatusOr<Value> ValidateValue(const Domain& domain, const Value& value) {
   if (value.kind != Kind::kList) {
     return WrongKind(Cat("expected a list<", TypeName(*type.item), ">"), value);
   }
-  return ValidateList(domain, value.items, &Input::Of);
+  Value list = Value::List();
+  for (ItemReader items(value); const Value* item = items.Next();) {
+    absl::Status status = AppendItem(domain, Input::Of(*item), list);
+    if (!status.ok()) return status;
+  }
+  return list;
 }
 
 absl::Status CompleteBound(const Domain& domain, std::string_view name,
@@ -99,7 +100,7 @@ absl::Status CompleteBound(const Domain& domain, std::string_view name,
   absl::StatusOr<Value> converted = ConvertItem(domain, *bound);
   if (!converted.ok()) return About(name, converted.status());
   if (!LessEqual(*converted, *converted)) {
-    return absl::InvalidArgumentError(Cat(name, " is NaN"));
+    return InvalidArgument(Cat(name, " is NaN"));
   }
   bound = std::make_shared<const Value>(*std::move(converted));
   return absl::OkStatus();
@@ -109,7 +110,7 @@ absl::Status CheckChoices(const Domain& domain) {
   const ItemType& type = *domain.type->item;
   if (type.kind == Kind::kEnum && domain.choices.empty() &&
       type.parse == nullptr) {
-    return absl::InvalidArgumentError(
+    return InvalidArgument(
         "an enum needs .choices, or AbslParseFlag and AbslUnparseFlag");
   }
   std::set<std::string> seen;
@@ -123,8 +124,7 @@ absl::Status CheckChoices(const Domain& domain) {
       error = "has a comma, which separates a list's items";
     }
     if (error != nullptr) {
-      return absl::InvalidArgumentError(
-          Cat("choice ", Quote(name), " ", error));
+      return InvalidArgument(Cat("choice ", Quote(name), " ", error));
     }
   }
   return absl::OkStatus();
@@ -156,13 +156,21 @@ absl::Status BadValue(const Domain& domain, const Input& input,
                reason);
 }
 
+Value AnyValueOf(const Domain& domain) {
+  if (domain.type->optional) return {};
+  if (IsList(*domain.type)) return Value::List();
+  if (domain.min || domain.max) return domain.min ? *domain.min : *domain.max;
+  if (domain.choices.empty()) return {domain.type->item->kind, 0};
+  return *ParseItem(domain, domain.choices.front().name);
+}
+
 absl::Status CompleteDomain(Domain& domain, const Value& default_value) {
   absl::Status status = CheckChoices(domain);
   status.Update(CompleteBound(domain, ".min", domain.min));
   status.Update(CompleteBound(domain, ".max", domain.max));
   if (status.ok() && domain.min && domain.max &&
       !LessEqual(*domain.min, *domain.max)) {
-    return absl::InvalidArgumentError(".min is above .max");
+    return InvalidArgument(".min is above .max");
   }
   domain.default_object = default_value.object;
   return status;

@@ -25,6 +25,10 @@ absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
 absl::Status BadValue(const Domain& domain, const Input& input,
                       std::string_view origin, const absl::Status& reason);
 
+// Returns a value within the domain's choices and bounds, to stand in for a
+// default that is outside them.
+Value AnyValueOf(const Domain& domain);
+
 // Checks the choices and bounds of a new domain, and converts the bounds to its
 // type. Call this before Validate.
 absl::Status CompleteDomain(Domain& domain, const Value& default_value);

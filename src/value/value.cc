@@ -1,8 +1,34 @@
 #include "knobs/internal/value.h"
 
-#include <utility>
+#include "absl/base/casts.h"
+#include "absl/numeric/bits.h"
 
 KNOBS_INTERNAL_BEGIN
+namespace {
+
+bool HasType(Kind kind) { return kind == Kind::kEnum || kind == Kind::kCustom; }
+
+// A packed number is a count of bytes and then those bytes, highest first.
+void Pack(uint64_t number, std::string& packed) {
+  int count = (71 - absl::countl_zero(number)) / 8;
+  packed += static_cast<char>(count);
+  while (count-- > 0) packed += static_cast<char>(number >> (8 * count));
+}
+
+std::string_view Take(size_t count, std::string_view& packed) {
+  const std::string_view taken = packed.substr(0, count);
+  packed.remove_prefix(count);
+  return taken;
+}
+
+uint64_t Unpack(std::string_view& packed) {
+  uint64_t number = 0;
+  for (const char byte : Take(static_cast<size_t>(Take(1, packed)[0]), packed))
+    number = number << 8U | static_cast<uint8_t>(byte);
+  return number;
+}
+
+}  // namespace
 
 Value::Value() noexcept = default;
 
@@ -25,6 +51,32 @@ Value::~Value() = default;
 
 Value Value::List() { return {Kind::kList, 0}; }
 
-void Value::Append(Value item) { items.push_back(std::move(item)); }
+void Value::Append(const Value& item) {
+  // No option takes a list of lists, so the inner items are not needed.
+  const std::string_view item_text =
+      item.kind == Kind::kList ? std::string_view() : item.text;
+  text += static_cast<char>(item.kind);
+  Pack(item.bits, text);
+  if (HasType(item.kind)) Pack(absl::bit_cast<uintptr_t>(item.type), text);
+  Pack(item_text.size(), text);
+  text += item_text;
+  if (item.kind == Kind::kCustom) item_objects.push_back(item.object);
+  ++bits;
+}
+
+ItemReader::ItemReader(const Value& list)
+    : packed_(list.kind == Kind::kList ? list.text : std::string_view()),
+      next_object_(list.item_objects.data()) {}
+
+const Value* ItemReader::Next() {
+  if (packed_.empty()) return nullptr;
+  item_.kind = static_cast<Kind>(Take(1, packed_)[0]);
+  item_.bits = Unpack(packed_);
+  item_.type = absl::bit_cast<const ItemType*>(
+      static_cast<uintptr_t>(HasType(item_.kind) ? Unpack(packed_) : 0));
+  item_.text = Take(Unpack(packed_), packed_);
+  item_.object = item_.kind == Kind::kCustom ? *next_object_++ : nullptr;
+  return &item_;
+}
 
 KNOBS_INTERNAL_END

@@ -40,11 +40,24 @@ TEST_F(KnownFlagsTest, ReportsAllFaultsAndChangesNothing) {
                "--noapp_debug takes no value", "app_debug: bad value \"\"",
                "text, json, markdown, schema",
                "--app_name is missing its value");
-  EXPECT_ERROR(ParseKnown({"--app_name", "--", "x"}), kInvalidArgument,
-               "missing");
   EXPECT_ERROR(ParseKnown({"--app_n=1", "--knobs_explain=app_m"}), kNotFound,
                "app_n");
   EXPECT_EQ(n.Get(), 4);
+}
+
+TEST_F(KnownFlagsTest, AnythingButAKnownFlagMayBeAValue) {
+  for (const char* value : {"--", "-", "--other", "-5", "app_n"}) {
+    EXPECT_THAT(ParseKnown({"--app_name", value, "--app_n=2"}).value(),
+                ElementsAre("prog"));
+    EXPECT_EQ(name.Get(), value);
+  }
+  for (const char* flag :
+       {"--app_n=3", "-app_debug", "--noapp_debug", "--knobs_print=text"}) {
+    EXPECT_ERROR(ParseKnown({"--app_name", flag}), kInvalidArgument,
+                 "--app_name is missing its value");
+  }
+  ASSERT_OK(ParseKnown({"--app_name=--app_n=3"}));
+  EXPECT_EQ(name.Get(), "--app_n=3");
 }
 
 TEST_F(KnownFlagsTest, WarnsOfLikelyMistakesOnly) {

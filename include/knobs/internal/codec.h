@@ -11,8 +11,10 @@
 #include <type_traits>
 
 #include "absl/base/casts.h"
+#include "absl/base/log_severity.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "knobs/internal/log_severity.h"
 #include "knobs/internal/traits.h"
 #include "knobs/internal/value.h"
 
@@ -126,7 +128,10 @@ constexpr ItemType MakeItemType() {
   ItemType type = {KindOf<T>(), sizeof(T)};
   if constexpr (std::is_enum_v<T> || IsCustom<T>()) {
     type.signature = Signature<T>();
-    if constexpr (kHasFlagText<T>) {
+    if constexpr (std::is_same_v<T, absl::LogSeverity>) {
+      type.parse = &ParseLogSeverity;
+      type.unparse = &UnparseLogSeverity;
+    } else if constexpr (kHasFlagText<T>) {
       type.parse = &Functions::Parse;
       type.unparse = &Functions::Unparse;
     }
@@ -181,9 +186,9 @@ T Decode(const Value& value) {
     return Decode<typename T::value_type>(value);
   } else if constexpr (kIsList<T>) {
     T list;
-    list.reserve(value.items.size());
-    for (const Value& item : value.items) {
-      list.push_back(Decode<typename T::value_type>(item));
+    list.reserve(static_cast<size_t>(value.bits));
+    for (ItemReader items(value); const Value* item = items.Next();) {
+      list.push_back(Decode<typename T::value_type>(*item));
     }
     return list;
   } else if constexpr (kIsFloat<T>) {

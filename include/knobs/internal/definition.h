@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,6 +33,12 @@ struct Definition {
   // CompleteDefinition derives these.
   LayerPtr default_layer;
   std::vector<std::string> variables;  // The option's own, then its aliases'.
+
+  // The values of other options that the evaluation read.
+  std::vector<LayerPtr> inputs;
+
+  // The option's last definition, which other threads may still be using.
+  std::unique_ptr<const Definition> replaced;
 };
 
 // Fills `out` and `default_out`. The default is not validated yet. Neither

@@ -19,7 +19,7 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline void PushWord(Guard& guard,
                                                   const Handle& handle,
                                                   Word bits, CallSite site) {
   uint32_t slot = handle.guard_slot.load(std::memory_order_acquire);
-  if (ABSL_PREDICT_FALSE(slot >= this_thread.slot_count) ||
+  if (ABSL_PREDICT_FALSE(!TablesReach(slot)) ||
       ABSL_PREDICT_FALSE(bits - handle.guard_low > handle.guard_span)) {
     slot = ValidateGuard(handle, bits, {site.file, site.line});
   }

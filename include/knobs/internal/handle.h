@@ -18,6 +18,9 @@ class Entry;
 // is given it takes the slow path.
 inline constexpr uint32_t kNoSlot = UINT32_MAX;
 
+// The highest slot of any scalar.
+extern std::atomic<uint32_t> last_scalar_slot;
+
 // In `Handle::word`, the lowest 2^32 signed words are markers, not values. A
 // marker sends the reader to the thread's table, at the slot in its low half. A
 // value that looks like a marker, as -0.0 does, is read through the entry.
@@ -51,6 +54,11 @@ struct Handle {
 
   // A scalar's value while that is the same on every thread, or else a marker.
   mutable std::atomic<Word> word{MarkerFor(kNoSlot)};
+
+  // An overridden scalar's process-wide word, for a thread that has neither
+  // overrides nor a table. This is null if such a thread must take the slow
+  // path.
+  mutable std::atomic<const Word*> global{nullptr};
 
   // Once `guard_slot` is the option's slot, a guard on any word from
   // `guard_low` to `guard_low + guard_span` needs no validation.

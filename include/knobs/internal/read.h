@@ -18,30 +18,33 @@ KNOBS_INTERNAL_BEGIN
 enum class Overrides : uint8_t { kUse, kIgnore };
 
 // The slow paths, which work in any state and set the shortcut for next time.
-// ReadWord is for a scalar. OpenView is for any other type: it adds a view to
-// this thread's lease on the value, and returns the lease.
+// ReadWord is for a scalar, and is async-signal-safe once the option is ready.
+// OpenView is for any other type: it adds a view to this thread's lease on the
+// value, and returns the lease.
 Word ReadWord(Entry& entry, Overrides overrides);
 Word ReadWordSlow(const Handle& handle);
 Lease& OpenView(Entry& entry, Overrides overrides);
 
-template <typename Target>
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline Target* ShortcutAt(Word marker) {
-  const auto slot = static_cast<uint32_t>(marker);
-  return ABSL_PREDICT_TRUE(slot < this_thread.slot_count)
-             ? static_cast<Target*>(this_thread.shortcuts[slot])
-             : nullptr;
-}
-
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
   const Word bits = handle.word.load(std::memory_order_acquire);
   if (ABSL_PREDICT_TRUE(!IsMarker(bits))) return bits;
-  const Word* found = ShortcutAt<const Word>(bits);
+  const auto slot = static_cast<uint32_t>(bits);
+  const Word* found = nullptr;
+  if (ABSL_PREDICT_TRUE(slot < this_thread.slot_count)) {
+    found = static_cast<const Word*>(this_thread.shortcuts[slot]);
+  } else if (this_thread.top == nullptr) {
+    found = handle.global.load(std::memory_order_acquire);
+  }
   return ABSL_PREDICT_TRUE(found != nullptr) ? LoadWord(*found)
                                              : ReadWordSlow(handle);
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
-  Lease* lease = ShortcutAt<Lease>(handle.word.load(std::memory_order_acquire));
+  const auto slot =
+      static_cast<uint32_t>(handle.word.load(std::memory_order_acquire));
+  auto* lease = ABSL_PREDICT_TRUE(slot < this_thread.slot_count)
+                    ? static_cast<Lease*>(this_thread.shortcuts[slot])
+                    : nullptr;
   if (ABSL_PREDICT_TRUE(lease != nullptr) &&
       ABSL_PREDICT_TRUE(lease->word == LoadWord(*lease->watched))) {
     ++lease->opened;
@@ -98,7 +101,7 @@ LayerPtr ReadLayer(Entry& entry);
 
 // Returns the option's value in `layers`, which may be null. Returns null if
 // the read must give the process-wide value instead.
-const Value* FindValueIn(const LayerSet* layers, const Entry& entry);
+const Value* FindValueIn(const LayerSet* layers, Entry& entry);
 
 // Reads from a context or a snapshot.
 template <typename T>

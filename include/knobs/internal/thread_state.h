@@ -1,5 +1,5 @@
 // One thread's stack of overrides, and what its reads have cached. Only that
-// thread touches them.
+// thread touches them, but a signal handler may read a scalar at any point.
 
 #pragma once
 
@@ -39,16 +39,36 @@ struct SlotCache {
   // Chains the slots that may have a shortcut, so that clearing those does not
   // visit every slot. The chain ends in 0. A slot outside it has kNoSlot.
   uint32_t next_cached = kNoSlot;
+
+  bool listed = false;  // Scratch space for VisibleOverrides.
 };
+
+// Keeps the compiler from moving a store across this point, where a signal
+// handler would notice. It costs no instruction.
+inline void SignalFence() {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+}
 
 // This has no destructor, so it works at any point of a thread's exit.
 struct ThreadState {
   void ClearCache() {
+    BeginEdit();
     fingerprint_version = 0;
     for (uint32_t slot = std::exchange(first_cached, 0); slot != 0;
          slot = std::exchange(slots[slot].next_cached, kNoSlot)) {
       shortcuts[slot] = nullptr;
     }
+    EndEdit();
+  }
+
+  // Between these calls, a read in a signal handler sets no shortcut.
+  void BeginEdit() {
+    editing = true;
+    SignalFence();
+  }
+  void EndEdit() {
+    SignalFence();
+    editing = false;
   }
 
   // The top of the override stack. The stack is this one pointer, and every
@@ -60,6 +80,7 @@ struct ThreadState {
   SlotCache* slots = nullptr;
   uint32_t slot_count = 0;
   uint32_t first_cached = 0;
+  bool editing = false;
 
   // `fingerprint` is current while this equals the global fingerprint_version.
   // Any change to the stack sets it to 0, which the global never is.
@@ -69,6 +90,15 @@ struct ThreadState {
 
 // In C++17, `thread_local` would test for an initialiser at every use.
 extern __thread ThreadState this_thread;
+
+// Makes this thread's tables reach `slot`, and every scalar's slot. A read of a
+// scalar may not allocate, so guards and scopes call this for it.
+void GrowTables(uint32_t slot);
+inline bool TablesReach(uint32_t slot) {
+  // The size is a power of two, so one comparison serves for both slots.
+  return (slot | last_scalar_slot.load(std::memory_order_relaxed)) <
+         this_thread.slot_count;
+}
 
 // Grows whenever Fingerprint() may have changed on every thread.
 extern std::atomic<uint64_t> fingerprint_version;
@@ -84,7 +114,10 @@ struct Frame {
 
   void Link(uint32_t index) {
     slot = index;
-    below = std::exchange(this_thread.top, this);
+    below = this_thread.top;
+    SignalFence();
+    this_thread.top = this;
+    SignalFence();
   }
   void Unlink() {
     if (ABSL_PREDICT_TRUE(this_thread.top == this)) {
@@ -92,6 +125,7 @@ struct Frame {
     } else {
       UnlinkOutOfOrder();
     }
+    SignalFence();
   }
 
   // This is fatal if the frame is on another thread's stack.
@@ -119,6 +153,7 @@ struct Guard : Frame {
     ThreadState& thread = this_thread;
     if (index < thread.slot_count) thread.shortcuts[index] = nullptr;
     thread.fingerprint_version = 0;
+    SignalFence();
   }
 
   Entry* entry;
@@ -129,6 +164,8 @@ struct Guard : Frame {
 // Hides every frame below it, and gives the overrides in `layers` instead.
 struct Scope : Frame {
   explicit Scope(const LayerSet* overrides = nullptr) : layers(overrides) {
+    if (overrides != nullptr && ABSL_PREDICT_FALSE(!TablesReach(0)))
+      GrowTables(0);
     Link(kNoSlot);
     this_thread.ClearCache();
   }

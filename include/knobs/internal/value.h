@@ -67,16 +67,36 @@ struct Value {
   ~Value();
 
   static Value List();
-  void Append(Value item);
+  void Append(const Value& item);
 
   Kind kind = Kind::kNull;
-  uint64_t bits = 0;  // A sign-extended scalar. A kFloat has a double's bits.
+
+  // A sign-extended scalar, a double's bits, or the length of a list.
+  uint64_t bits = 0;
   const ItemType* type = nullptr;  // For kEnum and kCustom.
 
   // For kString, for kCustom once converted, and for a kFloat from a file.
   std::string text;
   std::shared_ptr<const void> object;  // For kCustom.
-  std::vector<Value> items;            // For kList.
+
+  // A list packs its items into `text`, at a few bytes for a small number, and
+  // keeps their objects here. ItemReader unpacks them.
+  std::vector<std::shared_ptr<const void>> item_objects;
+};
+
+//   for (ItemReader items(list); const Value* item = items.Next();) ...
+class ItemReader {
+ public:
+  // A value that is not a list has no items. `list` must outlive the reader.
+  explicit ItemReader(const Value& list);
+
+  // Returns null at the end. The item is valid until the next call.
+  const Value* Next();
+
+ private:
+  std::string_view packed_;
+  const std::shared_ptr<const void>* next_object_;
+  Value item_;
 };
 
 // What a source gave: text to parse, or a value to convert. It borrows either.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "base/errors.h"
 #include "base/text.h"
 #include "knobs/internal/codec.h"
 #include "nlohmann/json.hpp"
@@ -36,15 +37,15 @@ std::string Cause(const std::string& token,
 
 class Reader final : public nlohmann::json::json_sax_t {
  public:
-  explicit Reader(std::string_view text) : text_(text) {}
+  Reader(std::string_view text, MemberSink& sink) : text_(text), sink_(sink) {}
 
-  absl::StatusOr<std::vector<Member>> Read() && {
+  absl::Status Read() && {
     if (!nlohmann::json::sax_parse(text_, this,
                                    nlohmann::json::input_format_t::json,
                                    /*strict=*/true, /*ignore_comments=*/true)) {
-      return absl::InvalidArgumentError(error_);
+      return InvalidArgument(error_);
     }
-    return std::move(members_);
+    return absl::OkStatus();
   }
 
   bool null() override { return Add(Value()); }
@@ -63,16 +64,19 @@ class Reader final : public nlohmann::json::json_sax_t {
   bool binary(binary_t& /*value*/) override { return false; }  // Not in JSON.
 
   bool key(std::string& name) override {
-    if (depth_ == 1) members_.push_back({std::move(name), Value()});
+    if (depth_ > 1) return true;
+    PassOnMember();
+    wanted_ = sink_.Wants(name);
+    member_ = {std::move(name), Value()};
     return true;
   }
   bool start_object(size_t /*size*/) override {
-    if (depth_ > 0) members_.back().nested = "a nested object";
+    if (depth_ > 0) member_.nested = "a nested object";
     return Descend();
   }
   bool start_array(size_t /*size*/) override {
-    if (depth_ > 1 && members_.back().nested == nullptr) {
-      members_.back().nested = "a nested list";
+    if (depth_ > 1 && member_.nested == nullptr) {
+      member_.nested = "a nested list";
     }
     return Add(Value::List()) && Descend();
   }
@@ -94,13 +98,16 @@ class Reader final : public nlohmann::json::json_sax_t {
 
   bool Add(Value value) {
     if (depth_ == 0) return Fail("expected a JSON object of names and values");
-    Member& member = members_.back();
     if (depth_ == 1) {
-      member.value = std::move(value);
-    } else if (member.nested == nullptr) {
-      member.value.Append(std::move(value));
+      member_.value = std::move(value);
+    } else if (wanted_ && member_.nested == nullptr) {
+      member_.value.Append(value);
     }
     return true;
+  }
+
+  void PassOnMember() {
+    if (wanted_) sink_.Take(member_);
   }
 
   bool Descend() {
@@ -108,30 +115,32 @@ class Reader final : public nlohmann::json::json_sax_t {
            Fail(Cat("nested deeper than the limit of ", kMaxDepth, " levels"));
   }
   bool Ascend() {
-    --depth_;
+    if (--depth_ == 0) PassOnMember();
     return true;
   }
 
   std::string_view text_;
+  MemberSink& sink_;
   int depth_ = 0;
-  std::vector<Member> members_;
+  Member member_;  // The one that is being read.
+  bool wanted_ = false;
   std::string error_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::vector<Member>> ReadJsonObject(std::string_view text) {
+absl::Status ReadJsonObject(std::string_view text, MemberSink& sink) {
   // The parser would take a NUL for the end of the file.
   if (StartsWith(text, "\xff\xfe") || StartsWith(text, "\xfe\xff") ||
       text.find('\0') != std::string_view::npos) {
-    return absl::InvalidArgumentError(
+    return InvalidArgument(
         "it is UTF-16, UTF-32 or holds NUL bytes; save it as UTF-8");
   }
   ConsumePrefix(text, kByteOrderMark);
   if (Trim(text).empty()) {
-    return absl::InvalidArgumentError("it is empty; write {} to set nothing");
+    return InvalidArgument("it is empty; write {} to set nothing");
   }
-  return Reader(text).Read();
+  return Reader(text, sink).Read();
 }
 
 KNOBS_INTERNAL_END

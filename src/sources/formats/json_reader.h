@@ -4,9 +4,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "knobs/internal/value.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -19,9 +18,18 @@ struct Member {
   const char* nested = nullptr;
 };
 
-// Returns the object's members in order, with any repeated keys. An error gives
-// the line and the cause, and quotes nothing from `text`, which may hold
-// secrets.
-absl::StatusOr<std::vector<Member>> ReadJsonObject(std::string_view text);
+// Receives an object's members in order, with any repeated keys.
+class MemberSink {
+ public:
+  virtual ~MemberSink() = default;
+
+  // If this returns false, the member's value is neither kept nor passed on.
+  virtual bool Wants(const std::string& key) = 0;
+  virtual void Take(Member& member) = 0;
+};
+
+// An error gives the line and the cause, and quotes nothing from `text`, which
+// may hold secrets. The sink may have been given some members by then.
+absl::Status ReadJsonObject(std::string_view text, MemberSink& sink);
 
 KNOBS_INTERNAL_END

@@ -1,0 +1,20 @@
+// Shared libraries, which may be unloaded while knobs points into them.
+
+#pragma once
+
+#include "knobs/version.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// Stops the shared library that holds `address` from ever being unloaded.
+//
+// Unless StaysLoaded is true already, this takes the loader's lock. Another
+// thread may hold that lock and be waiting for this one. It also fails silently
+// on a library that dlclose is unloading. So call it only to define an option.
+void KeepLoaded(const void* address);
+
+// True if `address` is in the program, in knobs or in a library that KeepLoaded
+// has kept. This takes no lock.
+bool StaysLoaded(const void* address);
+
+KNOBS_INTERNAL_END

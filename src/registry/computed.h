@@ -1,0 +1,21 @@
+// Definitions that were computed from other options, their *inputs*.
+
+#pragma once
+
+#include "option/entry.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// True if a definition that read `then` could have read `now` just as well.
+bool SameInput(const Layer& then, const Layer& now);
+
+// Call this after changing what defaults see, as a saver or a ScopedEnv may. An
+// option whose inputs may differ now forgets its first reading. Its next use
+// compares them, and evaluates the definition again if it must.
+void ReviewComputedDefinitions();
+
+// Warns of each default in force whose input a flag, file or preset has
+// changed.
+void WarnOfChangedInputs();
+
+KNOBS_INTERNAL_END

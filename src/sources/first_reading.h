@@ -1,0 +1,33 @@
+// What an option needs before its value can be read: its definition, its
+// variable and, for a kStartup option, a latch.
+
+#pragma once
+
+#include <vector>
+
+#include "absl/types/span.h"
+#include "base/variables.h"
+#include "option/entry.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// Evaluates the option's definition and reads its variable, unless that is
+// done. Until this returns, the option's own parser and check read it as if it
+// had no variable.
+void ReadEnvironmentOnce(Entry& entry, Variables& variables);
+void ReadEnvironmentOnce(Entry& entry);
+
+// Calls ReadEnvironmentOnce, and returns the options' process-wide values at
+// one instant.
+std::vector<LayerPtr> GlobalWinners(absl::Span<Entry* const> entries);
+
+// These return the process-wide value, and the value that a default sees. Both
+// latch a kStartup option. The layer may have an error.
+LayerPtr ReadAndLatch(Entry& entry);
+LayerPtr ReadForDefault(Entry& entry);
+
+// Returns the default for help and tables. If it was computed from other
+// options, this brings it up to date first.
+LayerPtr CurrentDefault(Entry& entry);
+
+KNOBS_INTERNAL_END
