@@ -20,16 +20,26 @@ function(knobs_refusal_test name source section standard)
       "-I$<JOIN:${includes},;-I>" ${every_error} ${ARGN})
 endfunction()
 
-file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
+add_library(test_support OBJECT unit/support.cc)
+target_link_libraries(test_support PUBLIC knobs::knobs knobs::testing GTest::gmock)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cc)
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE knobs::knobs knobs::testing GTest::gmock)
+target_link_libraries(unit_tests PRIVATE test_support)
 # Most of a test file's compile time goes on the same headers and templates.
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 # The same tests in one process, which shows state that one leaves for another.
 add_test(NAME unit_tests_shuffled
   COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=2)
+
+# An option is first used once in a process. So these tests have a program of
+# their own, in which only child processes use options.
+add_executable(lazy_tests lazy/default_test.cc lazy/lazy_model_test.cc)
+target_link_libraries(lazy_tests PRIVATE test_support)
+set_target_properties(lazy_tests PROPERTIES UNITY_BUILD ON)
+gtest_discover_tests(lazy_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_subdirectory(compile)
 add_subdirectory(linking)

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "base/errors.h"
-#include "registry/evaluation.h"
 #include "registry/naming.h"
 #include "registry/user_code.h"
 #include "sources/first_reading.h"
@@ -16,9 +15,13 @@ namespace {
 
 // Finds a range of words that are all valid, so that a guard on one of them
 // needs no call. Words wrap round, so a signed range may start below zero.
-std::optional<WordRange> FindValidRange(const Domain& domain) {
+std::optional<WordRange> FindValidRange(const Definition& definition) {
+  const Domain& domain = definition.domain;
   const Type& type = *domain.type;
   if (!IsScalar(type) || domain.check) return std::nullopt;
+  // Bounds that were computed from other options may be computed again.
+  if (!definition.inputs.empty() && (domain.min || domain.max))
+    return std::nullopt;
   Word low = 0;
   Word high = UINT64_MAX;
   if (IsInteger(type.item->kind)) {
@@ -46,7 +49,7 @@ std::optional<WordRange> FindValidRange(const Domain& domain) {
 
 absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
                                        CallSite site) {
-  EvaluateOnce(entry);
+  UpdateDefinition(entry);
   const Origin origin = {kFromOverride, {}, site};
   const Mutability mutability = entry.definition().mutability;
   absl::StatusOr<Value> value =
@@ -60,7 +63,7 @@ absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
   if (value.ok() && !entry.published.takes_overrides()) {
     // Read the variable now, because a read that finds an override never does.
     ReadEnvironmentOnce(entry);
-    entry.published.EnableOverrides(FindValidRange(entry.domain()));
+    entry.published.EnableOverrides(FindValidRange(entry.definition()));
   }
   return value;
 }

@@ -34,9 +34,14 @@ void InChild() ABSL_UNLOCK_FUNCTION(mirror_mutex, registry_mutex) {
 
 }  // namespace
 
-void InstallForkHandlers() {
-  GetRegistry();  // A child must not find the registry half made.
-  pthread_atfork(&BeforeFork, &AfterFork, &InChild);
+// A program and its libraries may each have a static copy of knobs, of which
+// the loader picks one. Every copy's call of a weak function goes to that one.
+[[gnu::weak]] void InstallForkHandlers() {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] {
+    GetRegistry();  // A child must not find the registry half made.
+    pthread_atfork(&BeforeFork, &AfterFork, &InChild);
+  });
 }
 
 KNOBS_INTERNAL_END

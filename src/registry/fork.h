@@ -6,7 +6,7 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// Call this once, before the program's own calls of pthread_atfork. The
+// Call this before the program's own calls of pthread_atfork. The
 // program's handlers then run outside knobs' locks, and may use options.
 void InstallForkHandlers();
 

@@ -26,7 +26,7 @@ bool IsInFirstReading(const Entry& entry) {
 }
 
 // Evaluates the definition again if an option that it read has another value.
-void UpdateDefinition(Entry& entry) {
+void CompareInputs(Entry& entry) {
   const Definition& definition = entry.definition();
   if (definition.inputs.empty() || entry.CopyState().env_read) return;
   for (const LayerPtr& input : definition.inputs) {
@@ -69,7 +69,7 @@ void ReadEnvironmentOnce(Entry& entry, Variables& variables) {
   const OpenReading read = {&entry, first_readings};
   first_readings = &read;
   const absl::Cleanup done = [&read] { first_readings = read.outer; };
-  UpdateDefinition(entry);
+  CompareInputs(entry);
   Proposal proposal;
   proposal.Add(entry, [&](State& state) {
     ReadForTheFirstTime(entry, state, variables);
@@ -117,8 +117,13 @@ LayerPtr ReadForDefault(Entry& entry) {
   return entry.SeenByDefaults(entry.CopyState());
 }
 
-LayerPtr CurrentDefault(Entry& entry) {
+void UpdateDefinition(Entry& entry) {
+  EvaluateOnce(entry);
   if (!entry.definition().inputs.empty()) ReadEnvironmentOnce(entry);
+}
+
+LayerPtr CurrentDefault(Entry& entry) {
+  UpdateDefinition(entry);
   const LayerPtr given = entry.CopyState().layers.Find({kFromNewDefault});
   return given != nullptr ? given : entry.definition().default_layer;
 }

@@ -26,8 +26,11 @@ std::vector<LayerPtr> GlobalWinners(absl::Span<Entry* const> entries);
 LayerPtr ReadAndLatch(Entry& entry);
 LayerPtr ReadForDefault(Entry& entry);
 
-// Returns the default for help and tables. If it was computed from other
-// options, this brings it up to date first.
+// Evaluates the definition if there is none, or if it read options that a saver
+// or ScopedEnv has since changed.
+void UpdateDefinition(Entry& entry);
+
+// Returns the default for help and tables.
 LayerPtr CurrentDefault(Entry& entry);
 
 KNOBS_INTERNAL_END

@@ -15,7 +15,7 @@ function(link_program name)
 endfunction()
 
 foreach(name conflicting conflicting_blank defines libc_caller libc_names list_options
-    plugin_host static_reader two_libraries)
+    loader_host namesakes plugin_host static_reader two_libraries)
   link_library(${name}_object OBJECT ${name}.cc)
 endforeach()
 
@@ -39,6 +39,11 @@ link_program(libc_names libc_names libc_caller)
 link_program(reader_first static_reader defines)
 link_program(reader_last defines static_reader)
 
+link_library(first_namesakes_object OBJECT namesakes.cc)
+target_compile_definitions(first_namesakes_object PRIVATE FIRST)
+link_program(namesakes namesakes first_namesakes)
+link_program(namesakes_reversed first_namesakes namesakes)
+
 link_library(archive STATIC $<TARGET_OBJECTS:defines_object>)
 link_program(archive_plain list_options)
 target_link_libraries(archive_plain PRIVATE archive)
@@ -51,6 +56,16 @@ link_library(context_plugin MODULE guest_plugin.cc)
 link_library(transaction_plugin MODULE guest_plugin.cc)
 link_program(plugin_host plugin_host)
 set_target_properties(plugin_host PROPERTIES ENABLE_EXPORTS ON)
+link_library(late_plugin MODULE late_options.cc late_constant.cc)
+# A static copy of knobs, or g++'s unique symbols, would keep this plugin loaded
+# after dlclose, which hides faults. So it finds knobs in its host.
+add_library(busy_plugin MODULE busy_plugin.cc)
+target_include_directories(busy_plugin PRIVATE
+  $<TARGET_PROPERTY:loader_host_object,INCLUDE_DIRECTORIES>)
+target_compile_options(busy_plugin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+target_link_libraries(busy_plugin PRIVATE absl::status absl::statusor)
+link_program(loader_host loader_host)
+set_target_properties(loader_host PROPERTIES ENABLE_EXPORTS ON)
 add_executable(bare_host bare_host.cc)
 target_link_libraries(bare_host PRIVATE ${CMAKE_DL_LIBS})
 
@@ -68,4 +83,5 @@ target_link_libraries(visible_libraries PRIVATE visible_first visible_second)
 get_target_property(kind knobs_core TYPE)
 string(TOLOWER copies_of_${kind} copies)
 knobs_shell_tests(linking_test.sh ${CMAKE_CURRENT_BINARY_DIR}
-  hidden_libraries conflicts libc_names static_order archive_members plugins ${copies})
+  hidden_libraries conflicts libc_names static_order archive_members namesakes plugins
+  plugin_defaults plugins_in_the_loader ${copies})

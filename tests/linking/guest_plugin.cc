@@ -1,5 +1,5 @@
 // A plugin that defines no option, but leaves objects that name its source. It
-// is built twice, so that each object alone must keep its copy mapped.
+// is built twice, so that each object alone must outlive its copy.
 
 #include "knobs/config.h"
 #include "knobs/context.h"

@@ -48,6 +48,28 @@ plugins() {
     'hides 8 from code at .*guest_plugin.cc'
 }
 
+plugin_defaults() {
+  run 0 loader_host "$programs" late
+  has '^no: 0$' 'late_dir +"/a/.*/name/kernels"' 'late_log +"/a/.*/name/log"'
+  run 0 loader_host "$programs" late --late_older=x
+  has 'late_log +"x"'
+}
+
+plugins_in_the_loader() {
+  run 0 loader_host "$programs" default
+  has '^worker: 5 6$' '^/a/.*/name/kernels$'
+  run 0 loader_host "$programs" reopen
+  has '^host_n = 9 from override at .*busy_plugin.cc' 'hides 8 from code at .*busy_plugin.cc'
+}
+
+namesakes() {
+  for program in namesakes namesakes_reversed; do
+    FIRST_LEVEL=kError OTHER_LEVEL=7 run 0 $program
+    has '^own: OK$' '^other: .*not this Shape' '^first_level: ERROR$' '^other_level: 7$'
+    lacks '^own: [^O]|^other: OK'
+  done
+}
+
 # The limits that docs/building.md states, and their remedy.
 copies_of_static_library() {
   run 0 bare_host "$programs"

@@ -1,5 +1,8 @@
 // A program and two libraries, all with hidden visibility, share their options.
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <iostream>
 
 #include "knobs/flags.h"
@@ -23,4 +26,12 @@ int main(int argc, char** argv) {
   if (kFirst.set(3)) std::cout << "\nset: " << ReadEverywhere();
   std::cout << "\nguards: " << kSecond.under_guards(&ReadEverywhere)
             << "\nafter: " << ReadEverywhere() << "\n";
+
+  // Each static copy of knobs asks for fork handlers, and only one may get
+  // them.
+  alarm(60);
+  if (fork() == 0) _exit(link_n.Set(4).ok() ? 0 : 1);
+  int status = -1;
+  wait(&status);
+  return status == 0 ? 0 : 1;
 }

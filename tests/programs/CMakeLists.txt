@@ -1,5 +1,5 @@
 add_executable(hot_path_test hot_path_test.cc)
-target_link_libraries(hot_path_test PRIVATE knobs::core GTest::gtest_main)
+target_link_libraries(hot_path_test PRIVATE knobs::knobs GTest::gtest_main)
 target_include_directories(hot_path_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_test(NAME hot_path COMMAND hot_path_test)
 
@@ -27,4 +27,11 @@ if(validator)
 else()
   message(WARNING "The json_schema test is off: Python has no jsonschema.")
   set_property(TEST json_schema PROPERTY DISABLED ON)
+endif()
+
+knobs_shell_tests(programs_test.sh ${CMAKE_CURRENT_BINARY_DIR} markdown)
+find_program(CMARK_GFM cmark-gfm NO_CMAKE_FIND_ROOT_PATH)
+if(NOT CMARK_GFM)
+  message(WARNING "The markdown test is off: cmark-gfm is not installed.")
+  set_property(TEST markdown PROPERTY DISABLED ON)
 endif()

@@ -2,6 +2,7 @@
 // once in a process, so the argument picks one case. A wrong lock shows as a
 // hang.
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -150,6 +151,22 @@ void CommitDuringAFirstCheck() {
   std::cout << " " << use_between.Get();
 }
 
+// The child evaluates the default itself, as its evaluator was left behind.
+void ForkDuringADefault() {
+  std::thread other([] { (void)use_slow.Get(); });
+  Meet();
+  while (arrived < 3) std::this_thread::yield();
+  if (fork() == 0) {
+    alarm(60);
+    std::cout << "child: " << use_slow.Get() << " " << use_plain.Get()
+              << std::endl;
+    _exit(0);
+  }
+  wait(nullptr);
+  Meet(4);
+  other.join();
+}
+
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
@@ -158,6 +175,6 @@ int main(int /*argc*/, char** argv) {
       {"static", &DefaultNeedsAStatic}, {"write", &WriteDuringADefault},
       {"once", &ManyFirstReaders},      {"cycle", &CycleAcrossThreads},
       {"checks", &ChecksReadEachOther}, {"straddle", &CommitDuringAFirstCheck},
-      {"latch", &LatchDuringACheck}};
+      {"latch", &LatchDuringACheck},    {"fork", &ForkDuringADefault}};
   cases.at(argv[1])();
 }

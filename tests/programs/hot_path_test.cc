@@ -1,43 +1,64 @@
-// After a thread's first, reads and scalar guards neither allocate nor lock.
+// What knobs allocates, and that reads and scalar guards take no lock.
 // This is a program of its own because it replaces operator new.
 
+#include <unistd.h>
+
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <future>
 #include <new>
 #include <string>
 #include <thread>
+#include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "base/locks.h"
 #include "gtest/gtest.h"
-#include "knobs/config.h"
-#include "knobs/context.h"
+#include "knobs/knobs.h"
 
 KNOBS_OPTION(int64_t, hot_n, 1, "Help.", .min = 0, .in_fingerprint = true);
 KNOBS_OPTION(
     double, hot_checked, 1, "Help.",
     .check = [](double) { return absl::OkStatus(); });
+KNOBS_OPTION(int, hot_unused, 0, "Help.");
+KNOBS_OPTION(int, hot_plain, 5, "Help.");
+KNOBS_OPTION(std::vector<int>, hot_list, {}, "Help.");
 KNOBS_OPTION(std::string, hot_text, std::string(64, 'x'), "Help.");
 
 namespace {
 
 thread_local int allocations = 0;
+thread_local size_t allocated_bytes = 0;
+
+void Count(size_t size) {
+  ++allocations;
+  allocated_bytes += size;
+}
+
+template <typename Work>
+size_t BytesAllocatedBy(Work work) {
+  allocated_bytes = 0;
+  work();
+  return allocated_bytes;
+}
 
 }  // namespace
 
 // A sanitizer that brings its own operator new calls this.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" void __sanitizer_malloc_hook(const volatile void* /*block*/,
-                                        size_t /*size*/) {
-  ++allocations;
+                                        size_t size) {
+  Count(size);
 }
 
 [[gnu::weak]] void* operator new(size_t size) {
-  ++allocations;
+  Count(size);
   return std::malloc(size);
 }
 [[gnu::weak]] void* operator new(size_t size, std::align_val_t alignment) {
-  ++allocations;
+  Count(size);
   return std::aligned_alloc(static_cast<size_t>(alignment), size);
 }
 [[gnu::weak]] void operator delete(void* block,
@@ -54,6 +75,12 @@ extern "C" void __sanitizer_malloc_hook(const volatile void* /*block*/,
 }
 
 namespace {
+
+knobs::Spec<int> Secret(bool secret) {
+  knobs::Spec<int> spec;
+  spec.secret = secret;
+  return spec;
+}
 
 class HotPathTest : public testing::Test {
  protected:
@@ -90,6 +117,8 @@ TEST_F(HotPathTest, AllocatesNothing) {
 // Another thread holds every lock, so a read that took one would hang.
 TEST_F(HotPathTest, TakesNoLock) {
   ASSERT_TRUE(hot_text.Set(std::string(64, 'y')).ok());
+  ASSERT_EQ(hot_plain.Get(), 5);
+  (void)hot_unused.Get();  // This evaluation pauses direct reads of hot_plain.
   std::promise<void> locked;
   std::promise<void> done;
   std::thread holder([&] {
@@ -101,8 +130,70 @@ TEST_F(HotPathTest, TakesNoLock) {
   });
   locked.get_future().wait();
   EXPECT_EQ(Work(), 169);
+  std::thread([] { EXPECT_EQ(hot_n.Get() + hot_plain.Get(), 6); }).join();
   done.set_value();
   holder.join();
+}
+
+// A signal handler may make any of these reads.
+TEST_F(HotPathTest, NoReadOfAScalarAllocatesOnAnyThread) {
+  std::vector<const knobs::Option<int>*> options;
+  const auto read_all = [&] {
+    int sum = 0;
+    EXPECT_EQ(BytesAllocatedBy([&] {
+                for (const auto* option : options)
+                  sum += option->Get() + option->GetGlobal();
+              }),
+              0U);
+    EXPECT_EQ(sum, 200);
+  };
+  const knobs::Override made_before_the_options(hot_n, 3);
+  for (int i = 0; i < 100; ++i) {
+    options.push_back(*knobs::Config::Global().Define<int>(
+        "hot_" + std::to_string(i), 1, "", Secret(i % 2 == 0)));
+    (void)options.back()->Get();
+    std::thread([&] {
+      const knobs::Override guard(*options.back(), 2);
+    }).join();
+  }
+  read_all();
+  std::thread(read_all).join();
+}
+
+TEST_F(HotPathTest, BindDoesNotGrowWithTheNumberOfOptions) {
+  const auto bytes_to_bind = [](const knobs::Option<std::string>& option) {
+    const knobs::Override guard(option, "a");
+    return BytesAllocatedBy([] { (void)knobs::Bind([] {}); });
+  };
+  const knobs::Option<std::string>* last = nullptr;
+  for (int i = 0; i < 1000; ++i) {
+    last = *knobs::Config::Global().Define<std::string>(
+        "many_" + std::to_string(i), "", "");
+    (void)last->Get();
+  }
+  EXPECT_EQ(bytes_to_bind(*last), bytes_to_bind(hot_text));
+}
+
+TEST_F(HotPathTest, LoadDoesNotGrowWithOtherFilesOrWithAnIgnoredList) {
+  const std::string stem =
+      testing::TempDir() + "hot" + std::to_string(getpid());
+  const auto bytes_to_load = [&](int number, const std::string& json) {
+    const std::string path = stem + "." + std::to_string(number);
+    std::ofstream(path) << json;
+    const absl::Cleanup remove = [&] { std::remove(path.c_str()); };
+    return BytesAllocatedBy(
+        [&] { EXPECT_TRUE(knobs::LoadFile(path, {true}).ok()); });
+  };
+  const size_t first = bytes_to_load(1000, R"({"hot_checked": 1})");
+  for (int i = 1001; i < 1300; ++i) bytes_to_load(i, R"({"hot_checked": 1})");
+  EXPECT_LE(bytes_to_load(1300, R"({"hot_checked": 1})"), first);
+
+  // These sums count every buffer that was outgrown, so the peak is lower.
+  std::string items = "1";
+  while (items.size() < 100'000) items += ",1";
+  EXPECT_LT(bytes_to_load(1, "{\"other\": [" + items + "]}"), 8 * items.size());
+  EXPECT_LT(bytes_to_load(1, "{\"hot_list\": [" + items + "]}"),
+            30 * items.size());
 }
 
 }  // namespace

@@ -41,6 +41,8 @@ first_use() {
   has '^1 2$'
   run 0 first_use straddle
   has '^OK 1$'
+  run 0 first_use fork
+  has '^child: 1 7$'
   run 0 first_use latch
   has '^1 1 FAILED_PRECONDITION$'
 }
@@ -58,8 +60,21 @@ json_schema() {
   valid "$output"
   valid '{"$schema": "schema.json", "all_old": 2, "all_secret": "x"}'
   for bad in '{"all_int": 0}' '{"all_int": 2147483648}' '{"all_mode": "x"}' \
+    '{"all_list": ["nan"]}' '{"all_list": ["-inf"]}' '{"all_share": "inf"}' \
     '{"all_list": [-1]}' '{"all_double": "x"}' '{"all_itn": 1}'; do
     ! valid "$bad" 2>/dev/null || fail "the schema accepts $bad"
+  done
+}
+
+# GitHub's own renderer shows each URL as it was written, and links to it.
+markdown() {
+  run 0 every_type --knobs_print=markdown
+  output=$(cmark-gfm -e table -e autolink -e strikethrough <<<"$output")
+  link() { echo "<a href=\"${2-$1}\">$1</a>"; }
+  for html in "$(link http://a.example/x_y)," "($(link http://a.example/~z))," \
+    "$(link 'https://a.example/~b/?c=1&amp;d=_e_|f' 'https://a.example/~b/?c=1&amp;d=_e_%7Cf')&quot;" \
+    " www.a.example/~w or !$(link 'http://a.example/?a&amp;amp;b')."; do
+    [[ $output == *"$html"* ]] || fail "no $html"
   done
 }
 

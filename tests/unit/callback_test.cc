@@ -1,3 +1,6 @@
+#include <pthread.h>
+
+#include <array>
 #include <atomic>
 #include <future>
 #include <optional>
@@ -93,6 +96,77 @@ TEST_F(CallbackTest, CallsNeverOverlapAndEndOnTheFinalValue) {
     for (size_t i = 0; i < 200; ++i) EXPECT_OK(n.Set(1000 * me + i));
   });
   EXPECT_EQ(last, n.Get());
+}
+
+TEST_F(CallbackTest, OneSetDoesNotRunOtherWritersCallsForEver) {
+  auto& n = Define("t_n", 0);
+  static thread_local int calls_here = 0;
+  std::atomic<int> calls = 0;
+  int last = 0;
+  const auto subscription = n.OnChange([&](int v) {
+    ++calls_here;
+    ++calls;
+    last = v;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  });
+  std::atomic<int> next = 0;
+  OnThreads(3, [&](size_t /*me*/) {
+    while (calls < 100) {
+      calls_here = 0;
+      EXPECT_OK(n.Set(++next));
+      // The bound is two, unless a writer tires of waiting on a slow machine.
+      EXPECT_LE(calls_here, 10);
+    }
+  });
+  EXPECT_EQ(last, n.Get());
+}
+
+TEST_F(CallbackTest, MayWaitForAThreadThatSetsItsOption) {
+  auto& n = Define("t_n", 0);
+  std::vector<int> heard;
+  const auto subscription = n.OnChange([&](int v) {
+    heard.push_back(v);
+    if (v == 1 || v == 2) std::thread([&] { EXPECT_OK(n.Set(v + 1)); }).join();
+  });
+  ASSERT_OK(n.Set(1));
+  EXPECT_THAT(heard, ElementsAre(0, 1, 2, 3));
+}
+
+TEST_F(CallbackTest, TwoMayEndEachOthersSubscriptions) {
+  const std::array options = {&Define("t_a", 0), &Define("t_b", 0)};
+  std::array<knobs::Subscription, 2> subscriptions;
+  std::array<Event, 2> entered;
+  std::atomic<int> calls = 0;
+  for (size_t i = 0; i < 2; ++i) {
+    subscriptions[i] = options[i]->OnChange([&, i](int v) {
+      if (v == 0) return;
+      ++calls;
+      entered[i].Raise();
+      entered[1 - i].Await();
+      subscriptions[1 - i] = {};
+    });
+  }
+  OnThreads(2, [&](size_t me) { EXPECT_OK(options[me]->Set(1)); });
+  for (Option<int>* option : options) EXPECT_OK(option->Set(2));
+  EXPECT_EQ(calls, 2);
+}
+
+TEST_F(CallbackTest, IsCalledAgainAfterItsThreadWasCancelled) {
+  auto& n = Define("t_n", 0);
+  std::array<int, 2> heard = {};
+  const auto first = n.OnChange([&](int v) {
+    heard[0] = v;
+    if (v != 13) return;
+    pthread_cancel(pthread_self());
+    pthread_testcancel();
+  });
+  const auto second = n.OnChange([&](int v) { heard[1] = v; });
+  std::thread([&] { n.Set(13).IgnoreError(); }).join();
+#ifdef __cpp_exceptions
+  EXPECT_THAT(heard, ElementsAre(13, 13));
+#endif
+  ASSERT_OK(n.Set(14));
+  EXPECT_THAT(heard, ElementsAre(14, 14));
 }
 
 }  // namespace

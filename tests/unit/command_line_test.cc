@@ -182,6 +182,24 @@ TEST_F(CommandLineTest, OnlyCheckArgsChecksOptions) {
   const Outcome good = Run({"--only_check_args", "--app_n=1"});
   EXPECT_EQ(good.status, 0);
   EXPECT_EQ(good.out, "");
+  EXPECT_EQ(
+      Run({"--flagfile=" + Write("flags", "--only_check_args"), "--app_n=0"})
+          .status,
+      1);
+}
+
+TEST_F(CommandLineTest, VersionFailsOnABadFlagButNotOnABadVariable) {
+  EXPECT_EQ(Run({"--version", "--app_n=0"}).status, 1);
+  const ScopedEnv env("APP_THREADS", "x");
+  const Outcome outcome = Run({"--version", "--app_n=1"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, Not(HasSubstr("rest=")));
+}
+
+TEST_F(CommandLineTest, FlagfileThatIncludesItselfIsAnError) {
+  const std::string flag = "--flagfile=" + Path("flags");
+  Write("flags", flag);
+  EXPECT_THAT(Run({flag}).err, HasSubstr("includes itself"));
 }
 
 }  // namespace

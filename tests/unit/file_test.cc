@@ -175,5 +175,22 @@ TEST_F(FileTest, LaterFileWinsAndTheEarlierShowsAgain) {
   EXPECT_EQ(n.Get(), 1);
 }
 
+TEST_F(FileTest, ManyPathsKeepTheirOrder) {
+  auto& many = Define("t_many", -1);
+  const auto load = [&](int i, const std::string& value) {
+    const std::string json =
+        value.empty() ? "{}" : "{\"t_many\": " + value + "}";
+    return knobs::LoadFile(Write(std::to_string(i), json));
+  };
+  for (int i = 0; i < 300; ++i) ASSERT_OK(load(i, std::to_string(i)));
+  ASSERT_OK(ParseKnown({"--knobs_file", Path("7"), "--knobs_file", Path("8"),
+                        "--knobs_file", Path("7")}));
+  EXPECT_EQ(Registry().Explain("t_many")->hidden.size(), 300U);
+  for (const int i : {7, 8, 299}) {
+    EXPECT_EQ(many.Get(), i);
+    ASSERT_OK(load(i, ""));
+  }
+}
+
 }  // namespace
 }  // namespace test

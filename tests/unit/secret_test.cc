@@ -1,3 +1,6 @@
+#include <iostream>
+
+#include "absl/flags/parse.h"
 #include "absl/flags/reflection.h"
 #include "absl/strings/match.h"
 #include "support.h"
@@ -49,6 +52,78 @@ TEST_F(SecretTest, ShortOneDoesNotShowThroughAnotherOptionsError) {
                                   : absl::InvalidArgumentError("not 1024");
                   }});
   EXPECT_ERROR(size.Set(1), kInvalidArgument, "not 1024");
+}
+
+TEST_F(SecretTest, ShortOneThatACheckOrRuleReadIsHidden) {
+  auto& pin = Define("t_pin", 4711, {.secret = true});
+  auto& word = Define<std::string>("t_word", "abc", {.secret = true});
+  const auto both = [&] { return std::to_string(pin.Get()) + word.Get(); };
+  auto& size =
+      Define<int>("t_size", 0, {.check = [&](int v) {
+                    if (v == 0) return absl::OkStatus();
+                    return absl::OutOfRangeError(
+                        v == 1 ? std::to_string(pin.Get()) : word.Get());
+                  }});
+  auto& ruled = Define("t_ruled", 0);
+  const auto rule = Registry().AddRule("r", [&](const knobs::Values& values) {
+    if (values.Get(ruled) == 0) return absl::OkStatus();
+    return absl::OutOfRangeError(values.Get(word));
+  });
+  EXPECT_EQ(both(), "4711abc");  // This thread has now cached both values.
+  for (const absl::Status& status :
+       {size.Set(1), size.Set(2), Context().With(size, 2).status(),
+        ruled.Set(1),
+        Registry().Commit(
+            knobs::Transaction().Set(ruled, 1).Set(word, "abcd"))}) {
+    EXPECT_ERROR(status, kOutOfRange, "the reason is hidden");
+    EXPECT_THAT(Describe(status), Not(::testing::ContainsRegex("4711|abc")));
+  }
+}
+
+TEST_F(SecretTest, NoSlipOnTheCommandLineShowsIt) {
+  Define<std::string>("t_token", "", {.secret = true});
+  Define<std::string>("t_name", "");
+  Define("t_n", 0);
+  auto in_file = [&, count = 0](const std::string& lines) mutable {
+    return "--flagfile=" + Write(std::to_string(++count), "# Note.\n" + lines);
+  };
+  const std::string inner = in_file("--t_token hunter");
+  const std::vector<std::pair<Strings, std::string>> slips = {
+      {{"--t_name", "--t_token=hunter"}, "--t_name is missing its value"},
+      {{"--t_n", "-t_token=hunter"}, "--t_n is missing its value"},
+      {{"--knobs_file", "--t_token=hunter"}, "missing its value"},
+      {{"--undefok", "--t_token=hunter"}, "missing its value"},
+      {{"--t_token hunter"}, "write --NAME=VALUE"},
+      {{"--t_token:hunter"}, "is followed by \":\""},
+      {{"--t_token\u00a0hunter"}, "\\xc2\\xa0"},
+      {{"--t_tokn hunter"}, "did you mean --t_token"},
+      {{inner}, "line 2: flag \"--t_token\" is followed by \" \""},
+      {{in_file(inner)}, "write --NAME=VALUE"},
+      {{in_file("t_token=hunter")}, "line 2: expected --NAME=VALUE"},
+      {{in_file("--t_name\n\n--t_token=hunter")},
+       "line 2: flag --t_name is missing"}};
+  for (const auto& slip : slips) {
+    const Outcome outcome = RunInChild([&] {
+      Argv line(slip.first);
+      std::cerr << ParseKnown(slip.first).status() << knobs::DumpText();
+      knobs::ParseCommandLine(line.argc(), line.argv());
+    });
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr(slip.second));
+    EXPECT_THAT(outcome.out + outcome.err, Not(HasSubstr("hunter")));
+  }
+}
+
+TEST_F(SecretTest, IsNoValueOfAnotherFlagUnderAbseilsParser) {
+  Define<std::string>("t_token", "", {.secret = true});
+  Define("t_n", 0);
+  ASSERT_OK(knobs::RegisterAbslFlags());
+  const Outcome outcome = RunInChild([] {
+    Argv line({"--t_n", "--t_token=hunter"});
+    absl::ParseCommandLine(line.argc(), line.argv());
+  });
+  EXPECT_THAT(outcome.err, HasSubstr("--t_n is missing its value"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("hunter")));
 }
 
 TEST_F(SecretTest, NoErrorRepeatsIt) {

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -32,6 +33,11 @@ std::string AbslUnparseFlag(const Endpoint& endpoint) {
 ::testing::AssertionResult IsError(const absl::Status& status,
                                    absl::StatusCode code,
                                    const Strings& parts) {
+  const std::string printed =
+      status.ToString(absl::StatusToStringMode::kWithEverything);
+  if (printed.find("Source Location") != std::string::npos) {
+    return ::testing::AssertionFailure() << "a trace in " << printed;
+  }
   if (status.code() != code) {
     return ::testing::AssertionFailure() << "wrong code: " << status;
   }
@@ -97,6 +103,23 @@ Outcome RunInChild(const std::function<void()>& action) {
     });
   });
   return outcome;
+}
+
+void ExpectInChild(const std::function<void()>& checks) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    checks();
+    std::fflush(nullptr);
+    // The parent's other threads are gone, so their memory would count as
+    // leaks.
+    _exit(::testing::Test::HasFailure() ? 1 : 0);
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  EXPECT_EQ(status, 0) << "The child failed.";
 }
 
 void OnThreads(size_t count, const std::function<void(size_t)>& work) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -103,6 +104,10 @@ struct Outcome {
 // For code that exits, or that changes the process for good.
 Outcome RunInChild(const std::function<void()>& action);
 
+// Runs `checks` in a child process, and fails if they fail, crash or hang
+// there.
+void ExpectInChild(const std::function<void()>& checks);
+
 // argc and argv for "prog" and `arguments`.
 class Argv {
  public:
@@ -118,6 +123,19 @@ class Argv {
 // Calls `work(i)` for each `i` below `count`, each on a thread of its own, and
 // waits for them all.
 void OnThreads(size_t count, const std::function<void(size_t)>& work);
+
+// A signal from one thread to others. It stays raised.
+class Event {
+ public:
+  void Raise() { raised_ = true; }
+  bool raised() const { return raised_; }
+  void Await() const {
+    while (!raised_) std::this_thread::yield();
+  }
+
+ private:
+  std::atomic<bool> raised_ = false;
+};
 
 std::string ReadAll(const std::filesystem::path& path);
 

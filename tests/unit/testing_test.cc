@@ -16,6 +16,8 @@ KNOBS_OPTION(Color, kit_color, Color::kRed, "Help.",
                          {"crimson", Color::kRed}});
 KNOBS_OPTION(int, kit_port, 1, "Help.", .mutability = Mutability::kStartup);
 
+KNOBS_OPTION(bool, kit_secret, false, "Help.", .secret = true);
+
 using TestKitTest = KnobsTest;
 
 TEST_F(TestKitTest, SaverRestoresLayersPresetsLatchesAndNames) {
@@ -102,6 +104,17 @@ TEST_P(AllValuesTest, GivesEachCombinationOnceUnderItsName) {
                   std::string("/kit_color_") +
                   (kit_color.Get() == Color::kRed ? "red" : "light_45_green") +
                   "__kit_fast_" + TextOf("kit_fast")));
+}
+
+using AllSecretValuesTest = ::testing::TestWithParam<Context>;
+INSTANTIATE_TEST_SUITE_P(Kit, AllSecretValuesTest,
+                         knobs::testing::AllValues(kit_secret),
+                         ::testing::PrintToStringParamName());
+
+TEST_P(AllSecretValuesTest, HaveNamesOfTheirOwn) {
+  EXPECT_THAT(
+      ::testing::UnitTest::GetInstance()->current_test_info()->name(),
+      ::testing::EndsWith(GetParam().Get(kit_secret) ? "_true" : "_false"));
 }
 
 }  // namespace

@@ -1,0 +1,173 @@
+// Defaults that read other options.
+
+#include <cstdlib>
+
+#include "../unit/support.h"
+
+namespace test {
+namespace {
+
+int doublings = 0;
+
+KNOBS_OPTION(int, base, 1, "Help.");
+KNOBS_OPTION(int, twice, (++doublings, base.Get() * 2), "Help.", .max = 100);
+KNOBS_OPTION(int, chained, twice.GetGlobal() + 1, "Help.");
+KNOBS_OPTION(int, capped, 0, "Help.", .max = base.Get());
+KNOBS_OPTION(std::string, root, "/a", "Help.");
+KNOBS_OPTION(std::string, leaf,
+             *root.View() + Registry().Snapshot().Get(root) + TextOf("base"),
+             "Help.");
+KNOBS_OPTION(int, fixed, 1, "Help.", .mutability = Mutability::kStartup);
+KNOBS_OPTION(int, after_fixed, fixed.Get() * 2, "Help.");
+
+using DefaultTest = KnobsTest;
+
+TEST_F(DefaultTest, SeesNoFileWhateverElseTheFileHolds) {
+  for (const char* json : {R"({"base": 5})", R"({"$schema": "", "base": 5})",
+                           R"({"base": 5, "other": 1})"}) {
+    ExpectInChild([&] {
+      ASSERT_OK(
+          knobs::LoadFile(Write("a.json", json), {.ignore_unknown = true}));
+      EXPECT_EQ(base.Get(), 5);
+      EXPECT_EQ(twice.Get(), 2);
+      EXPECT_EQ(base.Get(), 5);
+    });
+  }
+}
+
+TEST_F(DefaultTest, SeesOnlyVariablesByEveryWayOfReading) {
+  ExpectInChild([] {
+    setenv("ROOT", "/b", 1);
+    ASSERT_OK(root.Set("/c"));
+    ASSERT_OK(base.Set(7));
+    const Override guard(base, 8);
+    EXPECT_EQ(root.Get(), "/c");
+    EXPECT_EQ(base.Get(), 8);
+    EXPECT_EQ(leaf.Get(), "/b/b1");
+    EXPECT_EQ(root.Get(), "/c");
+    EXPECT_EQ(base.Get(), 8);
+  });
+}
+
+TEST_F(DefaultTest, StartUpWarnsOnceThatItDoesNotFollowAFlagOrFile) {
+  const auto warnings = [](const Strings& flags) {
+    return RunInChild([&] {
+             EXPECT_OK(ParseKnown(flags));
+             EXPECT_OK(Registry().Validate());
+           })
+        .err;
+  };
+  EXPECT_EQ(
+      warnings({"--twice=6"}),
+      "knobs: warning: chained keeps its default, 3: its definition read "
+      "twice as 2, and does not see 6 from flag --twice; set chained too\n");
+  EXPECT_THAT(warnings({"--knobs_file", Write("a.json", R"({"base": 5})")}),
+              HasSubstr("twice keeps its default, 2"));
+  EXPECT_EQ(warnings({"--twice=6", "--chained=7"}), "");
+  EXPECT_EQ(warnings({"--base=1"}), "");
+}
+
+TEST_F(DefaultTest, FollowsAScopedEnvAndBack) {
+  for (const bool used_before : {false, true}) {
+    ExpectInChild([&] {
+      if (used_before) {
+        EXPECT_EQ(chained.Get(), 3);
+      }
+      {
+        const ScopedEnv env("BASE", "10");
+        EXPECT_EQ(chained.Get(), 21);
+        EXPECT_OK(Context().With(capped, 10));
+      }
+      for (const knobs::OptionInfo& info : Registry().List()) {
+        if (info.name != "twice") continue;
+        EXPECT_EQ(info.default_value, "2");
+      }
+      EXPECT_EQ(chained.Get(), 3);
+      EXPECT_ERROR(Context().With(capped, 10), kInvalidArgument, "at most 1");
+    });
+  }
+}
+
+TEST_F(DefaultTest, IsNotEvaluatedAgainWhileItsInputsStay) {
+  ExpectInChild([] {
+    for (int round = 0; round < 3; ++round) {
+      const ConfigSaver saver;
+      const ScopedEnv env("ROOT", "/b");
+      EXPECT_EQ(chained.Get(), 3);
+    }
+    setenv("BASE", "4", 1);
+    EXPECT_EQ(twice.Get(), 8);
+    setenv("BASE", "5", 1);
+    ASSERT_OK(Registry().ReloadEnv());
+    EXPECT_EQ(chained.Get(), 9);
+    EXPECT_EQ(doublings, 2);
+  });
+}
+
+TEST_F(DefaultTest, BadVariableIsReportedAndIsFatalOnlyToARead) {
+  // The second text is a good value of `base` that puts `twice` out of range.
+  for (const auto& [text, cause] :
+       {std::pair("x", "variable BASE"), std::pair("51", "at most 100")}) {
+    ExpectInChild([text = text, cause = cause] {
+      setenv("BASE", text, 1);
+      EXPECT_ERROR(ParseKnown({}), kInvalidArgument, cause);
+      EXPECT_ERROR(Registry().Validate(), kInvalidArgument, cause);
+      EXPECT_ERROR(Registry().Read<int>("chained"), kInvalidArgument, cause);
+      EXPECT_DEATH((void)twice.Get(), cause);
+      const Outcome help = RunInChild([] {
+        Argv line({"--help"});
+        knobs::ParseCommandLine(line.argc(), line.argv());
+      });
+      EXPECT_EQ(help.status, 1);
+      EXPECT_THAT(help.out, HasSubstr("--twice"));
+    });
+  }
+}
+
+TEST_F(DefaultTest, RecoversOnceABadVariableIsMended) {
+  ExpectInChild([] {
+    setenv("BASE", "x", 1);
+    EXPECT_ERROR(Registry().Validate(), kInvalidArgument, "BASE");
+    setenv("BASE", "3", 1);
+    ASSERT_OK(Registry().ReloadEnv());
+    EXPECT_OK(Registry().Validate());
+    EXPECT_EQ(chained.Get(), 7);
+  });
+}
+
+TEST_F(DefaultTest, FixesAStartupOptionEvenIfARuleReadsItFirst) {
+  ExpectInChild([] {
+    const auto rule = Registry().AddRule("r", [](const knobs::Values& values) {
+      if (values.Get(fixed) == 5) (void)values.Get(after_fixed);
+      return absl::OkStatus();
+    });
+    EXPECT_ERROR(fixed.Set(5), kFailedPrecondition,
+                 "the definition of after_fixed");
+    EXPECT_EQ(after_fixed.Get(), 2 * fixed.Get());
+  });
+}
+
+TEST_F(DefaultTest, NeverDisagreesWithAStartupOption) {
+  ExpectInChild([&] {
+    EXPECT_ERROR(knobs::LoadFile(Write("a.json", R"({"fixed": 5})")),
+                 kFailedPrecondition, "after_fixed");
+  });
+  ExpectInChild([] {
+    for (const int value : {5, 6, 1}) {
+      const ConfigSaver saver;
+      ASSERT_OK(fixed.Set(value));
+      EXPECT_EQ(after_fixed.Get(), 2 * value);
+      EXPECT_ERROR(fixed.Set(9), kFailedPrecondition);
+    }
+  });
+}
+
+TEST_F(DefaultTest, IsNotEvaluatedByDefine) {
+  ExpectInChild([] {
+    Define("t_n", 1);
+    EXPECT_EQ(doublings, 0);
+  });
+}
+
+}  // namespace
+}  // namespace test

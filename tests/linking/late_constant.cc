@@ -1,0 +1,3 @@
+#include <string>
+
+extern const std::string kCacheDir = "/a/folder/with/a/long/name";
