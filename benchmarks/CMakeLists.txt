@@ -28,6 +28,7 @@ if(FOLLY)
 endif()
 
 add_executable(growth growth.cc)
+add_executable(limits limits.cc)
 add_executable(memory memory.cc)
 
 foreach(style knobs absl)

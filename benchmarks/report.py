@@ -1,6 +1,6 @@
 """Runs every benchmark and prints the tables of docs/performance.md.
 
-Usage: report.py BUILD_DIRECTORY [hot|start|compile|growth|memory ...]
+Usage: report.py BUILD_DIRECTORY [hot|start|compile|growth|limits|memory ...]
 """
 
 import collections
@@ -165,6 +165,22 @@ def growth():
                 f"{counts[1] / counts[0]:.2f}" if counts else "needs valgrind")
 
 
+def limits():
+    table("Large input", "N", "At N", "At ten times N", "Ratio")
+    for label, kind, count, unit in [
+            ("A queued `Bind`, after N string options are read", "bind", 1000, "B"),
+            ("Loading N paths that each set ten options", "paths", 1000, "ms"),
+            ("Peak memory for a list of N one-digit integers", "list", 800_000, "MB"),
+            ("The same, with the list's key ignored", "ignored", 800_000, "MB"),
+            ("Ending N subscriptions", "subscriptions", 80_000, "ms"),
+            ("`Validate` with N options and N variables like theirs", "variables", 10_000, "ms")]:
+        with tempfile.TemporaryDirectory() as folder:
+            pairs = [[float(output_of(BUILD / "benchmarks/limits", kind, str(n), folder))
+                      for n in (count, 10 * count)] for _ in range(3)]
+        few, many = (f"{statistics.median(side):.0f} {unit}" for side in zip(*pairs))
+        row(label, f"{count:,}", few, many, f"{statistics.median(b / a for a, b in pairs):.1f}")
+
+
 def memory():
     result = json.loads(output_of(BUILD / "benchmarks/memory"))
     with tempfile.TemporaryDirectory() as folder:
@@ -176,6 +192,7 @@ def memory():
     row("A thread that has overridden an int and a string", f"{result['bytes per thread']:.0f}")
 
 
-PARTS = {"hot": hot, "start": start, "compile": compile_, "growth": growth, "memory": memory}
+PARTS = {"hot": hot, "start": start, "compile": compile_, "growth": growth, "limits": limits,
+         "memory": memory}
 for part in sys.argv[2:] or PARTS:
     PARTS[part]()

@@ -32,7 +32,8 @@
 // Defines `knobs::Option<type> name`, at namespace scope in a header or a
 // source file. The option works from any static constructor or destructor, with
 // no start-up call. The default, help and spec are evaluated once, at first
-// use. A list default is written `std::vector<int>({1, 2})`.
+// use. A default that reads other options sees only their variables and
+// defaults. A list default is written `std::vector<int>({1, 2})`.
 //
 // Names are global across namespaces. The same definition seen twice is one
 // option; two different definitions of a name, or an invalid one, are fatal.
@@ -112,7 +113,8 @@ class Option {
 
   std::string_view name() const { return internal::NameOf(EntryOf(rep_)); }
 
-  // The value on this thread.
+  // The value on this thread. For a bool, number or enum that has been read
+  // before, this and GetGlobal are async-signal-safe.
   [[nodiscard]] ABSL_ATTRIBUTE_ALWAYS_INLINE T Get() const {
     if constexpr (internal::kIsScalar<T>) {
       return internal::FromWord<T>(internal::ReadWord(rep_));

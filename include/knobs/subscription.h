@@ -16,7 +16,8 @@ KNOBS_INTERNAL_BEGIN_PUBLIC
 
 // Destroying a subscription, or assigning to it, ends it. Ending it waits for a
 // call that is running on another thread, so you may then free whatever the
-// function captured. Ending it from inside the call does not wait.
+// function captured. It does not wait for a call that is waiting for this
+// thread in turn, nor from inside the call.
 class [[nodiscard]] Subscription {
  public:
   Subscription() = default;

@@ -106,10 +106,11 @@ TEST_F(DefaultTest, IsNotEvaluatedAgainWhileItsInputsStay) {
 
 TEST_F(DefaultTest, BadVariableIsReportedAndIsFatalOnlyToARead) {
   // The second text is a good value of `base` that puts `twice` out of range.
-  for (const auto& [text, cause] :
+  for (const auto& bad :
        {std::pair("x", "variable BASE"), std::pair("51", "at most 100")}) {
-    ExpectInChild([text = text, cause = cause] {
-      setenv("BASE", text, 1);
+    ExpectInChild([&] {
+      const char* cause = bad.second;
+      setenv("BASE", bad.first, 1);
       EXPECT_ERROR(ParseKnown({}), kInvalidArgument, cause);
       EXPECT_ERROR(Registry().Validate(), kInvalidArgument, cause);
       EXPECT_ERROR(Registry().Read<int>("chained"), kInvalidArgument, cause);
