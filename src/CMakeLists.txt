@@ -77,6 +77,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   registry/rules.cc
   registry/secrets.cc
   registry/user_code.cc
+  registry/validation.cc
   sources/environment.cc
   sources/first_reading.cc
   sources/presets.cc
@@ -99,6 +100,7 @@ target_link_libraries(knobs_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 knobs_pass_on_standard(knobs_core "${knobs_chosen_standard}")
 
 knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
+  base/directory_lock.cc
   base/file_io.cc
   sources/config_file.cc
   sources/formats/json_reader.cc

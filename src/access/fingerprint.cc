@@ -58,7 +58,9 @@ FingerprintCache ReadFingerprinted() {
   std::vector<Entry*> entries = AllEntries();
   EraseIf(entries,
           [](Entry* entry) { return !entry->definition().in_fingerprint; });
+  Variables variables;
   for (Entry* entry : entries) {
+    ReadEnvironmentOnce(*entry, variables);
     if (!entry->published.ready() && FindOverrideWord(*entry) == nullptr) {
       ReadWinner(*entry);
     }

@@ -6,7 +6,7 @@
 
 #include "base/errors.h"
 #include "registry/naming.h"
-#include "registry/user_code.h"
+#include "registry/validation.h"
 #include "sources/first_reading.h"
 #include "value/type.h"
 

@@ -22,6 +22,7 @@ absl::Status AssignField(const Field& field, Input input,
 
 void Fields::Add(Field field) {
   absl::Status status = CompleteDomain(field.domain, field.default_value);
+  status.Update(CompleteBounds(field.domain));
   if (by_name_.count(field.name) != 0) {
     status = AlreadyExists("the schema has this field twice");
   }
@@ -67,7 +68,7 @@ std::string Fields::Help() const {
     help +=
         Cat(Printable(name), " (", Summary(domain), "; ",
             value.ok() ? Cat("default ", Display(domain, *value)) : "required",
-            "): ", Printable(field->help), "\n");
+            "): ", PrintableProse(field->help), "\n");
   }
   return help;
 }

@@ -1,8 +1,5 @@
 #include "base/file_io.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,6 +8,7 @@
 #include <cstdio>
 
 #include "absl/cleanup/cleanup.h"
+#include "base/directory_lock.h"
 #include "base/errors.h"
 #include "base/platform.h"
 
@@ -44,41 +42,6 @@ absl::Status WriteBeside(const fs::path& path, std::string_view contents,
   if (std::fclose(file) != 0) status.Update(ErrnoStatus());
   return status;
 }
-
-// Makes writers of one directory take turns, across threads and processes. The
-// directory itself is not locked, because `flock DIRECTORY program` holds that.
-// On a file system with no locks, writers do not wait.
-class DirectoryLock {
- public:
-  explicit DirectoryLock(const fs::path& directory)
-      : path_(directory / ".knobs.lock") {
-    // The last holder removes the file, so a waiter may lock a removed one.
-    struct stat file = {};
-    do {
-      Unlock();
-      descriptor_ =
-          open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-      while (flock(descriptor_, LOCK_EX) != 0) {
-        if (errno != EINTR) return;
-      }
-    } while (fstat(descriptor_, &file) == 0 && file.st_nlink == 0);
-  }
-  DirectoryLock(const DirectoryLock&) = delete;
-  ~DirectoryLock() {
-    if (descriptor_ >= 0) unlink(path_.c_str());
-    Unlock();
-  }
-
- private:
-  void Unlock() const {
-    if (descriptor_ < 0) return;
-    flock(descriptor_, LOCK_UN);  // A forked child may have a copy.
-    close(descriptor_);
-  }
-
-  fs::path path_;
-  int descriptor_ = -1;
-};
 
 absl::Status CannotWrite(const fs::path& path, const absl::Status& reason) {
   return About(Cat("cannot write ", Printable(path.string())), reason);

@@ -16,7 +16,9 @@ void Mutex::Wait(Deadline deadline) {
   int cancel_state = 0;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   if (deadline.has_value()) {
-    const timespec until = absl::ToTimespec(absl::FromChrono(*deadline));
+    const timespec until =
+        absl::ToTimespec(absl::FromChrono(std::chrono::system_clock::now()) +
+                         absl::FromChrono(*deadline - Clock::now()));
     pthread_cond_timedwait(&condition_, &mutex_, &until);
   } else {
     pthread_cond_wait(&condition_, &mutex_);

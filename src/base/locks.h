@@ -17,6 +17,8 @@
 
 KNOBS_INTERNAL_BEGIN
 
+using Clock = std::chrono::steady_clock;
+
 // This mutex needs no constructor or destructor to run, so it works before and
 // after main. absl::Mutex is not used because ThreadSanitizer cannot see into a
 // packaged Abseil.
@@ -30,7 +32,7 @@ class ABSL_LOCKABLE Mutex {
 
   // Releases the mutex until another thread calls WakeAll, or until `deadline`,
   // or spuriously. A thread cannot be cancelled here.
-  using Deadline = std::optional<std::chrono::system_clock::time_point>;
+  using Deadline = std::optional<Clock::time_point>;
   void Wait(Deadline deadline) ABSL_EXCLUSIVE_LOCKS_REQUIRED(this);
   void WakeAll() { pthread_cond_broadcast(&condition_); }
 

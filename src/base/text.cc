@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/numeric/bits.h"
@@ -16,19 +15,30 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
+enum class Text : uint8_t { kValue, kProse };
+
+struct Unprintable {
+  char32_t first;
+  char32_t last;
+  bool in_prose = false;  // True if some language's sentences need these.
+};
+
 // Characters that a terminal obeys, that cannot be seen, or that pass for a
 // blank. The last range ends with what is not Unicode.
-constexpr std::array<std::pair<char32_t, char32_t>, 14> kUnprintable = {{
+constexpr std::array<Unprintable, 17> kUnprintable = {{
     {0x0, 0x1f},
-    {0x7f, 0xa0},
-    {0xad, 0xad},
-    {0x61c, 0x61c},
-    {0x1680, 0x1680},
-    {0x180e, 0x180e},
-    {0x2000, 0x200f},
-    {0x2028, 0x202f},
-    {0x205f, 0x206f},
-    {0x3000, 0x3000},
+    {0x7f, 0x9f},
+    {0xa0, 0xa0, true},
+    {0xad, 0xad, true},
+    {0x61c, 0x61c, true},
+    {0x1680, 0x1680, true},
+    {0x180e, 0x180e, true},
+    {0x2000, 0x200f, true},
+    {0x2028, 0x202e},
+    {0x202f, 0x202f, true},
+    {0x205f, 0x2060, true},
+    {0x2061, 0x206f},
+    {0x3000, 0x3000, true},
     {0xd800, 0xdfff},
     {0xfeff, 0xfeff},
     {0xe0000, 0xe007f},
@@ -37,7 +47,7 @@ constexpr std::array<std::pair<char32_t, char32_t>, 14> kUnprintable = {{
 
 // Returns the length of the UTF-8 character that `text` starts with, or 0 if
 // that character is malformed or unprintable.
-size_t PrintableLength(std::string_view text) {
+size_t PrintableLength(std::string_view text, Text kind) {
   constexpr std::array<char32_t, 5> kLowest = {0, 0, 0x80, 0x800, 0x10000};
   const auto first = static_cast<uint8_t>(text[0]);
   const auto ones = static_cast<size_t>(absl::countl_one(first));
@@ -48,9 +58,22 @@ size_t PrintableLength(std::string_view text) {
     code = code << 6U | (static_cast<uint8_t>(text[i]) & 0x3fU);
   }
   const auto range = absl::c_find_if(
-      kUnprintable, [&](const auto& other) { return code <= other.second; });
-  if (code < kLowest[ones] || code >= range->first) return 0;
+      kUnprintable, [&](const auto& other) { return code <= other.last; });
+  const bool allowed =
+      code < range->first || (kind == Text::kProse && range->in_prose);
+  if (code < kLowest[ones] || !allowed) return 0;
   return std::max<size_t>(ones, 1);
+}
+
+std::string Escape(std::string_view text, Text kind) {
+  std::string out;
+  while (!text.empty()) {
+    const size_t length = PrintableLength(text, kind);
+    if (length != 0) out += text.substr(0, length);
+    if (length == 0) out += absl::CHexEscape({text.data(), 1});
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return out;
 }
 
 // Returns at most the first `bytes` of `text`, without splitting a character.
@@ -78,14 +101,11 @@ bool SameIgnoringCase(std::string_view a, std::string_view b) {
 }
 
 std::string Printable(std::string_view text) {
-  std::string out;
-  while (!text.empty()) {
-    const size_t length = PrintableLength(text);
-    if (length != 0) out += text.substr(0, length);
-    if (length == 0) out += absl::CHexEscape({text.data(), 1});
-    text.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return out;
+  return Escape(text, Text::kValue);
+}
+
+std::string PrintableProse(std::string_view text) {
+  return Escape(text, Text::kProse);
 }
 
 std::string Quote(std::string_view text) {

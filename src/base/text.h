@@ -54,6 +54,10 @@ inline bool ContinuesUtf8(char byte) {
 // are not UTF-8 are escaped.
 std::string Printable(std::string_view text);
 
+// Like Printable, for what the program's author wrote. It keeps the special
+// blanks and joiners that sentences in many languages have.
+std::string PrintableProse(std::string_view text);
+
 // Like Printable, but adds quotes round the text and escapes those inside it.
 std::string Quote(std::string_view text);
 

@@ -37,8 +37,7 @@ bool Turn::WaitsForThisThread(bool count_timed_waits) const {
 bool Turn::WaitUntilFree(Mutex::Deadline deadline) {
   while (taken()) {
     if (WaitsForThisThread(deadline.has_value()) ||
-        (deadline.has_value() &&
-         *deadline <= std::chrono::system_clock::now())) {
+        (deadline.has_value() && *deadline <= Clock::now())) {
       return false;
     }
     this_taker.waiting_for = this;

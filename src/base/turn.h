@@ -1,4 +1,5 @@
-// Lets one thread at a time run one of the user's functions, with no lock held.
+// Lets one thread at a time do slow work, such as the user's, with no lock
+// held.
 
 #pragma once
 

@@ -28,7 +28,7 @@
 #include "registry/checkpoint.h"
 #include "registry/evaluation.h"
 #include "registry/lookup.h"
-#include "registry/user_code.h"
+#include "registry/validation.h"
 #include "sources/first_reading.h"
 #include "value/format.h"
 #include "value/type.h"

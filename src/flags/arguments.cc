@@ -54,9 +54,9 @@ std::string_view WithoutNo(std::string_view name, Lookup lookup) {
 bool IsFlagAndNoValue(std::string_view flag, std::string_view next,
                       Lookup lookup) {
   const std::string_view name = FlagNameIn(next);
-  if (name.empty()) return false;
   return IsSecretFlag(next) ||
-         (lookup(WithoutNo(name, lookup)) != FlagArity::kNotAFlag &&
+         (!name.empty() &&
+          lookup(WithoutNo(name, lookup)) != FlagArity::kNotAFlag &&
           KnobsFlagArity(flag) != FlagArity::kNotAFlag);
 }
 
@@ -135,7 +135,7 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
     token.text = *next;
     token.count = 2;
   } else {
-    token.error = MissingValue(name);
+    token.error = Misused(name, "is missing its value");
     token.unsafe_for_abseil = next.has_value();
   }
   return token;
@@ -151,15 +151,12 @@ FlagArity KnobsFlagArity(std::string_view name) {
 }
 
 bool IsSecretFlag(std::string_view argument) {
-  const std::string_view name = FlagNameIn(argument);
-  if (name.empty()) return false;
+  const std::string_view written = argument.substr(0, argument.find('='));
+  const std::string_view name = SkipAnyDashes(written);
+  if (name.size() == written.size()) return false;
   const Entry* entry =
       FindEntry(name.substr(0, LengthOfName(name, &KnobsFlagArity)));
   return entry != nullptr && entry->domain().secret;
-}
-
-absl::Status MissingValue(std::string_view name) {
-  return Misused(name, "is missing its value");
 }
 
 std::string WithPlainDashes(std::string_view name) {

@@ -44,9 +44,6 @@ FlagArity KnobsFlagArity(std::string_view name);
 // True if `argument` is the flag of a secret option.
 bool IsSecretFlag(std::string_view argument);
 
-// Returns the error for a flag that has no value.
-absl::Status MissingValue(std::string_view name);
-
 // Returns `name` with "-" for each typographic dash.
 std::string WithPlainDashes(std::string_view name);
 

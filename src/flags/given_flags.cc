@@ -4,6 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "access/winner.h"
 #include "base/errors.h"
 #include "base/platform.h"
@@ -62,6 +64,17 @@ Origin OriginOf(std::string_view name, Setter setter) {
           Cat("ParseFrom of --", name)};
 }
 
+// True if a secret was given inside the value of a flag that would show it.
+bool HoldsSecretFlag(std::string_view name, std::string_view text) {
+  if (text.find('=') == std::string_view::npos) return false;
+  for (const auto word : absl::StrSplit(ToAbsl(text), absl::ByAnyChar(" \t"))) {
+    if (absl::StrContains(word, '=') && IsSecretFlag(ToStd(word))) {
+      return !IsSecretFlag(Cat("--", name));
+    }
+  }
+  return false;
+}
+
 bool IsPlaceholder(Entry& entry, std::string_view text) {
   if (text == kErrorText) return !PeekWinner(entry)->error.ok();
   return text == kSecretText && entry.domain().secret;
@@ -93,6 +106,12 @@ const BuiltinFlag* FindBuiltinFlag(std::string_view name) {
 
 void GivenFlags::Add(std::string_view name, std::string_view text,
                      Setter setter) {
+  if (setter == Setter::kCommandLine && HoldsSecretFlag(name, text)) {
+    return proposal.Fail(InvalidArgument(
+        Cat("flag --", name,
+            " is missing its value, or runs on into a secret's flag; "
+            "give each flag as an argument or line of its own")));
+  }
   if (const BuiltinFlag* flag = FindBuiltinFlag(name)) {
     if (text != kNoneText) flag->add(text, *this);
     return;
@@ -141,9 +160,6 @@ absl::Status PrintReports(const std::vector<Report>& reports) {
 absl::Status CommitFlag(std::string_view name, std::string_view text,
                         Setter setter) {
   const bool parsing = setter == Setter::kCommandLine;
-  // Here "--a --b=1" looks the same as "--a=--b=1", so only a secret is
-  // refused.
-  if (parsing && IsSecretFlag(text)) return MissingValue(name);
   auto reports =
       CommitFlags([&](GivenFlags& given) { given.Add(name, text, setter); },
                   [&](Proposal& proposal) {

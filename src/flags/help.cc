@@ -15,7 +15,7 @@ namespace {
 std::string PrintableLines(const std::string& text) {
   return absl::StrJoin(absl::StrSplit(text, '\n'), "\n",
                        [](std::string* out, absl::string_view line) {
-                         *out += Printable(Trim(ToStd(line)));
+                         *out += PrintableProse(Trim(ToStd(line)));
                        });
 }
 

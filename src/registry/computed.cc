@@ -76,13 +76,16 @@ void WarnOfChangedInputs() {
         continue;
       }
       const Domain& domain = input->entry.domain();
+      const auto& variables = input->entry.definition().variables;
       WarnOnce(Cat(
           entry->name, " keeps its default, ",
           DisplayBriefly(definition.domain, definition.default_layer->value),
-          ": its definition read ", domain.name, " as ",
+          ": its default or spec read ", domain.name, " as ",
           DisplayBriefly(domain, input->value), ", and does not see ",
           DisplayBriefly(domain, now->value), " from ", now->origin.ToString(),
-          "; set ", entry->name, " too"));
+          variables.empty() ? ""
+                            : Cat("; it would see the variable ",
+                                  Printable(variables.front()))));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,8 @@
 #include "registry/registry.h"
 #include "registry/secrets.h"
 #include "registry/user_code.h"
+#include "registry/validation.h"
+#include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -37,8 +40,9 @@ bool Claim(Entry& entry, const Definition* old) {
 // error among the options that they read.
 absl::Status RunArguments(Entry& entry, Definition& definition,
                           Value& default_value) {
-  const Scope no_overrides;
+  // In this order, a signal handler cannot leave a shortcut for the default.
   UserCodeScope scope(UserCodeScope::Reads::kForDefault);
+  const Scope no_overrides;
   entry.handle.evaluate(definition, default_value);
   for (const Entry* input : scope.noted()) {
     definition.inputs.push_back(input->SeenByDefaults(input->CopyState()));
@@ -85,6 +89,51 @@ absl::Status EvaluateIfPossible(Entry& entry, const Definition* old = nullptr) {
   return status;
 }
 
+// Returns text such as ", with a = 1 from variable A".
+std::string DescribeInputs(const Definition& definition) {
+  std::string text;
+  for (const LayerPtr& input : definition.inputs) {
+    if (input->origin.kind.source == Source::kDefault) continue;
+    text += Cat(text.empty() ? ", with " : ", ", input->entry.name, " = ",
+                DisplayBriefly(input->entry.domain(), input->value), " from ",
+                input->origin.ToString());
+  }
+  return text;
+}
+
+// A definition that read other options may be invalid because of a variable.
+// Like a bad variable, that is not fatal until the option is read.
+absl::Status CompleteDefault(Entry& entry, Definition& definition,
+                             const Value& given,
+                             const absl::Status& bad_input) {
+  Domain& domain = definition.domain;
+  const bool is_computed = !definition.inputs.empty();
+  absl::Status error = CompleteBounds(domain);
+  if (!error.ok()) {
+    if (!is_computed) return error;
+    domain.min = domain.max = nullptr;
+    domain.check = [error](const Value& /*value*/) { return error; };
+  }
+  Origin origin = {kFromDefault, {}, entry.handle.site};
+  absl::StatusOr<Value> value =
+      error.ok()
+          ? ValidateOption(domain, Input::Of(given), origin, UserCheck::kSkip)
+          : About(entry.name, error);
+  if (!value.ok()) {
+    if (!is_computed) return value.status();
+    error = Reword(value.status(),
+                   Cat(value.status().message(), DescribeInputs(definition)));
+    value = NearestValue(domain, given);
+  }
+  if (!bad_input.ok()) {
+    error =
+        About(Cat(entry.name, ": its default reads a bad value"), bad_input);
+  }
+  definition.default_layer =
+      entry.MakeLayer(std::move(origin), *std::move(value), std::move(error));
+  return absl::OkStatus();
+}
+
 // Returns the next entry from `index` on that has no definition, or null.
 Entry* NextUnevaluated(size_t& index) {
   const MutexLock lock(registry_mutex);
@@ -108,7 +157,8 @@ void Evaluate(Entry& entry) {
   if (entry.has_definition()) return;
   DieUnlessOk(CannotDefine(
       entry.name, entry.handle.site,
-      InvalidArgument("its default or spec reads the option itself")));
+      InvalidArgument("its default or spec reads the option itself, "
+                      "perhaps through another option's default or check")));
 }
 
 void EvaluateAll() {
@@ -171,22 +221,7 @@ absl::Status CompleteDefinition(Entry& entry, Definition& definition,
 
   absl::Status status = CompleteDomain(domain, default_value);
   if (!status.ok()) return status;
-  Origin origin = {kFromDefault, {}, entry.handle.site};
-  absl::StatusOr<Value> value = ValidateOption(domain, Input::Of(default_value),
-                                               origin, UserCheck::kSkip);
-  // What a default read may come from a variable. Then a bad result is the
-  // variable's fault, and like a bad variable it is an error only while it
-  // wins.
-  if (!value.ok() && definition.inputs.empty()) return value.status();
-  absl::Status error = value.status();
-  if (!bad_input.ok()) {
-    error =
-        About(Cat(entry.name, ": its default reads a bad value"), bad_input);
-  }
-  definition.default_layer = entry.MakeLayer(
-      std::move(origin), value.ok() ? *std::move(value) : AnyValueOf(domain),
-      std::move(error));
-  return status;
+  return CompleteDefault(entry, definition, default_value, bad_input);
 }
 
 absl::Status CannotDefine(std::string_view name, CallSite site,

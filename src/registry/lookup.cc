@@ -6,6 +6,7 @@
 #include "registry/evaluation.h"
 #include "registry/naming.h"
 #include "registry/registry.h"
+#include "registry/user_code.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -30,7 +31,10 @@ Entry* FindEntry(std::string_view name, Case match) {
   const NameTable& names = GetRegistry().names;
   Entry* entry = names.Find(name);
   if (entry == nullptr) {
-    EvaluateAll();  // An option's aliases are unknown until it is evaluated.
+    // An option's aliases are unknown until it is evaluated. A default
+    // evaluates as few others as it can, because they may read its own option.
+    UserCodeScope::IsForDefault() ? EvaluateOptionsWithAliases()
+                                  : EvaluateAll();
     const MutexLock lock(registry_mutex);
     entry =
         match == Case::kAny ? names.FindIgnoringCase(name) : names.Find(name);
@@ -49,7 +53,12 @@ absl::StatusOr<Entry*> UseEntry(std::string_view name) {
 
 absl::Status NoSuchOption(std::string_view name) {
   std::vector<std::string_view> names;
-  for (const Entry* entry : AllEntries()) names.emplace_back(entry->name);
+  {
+    const MutexLock lock(registry_mutex);
+    for (const Entry* entry : GetRegistry().entries) {
+      if (!entry->state().retired) names.emplace_back(entry->name);
+    }
+  }
   return UnknownOption(name, names);
 }
 

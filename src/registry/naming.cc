@@ -100,7 +100,7 @@ void WarnIfAlias(const Entry& entry, std::string_view spelling) {
 void WarnIfDeprecated(const Entry& entry) {
   const std::string& notice = entry.definition().deprecated;
   if (!notice.empty() && IsFirstWarning(entry.name)) {
-    Warn(Cat(entry.name, " is deprecated: ", Printable(notice)));
+    Warn(Cat(entry.name, " is deprecated: ", PrintableProse(notice)));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -27,8 +28,11 @@ struct Observer {
 
   // These describe the caller's turn.
   int calls ABSL_GUARDED_BY(registry_mutex) = 0;
-  std::chrono::steady_clock::time_point start ABSL_GUARDED_BY(registry_mutex);
-  std::chrono::microseconds first_call ABSL_GUARDED_BY(registry_mutex) = {};
+  Clock::duration patience ABSL_GUARDED_BY(registry_mutex) = {};
+
+  // When the turn began, or when a writer gave up waiting for the running call.
+  // What that call takes from then on is not spent waiting for that writer.
+  std::optional<Clock::time_point> timed_from ABSL_GUARDED_BY(registry_mutex);
 };
 
 namespace {
@@ -51,12 +55,11 @@ Observers CopyObservers(absl::Span<const Change> changes) {
 // thread in a way that knobs cannot see, so the wait has a deadline.
 bool WaitToTakeOver(Observer& observer)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-  constexpr std::chrono::milliseconds kLeastPatience(100);
   observer.next_caller.Take();
   const bool is_free =
-      observer.caller.WaitUntilFree(std::chrono::system_clock::now() +
-                                    kLeastPatience + 2 * observer.first_call);
+      observer.caller.WaitUntilFree(Clock::now() + observer.patience);
   observer.next_caller.Release();
+  if (!is_free && !observer.timed_from) observer.timed_from = Clock::now();
   return is_free;
 }
 
@@ -72,7 +75,8 @@ bool BecomeCaller(Observer& observer) {
   }
   observer.caller.Take();
   observer.calls = 0;
-  observer.start = std::chrono::steady_clock::now();
+  observer.patience = std::chrono::milliseconds(100);
+  observer.timed_from = Clock::now();
   return true;
 }
 
@@ -87,17 +91,18 @@ std::shared_ptr<const ObserverFunction> NextCall(Observer& observer,
     return nullptr;
   }
   observer.call_due = false;
-  if (++observer.calls == 2) {
-    observer.first_call = std::chrono::duration_cast<std::chrono::microseconds>(
-        std::chrono::steady_clock::now() - observer.start);
+  if (++observer.calls > 1 && observer.timed_from.has_value()) {
+    observer.patience += 2 * (Clock::now() - *observer.timed_from);
+    observer.timed_from.reset();
   }
   return observer.function;
 }
 
-absl::Status CallAll(absl::Span<const std::shared_ptr<Observer>> observers,
-                     const Changes& changes) {
-  if (observers.empty()) return absl::OkStatus();
-  Errors errors;
+using ObserverSpan = absl::Span<const std::shared_ptr<Observer>>;
+
+// Returns the first exception that a function threw, or null.
+std::exception_ptr CallEach(ObserverSpan observers, const Changes& changes,
+                            Errors& errors) {
   std::exception_ptr thrown;
   for (; !observers.empty(); observers.remove_prefix(1)) {
     Observer& observer = *observers.front();
@@ -107,13 +112,12 @@ absl::Status CallAll(absl::Span<const std::shared_ptr<Observer>> observers,
       try {
         errors.Add((*function)(changes));
       } catch (...) {
-        // A thread's cancellation has no exception_ptr, and cannot be put off.
-        // The change stands, so the other callbacks must still hear of it.
+        // A thread's cancellation has no exception_ptr, and must be thrown
+        // again. The change stands, so the calls that are due are made first.
         if (std::current_exception() == nullptr) {
           NextCall(observer, /*give_up=*/true);
-          if (!CommitLock::HeldByThisThread()) {
-            CallAll(observers.subspan(1), changes).IgnoreError();
-          }
+          if (!CommitLock::HeldByThisThread())
+            CallEach(observers, changes, errors);
           throw;
         }
         if (thrown == nullptr) thrown = std::current_exception();
@@ -123,6 +127,13 @@ absl::Status CallAll(absl::Span<const std::shared_ptr<Observer>> observers,
 #endif
     }
   }
+  return thrown;
+}
+
+absl::Status CallAll(ObserverSpan observers, const Changes& changes) {
+  if (observers.empty()) return absl::OkStatus();
+  Errors errors;
+  const std::exception_ptr thrown = CallEach(observers, changes, errors);
   if (thrown != nullptr) std::rethrow_exception(thrown);
   return errors.ToStatus();
 }

@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "registry/registry.h"
 #include "registry/user_code.h"
+#include "registry/validation.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -97,7 +98,8 @@ bool Proposal::TryInstall(Drafts& drafts, bool for_reader) {
     if (draft.entry->revision() != draft.revision) return false;
   }
   if (!for_reader) ++writes;
-  for (const Load& load : loads_) ++*load.loads;
+  for (const auto& [loads, seen, hash] : loads_)
+    *loads = {loads->count + 1, hash};
   for (Draft& draft : drafts) {
     Entry* entry = draft.entry;
     if (draft.state == entry->state()) continue;
@@ -132,7 +134,11 @@ void Proposal::MakeDrafts(Drafts& drafts) {
       if (step.entry != nullptr)
         step.draft = DraftIndexLocked(*step.entry, drafts);
     }
-    for (const Load& load : loads_) outdated_ |= *load.loads != load.seen;
+    for (const auto& [loads, seen, hash] : loads_) {
+      // A first load withdraws nothing, so it cannot follow even an equal one.
+      outdated_ |=
+          loads->count != seen && (seen == 0 || loads->content_hash != hash);
+    }
   }
   for (const auto& [entry, layer, edit, draft] : steps_) {
     if (entry == nullptr) {
@@ -194,14 +200,6 @@ void Proposal::CommitForReader() {
       continue;
     if (TryInstall(drafts, /*for_reader=*/true)) return;
   }
-}
-
-absl::Status RunCheck(const Layer& layer) {
-  const Domain& domain = layer.entry.domain();
-  if (!domain.check) return absl::OkStatus();
-  return ValidateOption(domain, Input::Of(layer.value), layer.origin,
-                        UserCheck::kRun)
-      .status();
 }
 
 KNOBS_INTERNAL_END

@@ -30,6 +30,7 @@ enum class CommitChecks : uint8_t {
 };
 
 struct Draft;
+struct Loads;
 
 class Proposal {
  public:
@@ -50,13 +51,12 @@ class Proposal {
   // Withdraws what a source gave to any option, in this proposal too.
   void WithdrawEverywhere(const Origin& origin);
 
-  // For a source that was read before the commit. `loads`, which registry_mutex
-  // guards, counts the commits of that source, and was `seen` before the read.
-  // If another has come in between, what was read may be older than what is in
-  // force. Then this commit fails, and outdated() asks the caller to start
+  // For a source that was read before the commit. Its count of loads was `seen`
+  // before that read. If other content has been committed since, it may be
+  // newer. Then this commit fails, and outdated() asks the caller to start
   // again.
-  void CountLoad(uint64_t& loads, uint64_t seen) {
-    loads_.push_back({&loads, seen});
+  void CountLoad(Loads& loads, uint64_t seen, size_t content_hash) {
+    loads_.push_back({&loads, seen, content_hash});
   }
   bool outdated() const { return outdated_; }
 
@@ -88,8 +88,9 @@ class Proposal {
   };
 
   struct Load {
-    uint64_t* loads;
+    Loads* loads;
     uint64_t seen;
+    size_t content_hash;
   };
 
   // Copies the options' states and runs the edits on the copies.
@@ -104,8 +105,5 @@ class Proposal {
   Errors errors_;
   Variables variables_;
 };
-
-// Runs the user's check on a layer whose value is otherwise valid.
-absl::Status RunCheck(const Layer& layer);
 
 KNOBS_INTERNAL_END

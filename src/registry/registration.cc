@@ -12,6 +12,7 @@
 #include "registry/proposal.h"
 #include "registry/registry.h"
 #include "registry/user_code.h"
+#include "registry/validation.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

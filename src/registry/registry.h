@@ -31,6 +31,12 @@ struct FlagHooks {
 
 using Presets = std::map<std::string, Preset, std::less<>>;
 
+// The commits of one source.
+struct Loads {
+  uint64_t count = 0;
+  size_t content_hash = 0;  // Of the last one.
+};
+
 struct Registry {
   // Every entry in the order of registration, the retired ones too.
   std::vector<Entry*> entries ABSL_GUARDED_BY(registry_mutex);
@@ -51,8 +57,8 @@ struct Registry {
 
   Presets presets ABSL_GUARDED_BY(registry_mutex);
 
-  // How often each path has been loaded.
-  std::map<std::string, uint64_t> file_loads ABSL_GUARDED_BY(registry_mutex);
+  // By path.
+  std::map<std::string, Loads> file_loads ABSL_GUARDED_BY(registry_mutex);
 
   // What WarnOnce has printed.
   std::set<std::string> warnings ABSL_GUARDED_BY(registry_mutex);

@@ -56,7 +56,8 @@ absl::Status HideSecrets(const absl::Status& error,
   {
     const MutexLock lock(registry_mutex);
     for (const Entry* entry : GetRegistry().secrets) {
-      in_force.push_back(entry->Winner(entry->state()));
+      const State& state = entry->state();
+      if (!state.retired) in_force.push_back(entry->Winner(state));
     }
   }
   Secrets secrets = {error.message()};

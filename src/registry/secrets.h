@@ -1,4 +1,5 @@
-// Makes the errors that the user's checks and rules return safe to show.
+// Makes the errors that the user's parsers, checks and rules return safe to
+// show.
 
 #pragma once
 
@@ -15,7 +16,7 @@ struct ValueUnderTest {
 
 // Makes the error's message printable and short, and takes out of it each
 // secret that is in force on this thread or is among `values`. Call this in the
-// UserCodeScope that the check or rule ran in.
+// UserCodeScope that the user's code ran in.
 absl::Status HideSecrets(const absl::Status& error,
                          absl::Span<const ValueUnderTest> values);
 

@@ -40,15 +40,4 @@ void UserCodeScope::NoteRead(Entry& entry) {
   NoteRead(entry);
 }
 
-absl::StatusOr<Value> ValidateOption(const Domain& domain, const Input& input,
-                                     const Origin& origin, UserCheck check) {
-  const UserCodeScope scope;
-  absl::StatusOr<Value> value = Validate(domain, input, check);
-  if (!scope.error.ok()) value = scope.error;
-  if (!value.ok()) {
-    value = BadValue(domain, input, origin.ToString(), value.status());
-  }
-  return value;
-}
-
 KNOBS_INTERNAL_END

@@ -1,4 +1,4 @@
-// Runs the user's defaults, parsers, checks and rules, and limits what they do.
+// Limits what the user's defaults, parsers, checks and rules may do and see.
 
 #pragma once
 
@@ -7,10 +7,8 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "option/entry.h"
-#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -61,9 +59,5 @@ class UserCodeScope {
   size_t count_ = 0;
   std::array<Entry*, kMostNoted> noted_;
 };
-
-// Calls Validate in a UserCodeScope, and completes its error.
-absl::StatusOr<Value> ValidateOption(const Domain& domain, const Input& input,
-                                     const Origin& origin, UserCheck check);
 
 KNOBS_INTERNAL_END

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -35,15 +37,27 @@ std::string WithoutLinks(std::string_view text) {
                              {{"://", "\\://"}, {"www.", "www\\."}});
 }
 
+// Leaves out the punctuation of the sentence that the URL is in.
+std::string_view UrlAtStartOf(std::string_view text) {
+  std::string_view url = text.substr(0, text.find_first_of("\"<>`\\"));
+  const auto closes_more = [&](char open, char close) {
+    return url.back() == close &&
+           absl::c_count(url, close) > absl::c_count(url, open);
+  };
+  while (absl::StrContains(".,:;!?'*", url.back()) || closes_more('(', ')') ||
+         closes_more('[', ']')) {
+    url.remove_suffix(1);
+  }
+  return url;
+}
+
 // GitHub makes a link of a bare URL, with any escapes in it as they stand. So a
 // URL in a word that needs escapes is written as an explicit link.
 std::string EscapeWord(std::string_view word) {
   if (EscapeMarkup(word) == word) return std::string(word);
   const size_t start = std::min(word.find("http://"), word.find("https://"));
   if (start == std::string_view::npos) return WithoutLinks(word);
-  std::string_view url = word.substr(start);
-  url = url.substr(0, url.find_first_of("\"<>`\\"));
-  url = url.substr(0, url.find_last_not_of(".,:;!?')]") + 1);
+  const std::string_view url = UrlAtStartOf(word.substr(start));
   // A "!" before the link would make it an image.
   return Cat(
       absl::StrReplaceAll(WithoutLinks(word.substr(0, start)), {{"!", "\\!"}}),
@@ -54,7 +68,7 @@ std::string EscapeWord(std::string_view word) {
 }  // namespace
 
 std::string Markdown(std::string_view text) {
-  const std::string line = Printable(
+  const std::string line = PrintableProse(
       absl::StrReplaceAll(ToAbsl(text), {{"\r\n", " "}, {"\n", " "}}));
   return absl::StrJoin(absl::StrSplit(line, ' '), " ",
                        [](std::string* out, absl::string_view word) {

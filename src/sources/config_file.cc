@@ -119,17 +119,18 @@ class Loader final : public MemberSink {
 uint64_t LoadsSoFar(const Origin& origin) {
   const MutexLock lock(registry_mutex);
   const auto found = GetRegistry().file_loads.find(origin.name);
-  return found != GetRegistry().file_loads.end() ? found->second : 0;
+  return found != GetRegistry().file_loads.end() ? found->second.count : 0;
 }
 
 // Makes `proposal` replace what the path gave before. A new path gave nothing,
 // which saves a search through every other file's layers.
 void ReplaceEarlierLoads(const Origin& origin, uint64_t seen,
-                         Proposal& proposal) {
+                         size_t content_hash, Proposal& proposal) {
   const MutexLock lock(registry_mutex);
-  const auto [loads, is_new] = GetRegistry().file_loads.emplace(origin.name, 0);
+  const auto [loads, is_new] =
+      GetRegistry().file_loads.try_emplace(origin.name);
   if (!is_new) proposal.WithdrawEverywhere(origin);
-  proposal.CountLoad(loads->second, seen);
+  proposal.CountLoad(loads->second, seen, content_hash);
 }
 
 }  // namespace
@@ -145,7 +146,7 @@ void ProposeFile(const std::filesystem::path& path, bool ignore_unknown,
       ReadFile(path.string(), kMaxFileBytes);
   if (!text.ok()) return proposal.Fail(About(origin.ToString(), text.status()));
 
-  ReplaceEarlierLoads(origin, seen, proposal);
+  ReplaceEarlierLoads(origin, seen, std::hash<std::string>()(*text), proposal);
   Errors earlier = proposal.errors();
   Loader loader(origin, ignore_unknown, proposal);
   const absl::Status syntax = ReadJsonObject(*text, loader);

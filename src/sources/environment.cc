@@ -6,7 +6,7 @@
 
 #include "registry/computed.h"
 #include "registry/naming.h"
-#include "registry/user_code.h"
+#include "registry/validation.h"
 #include "value/parse.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -34,7 +34,8 @@ LayerPtr ErrorLayer(Entry& entry, Origin origin, absl::Status error) {
                          std::move(error));
 }
 
-LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables) {
+LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables,
+                      UserCheck check) {
   const Definition& definition = entry.definition();
   for (size_t i = 0; i < definition.variables.size(); ++i) {
     const std::optional<std::string> text =
@@ -48,6 +49,7 @@ LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables) {
         definition.domain, Input::Text(*text), origin, UserCheck::kSkip);
     if (!value.ok()) return ErrorLayer(entry, origin, value.status());
     LayerPtr layer = entry.MakeLayer(Origin(origin), *std::move(value));
+    if (check == UserCheck::kSkip) return layer;
 
     // An unchanged value is not checked again. A check that reads other options
     // might refuse it by now, and a reload should not fail for that.

@@ -7,11 +7,13 @@
 #include "absl/types/span.h"
 #include "base/variables.h"
 #include "registry/proposal.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 
 // Returns a layer for the first of the option's variables that is set, or null.
-LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables);
+LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables,
+                      UserCheck check = UserCheck::kRun);
 
 // Returns a layer that stands for `error`.
 LayerPtr ErrorLayer(Entry& entry, Origin origin, absl::Status error);

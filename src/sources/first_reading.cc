@@ -6,6 +6,7 @@
 #include "registry/computed.h"
 #include "registry/evaluation.h"
 #include "registry/proposal.h"
+#include "registry/validation.h"
 #include "sources/environment.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -113,6 +114,13 @@ LayerPtr ReadAndLatch(Entry& entry) {
 }
 
 LayerPtr ReadForDefault(Entry& entry) {
+  // The option's own check is evaluating this default, so its variable is not
+  // in its state yet.
+  if (IsInFirstReading(entry)) {
+    Variables variables;
+    LayerPtr layer = ReadVariable(entry, {}, variables, UserCheck::kSkip);
+    if (layer != nullptr) return layer;
+  }
   ReadAndLatch(entry);
   return entry.SeenByDefaults(entry.CopyState());
 }

@@ -3,10 +3,9 @@
 #include <utility>
 
 #include "base/errors.h"
-#include "registry/evaluation.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
-#include "registry/user_code.h"
+#include "registry/validation.h"
 #include "sources/first_reading.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -14,13 +13,6 @@ KNOBS_INTERNAL_BEGIN
 void ProposeValue(Entry& entry, const Input& input, Origin&& origin,
                   Proposal& proposal) {
   ReadEnvironmentOnce(entry, proposal.variables());
-  // A default that reads a kStartup option latches it. Whether a file may
-  // change the option must not depend on whether that has happened yet.
-  if (entry.definition().mutability == Mutability::kStartup &&
-      origin.kind.source != Source::kCode &&
-      origin.kind.source != Source::kDefault) {
-    EvaluateAll();
-  }
   absl::StatusOr<Value> value =
       ValidateOption(entry.domain(), input, origin, UserCheck::kSkip);
   if (!value.ok()) return proposal.Fail(value.status());

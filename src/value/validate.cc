@@ -156,23 +156,34 @@ absl::Status BadValue(const Domain& domain, const Input& input,
                reason);
 }
 
-Value AnyValueOf(const Domain& domain) {
-  if (domain.type->optional) return {};
-  if (IsList(*domain.type)) return Value::List();
-  if (domain.min || domain.max) return domain.min ? *domain.min : *domain.max;
-  if (domain.choices.empty()) return {domain.type->item->kind, 0};
-  return *ParseItem(domain, domain.choices.front().name);
+Value NearestValue(const Domain& domain, const Value& value) {
+  const auto nearest = [&](const Value& item) -> Value {
+    absl::StatusOr<Value> converted = ToItem(domain, Input::Of(item));
+    if (converted.ok()) return *std::move(converted);
+    const bool has_choices = !domain.choices.empty();
+    return *ParseItem(domain, has_choices ? domain.choices.front().name : "1");
+  };
+  if (domain.type->optional && value.kind == Kind::kNull) return value;
+  if (!IsList(*domain.type)) return nearest(value);
+  Value list = Value::List();
+  for (ItemReader items(value); const Value* item = items.Next();) {
+    list.Append(nearest(*item));
+  }
+  return list;
 }
 
 absl::Status CompleteDomain(Domain& domain, const Value& default_value) {
-  absl::Status status = CheckChoices(domain);
-  status.Update(CompleteBound(domain, ".min", domain.min));
+  domain.default_object = default_value.object;
+  return CheckChoices(domain);
+}
+
+absl::Status CompleteBounds(Domain& domain) {
+  absl::Status status = CompleteBound(domain, ".min", domain.min);
   status.Update(CompleteBound(domain, ".max", domain.max));
   if (status.ok() && domain.min && domain.max &&
       !LessEqual(*domain.min, *domain.max)) {
     return InvalidArgument(".min is above .max");
   }
-  domain.default_object = default_value.object;
   return status;
 }
 

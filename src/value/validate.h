@@ -25,12 +25,15 @@ absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
 absl::Status BadValue(const Domain& domain, const Input& input,
                       std::string_view origin, const absl::Status& reason);
 
-// Returns a value within the domain's choices and bounds, to stand in for a
-// default that is outside them.
-Value AnyValueOf(const Domain& domain);
+// Returns a value of the domain's type, to stand in for a default that is not
+// valid. Bounds are ignored, and an item that still does not fit becomes the
+// first choice or 1. `value` must be of the right kind.
+Value NearestValue(const Domain& domain, const Value& value);
 
-// Checks the choices and bounds of a new domain, and converts the bounds to its
-// type. Call this before Validate.
+// Call both of these on a new domain before Validate. The first checks the
+// choices. The second checks the bounds, and converts them to the domain's
+// type.
 absl::Status CompleteDomain(Domain& domain, const Value& default_value);
+absl::Status CompleteBounds(Domain& domain);
 
 KNOBS_INTERNAL_END

@@ -12,13 +12,25 @@ int doublings = 0;
 KNOBS_OPTION(int, base, 1, "Help.");
 KNOBS_OPTION(int, twice, (++doublings, base.Get() * 2), "Help.", .max = 100);
 KNOBS_OPTION(int, chained, twice.GetGlobal() + 1, "Help.");
-KNOBS_OPTION(int, capped, 0, "Help.", .max = base.Get());
+KNOBS_OPTION(int, capped, 0, "Help.", .min = 0, .max = base.Get());
+KNOBS_OPTION(int, share, 1000 / twice.Get(), "Help.");
 KNOBS_OPTION(std::string, root, "/a", "Help.");
 KNOBS_OPTION(std::string, leaf,
-             *root.View() + Registry().Snapshot().Get(root) + TextOf("base"),
+             *root.View() + Registry().Snapshot().Get(root) + TextOf("base") +
+                 (Registry().ReadText("absent").ok() ? "?" : ""),
              "Help.");
+KNOBS_OPTION(std::string, below_leaf, leaf.Get() + "/x", "Help.");
 KNOBS_OPTION(int, fixed, 1, "Help.", .mutability = Mutability::kStartup);
 KNOBS_OPTION(int, after_fixed, fixed.Get() * 2, "Help.");
+
+bool is_circular = false;
+absl::Status ReadAfterChecked(int value);
+KNOBS_OPTION(int, checked, 1, "Help.", .check = &ReadAfterChecked);
+KNOBS_OPTION(int, after_checked, checked.Get() * 2, "Help.");
+absl::Status ReadAfterChecked(int /*value*/) {
+  if (is_circular) (void)after_checked.Get();
+  return absl::OkStatus();
+}
 
 using DefaultTest = KnobsTest;
 
@@ -57,13 +69,14 @@ TEST_F(DefaultTest, StartUpWarnsOnceThatItDoesNotFollowAFlagOrFile) {
            })
         .err;
   };
-  EXPECT_EQ(
-      warnings({"--twice=6"}),
-      "knobs: warning: chained keeps its default, 3: its definition read "
-      "twice as 2, and does not see 6 from flag --twice; set chained too\n");
+  EXPECT_EQ(warnings({"--twice=6", "--share=1"}),
+            "knobs: warning: chained keeps its default, 3: its default or spec "
+            "read twice as 2, "
+            "and does not see 6 from flag --twice; it would see the variable "
+            "TWICE\n");
   EXPECT_THAT(warnings({"--knobs_file", Write("a.json", R"({"base": 5})")}),
               HasSubstr("twice keeps its default, 2"));
-  EXPECT_EQ(warnings({"--twice=6", "--chained=7"}), "");
+  EXPECT_EQ(warnings({"--twice=6", "--chained=7", "--share=1"}), "");
   EXPECT_EQ(warnings({"--base=1"}), "");
 }
 
@@ -107,7 +120,8 @@ TEST_F(DefaultTest, IsNotEvaluatedAgainWhileItsInputsStay) {
 TEST_F(DefaultTest, BadVariableIsReportedAndIsFatalOnlyToARead) {
   // The second text is a good value of `base` that puts `twice` out of range.
   for (const auto& bad :
-       {std::pair("x", "variable BASE"), std::pair("51", "at most 100")}) {
+       {std::pair("x", "variable BASE"),
+        std::pair("51", "at most 100, with base = 51 from variable BASE")}) {
     ExpectInChild([&] {
       const char* cause = bad.second;
       setenv("BASE", bad.first, 1);
@@ -123,6 +137,36 @@ TEST_F(DefaultTest, BadVariableIsReportedAndIsFatalOnlyToARead) {
       EXPECT_THAT(help.out, HasSubstr("--twice"));
     });
   }
+}
+
+TEST_F(DefaultTest, VariableThatLeavesNoValidValueIsReported) {
+  ExpectInChild([] {
+    setenv("BASE", "-1", 1);
+    EXPECT_ERROR(Registry().Validate(), kInvalidArgument,
+                 "capped: .min is above .max", "variable BASE");
+    EXPECT_ERROR(capped.Set(0), kInvalidArgument, ".min is above .max");
+  });
+}
+
+TEST_F(DefaultTest, SeesTheVariableOfTheOptionWhoseCheckNeedsIt) {
+  ExpectInChild([] {
+    setenv("CHECKED", "5", 1);
+    is_circular = true;
+    EXPECT_EQ(checked.Get(), 5);
+    EXPECT_EQ(after_checked.Get(), 10);
+  });
+}
+
+TEST_F(DefaultTest, IsNotMisledByASignalHandlersReads) {
+  ExpectInChild([] {
+    ASSERT_OK(base.Set(5));
+    {
+      const Override guard(base, 6);
+    }
+    InterruptEveryInstruction([] { (void)base.Get(); },
+                              [] { (void)twice.Get(); });
+    EXPECT_EQ(twice.Get(), 2);
+  });
 }
 
 TEST_F(DefaultTest, RecoversOnceABadVariableIsMended) {
@@ -150,8 +194,8 @@ TEST_F(DefaultTest, FixesAStartupOptionEvenIfARuleReadsItFirst) {
 
 TEST_F(DefaultTest, NeverDisagreesWithAStartupOption) {
   ExpectInChild([&] {
-    EXPECT_ERROR(knobs::LoadFile(Write("a.json", R"({"fixed": 5})")),
-                 kFailedPrecondition, "after_fixed");
+    ASSERT_OK(knobs::LoadFile(Write("a.json", R"({"fixed": 5})")));
+    EXPECT_EQ(after_fixed.Get(), 10);
   });
   ExpectInChild([] {
     for (const int value : {5, 6, 1}) {

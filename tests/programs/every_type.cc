@@ -24,9 +24,10 @@ KNOBS_OPTION(std::vector<double>, all_list, {}, "", .min = 0);
 KNOBS_OPTION(std::optional<std::vector<std::string>>, all_names, std::nullopt,
              "", .choices = {"a", "b"});
 
-KNOBS_OPTION(std::string, all_url, "https://a.example/~b/?c=1&d=_e_|f",
-             "See http://a.example/x_y, (http://a.example/~z), "
-             "www.a.example/~w or !http://a.example/?a&amp;b.");
+KNOBS_OPTION(
+    std::string, all_url, "https://a.example/~b/?c=1&d=_e_|f",
+    "See http://a.example/x_y, (http://a.example/~z), "
+    "*http://a.example/b_(c)* www.a.example/~w or !http://a.example/?a&amp;b.");
 
 KNOBS_OPTION(int, all_cap, 10, "");
 KNOBS_OPTION(

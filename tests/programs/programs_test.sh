@@ -73,6 +73,7 @@ markdown() {
   link() { echo "<a href=\"${2-$1}\">$1</a>"; }
   for html in "$(link http://a.example/x_y)," "($(link http://a.example/~z))," \
     "$(link 'https://a.example/~b/?c=1&amp;d=_e_|f' 'https://a.example/~b/?c=1&amp;d=_e_%7Cf')&quot;" \
+    "*$(link 'http://a.example/b_(c)')*" \
     " www.a.example/~w or !$(link 'http://a.example/?a&amp;amp;b')."; do
     [[ $output == *"$html"* ]] || fail "no $html"
   done

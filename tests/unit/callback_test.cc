@@ -4,6 +4,7 @@
 #include <atomic>
 #include <future>
 #include <optional>
+#include <stdexcept>
 #include <thread>
 
 #include "support.h"
@@ -121,6 +122,29 @@ TEST_F(CallbackTest, OneSetDoesNotRunOtherWritersCallsForEver) {
   EXPECT_EQ(last, n.Get());
 }
 
+TEST_F(CallbackTest, WriterLearnsToWaitForCallsThatHaveBecomeSlow) {
+  auto& n = Define("t_n", 0);
+  std::atomic<int> running = 0;
+  std::atomic<bool> relieved = false;
+  const auto first_writer = std::this_thread::get_id();
+  const auto subscription = n.OnChange([&](int v) {
+    if (v == 0) return;
+    running = v;
+    relieved = std::this_thread::get_id() != first_writer;
+    if (!relieved)
+      std::this_thread::sleep_for(std::chrono::milliseconds(v == 1 ? 20 : 200));
+  });
+  std::thread other([&] {
+    for (int v = 1; v < 10 && !relieved; ++v) {
+      while (running < v) std::this_thread::yield();
+      EXPECT_OK(n.Set(v + 1));
+    }
+  });
+  EXPECT_OK(n.Set(1));
+  other.join();
+  EXPECT_TRUE(relieved);
+}
+
 TEST_F(CallbackTest, MayWaitForAThreadThatSetsItsOption) {
   auto& n = Define("t_n", 0);
   std::vector<int> heard;
@@ -168,6 +192,30 @@ TEST_F(CallbackTest, IsCalledAgainAfterItsThreadWasCancelled) {
   ASSERT_OK(n.Set(14));
   EXPECT_THAT(heard, ElementsAre(14, 14));
 }
+
+#ifdef __cpp_exceptions
+TEST_F(CallbackTest, CancelledThreadMakesTheCallsThatWereLeftToIt) {
+  auto& n = Define("t_n", 0);
+  int heard = 0;
+  const auto first = n.OnChange([&](int v) {
+    heard = v;
+    if (v != 13) return;
+    std::thread([&] { EXPECT_OK(n.Set(14)); }).join();
+    pthread_exit(nullptr);
+  });
+  int throws = 0;
+  const auto second = Define("t_m", 0).OnChange([&](int v) {
+    if (v != 0) throw std::runtime_error(std::to_string(++throws));
+  });
+  std::thread([&] {
+    Registry()
+        .Commit(knobs::Transaction().Set(n, 13).SetText("t_m", "1"))
+        .IgnoreError();
+  }).join();
+  EXPECT_EQ(heard, 14);
+  EXPECT_EQ(throws, 1);
+}
+#endif
 
 }  // namespace
 }  // namespace test

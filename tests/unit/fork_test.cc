@@ -25,6 +25,7 @@ class ForkTest : public KnobsTest {
     EXPECT_EQ(Define("f_new", 3).Get(), 3);
     EXPECT_OK(knobs::LoadFile(file));
     EXPECT_OK(ParseKnown({"--f_n=-2"}));
+    EXPECT_OK(knobs::WriteSummary(Path("run")));
     EXPECT_THAT(knobs::DumpJson().value(), HasSubstr("guarded"));
   }
 
@@ -66,7 +67,7 @@ TEST_F(ForkTest, ChildCanUseEverythingWhileThreadsWriteAndDump) {
         EXPECT_OK(Registry().Commit(
             knobs::Transaction().Set(n, i).Set(text, std::to_string(i))));
       } else if (me == 2) {
-        EXPECT_OK(knobs::DumpJson());
+        EXPECT_OK(knobs::WriteSummary(Path("run")));
       } else {
         (void)text.View();
       }

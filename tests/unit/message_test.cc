@@ -66,5 +66,13 @@ TEST_F(MessageTest, WhatCannotBeSeenIsEscaped) {
   }
 }
 
+TEST_F(MessageTest, HelpKeepsTheBlanksThatItsLanguageNeeds) {
+  ASSERT_OK(Registry().Define<std::string>("t_x", "\u00a0",
+                                           "D\u00e9lai\u00a0: \x9b"));
+  EXPECT_THAT(
+      StdoutOf([] { EXPECT_OK(ParseKnown({"--knobs_print=markdown"})); }),
+      HasSubstr("\\xa0\" | T_X | D\u00e9lai\u00a0: \\\\x9b |"));
+}
+
 }  // namespace
 }  // namespace test

@@ -36,7 +36,8 @@ TEST_F(RaceTest, NoPairOfReadsGoesBackwards) {
 TEST_F(RaceTest, NewerContentWinsWhenLoadsOfAPathOverlap) {
   auto& n = Define("t_n", 0);
   for (const bool as_flag : {false, true}) {
-    const std::string path = Path(as_flag ? "flag.json" : "call.json");
+    const std::string path = Path("a.json");
+    std::filesystem::remove(path);
     ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
     std::thread slow([&] {
       EXPECT_OK(as_flag ? ParseKnown({"--knobs_file", path}).status()

@@ -80,6 +80,13 @@ TEST_F(SecretTest, ShortOneThatACheckOrRuleReadIsHidden) {
   }
 }
 
+TEST_F(SecretTest, AnotherOptionsParserDoesNotShowIt) {
+  Define<std::string>("t_token", "no port in", {.secret = true});
+  Define("t_db", Endpoint());
+  EXPECT_ERROR(Registry().UpdateFromText("t_db", "x"), kInvalidArgument,
+               ": <secret> x");
+}
+
 TEST_F(SecretTest, NoSlipOnTheCommandLineShowsIt) {
   Define<std::string>("t_token", "", {.secret = true});
   Define<std::string>("t_name", "");
@@ -93,6 +100,9 @@ TEST_F(SecretTest, NoSlipOnTheCommandLineShowsIt) {
       {{"--t_n", "-t_token=hunter"}, "--t_n is missing its value"},
       {{"--knobs_file", "--t_token=hunter"}, "missing its value"},
       {{"--undefok", "--t_token=hunter"}, "missing its value"},
+      {{"--t_name", "\u2013t_token=hunter"}, "missing its value"},
+      {{"--t_name=x --t_token=hunter"}, "runs on into a secret's flag"},
+      {{in_file("--t_n=1 --t_token=hunter")}, "runs on into a secret's flag"},
       {{"--t_token hunter"}, "write --NAME=VALUE"},
       {{"--t_token:hunter"}, "is followed by \":\""},
       {{"--t_token\u00a0hunter"}, "\\xc2\\xa0"},

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <optional>
 #include <thread>
 
 #include "support.h"
@@ -69,6 +70,44 @@ TEST_F(SignalTest, HandlerLeavesNoFinishedOverrideInForce) {
     EXPECT_EQ(wrong, 0);
   }
   std::signal(SIGUSR1, old_handler);
+  EXPECT_EQ(strange_values, 0);
+}
+
+// Between two stages of the work below, the handler may see the value of
+// either.
+std::atomic<int> value_before = 0;
+std::atomic<int> value_after = 0;
+
+TEST_F(SignalTest, HandlerSeesTheThreadsValueAtEveryInstruction) {
+  Watched() = {&Define("g_n", 0)};
+  Option<int>& n = *Watched()[0];
+  const Context context = Context().With(n, 1).value();
+  const auto handler = [] {
+    const int value = Watched()[0]->Get();
+    if (value != value_before && value != value_after) ++strange_values;
+    ++handled;
+  };
+  const auto stage = [&](int value, const std::function<void()>& change) {
+    value_after = value;
+    change();
+    value_before = value;
+    if (n.Get() != value) ++strange_values;
+  };
+  value_before = value_after = handled = 0;
+  bool ran = false;
+  std::thread([&] {
+    ran = InterruptEveryInstruction(handler, [&] {
+      std::optional<knobs::ScopedContext> scope;
+      std::optional<Override<int>> guard;
+      stage(1, [&] { scope.emplace(context); });
+      stage(2, [&] { guard.emplace(n, 2); });
+      stage(2, [&] { scope.reset(); });
+      stage(0, [&] { guard.reset(); });
+      stage(3, [&] { n.Set(3).IgnoreError(); });
+    });
+  }).join();
+  if (!ran) GTEST_SKIP() << "This build cannot step through instructions.";
+  EXPECT_GT(handled, 100);
   EXPECT_EQ(strange_values, 0);
 }
 

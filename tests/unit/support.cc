@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -128,6 +129,35 @@ void OnThreads(size_t count, const std::function<void(size_t)>& work) {
   for (size_t i = 0; i < count; ++i) threads.emplace_back(work, i);
   for (std::thread& thread : threads) thread.join();
 }
+
+// A sanitizer's own code cannot be interrupted, and only x86 has a trap flag.
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && \
+    !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+bool InterruptEveryInstruction(void (*handler)(),
+                               const std::function<void()>& work) {
+  static std::atomic<void (*)()> current;
+  struct sigaction action = {};
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int /*signal*/, siginfo_t* /*info*/, void* context) {
+    constexpr greg_t kTrapFlag = 0x100;
+    greg_t& flags =
+        static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL];
+    flags = current.load() != nullptr ? flags | kTrapFlag : flags & ~kTrapFlag;
+    if (current.load() != nullptr) current.load()();
+  };
+  sigaction(SIGTRAP, &action, nullptr);
+  current = handler;
+  raise(SIGTRAP);
+  work();
+  current = nullptr;
+  return true;
+}
+#else
+bool InterruptEveryInstruction(void (* /*handler*/)(),
+                               const std::function<void()>& /*work*/) {
+  return false;
+}
+#endif
 
 std::string ReadAll(const std::filesystem::path& path) {
   std::ostringstream text;

@@ -124,6 +124,12 @@ class Argv {
 // waits for them all.
 void OnThreads(size_t count, const std::function<void(size_t)>& work);
 
+// Runs `work`, and calls `handler` from a signal handler after each of its
+// machine instructions. Returns false, having run neither, where that cannot be
+// done.
+bool InterruptEveryInstruction(void (*handler)(),
+                               const std::function<void()>& work);
+
 // A signal from one thread to others. It stays raised.
 class Event {
  public:
