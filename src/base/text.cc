@@ -70,7 +70,7 @@ std::string Escape(std::string_view text, Text kind) {
   while (!text.empty()) {
     const size_t length = PrintableLength(text, kind);
     if (length != 0) out += text.substr(0, length);
-    if (length == 0) out += absl::CHexEscape({text.data(), 1});
+    if (length == 0) out += absl::CHexEscape(ToAbsl(text.substr(0, 1)));
     text.remove_prefix(std::max<size_t>(length, 1));
   }
   return out;

@@ -158,8 +158,8 @@ void ForkDuringADefault() {
   while (arrived < 3) std::this_thread::yield();
   if (fork() == 0) {
     alarm(60);
-    std::cout << "child: " << use_slow.Get() << " " << use_plain.Get()
-              << std::endl;
+    std::cout << "child: " << use_slow.Get() << " " << use_plain.Get() << "\n"
+              << std::flush;
     _exit(0);
   }
   wait(nullptr);
