@@ -34,7 +34,7 @@ void Check(const absl::Status& status) {
 }
 
 template <typename T>
-knobs::Option<T>& Define(const std::string& name) {
+knobs::Option<T>& Define(std::string_view name) {
   return *Config::Global().Define<T>(name, T(), "").value();
 }
 

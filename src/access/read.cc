@@ -8,49 +8,48 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// Where a read finds its value.
-struct Place {
-  const Word* word;  // Null if the read needs ReadWinner.
-  bool may_set_shortcut;
-};
-
-// A default must not see what has been set, and a check's message must not show
-// a secret that it read. No shortcut may let such reads bypass this function.
-ABSL_ATTRIBUTE_NOINLINE Place WatchRead(Entry& entry, Place place) {
-  Published& published = entry.published;
-  published.TryToResumeDirectReads();
-  if (place.word == nullptr) return place;
-  UserCodeScope::NoteRead(entry);
-  if (entry.domain().secret || UserCodeScope::Innermost() != nullptr) {
-    place.may_set_shortcut = false;
+// Returns the word that a read should load, or null if the read needs
+// ReadWinner.
+const Word* FindWord(const Entry& entry, Overrides overrides) {
+  if (overrides == Overrides::kUse) {
+    if (const Word* word = FindOverrideWord(entry)) return word;
   }
-  if (place.word == &published.word() && UserCodeScope::IsForDefault()) {
-    place.word =
-        IsScalar(entry.type) ? &published.word_for_defaults() : nullptr;
-  }
-  return place;
+  return entry.published.ready() ? &entry.published.word() : nullptr;
 }
 
-Place FindWord(Entry& entry, Overrides overrides) {
-  const Published& published = entry.published;
-  Place place = {nullptr, overrides == Overrides::kUse};
-  if (overrides == Overrides::kUse) place.word = FindOverrideWord(entry);
-  if (place.word == nullptr && published.ready())
-    place.word = &published.word();
-  return ABSL_PREDICT_FALSE(published.watched()) ? WatchRead(entry, place)
-                                                 : place;
+// Like FindWord, for an option that is watched. A default must not see what has
+// been set, and a check's message must not show a secret that it read. A
+// shortcut would let later reads bypass this function, so such a read sets
+// none.
+const Word* FindWatchedWord(Entry& entry, Overrides overrides) {
+  Published& published = entry.published;
+  published.TryToResumeDirectReads();
+  const Word* word = FindWord(entry, overrides);
+  if (word == nullptr) return nullptr;
+  UserCodeScope::NoteRead(entry);
+  if (word != &published.word() || !UserCodeScope::IsForDefault()) return word;
+  return IsScalar(entry.type) ? &published.word_for_defaults() : nullptr;
 }
 
 ABSL_ATTRIBUTE_NOINLINE Word ReadWinnersWord(Entry& entry) {
   return ReadWinner(entry)->word;
 }
 
+ABSL_ATTRIBUTE_NOINLINE Word ReadWatchedWord(Entry& entry,
+                                             Overrides overrides) {
+  const Word* word = FindWatchedWord(entry, overrides);
+  return word != nullptr ? LoadWord(*word) : ReadWinnersWord(entry);
+}
+
 }  // namespace
 
 Word ReadWord(Entry& entry, Overrides overrides) {
-  const auto [word, may_set_shortcut] = FindWord(entry, overrides);
+  if (ABSL_PREDICT_FALSE(entry.published.watched()))
+    return ReadWatchedWord(entry, overrides);
+  const uint32_t slot =
+      overrides == Overrides::kUse ? entry.published.slot() : 0;
+  const Word* word = FindWord(entry, overrides);
   if (word == nullptr) return ReadWinnersWord(entry);
-  const uint32_t slot = may_set_shortcut ? entry.published.slot() : 0;
   if (ABSL_PREDICT_TRUE(slot != 0)) SetShortcut(slot, word);
   return LoadWord(*word);
 }
@@ -60,9 +59,11 @@ Word ReadWord(Entry& entry, Overrides overrides) {
 }
 
 Lease& OpenView(Entry& entry, Overrides overrides) {
-  const auto [word, may_set_shortcut] = FindWord(entry, overrides);
+  const bool watched = entry.published.watched();
+  const Word* word =
+      watched ? FindWatchedWord(entry, overrides) : FindWord(entry, overrides);
   return OpenLease(entry, word, word == nullptr ? ReadWinner(entry) : nullptr,
-                   may_set_shortcut);
+                   /*set_shortcut=*/!watched && overrides == Overrides::kUse);
 }
 
 LayerPtr ReadLayer(Entry& entry) {

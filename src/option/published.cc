@@ -12,12 +12,12 @@ uint32_t last_slot ABSL_GUARDED_BY(registry_mutex) = 0;
 // The first of the options whose handles may hold a value and not a marker.
 Published* first_direct ABSL_GUARDED_BY(registry_mutex) = nullptr;
 
-thread_local int this_threads_pauses = 0;
+thread_local unsigned this_threads_pauses = 0;
 
 }  // namespace
 
 std::atomic<uint32_t> last_scalar_slot{0};
-std::atomic<int> Published::pauses_{0};
+std::atomic<unsigned> Published::pauses_{0};
 
 LayerPtr Published::CopyLayer() {
   // All of this is sequentially consistent, as in Publish: either this load
@@ -106,7 +106,8 @@ void Published::EndPause() {
 void Published::EndOtherThreadsPauses() { pauses_ = this_threads_pauses; }
 
 void Published::TryToResumeDirectReads() {
-  if (!paused_.load() || pauses_.load() != 0 || !registry_mutex.TryLock())
+  if (reasons_to_watch_.load() != kPaused || pauses_.load() != 0 ||
+      !registry_mutex.TryLock())
     return;
   UpdateHandlesLocked();
   registry_mutex.Unlock();
@@ -119,10 +120,12 @@ void Published::MarkHandlesLocked() {
 }
 
 void Published::UpdateHandlesLocked() {
-  const bool open = ready() && IsScalar(*handles_->type) && !secret_.load();
+  const unsigned secret = reasons_to_watch_.load() & kSecret;
+  const bool open = ready() && IsScalar(*handles_->type) && secret == 0;
   const bool could_be_direct = open && !takes_overrides() && !IsMarker(word_);
   const bool direct = could_be_direct && pauses_.load() == 0;
-  paused_.store(could_be_direct && !direct, std::memory_order_relaxed);
+  reasons_to_watch_.store(could_be_direct && !direct ? kPaused : secret,
+                          std::memory_order_relaxed);
   if (direct && !std::exchange(listed_as_direct_, true)) {
     next_direct_ = std::exchange(first_direct, this);
   }

@@ -52,11 +52,10 @@ class Published {
   // True if a read may have to tell the user's code that it is running in. That
   // holds for a secret, and for every option while direct reads are paused.
   bool watched() const {
-    return secret_.load(std::memory_order_relaxed) ||
-           paused_.load(std::memory_order_relaxed) ||
-           pauses_.load(std::memory_order_relaxed) != 0;
+    return (reasons_to_watch_.load(std::memory_order_relaxed) |
+            pauses_.load(std::memory_order_relaxed)) != 0;
   }
-  void MarkSecret() { secret_.store(true); }
+  void MarkSecret() { reasons_to_watch_.fetch_or(kSecret); }
 
   void AddHandle(const Handle& handle)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
@@ -92,7 +91,10 @@ class Published {
   void MarkHandlesLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
   void UpdateHandlesLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
-  static std::atomic<int> pauses_;
+  static constexpr unsigned kSecret = 1;
+  static constexpr unsigned kPaused = 2;  // A pause took the handles' value.
+
+  static std::atomic<unsigned> pauses_;
 
   // Writers change these under the lock, and readers load them without it.
   Word word_ = 0;
@@ -100,9 +102,7 @@ class Published {
   std::atomic<uint32_t> slot_{0};
   std::atomic<bool> ready_{false};
   std::atomic<bool> takes_overrides_{false};
-  std::atomic<bool> secret_{false};
-  std::atomic<bool> paused_{false};  // A pause has taken the handles' value.
-
+  std::atomic<unsigned> reasons_to_watch_{0};
   std::atomic<int> copiers_{0};  // The number of threads in CopyLayer.
 
   // A pause visits only the options in this list.

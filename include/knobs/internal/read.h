@@ -25,26 +25,26 @@ Word ReadWord(Entry& entry, Overrides overrides);
 Word ReadWordSlow(const Handle& handle);
 Lease& OpenView(Entry& entry, Overrides overrides);
 
+template <typename Target>
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline Target* ShortcutAt(Word marker) {
+  const auto slot = static_cast<uint32_t>(marker);
+  return ABSL_PREDICT_TRUE(slot < this_thread.slot_count)
+             ? static_cast<Target*>(this_thread.shortcuts[slot])
+             : nullptr;
+}
+
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
   const Word bits = handle.word.load(std::memory_order_acquire);
   if (ABSL_PREDICT_TRUE(!IsMarker(bits))) return bits;
-  const auto slot = static_cast<uint32_t>(bits);
-  const Word* found = nullptr;
-  if (ABSL_PREDICT_TRUE(slot < this_thread.slot_count)) {
-    found = static_cast<const Word*>(this_thread.shortcuts[slot]);
-  } else if (this_thread.top == nullptr) {
-    found = handle.global.load(std::memory_order_acquire);
-  }
-  return ABSL_PREDICT_TRUE(found != nullptr) ? LoadWord(*found)
-                                             : ReadWordSlow(handle);
+  const Word* found = ShortcutAt<const Word>(bits);
+  if (ABSL_PREDICT_TRUE(found != nullptr)) return LoadWord(*found);
+  found = handle.global.load(std::memory_order_acquire);
+  if (found != nullptr && this_thread.top == nullptr) return LoadWord(*found);
+  return ReadWordSlow(handle);
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
-  const auto slot =
-      static_cast<uint32_t>(handle.word.load(std::memory_order_acquire));
-  auto* lease = ABSL_PREDICT_TRUE(slot < this_thread.slot_count)
-                    ? static_cast<Lease*>(this_thread.shortcuts[slot])
-                    : nullptr;
+  Lease* lease = ShortcutAt<Lease>(handle.word.load(std::memory_order_acquire));
   if (ABSL_PREDICT_TRUE(lease != nullptr) &&
       ABSL_PREDICT_TRUE(lease->word == LoadWord(*lease->watched))) {
     ++lease->opened;

@@ -52,8 +52,9 @@ inline void SignalFence() {
 // This has no destructor, so it works at any point of a thread's exit.
 struct ThreadState {
   void ClearCache() {
-    BeginEdit();
     fingerprint_version = 0;
+    if (first_cached == 0) return;
+    BeginEdit();
     for (uint32_t slot = std::exchange(first_cached, 0); slot != 0;
          slot = std::exchange(slots[slot].next_cached, kNoSlot)) {
       shortcuts[slot] = nullptr;
