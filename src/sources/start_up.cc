@@ -2,8 +2,10 @@
 
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
+#include "base/containers.h"
 #include "base/typos.h"
 #include "registry/computed.h"
 #include "registry/lookup.h"
@@ -20,7 +22,17 @@ void WarnOfMisspeltVariables(const std::vector<Entry*>& entries) {
     const std::vector<std::string>& variables = entry->definition().variables;
     known.insert(known.end(), variables.begin(), variables.end());
   }
-  const std::vector<std::string> given = VariableNames();
+  std::vector<std::string> given = VariableNames();
+  std::unordered_set<std::string> in_use;
+  {
+    const MutexLock lock(registry_mutex);
+    for (const Entry* entry : entries) {
+      const LayerPtr layer = entry->state().layers.Find({kFromVariable});
+      if (layer != nullptr) in_use.insert(layer->origin.name);
+    }
+  }
+  EraseIf(given,
+          [&](const std::string& name) { return in_use.count(name) != 0; });
   std::vector<std::string_view> meant(given.size());
   FindTypos({given.begin(), given.end()}, known,
             [&](size_t i, std::string_view name) {
@@ -42,9 +54,9 @@ absl::Status FindError(const Entry& entry, const State& state) {
 
 absl::Status CommitAtStartUp(Proposal& proposal) {
   const std::vector<Entry*> entries = AllEntries();
-  WarnOfMisspeltVariables(entries);
   for (Entry* entry : entries)
     ReadEnvironmentOnce(*entry, proposal.variables());
+  WarnOfMisspeltVariables(entries);
   {
     const MutexLock lock(registry_mutex);
     for (Entry* entry : entries) {

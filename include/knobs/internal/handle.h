@@ -55,8 +55,8 @@ struct Handle {
   // A scalar's value while that is the same on every thread, or else a marker.
   mutable std::atomic<Word> word{MarkerFor(kNoSlot)};
 
-  // An overridden scalar's process-wide word, for a thread with no overrides,
-  // which may have no table. This is null if the read must take the slow path.
+  // An overridden scalar's process-wide word, for a thread that has neither
+  // overrides nor a table. This is null if the read must take the slow path.
   mutable std::atomic<const Word*> global{nullptr};
 
   // Once `guard_slot` is the option's slot, a guard on any word from

@@ -38,8 +38,11 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
   if (ABSL_PREDICT_TRUE(!IsMarker(bits))) return bits;
   const Word* found = ShortcutAt<const Word>(bits);
   if (ABSL_PREDICT_TRUE(found != nullptr)) return LoadWord(*found);
-  found = handle.global.load(std::memory_order_acquire);
-  if (found != nullptr && this_thread.top == nullptr) return LoadWord(*found);
+  if (static_cast<uint32_t>(bits) >= this_thread.slot_count &&
+      this_thread.top == nullptr) {
+    found = handle.global.load(std::memory_order_acquire);
+    if (found != nullptr) return LoadWord(*found);
+  }
   return ReadWordSlow(handle);
 }
 
