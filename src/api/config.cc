@@ -6,12 +6,10 @@
 #include "registry/lookup.h"
 #include "registry/registry.h"
 #include "registry/rules.h"
-#include "registry/user_code.h"
 #include "sources/environment.h"
 #include "sources/presets.h"
 #include "sources/start_up.h"
 #include "sources/values.h"
-#include "thread/override_stack.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
@@ -143,11 +141,6 @@ absl::StatusOr<Subscription> Config::AddRule(
 }
 
 Values Config::Snapshot() const {
-  // What a default sees never changes, and evaluating every other default from
-  // inside it could make a cycle.
-  if (internal::UserCodeScope::IsForDefault()) {
-    return Access::Make<Values>(internal::CaptureOverrides());
-  }
   auto layers = internal::PeekWinners(internal::AllEntries());
   internal::EraseIf(layers,
                     [](const auto& layer) { return !layer->error.ok(); });

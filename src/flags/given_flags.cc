@@ -4,8 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
+#include "absl/strings/ascii.h"
 #include "access/winner.h"
 #include "base/errors.h"
 #include "base/platform.h"
@@ -66,11 +65,19 @@ Origin OriginOf(std::string_view name, Setter setter) {
 
 // True if a secret was given inside the value of a flag that would show it.
 bool HoldsSecretFlag(std::string_view name, std::string_view text) {
-  if (text.find('=') == std::string_view::npos) return false;
-  for (const auto word : absl::StrSplit(ToAbsl(text), absl::ByAnyChar(" \t"))) {
-    if (absl::StrContains(word, '=') && IsSecretFlag(ToStd(word))) {
-      return !IsSecretFlag(Cat("--", name));
+  constexpr size_t kLongestFlag = 256;
+  bool in_word = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    // A flag starts with a dash, perhaps a typographic one.
+    if (!in_word && (byte == '-' || !absl::ascii_isascii(byte))) {
+      const std::string_view rest = text.substr(i, kLongestFlag);
+      if (rest.find_first_of("= \t\n") != std::string_view::npos &&
+          IsSecretFlag(rest)) {
+        return !IsSecretFlag(Cat("--", name));
+      }
     }
+    in_word = absl::ascii_isalnum(byte) || byte == '-' || byte == '_';
   }
   return false;
 }

@@ -45,8 +45,12 @@ absl::Status RunArguments(Entry& entry, Definition& definition,
   const Scope no_overrides;
   entry.handle.evaluate(definition, default_value);
   for (const Entry* input : scope.noted()) {
-    definition.inputs.push_back(input->SeenByDefaults(input->CopyState()));
-    scope.error.Update(definition.inputs.back()->error);
+    LayerPtr seen = input->SeenByDefaults(input->CopyState());
+    for (const LayerPtr& early : scope.early_inputs) {
+      if (&early->entry == input) seen = early;
+    }
+    scope.error.Update(seen->error);
+    definition.inputs.push_back(std::move(seen));
   }
   return scope.error;
 }

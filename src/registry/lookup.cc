@@ -6,7 +6,6 @@
 #include "registry/evaluation.h"
 #include "registry/naming.h"
 #include "registry/registry.h"
-#include "registry/user_code.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -30,14 +29,20 @@ std::vector<Entry*> EntriesByName(std::vector<Entry*> entries) {
 Entry* FindEntry(std::string_view name, Case match) {
   const NameTable& names = GetRegistry().names;
   Entry* entry = names.Find(name);
-  if (entry == nullptr) {
-    // An option's aliases are unknown until it is evaluated. A default
-    // evaluates as few others as it can, because they may read its own option.
-    UserCodeScope::IsForDefault() ? EvaluateOptionsWithAliases()
-                                  : EvaluateAll();
+  const auto look_again = [&] {
     const MutexLock lock(registry_mutex);
     entry =
         match == Case::kAny ? names.FindIgnoringCase(name) : names.Find(name);
+  };
+  // An option's aliases are unknown until it is evaluated. A macro may hide
+  // them, but most show in its text, which saves evaluating every option.
+  if (entry == nullptr) {
+    EvaluateOptionsWithAliases();
+    look_again();
+  }
+  if (entry == nullptr) {
+    EvaluateAll();
+    look_again();
   }
   if (entry != nullptr) EvaluateOnce(*entry);
   return entry;

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/types/span.h"
@@ -48,6 +49,10 @@ class UserCodeScope {
   absl::Span<Entry* const> noted() const { return {noted_.data(), count_}; }
 
   absl::Status error;  // The first error that a read met.
+
+  // What a default was given for options that had no first reading in their
+  // state yet, because their own checks were running.
+  std::vector<LayerPtr> early_inputs;
 
  private:
   static bool Is(Reads reads) {

@@ -6,6 +6,7 @@
 #include "registry/computed.h"
 #include "registry/evaluation.h"
 #include "registry/proposal.h"
+#include "registry/user_code.h"
 #include "registry/validation.h"
 #include "sources/environment.h"
 
@@ -119,7 +120,11 @@ LayerPtr ReadForDefault(Entry& entry) {
   if (IsInFirstReading(entry)) {
     Variables variables;
     LayerPtr layer = ReadVariable(entry, {}, variables, UserCheck::kSkip);
-    if (layer != nullptr) return layer;
+    if (layer != nullptr) {
+      if (UserCodeScope::IsForDefault())
+        UserCodeScope::Innermost()->early_inputs.push_back(layer);
+      return layer;
+    }
   }
   ReadAndLatch(entry);
   return entry.SeenByDefaults(entry.CopyState());

@@ -158,10 +158,14 @@ absl::Status BadValue(const Domain& domain, const Input& input,
 
 Value NearestValue(const Domain& domain, const Value& value) {
   const auto nearest = [&](const Value& item) -> Value {
-    absl::StatusOr<Value> converted = ToItem(domain, Input::Of(item));
-    if (converted.ok()) return *std::move(converted);
-    const bool has_choices = !domain.choices.empty();
-    return *ParseItem(domain, has_choices ? domain.choices.front().name : "1");
+    absl::StatusOr<Value> near = ToItem(domain, Input::Of(item));
+    if (!near.ok()) {
+      near = ParseItem(
+          domain, domain.choices.empty() ? "1" : domain.choices.front().name);
+    }
+    if (domain.min && !LessEqual(*domain.min, *near)) return *domain.min;
+    if (domain.max && !LessEqual(*near, *domain.max)) return *domain.max;
+    return *std::move(near);
   };
   if (domain.type->optional && value.kind == Kind::kNull) return value;
   if (!IsList(*domain.type)) return nearest(value);

@@ -25,9 +25,9 @@ absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
 absl::Status BadValue(const Domain& domain, const Input& input,
                       std::string_view origin, const absl::Status& reason);
 
-// Returns a value of the domain's type, to stand in for a default that is not
-// valid. Bounds are ignored, and an item that still does not fit becomes the
-// first choice or 1. `value` must be of the right kind.
+// Returns a value to stand in for a default that is not valid. An item that is
+// out of bounds becomes the bound, and one that does not fit the type becomes
+// the first choice or 1. `value` must be of the right kind.
 Value NearestValue(const Domain& domain, const Value& value);
 
 // Call both of these on a new domain before Validate. The first checks the

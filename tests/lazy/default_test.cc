@@ -10,16 +10,16 @@ namespace {
 int doublings = 0;
 
 KNOBS_OPTION(int, base, 1, "Help.");
-KNOBS_OPTION(int, twice, (++doublings, base.Get() * 2), "Help.", .max = 100);
+KNOBS_OPTION(int, twice, (++doublings, base.Get() * 2), "Help.", .min = 1,
+             .max = 100);
 KNOBS_OPTION(int, chained, twice.GetGlobal() + 1, "Help.");
 KNOBS_OPTION(int, capped, 0, "Help.", .min = 0, .max = base.Get());
 KNOBS_OPTION(int, share, 1000 / twice.Get(), "Help.");
 KNOBS_OPTION(std::string, root, "/a", "Help.");
 KNOBS_OPTION(std::string, leaf,
-             *root.View() + Registry().Snapshot().Get(root) + TextOf("base") +
-                 (Registry().ReadText("absent").ok() ? "?" : ""),
+             *root.View() + Registry().Snapshot().Get(root) + TextOf("base"),
              "Help.");
-KNOBS_OPTION(std::string, below_leaf, leaf.Get() + "/x", "Help.");
+KNOBS_OPTION(int, plain, 1, "Help.", .aliases = {"old_plain"});
 KNOBS_OPTION(int, fixed, 1, "Help.", .mutability = Mutability::kStartup);
 KNOBS_OPTION(int, after_fixed, fixed.Get() * 2, "Help.");
 
@@ -118,9 +118,9 @@ TEST_F(DefaultTest, IsNotEvaluatedAgainWhileItsInputsStay) {
 }
 
 TEST_F(DefaultTest, BadVariableIsReportedAndIsFatalOnlyToARead) {
-  // The second text is a good value of `base` that puts `twice` out of range.
+  // The numbers are good values of `base` that put `twice` out of range.
   for (const auto& bad :
-       {std::pair("x", "variable BASE"),
+       {std::pair("x", "variable BASE"), std::pair("0", "at least 1"),
         std::pair("51", "at most 100, with base = 51 from variable BASE")}) {
     ExpectInChild([&] {
       const char* cause = bad.second;
@@ -154,6 +154,9 @@ TEST_F(DefaultTest, SeesTheVariableOfTheOptionWhoseCheckNeedsIt) {
     is_circular = true;
     EXPECT_EQ(checked.Get(), 5);
     EXPECT_EQ(after_checked.Get(), 10);
+    is_circular = false;
+    const ScopedEnv env("CHECKED", "1");
+    EXPECT_EQ(after_checked.Get(), 2);
   });
 }
 
@@ -194,7 +197,8 @@ TEST_F(DefaultTest, FixesAStartupOptionEvenIfARuleReadsItFirst) {
 
 TEST_F(DefaultTest, NeverDisagreesWithAStartupOption) {
   ExpectInChild([&] {
-    ASSERT_OK(knobs::LoadFile(Write("a.json", R"({"fixed": 5})")));
+    ASSERT_OK(
+        knobs::LoadFile(Write("a.json", R"({"old_plain": 2, "fixed": 5})")));
     EXPECT_EQ(after_fixed.Get(), 10);
   });
   ExpectInChild([] {
