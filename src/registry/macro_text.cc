@@ -33,6 +33,7 @@ std::string Compact(std::string_view arguments) {
 
 // Returns the text after ".aliases", or nothing.
 std::string_view AfterAliases(std::string_view arguments) {
+  if (arguments.find(".aliases") == std::string_view::npos) return {};
   while (!arguments.empty() && !ConsumePrefix(arguments, ".aliases")) {
     TakePiece(arguments);
   }
