@@ -63,6 +63,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   thread/read_cache.cc
   thread/thread_state.cc
   registry/checkpoint.cc
+  registry/completion.cc
   registry/computed.cc
   registry/evaluation.cc
   registry/fork.cc

@@ -2,21 +2,17 @@
 
 #include <algorithm>
 #include <memory>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/ascii.h"
 #include "base/errors.h"
 #include "base/platform.h"
+#include "registry/completion.h"
 #include "registry/macro_text.h"
 #include "registry/naming.h"
 #include "registry/registry.h"
-#include "registry/secrets.h"
 #include "registry/user_code.h"
-#include "registry/validation.h"
-#include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -93,51 +89,6 @@ absl::Status EvaluateIfPossible(Entry& entry, const Definition* old = nullptr) {
   return status;
 }
 
-// Returns text such as ", with a = 1 from variable A".
-std::string DescribeInputs(const Definition& definition) {
-  std::string text;
-  for (const LayerPtr& input : definition.inputs) {
-    if (input->origin.kind.source == Source::kDefault) continue;
-    text += Cat(text.empty() ? ", with " : ", ", input->entry.name, " = ",
-                DisplayBriefly(input->entry.domain(), input->value), " from ",
-                input->origin.ToString());
-  }
-  return text;
-}
-
-// A definition that read other options may be invalid because of a variable.
-// Like a bad variable, that is not fatal until the option is read.
-absl::Status CompleteDefault(Entry& entry, Definition& definition,
-                             const Value& given,
-                             const absl::Status& bad_input) {
-  Domain& domain = definition.domain;
-  const bool is_computed = !definition.inputs.empty();
-  absl::Status error = CompleteBounds(domain);
-  if (!error.ok()) {
-    if (!is_computed) return error;
-    domain.min = domain.max = nullptr;
-    domain.check = [error](const Value& /*value*/) { return error; };
-  }
-  Origin origin = {kFromDefault, {}, entry.handle.site};
-  absl::StatusOr<Value> value =
-      error.ok()
-          ? ValidateOption(domain, Input::Of(given), origin, UserCheck::kSkip)
-          : About(entry.name, error);
-  if (!value.ok()) {
-    if (!is_computed) return value.status();
-    error = Reword(value.status(),
-                   Cat(value.status().message(), DescribeInputs(definition)));
-    value = NearestValue(domain, given);
-  }
-  if (!bad_input.ok()) {
-    error =
-        About(Cat(entry.name, ": its default reads a bad value"), bad_input);
-  }
-  definition.default_layer =
-      entry.MakeLayer(std::move(origin), *std::move(value), std::move(error));
-  return absl::OkStatus();
-}
-
 // Returns the next entry from `index` on that has no definition, or null.
 Entry* NextUnevaluated(size_t& index) {
   const MutexLock lock(registry_mutex);
@@ -192,47 +143,6 @@ void EvaluateOptionsWithAliases() {
 
 void EvaluateAgain(Entry& entry, const Definition& outdated) {
   DieUnlessOk(EvaluateIfPossible(entry, &outdated));
-}
-
-absl::Status CompleteDefinition(Entry& entry, Definition& definition,
-                                const Value& default_value,
-                                const absl::Status& bad_input) {
-  Domain& domain = definition.domain;
-  domain.type = &entry.type;
-  domain.name = entry.name;
-  if (domain.check) {
-    domain.check = [&entry, &domain,
-                    check = std::move(domain.check)](const Value& value) {
-      const absl::Status status = check(value);
-      if (status.ok()) return absl::OkStatus();
-      UserCodeScope::NoteRead(entry);  // The check was given its own value.
-      return HideSecrets(status, {{domain, value}});
-    };
-  }
-
-  const std::optional<std::string>& env = definition.env;
-  if (env.has_value() &&
-      env->find_first_of(std::string_view("=\0", 2)) != std::string::npos) {
-    return InvalidArgument(Cat(QuoteName(*env), " cannot name a variable"));
-  }
-  if (env != "") {
-    definition.variables.push_back(env ? *env
-                                       : absl::AsciiStrToUpper(entry.name));
-    for (const std::string& alias : definition.aliases) {
-      definition.variables.push_back(absl::AsciiStrToUpper(alias));
-    }
-  }
-
-  absl::Status status = CompleteDomain(domain, default_value);
-  if (!status.ok()) return status;
-  return CompleteDefault(entry, definition, default_value, bad_input);
-}
-
-absl::Status CannotDefine(std::string_view name, CallSite site,
-                          const absl::Status& reason) {
-  if (reason.ok()) return reason;
-  return About(Cat("cannot define ", QuoteName(name), " at ", ToString(site)),
-               reason);
 }
 
 KNOBS_INTERNAL_END

@@ -1,8 +1,7 @@
-// Turns the arguments of KNOBS_OPTION or Config::Define into a Definition.
+// Evaluates the arguments of each KNOBS_OPTION when they are first needed.
 
 #pragma once
 
-#include "absl/status/status.h"
 #include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -25,16 +24,5 @@ void EvaluateOptionsWithAliases();
 // Replaces a definition that read options which have other values now, unless
 // another thread has done so. The option must not be ready.
 void EvaluateAgain(Entry& entry, const Definition& outdated);
-
-// Validates `definition` and fills in what is derived from it. It does not
-// check the aliases, or run the user's check on the default. `bad_input` is the
-// error of an option that the definition read.
-absl::Status CompleteDefinition(Entry& entry, Definition& definition,
-                                const Value& default_value,
-                                const absl::Status& bad_input = {});
-
-// Puts "cannot define NAME at SITE" before an error's message.
-absl::Status CannotDefine(std::string_view name, CallSite site,
-                          const absl::Status& reason);
 
 KNOBS_INTERNAL_END

@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/loader.h"
 #include "base/platform.h"
+#include "registry/completion.h"
 #include "registry/evaluation.h"
 #include "registry/fork.h"
 #include "registry/macro_text.h"
