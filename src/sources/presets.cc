@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/status/statusor.h"
 #include "base/errors.h"
 #include "registry/registry.h"
 #include "registry/user_code.h"
