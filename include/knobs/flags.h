@@ -38,9 +38,9 @@ std::vector<char*> ParseCommandLine(int argc, char** argv);
 absl::Status RegisterAbslFlags();
 
 // For a library, or a command line shared with another parser: takes only
-// knobs' flags, all or nothing, and checks variables and rules. Stops at "--".
-// Returns the other arguments verbatim and in order, argv[0] first. Never
-// exits. Repeatable and thread-safe.
+// knobs' flags, all or nothing, and checks variables and rules. Stops at a "--"
+// that is no flag's value. Returns the other arguments verbatim and in order,
+// argv[0] first. Never exits. Repeatable and thread-safe.
 absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     int argc, const char* const* argv);
 

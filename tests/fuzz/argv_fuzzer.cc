@@ -30,8 +30,18 @@ bool IsSubsequence(const Strings& part, const Strings& whole) {
   return next == part.end();
 }
 
-Strings Tail(const Strings& arguments) {
-  return {std::find(arguments.begin(), arguments.end(), "--"), arguments.end()};
+// True unless an argument is missing from the first "--" on. A "--" after a
+// flag without "=" may be that flag's value, and so does not count.
+bool KeepsTail(const Strings& rest, const Strings& arguments) {
+  const auto before = std::adjacent_find(
+      arguments.begin(), arguments.end(), [](auto& first, auto& second) {
+        return second == "--" && (first == "--" || first.find('-') != 0 ||
+                                  first.find('=') != std::string::npos);
+      });
+  if (before == arguments.end()) return true;
+  return std::mismatch(arguments.rbegin(), arguments.rend(), rest.rbegin(),
+                       rest.rend())
+             .first.base() <= before + 1;
 }
 
 }  // namespace
@@ -49,7 +59,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (rest.ok()) {
       Require(rest->front() == "prog" && IsSubsequence(*rest, arguments),
               "the rest is verbatim and in order");
-      Require(Tail(*rest) == Tail(arguments), "nothing after -- is taken");
+      Require(KeepsTail(*rest, arguments), "nothing after -- is taken");
       Require(Parse(*rest) == rest, "no known flag is left");
     }
     return rest.status();

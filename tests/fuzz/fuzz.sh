@@ -7,6 +7,7 @@ trap 'rm -rf "$corpus"' EXIT
 seeds=(
   'bon' 'i-0x5' 'u1_000' 'd-1e-9' 'finf' 't1h30m0.5s' 'e ON' 'la, b' 'v0.1,2' 'o'
   $'--b\n--nob\n-i\n3\n--old=4\nx\n--\n--s=a'
+  $'--o\n--\n--s=a\n--\n--b'
   $'--knobs_print=schema\n--knobs_explain\nl\n--knobs_preset=p\n\xe2\x80\x93s=a'
   '{"b": true, "I": "8", "n": -9.0, "u": 18446744073709551615, "f": 0.1, "d": "nan"}'
   $'\xef\xbb\xbf/* a */ {"$schema": {}, "s": "\\u00e9\\n", "t": "1s", // b\n "e": "on"}'
@@ -15,5 +16,5 @@ seeds=(
 for i in "${!seeds[@]}"; do printf %s "${seeds[i]}" >"$corpus/$i"; done
 
 # Warnings and reports are muted; run the fuzzer on a saved input to see them.
-"$1" -seed=1 -max_len=512 -close_fd_mask=3 -verbosity=0 -print_final_stats=1 \
-  "${@:2}" "$corpus"
+"$1" -seed=1 -max_len=512 -close_fd_mask=3 -verbosity=0 -print_funcs=0 \
+  -print_final_stats=1 "${@:2}" "$corpus"
