@@ -1,4 +1,4 @@
-set(knobs_core_abseil base cord core_headers status statusor strings time)
+set(knobs_core_abseil base cord core_headers int128 status statusor strings time)
 set(knobs_flags_abseil flags flags_commandlineflag flags_config flags_parse
   flags_reflection flags_usage flags_usage_internal)
 set(knobs_core_abseil ${knobs_core_abseil} PARENT_SCOPE)
@@ -46,11 +46,15 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   base/turn.cc
   base/typos.cc
   base/variables.cc
+  value/bytes.cc
   value/convert.cc
   value/domain.cc
   value/format.cc
+  value/items.cc
   value/log_severity.cc
+  value/number.cc
   value/parse.cc
+  value/quantity.cc
   value/type.cc
   value/validate.cc
   value/value.cc

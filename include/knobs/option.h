@@ -11,7 +11,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -19,6 +21,7 @@
 #include "absl/base/attributes.h"
 #include "absl/status/status.h"
 #include "absl/time/time.h"
+#include "knobs/bytes.h"  // IWYU pragma: export
 #include "knobs/internal/definition.h"
 #include "knobs/internal/guard.h"
 #include "knobs/internal/macro_support.h"
@@ -70,6 +73,11 @@ Subscription Subscribe(Entry& entry,
                        std::function<void(Word, const void* object)> callback);
 
 }  // namespace internal
+
+// The type of an option with named items, written "a=1,b=2". Unlike std::map,
+// it has no comma to end the first argument of KNOBS_OPTION.
+template <typename T>
+using Map = std::map<std::string, T>;
 
 // A value read without a copy. It stays valid and unchanged for as long as the
 // view, or a copy of the view on any thread, lives.

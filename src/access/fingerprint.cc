@@ -31,12 +31,14 @@ class Hasher {
 
   void AddValue(const Domain& domain, const Value& value) {
     if (value.kind == Kind::kNull) return AddBytes("~");
-    if (value.kind != Kind::kList) return AddText(ToText(domain, value));
-    AddBytes("[");
+    if (!value.has_items()) return AddText(ToText(domain, value));
+    const bool is_map = value.kind == Kind::kMap;
+    AddBytes(is_map ? "{" : "[");
     for (ItemReader items(value); const Value* item = items.Next();) {
+      if (is_map) AddText(items.key());
       AddValue(domain, *item);
     }
-    AddBytes("]");
+    AddBytes(is_map ? "}" : "]");
   }
 
  private:

@@ -69,8 +69,8 @@ const Reflected* FindReflected(const Entry* entry) {
     return nullptr;
   }
   for (const Reflected& reflected :
-       kReflected<bool, int32_t, uint32_t, int64_t, uint64_t, float, double,
-                  std::string, absl::Duration>) {
+       kReflected<bool, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t,
+                  float, double, std::string, absl::Duration, Bytes>) {
     if (SameType(*reflected.type, entry->type)) return &reflected;
   }
   return nullptr;

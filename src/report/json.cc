@@ -40,6 +40,7 @@ Json FloatToJson(const Domain& domain, const Value& value) {
 }
 
 Json ToJson(const Domain& domain, const Value& value) {
+  if (IsQuantity(value.type)) return ToText(domain, value);
   switch (value.kind) {
     case Kind::kNull:
       return nullptr;
@@ -57,6 +58,13 @@ Json ToJson(const Domain& domain, const Value& value) {
         list.push_back(ToJson(domain, *item));
       }
       return list;
+    }
+    case Kind::kMap: {
+      Json map = Json::object();
+      for (ItemReader items(value); const Value* item = items.Next();) {
+        map[std::string(items.key())] = ToJson(domain, *item);
+      }
+      return map;
     }
     default:
       return ToText(domain, value);
@@ -86,6 +94,7 @@ void AllowNonFinite(const Domain& domain, Json& schema) {
 Json ItemSchema(const Domain& domain) {
   const ItemType& type = *domain.type->item;
   Json schema = {{"type", "string"}};
+  if (type.measure == Measure::kTime) return schema;
   if (type.kind == Kind::kBool) {
     schema["type"] = "boolean";
   } else if (type.kind == Kind::kFloat) {
@@ -97,10 +106,12 @@ Json ItemSchema(const Domain& domain) {
   }
   for (const auto& [keyword, bound] :
        {std::pair("minimum", domain.min), std::pair("maximum", domain.max)}) {
-    if (bound != nullptr && ToJson(domain, *bound).is_number()) {
-      schema[keyword] = ToJson(domain, *bound);
-    }
+    if (bound == nullptr) continue;
+    const Json number =
+        IsQuantity(&type) ? Json(bound->bits) : ToJson(domain, *bound);
+    if (number.is_number()) schema[keyword] = number;
   }
+  if (IsQuantity(&type)) AllowType(schema, "string");
   if (type.kind == Kind::kFloat) AllowNonFinite(domain, schema);
   for (const Choice& choice : domain.choices) {
     schema["enum"].push_back(choice.name);
@@ -112,7 +123,11 @@ Json OptionSchema(Entry& entry) {
   const LayerPtr default_layer = CurrentDefault(entry);
   const Domain& domain = entry.domain();
   Json schema = ItemSchema(domain);
-  if (IsList(entry.type)) schema = {{"type", "array"}, {"items", schema}};
+  if (IsList(entry.type)) {
+    schema = {{"type", "array"}, {"items", schema}};
+  } else if (HasItems(entry.type)) {
+    schema = {{"type", "object"}, {"additionalProperties", schema}};
+  }
   if (entry.type.optional) {
     AllowType(schema, "null");
     if (schema.contains("enum")) schema["enum"].push_back(nullptr);
@@ -134,7 +149,7 @@ absl::StatusOr<std::string> JsonValues(const std::vector<LayerPtr>& winners) {
     if (domain.secret) continue;
     if (!layer->error.ok()) return layer->error;
     Json value = ToJson(domain, layer->value);
-    if ((value.is_string() || value.is_array()) && !IsUtf8(value)) {
+    if ((value.is_string() || value.is_structured()) && !IsUtf8(value)) {
       return InvalidArgument(
           Cat(domain.name, ": JSON cannot hold the value from ",
               layer->origin.ToString(), ", which is not UTF-8"));

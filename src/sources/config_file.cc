@@ -38,21 +38,20 @@ bool StringIsText(const Domain& domain) {
 
 Input InputFor(const Domain& domain, Value& value) {
   if (value.kind == Kind::kString &&
-      (IsList(*domain.type) || StringIsText(domain))) {
+      (HasItems(*domain.type) || StringIsText(domain))) {
     return Input::Text(value.text);
   }
-  if (value.kind != Kind::kList || !StringIsText(domain))
-    return Input::Of(value);
+  if (!value.has_items() || !StringIsText(domain)) return Input::Of(value);
   const UserCodeScope scope;
-  Value list = Value::List();
+  Value parsed_items(value.kind, 0);
   for (ItemReader items(value); const Value* item = items.Next();) {
     // An item that does not parse stays a string, which ProposeValue refuses.
     const absl::StatusOr<Value> parsed =
         item->kind == Kind::kString ? ParseItem(domain, Trim(item->text))
                                     : *item;
-    list.Append(parsed.ok() ? *parsed : *item);
+    parsed_items.Append(parsed.ok() ? *parsed : *item, items.key());
   }
-  value = std::move(list);
+  value = std::move(parsed_items);
   return Input::Of(value);
 }
 
@@ -87,6 +86,11 @@ class Loader final : public MemberSink {
   }
 
   void Take(Member& member) override {
+    if (member.value.kind == Kind::kMap &&
+        (entry_ == nullptr || entry_->type.container != Container::kMap)) {
+      if (entry_ == nullptr) RefuseUnknown(member.key, origin_, proposal_);
+      member.nested = "a nested object";
+    }
     if (member.nested != nullptr) {
       return Refuse(member, Cat("holds ", member.nested,
                                 "; the file is one flat object"));

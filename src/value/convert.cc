@@ -7,6 +7,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "value/format.h"
+#include "value/quantity.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -57,6 +58,14 @@ absl::StatusOr<Value> ToEnumOrClass(const Domain& domain, const Value& value) {
 
 absl::StatusOr<Value> ConvertItem(const Domain& domain, const Value& value) {
   const ItemType& type = *domain.type->item;
+  if (IsQuantity(&type) || IsQuantity(value.type)) {
+    const bool matches =
+        IsQuantity(value.type)
+            ? value.type->measure == type.measure
+            : IsInteger(value.kind) && type.measure == Measure::kBytes;
+    if (matches) return ConvertQuantity(type, value);
+    return WrongKind(ToStd(Expected(domain).message()), value);
+  }
   if (type.kind == Kind::kBool) {
     if (value.kind == Kind::kBool) return value;
     return WrongKind("expected a bool", value);
@@ -78,21 +87,27 @@ absl::StatusOr<Value> ConvertItem(const Domain& domain, const Value& value) {
 Value WithType(const ItemType& type, const Value& value) {
   if (value.kind == Kind::kCustom) return {type, value.object.get()};
   if (value.kind == Kind::kEnum) return {Kind::kEnum, value.bits, &type};
-  if (value.kind != Kind::kList) return value;
-  Value list = Value::List();
-  for (ItemReader items(value); const Value* item = items.Next();) {
-    list.Append(WithType(type, *item));
+  if (IsQuantity(value.type)) {
+    // One that the type cannot hold becomes text, for Validate to refuse.
+    return ConvertQuantity(type, value)
+        .value_or(Value(Cat(QuantityText(value), " (out of range)")));
   }
-  return list;
+  if (!value.has_items()) return value;
+  Value copy(value.kind, 0);
+  for (ItemReader items(value); const Value* item = items.Next();) {
+    copy.Append(WithType(type, *item), items.key());
+  }
+  return copy;
 }
 
 absl::Status WrongKind(std::string_view expected, const Value& value) {
-  static constexpr std::array<const char*, 9> kNames = {
+  static constexpr std::array<const char*, 10> kNames = {
       "null",     "a bool",  "an integer", "an integer", "a float",
-      "a string", "an enum", "a class",    "a list"};
+      "a string", "an enum", "a class",    "a list",     "a map"};
   return InvalidArgument(
       Cat(expected, ", not ",
-          value.type != nullptr && value.type->signature != nullptr
+          IsQuantity(value.type) ||
+                  (value.type != nullptr && value.type->signature != nullptr)
               ? Cat("a value of type ", TypeName(*value.type))
               : kNames[static_cast<size_t>(value.kind)]));
 }

@@ -13,8 +13,8 @@ KNOBS_INTERNAL_BEGIN
 // to a float. It does not check bounds.
 absl::StatusOr<Value> ConvertItem(const Domain& domain, const Value& value);
 
-// Returns a copy in which each enum or class refers to `type`, which must be
-// its own type as another shared library has it.
+// Returns a copy in which each enum, class or quantity refers to `type`. That
+// must be its own type as another shared library has it, or measure the same.
 Value WithType(const ItemType& type, const Value& value);
 
 // Returns the error "`expected`, not a string", or whatever kind `value` is.

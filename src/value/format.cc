@@ -5,11 +5,14 @@
 #include <cmath>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "base/errors.h"
 #include "base/text.h"
+#include "value/items.h"
+#include "value/quantity.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -31,15 +34,53 @@ std::string EnumText(const Domain& domain, const Value& value) {
                            : domain.type->item->unparse(&value.bits);
 }
 
-// Joins the items of a list, each as `write` gives it.
-std::string JoinItems(const Domain& domain, const Value& list,
-                      const char* separator,
-                      std::string (*write)(const Domain&, const Value&)) {
+using Writer = std::string (*)(const Domain&, const Value&);
+
+// These join the items of a list or map, each as `write` gives it.
+std::string Plain(const Domain& domain, const Value& value, Writer write) {
   std::string text;
   const char* before = "";
-  for (ItemReader items(list); const Value* item = items.Next();) {
-    text += std::exchange(before, separator);
+  for (ItemReader items(value); const Value* item = items.Next();) {
+    text += std::exchange(before, ",");
+    if (value.kind == Kind::kMap) text += Cat(items.key(), "=");
     text += write(domain, *item);
+  }
+  return text;
+}
+
+std::string Bracketed(const Domain& domain, const Value& value, Writer write) {
+  const bool is_map = value.kind == Kind::kMap;
+  std::string text = is_map ? "{" : "[";
+  const char* before = "";
+  for (ItemReader items(value); const Value* item = items.Next();) {
+    text += std::exchange(before, ", ");
+    if (is_map) text += Cat(Quote(items.key()), ": ");
+    text += write(domain, *item);
+  }
+  return text += is_map ? "}" : "]";
+}
+
+bool PlainTextCarries(const Domain& domain, const Value& map) {
+  const auto survives = [](std::string_view text, const char* separators) {
+    return Trim(text) == text &&
+           text.find_first_of(separators) == std::string_view::npos;
+  };
+  for (ItemReader items(map); const Value* item = items.Next();) {
+    if (items.key().empty() || !survives(items.key(), ",=") ||
+        !survives(ToText(domain, *item), ","))
+      return false;
+  }
+  return true;
+}
+
+// A list whose item has a comma keeps the plain text that release 1.0 gave it.
+std::string ItemsText(const Domain& domain, const Value& value) {
+  std::string text = Plain(domain, value, &ToText);
+  if ((SplitBracketed(*domain.type, text) && IsSurelyBracketed(text)) ||
+      (value.kind == Kind::kMap && !PlainTextCarries(domain, value))) {
+    return Bracketed(domain, value, [](const Domain& of, const Value& item) {
+      return Quote(ToText(of, item));
+    });
   }
   return text;
 }
@@ -77,10 +118,13 @@ std::string ExpectedItem(const Domain& domain) {
 }  // namespace
 
 absl::Status Expected(const Domain& domain) {
+  if (IsQuantity(domain.type->item))
+    return ExpectedQuantity(*domain.type->item);
   return InvalidArgument(Cat("expected ", ExpectedItem(domain)));
 }
 
 std::string ToText(const Domain& domain, const Value& value) {
+  if (IsQuantity(value.type)) return QuantityText(value);
   switch (value.kind) {
     case Kind::kBool:
       return value.bits != 0 ? "true" : "false";
@@ -95,7 +139,8 @@ std::string ToText(const Domain& domain, const Value& value) {
     case Kind::kEnum:
       return EnumText(domain, value);
     case Kind::kList:
-      return JoinItems(domain, value, ",", &ToText);
+    case Kind::kMap:
+      return ItemsText(domain, value);
     default:
       return value.text;
   }
@@ -109,8 +154,8 @@ std::string Display(const Domain& domain, const Value& value) {
   if (domain.secret) return std::string(kSecretText);
   if (value.kind == Kind::kNull) return "null";
   if (value.kind == Kind::kString) return Quote(value.text);
-  if (value.kind != Kind::kList) return Printable(ToText(domain, value));
-  return Cat("[", JoinItems(domain, value, ", ", &Display), "]");
+  return value.has_items() ? Bracketed(domain, value, &Display)
+                           : Printable(ToText(domain, value));
 }
 
 std::string DisplayBriefly(const Domain& domain, const Value& value) {
@@ -118,6 +163,7 @@ std::string DisplayBriefly(const Domain& domain, const Value& value) {
 }
 
 std::string InvalidText(const Domain& domain, const Value& value) {
+  if (IsQuantity(value.type)) return QuantityText(value);
   switch (value.kind) {
     case Kind::kNull:
       return "null";
@@ -131,22 +177,27 @@ std::string InvalidText(const Domain& domain, const Value& value) {
     case Kind::kCustom:
       return value.type->unparse(value.object.get());
     case Kind::kList:
-      return JoinItems(domain, value, ",", &InvalidText);
+    case Kind::kMap:
+      return Plain(domain, value, &InvalidText);
     default:
       return ToText(domain, value);
   }
 }
 
+std::string Limits(const Domain& domain) {
+  std::vector<std::string> limits;
+  if (!domain.choices.empty())
+    limits.push_back(Cat("one of ", ChoiceNames(domain)));
+  if (domain.min)
+    limits.push_back(Cat("at least ", Printable(ToText(domain, *domain.min))));
+  if (domain.max)
+    limits.push_back(Cat("at most ", Printable(ToText(domain, *domain.max))));
+  return absl::StrJoin(limits, ", ");
+}
+
 std::string Summary(const Domain& domain) {
-  std::string summary = TypeName(*domain.type);
-  if (!domain.choices.empty()) summary += Cat(", one of ", ChoiceNames(domain));
-  if (domain.min) {
-    summary += Cat(", at least ", Printable(ToText(domain, *domain.min)));
-  }
-  if (domain.max) {
-    summary += Cat(", at most ", Printable(ToText(domain, *domain.max)));
-  }
-  return summary;
+  const std::string limits = Limits(domain);
+  return Cat(TypeName(*domain.type), limits.empty() ? "" : ", ", limits);
 }
 
 KNOBS_INTERNAL_END

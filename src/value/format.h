@@ -28,7 +28,10 @@ std::string DisplayBriefly(const Domain& domain, const Value& value);
 // Returns the text of a value that may not belong to the domain, for an error.
 std::string InvalidText(const Domain& domain, const Value& value);
 
-// Returns the type with its choices or bounds, as in "int32, at least 1".
+// Returns the choices or bounds, as in "at least 1", or "" if there are none.
+std::string Limits(const Domain& domain);
+
+// Returns the type with its limits, as in "int32, at least 1".
 std::string Summary(const Domain& domain);
 
 // Returns the error "expected ...", which describes one item of the domain.

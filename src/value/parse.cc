@@ -1,32 +1,21 @@
 #include "value/parse.h"
 
 #include <array>
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <system_error>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/str_split.h"
 #include "base/errors.h"
 #include "base/text.h"
 #include "value/convert.h"
 #include "value/format.h"
+#include "value/number.h"
+#include "value/quantity.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-template <typename Number, typename... Base>
-std::optional<Number> FromChars(std::string_view text, Base... base) {
-  Number number{};
-  const char* begin = text.data();
-  const char* end = begin + text.size();
-  const auto result = std::from_chars(begin, end, number, base...);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
-  return number;
-}
 
 absl::StatusOr<Value> ParseBool(const Domain& domain, std::string_view text) {
   static constexpr std::array<std::string_view, 12> kFalseThenTrue = {
@@ -40,14 +29,7 @@ absl::StatusOr<Value> ParseInteger(const Domain& domain,
                                    std::string_view text) {
   const bool negative = ConsumePrefix(text, "-");
   if (!negative) ConsumePrefix(text, "+");
-  const bool hex = ConsumePrefix(text, "0x") || ConsumePrefix(text, "0X");
-
-  std::string digits;
-  for (const absl::string_view group : absl::StrSplit(ToAbsl(text), '_')) {
-    if (group.empty()) return Expected(domain);
-    digits += ToStd(group);
-  }
-  const auto size = FromChars<uint64_t>(digits, hex ? 16 : 10);
+  const std::optional<uint64_t> size = ParseMagnitude(text);
   if (!size || (negative && *size > uint64_t{1} << 63U))
     return Expected(domain);
   return ConvertItem(
@@ -55,9 +37,9 @@ absl::StatusOr<Value> ParseInteger(const Domain& domain,
 }
 
 template <typename Number>
-absl::StatusOr<Value> ParseFloat(const Domain& domain, std::string_view text) {
-  if (!StartsWith(text, "+-")) ConsumePrefix(text, "+");
-  const auto number = FromChars<Number>(text);
+absl::StatusOr<Value> ParseFloatItem(const Domain& domain,
+                                     std::string_view text) {
+  const std::optional<Number> number = ParseFloat<Number>(text);
   return number ? ConvertItem(domain, Encode(*number)) : Expected(domain);
 }
 
@@ -94,10 +76,12 @@ absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text) {
   if (!domain.choices.empty()) return ParseChoice(domain, text);
   if (type.kind == Kind::kString) return Value(text);
   if (type.parse != nullptr) return ParseWithUsersParser(domain, text);
+  if (IsQuantity(&type)) return ParseQuantity(domain, Trim(text));
   if (type.kind == Kind::kBool) return ParseBool(domain, Trim(text));
   if (type.kind != Kind::kFloat) return ParseInteger(domain, Trim(text));
-  return type.size == sizeof(float) ? ParseFloat<float>(domain, Trim(text))
-                                    : ParseFloat<double>(domain, Trim(text));
+  return type.size == sizeof(float)
+             ? ParseFloatItem<float>(domain, Trim(text))
+             : ParseFloatItem<double>(domain, Trim(text));
 }
 
 bool IsFreeString(const Domain& domain) {
@@ -105,7 +89,7 @@ bool IsFreeString(const Domain& domain) {
 }
 
 bool CountsAsUnset(const Domain& domain, std::string_view text) {
-  return Trim(text).empty() && !IsList(*domain.type) &&
+  return Trim(text).empty() && !HasItems(*domain.type) &&
          !domain.type->optional && !IsFreeString(domain);
 }
 

@@ -1,6 +1,8 @@
 #include "value/type.h"
 
+#include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
@@ -9,6 +11,7 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
+constexpr int64_t kSecond = 1'000'000'000;
 constexpr const char* kAnonymousInGcc = "{anonymous}::";
 constexpr const char* kAnonymousInClang = "(anonymous namespace)::";
 
@@ -31,9 +34,28 @@ bool IsFloat32(const Type& type) {
   return type.item->kind == Kind::kFloat && type.item->size == sizeof(float);
 }
 
+// Returns a name such as "milliseconds" or "double seconds".
+std::string ChronoName(const ItemType& type) {
+  const absl::Duration tick = absl::Nanoseconds(type.tick);
+  std::string name = Cat("multiples of ", absl::FormatDuration(tick));
+  for (const auto& [unit, plural] :
+       {std::pair(absl::Nanoseconds(1), "nanoseconds"),
+        {absl::Microseconds(1), "microseconds"},
+        {absl::Milliseconds(1), "milliseconds"},
+        {absl::Seconds(1), "seconds"},
+        {absl::Minutes(1), "minutes"},
+        {absl::Hours(1), "hours"}}) {
+    if (unit == tick) name = plural;
+  }
+  const std::string count = TypeName(ItemType{type.kind, type.size});
+  return count == "int64" ? name : Cat(count, " ", name);
+}
+
 }  // namespace
 
 std::string TypeName(const ItemType& type) {
+  if (type.measure == Measure::kBytes) return "bytes";
+  if (type.measure == Measure::kTime) return ChronoName(type);
   switch (type.kind) {
     case Kind::kBool:
       return "bool";
@@ -52,12 +74,13 @@ std::string TypeName(const ItemType& type) {
 
 std::string TypeName(const Type& type) {
   std::string name = TypeName(*type.item);
-  if (IsList(type)) name = Cat("list<", name, ">");
+  if (HasItems(type)) name = Cat(IsList(type) ? "list<" : "map<", name, ">");
   return type.optional ? Cat("optional<", name, ">") : name;
 }
 
 bool SameType(const ItemType& a, const ItemType& b) {
-  return a.kind == b.kind && a.size == b.size &&
+  return a.kind == b.kind && a.size == b.size && a.measure == b.measure &&
+         a.tick == b.tick &&
          (a.signature == b.signature || DeclaredName(a) == DeclaredName(b));
 }
 
@@ -73,13 +96,17 @@ bool IsInAnonymousNamespace(const ItemType& type) {
 }
 
 int64_t LowestOf(const ItemType& type) {
-  if (type.kind == Kind::kUnsigned) return 0;
-  return type.size == sizeof(int32_t) ? INT32_MIN : INT64_MIN;
+  if (type.kind == Kind::kUnsigned || type.measure == Measure::kBytes) return 0;
+  return -static_cast<int64_t>(HighestOf(type)) - (type.tick > kSecond ? 0 : 1);
 }
 
 uint64_t HighestOf(const ItemType& type) {
-  const uint64_t all = type.size == sizeof(int32_t) ? UINT32_MAX : UINT64_MAX;
-  return type.kind == Kind::kUnsigned ? all : all / 2;
+  const uint64_t highest =
+      UINT64_MAX >> (64 - 8 * type.size + (type.kind == Kind::kSigned ? 1 : 0));
+  if (type.measure != Measure::kTime) return highest;
+  // The text of a duration is absl::Duration's, which ends at 2^63 seconds.
+  return std::min(highest, static_cast<uint64_t>(
+                               INT64_MAX / ((type.tick - 1) / kSecond + 1)));
 }
 
 bool SameValue(const Value& a, const Value& b) {

@@ -24,6 +24,12 @@ inline bool IsScalar(const Type& type) { return type.create == nullptr; }
 inline bool IsList(const Type& type) {
   return type.container == Container::kList;
 }
+inline bool HasItems(const Type& type) {
+  return type.container != Container::kNone;
+}
+inline bool IsQuantity(const ItemType* type) {
+  return type != nullptr && type->measure != Measure::kNothing;
+}
 inline bool IsInteger(Kind kind) {
   return kind == Kind::kSigned || kind == Kind::kUnsigned;
 }
@@ -31,7 +37,12 @@ inline bool IsBool(const Type& type) {
   return IsScalar(type) && type.item->kind == Kind::kBool;
 }
 
-// The range of an integer type.
+// Returns a list or a map, whichever the type holds, with no items.
+inline Value NoItems(const Type& type) {
+  return IsList(type) ? Value::List() : Value::Map();
+}
+
+// The range of an integer type, or of a quantity that counts in one.
 int64_t LowestOf(const ItemType& type);
 uint64_t HighestOf(const ItemType& type);
 

@@ -1,37 +1,32 @@
 #include "value/validate.h"
 
-#include <cmath>
+#include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
-#include "absl/strings/str_split.h"
 #include "base/errors.h"
 #include "value/convert.h"
 #include "value/format.h"
+#include "value/items.h"
 #include "value/parse.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// A string may name a choice or be a class's text. A file's 8.0 may stand for
-// an integer, and any other number in a file is read from its digits.
+// A string may name a choice, or be the text of a class or quantity. A file's
+// number with a point or an exponent is read from its digits.
 absl::StatusOr<Value> ToItem(const Domain& domain, const Input& input) {
   if (input.value == nullptr) return ParseItem(domain, input.text);
   const Value& value = *input.value;
-  const Kind wanted = domain.type->item->kind;
-  const bool is_number = IsInteger(wanted) || wanted == Kind::kFloat;
-  if (is_number && value.kind == Kind::kFloat && !value.text.empty()) {
-    constexpr double kFirstInexact = 0x1p53;  // It may be 2^53 + 1, rounded.
-    const auto number = Decode<double>(value);
-    return IsInteger(wanted) && std::abs(number) < kFirstInexact &&
-                   std::trunc(number) == number
-               ? ConvertItem(domain, Encode(static_cast<int64_t>(number)))
-               : ParseItem(domain, value.text);
-  }
-  return value.kind == Kind::kString && !is_number && wanted != Kind::kBool
-             ? ParseItem(domain, value.text)
-             : ConvertItem(domain, value);
+  const ItemType& type = *domain.type->item;
+  const bool is_number = IsInteger(type.kind) || type.kind == Kind::kFloat;
+  const bool is_text =
+      value.kind == Kind::kString
+          ? IsQuantity(&type) || (!is_number && type.kind != Kind::kBool)
+          : value.kind == Kind::kFloat && is_number && !value.text.empty();
+  return is_text ? ParseItem(domain, value.text) : ConvertItem(domain, value);
 }
 
 bool LessEqual(const Value& a, const Value& b) {
@@ -56,42 +51,62 @@ absl::StatusOr<Value> ValidateItem(const Domain& domain, const Input& input) {
   return item;
 }
 
-absl::Status AppendItem(const Domain& domain, const Input& input, Value& list) {
-  const absl::StatusOr<Value> item = ValidateItem(domain, input);
-  if (!item.ok()) return About(Cat("item ", list.bits + 1), item.status());
-  list.Append(*item);
-  return absl::OkStatus();
+absl::StatusOr<Value> SortByKey(const Domain& domain, const Value& map) {
+  std::map<std::string_view, Value> sorted;
+  for (ItemReader items(map); const Value* item = items.Next();) {
+    if (sorted.emplace(items.key(), *item).second) continue;
+    return InvalidArgument(
+        Cat(domain.secret ? "a key" : Cat("the key ", Excerpt(items.key())),
+            " is given twice"));
+  }
+  Value result = Value::Map();
+  for (const auto& [key, item] : sorted) result.Append(item, key);
+  return result;
+}
+
+// If `are_text` is true, the items of `given` are strings to parse.
+absl::StatusOr<Value> ValidateItems(const Domain& domain, const Value& given,
+                                    bool are_text) {
+  const bool is_map = given.kind == Kind::kMap;
+  Value result(given.kind, 0);
+  for (ItemReader items(given); const Value* item = items.Next();) {
+    const absl::StatusOr<Value> valid = ValidateItem(
+        domain, are_text ? Input::Text(item->text) : Input::Of(*item));
+    if (!valid.ok()) {
+      return About(is_map && !domain.secret ? Cat("key ", Excerpt(items.key()))
+                                            : Cat("item ", result.bits + 1),
+                   valid.status());
+    }
+    result.Append(*valid, items.key());
+  }
+  if (is_map) return SortByKey(domain, result);
+  return result;
 }
 
 absl::StatusOr<Value> ValidateText(const Domain& domain,
                                    std::string_view text) {
   const Type& type = *domain.type;
-  if (IsList(type) || !IsFreeString(domain)) text = Trim(text);
+  if (HasItems(type) || !IsFreeString(domain)) text = Trim(text);
   if (type.optional && text.empty()) return Value();
-  if (!IsList(type)) return ValidateItem(domain, Input::Text(text));
-  Value list = Value::List();
-  if (text.empty()) return list;
-  for (const absl::string_view item : absl::StrSplit(ToAbsl(text), ',')) {
-    absl::Status status =
-        AppendItem(domain, Input::Text(Trim(ToStd(item))), list);
-    if (!status.ok()) return status;
+  if (!HasItems(type)) return ValidateItem(domain, Input::Text(text));
+  const std::optional<Value> bracketed = SplitBracketed(type, text);
+  if (!bracketed || !IsSurelyBracketed(text)) {
+    absl::StatusOr<Value> plain = SplitPlain(type, text);
+    if (plain.ok()) plain = ValidateItems(domain, *plain, /*are_text=*/true);
+    if (plain.ok() || !bracketed) return plain;
   }
-  return list;
+  return ValidateItems(domain, *bracketed, /*are_text=*/true);
 }
 
 absl::StatusOr<Value> ValidateValue(const Domain& domain, const Value& value) {
   const Type& type = *domain.type;
   if (type.optional && value.kind == Kind::kNull) return value;
-  if (!IsList(type)) return ValidateItem(domain, Input::Of(value));
-  if (value.kind != Kind::kList) {
-    return WrongKind(Cat("expected a list<", TypeName(*type.item), ">"), value);
+  if (!HasItems(type)) return ValidateItem(domain, Input::Of(value));
+  if (value.kind != NoItems(type).kind) {
+    return WrongKind(
+        Cat("expected a ", TypeName(Type{type.item, type.container})), value);
   }
-  Value list = Value::List();
-  for (ItemReader items(value); const Value* item = items.Next();) {
-    absl::Status status = AppendItem(domain, Input::Of(*item), list);
-    if (!status.ok()) return status;
-  }
-  return list;
+  return ValidateItems(domain, value, /*are_text=*/false);
 }
 
 absl::Status CompleteBound(const Domain& domain, std::string_view name,
@@ -120,8 +135,8 @@ absl::Status CheckChoices(const Domain& domain) {
       error = "repeats another, case aside";
     } else if (Trim(name) != name) {
       error = "has blanks round it";
-    } else if (IsList(*domain.type) && name.find(',') != std::string::npos) {
-      error = "has a comma, which separates a list's items";
+    } else if (HasItems(*domain.type) && name.find(',') != std::string::npos) {
+      error = "has a comma, which separates items";
     }
     if (error != nullptr) {
       return InvalidArgument(Cat("choice ", Quote(name), " ", error));
@@ -160,20 +175,23 @@ Value NearestValue(const Domain& domain, const Value& value) {
   const auto nearest = [&](const Value& item) -> Value {
     absl::StatusOr<Value> near = ToItem(domain, Input::Of(item));
     if (!near.ok()) {
-      near = ParseItem(
-          domain, domain.choices.empty() ? "1" : domain.choices.front().name);
+      const bool is_time = domain.type->item->measure == Measure::kTime;
+      near = ParseItem(domain, !domain.choices.empty()
+                                   ? domain.choices.front().name
+                               : is_time ? "0"
+                                         : "1");
     }
     if (domain.min && !LessEqual(*domain.min, *near)) return *domain.min;
     if (domain.max && !LessEqual(*near, *domain.max)) return *domain.max;
     return *std::move(near);
   };
   if (domain.type->optional && value.kind == Kind::kNull) return value;
-  if (!IsList(*domain.type)) return nearest(value);
-  Value list = Value::List();
+  if (!HasItems(*domain.type)) return nearest(value);
+  Value result(value.kind, 0);
   for (ItemReader items(value); const Value* item = items.Next();) {
-    list.Append(nearest(*item));
+    result.Append(nearest(*item), items.key());
   }
-  return list;
+  return result;
 }
 
 absl::Status CompleteDomain(Domain& domain, const Value& default_value) {

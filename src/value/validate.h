@@ -27,7 +27,7 @@ absl::Status BadValue(const Domain& domain, const Input& input,
 
 // Returns a value to stand in for a default that is not valid. An item that is
 // out of bounds becomes the bound, and one that does not fit the type becomes
-// the first choice or 1. `value` must be of the right kind.
+// the first choice, 1 or no time. `value` must be of the right kind.
 Value NearestValue(const Domain& domain, const Value& value);
 
 // Call both of these on a new domain before Validate. The first checks the

@@ -6,13 +6,19 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-bool HasType(Kind kind) { return kind == Kind::kEnum || kind == Kind::kCustom; }
+// An item's first byte is its kind, with this bit if its type follows.
+constexpr unsigned kHasType = 0x40;
 
 // A packed number is a count of bytes and then those bytes, highest first.
 void Pack(uint64_t number, std::string& packed) {
   int count = (71 - absl::countl_zero(number)) / 8;
   packed += static_cast<char>(count);
   while (count-- > 0) packed += static_cast<char>(number >> (8 * count));
+}
+
+void PackText(std::string_view text, std::string& packed) {
+  Pack(text.size(), packed);
+  packed += text;
 }
 
 std::string_view Take(size_t count, std::string_view& packed) {
@@ -33,8 +39,8 @@ uint64_t Unpack(std::string_view& packed) {
 Value::Value() noexcept = default;
 
 Value::Value(Kind scalar_kind, uint64_t scalar_bits,
-             const ItemType* enum_type) noexcept
-    : kind(scalar_kind), bits(scalar_bits), type(enum_type) {}
+             const ItemType* scalar_type) noexcept
+    : kind(scalar_kind), bits(scalar_bits), type(scalar_type) {}
 
 Value::Value(std::string_view string) : kind(Kind::kString), text(string) {}
 
@@ -51,29 +57,33 @@ Value::~Value() = default;
 
 Value Value::List() { return {Kind::kList, 0}; }
 
-void Value::Append(const Value& item) {
-  // No option takes a list of lists, so the inner items are not needed.
-  const std::string_view item_text =
-      item.kind == Kind::kList ? std::string_view() : item.text;
-  text += static_cast<char>(item.kind);
+Value Value::Map() { return {Kind::kMap, 0}; }
+
+void Value::Append(const Value& item, std::string_view key) {
+  if (kind == Kind::kMap) PackText(key, text);
+  text += static_cast<char>(static_cast<unsigned>(item.kind) |
+                            (item.type != nullptr ? kHasType : 0));
   Pack(item.bits, text);
-  if (HasType(item.kind)) Pack(absl::bit_cast<uintptr_t>(item.type), text);
-  Pack(item_text.size(), text);
-  text += item_text;
+  if (item.type != nullptr) Pack(absl::bit_cast<uintptr_t>(item.type), text);
+  // No option takes a list of lists, so the inner items are not needed.
+  PackText(item.has_items() ? std::string_view() : item.text, text);
   if (item.kind == Kind::kCustom) item_objects.push_back(item.object);
   ++bits;
 }
 
 ItemReader::ItemReader(const Value& list)
-    : packed_(list.kind == Kind::kList ? list.text : std::string_view()),
+    : has_keys_(list.kind == Kind::kMap),
+      packed_(list.has_items() ? list.text : std::string_view()),
       next_object_(list.item_objects.data()) {}
 
 const Value* ItemReader::Next() {
   if (packed_.empty()) return nullptr;
-  item_.kind = static_cast<Kind>(Take(1, packed_)[0]);
+  if (has_keys_) key_ = Take(Unpack(packed_), packed_);
+  const auto first = static_cast<uint8_t>(Take(1, packed_)[0]);
+  item_.kind = static_cast<Kind>(first & ~kHasType);
   item_.bits = Unpack(packed_);
   item_.type = absl::bit_cast<const ItemType*>(
-      static_cast<uintptr_t>(HasType(item_.kind) ? Unpack(packed_) : 0));
+      static_cast<uintptr_t>((first & kHasType) != 0 ? Unpack(packed_) : 0));
   item_.text = Take(Unpack(packed_), packed_);
   item_.object = item_.kind == Kind::kCustom ? *next_object_++ : nullptr;
   return &item_;

@@ -94,7 +94,7 @@ TEST_F(FileTest, BadFilesNameTheCauseAndChangeNothing) {
       {R"({"t_n": 1e999})", "out of range"},
       {R"({"t_big": 9007199254740993.0})", "\"9007199254740993.0\""},
       {R"({"t_big": -9223372036854775809})", "\"-9223372036854775809\""},
-      {R"({"t_x": 1e-60})", "t_x: bad value \"1e-60\""},
+      {R"({"t_x": 1e60})", "t_x: bad value \"1e60\""},
       {R"({"t_x": NaN})", "take double quotes"},
       {"{\"t_n\": 8,\n// \"t_on\": true\n}", "a comma follows the last item"},
       {R"({"t_n": [8,]})", "a comma follows the last item"},

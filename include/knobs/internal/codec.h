@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <ratio>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -27,6 +28,8 @@ Word ToWord(T scalar) {
     return absl::bit_cast<uint32_t>(scalar);
   } else if constexpr (std::is_same_v<T, double>) {
     return absl::bit_cast<Word>(scalar);
+  } else if constexpr (kIsQuantity<T>) {
+    return internal::ToWord(scalar.count());
   } else {
     return static_cast<Word>(scalar);
   }
@@ -42,12 +45,15 @@ T FromWord(Word word) {
     return absl::bit_cast<double>(word);
   } else if constexpr (std::is_enum_v<T>) {
     return static_cast<T>(static_cast<std::underlying_type_t<T>>(word));
+  } else if constexpr (kIsQuantity<T>) {
+    return T(FromWord<decltype(T().count())>(word));
   } else {
     return static_cast<T>(word);
   }
 }
 
-// True if `static_cast<T>(number)` cannot overflow.
+// True if `static_cast<T>(number)` cannot overflow, and needs no other
+// rounding.
 template <typename T, typename V>
 constexpr bool IsSurelyInRange(V number) {
   if constexpr (kIsInteger<T>) {
@@ -56,6 +62,13 @@ constexpr bool IsSurelyInRange(V number) {
   } else if constexpr (std::is_same_v<T, float> && std::is_same_v<V, double>) {
     constexpr double kMax = std::numeric_limits<float>::max();
     return number >= -kMax && number <= kMax;
+  } else if constexpr (kIsChrono<T>) {
+    if constexpr (kIsInteger<typename T::rep>) {
+      using Factor = std::ratio_divide<typename V::period, typename T::period>;
+      typename T::rep count = 0;
+      return !__builtin_mul_overflow(number.count(), Factor::num, &count);
+    }
+    return false;
   } else {
     return true;
   }
@@ -108,6 +121,7 @@ struct ItemFunctions {
 
 template <typename T>
 constexpr Kind KindOf() {
+  if constexpr (kIsQuantity<T>) return KindOf<decltype(T().count())>();
   if (std::is_same_v<T, bool>) return Kind::kBool;
   if (kIsInteger<T>) {
     return std::is_signed_v<T> ? Kind::kSigned : Kind::kUnsigned;
@@ -119,13 +133,25 @@ constexpr Kind KindOf() {
 
 template <typename T>
 constexpr ItemType MakeItemType() {
-  static_assert(kIsItem<T>,
-                "knobs: the type must be bool, a 32- or 64-bit integer, float, "
-                "double, std::string, an enum or a class with AbslParseFlag "
-                "and AbslUnparseFlag, a std::vector of one of those, or a "
-                "std::optional of any of them");
+  static_assert(
+      kIsItem<T>,
+      "knobs: the type must be bool, a 16-, 32- or 64-bit integer, float, "
+      "double, std::string, knobs::Bytes, a duration, an enum or a class with "
+      "AbslParseFlag "
+      "and AbslUnparseFlag, a std::vector or knobs::Map of one of those, or a "
+      "std::optional of any of them");
   using Functions = ItemFunctions<T>;
   ItemType type = {KindOf<T>(), sizeof(T)};
+  if constexpr (std::is_same_v<T, Bytes>) type.measure = Measure::kBytes;
+  if constexpr (kIsChrono<T>) {
+    using Tick = std::ratio_divide<typename T::period, std::nano>;
+    static_assert(Tick::den == 1 && (kIsInteger<typename T::rep> ||
+                                     std::is_same_v<typename T::rep, double>),
+                  "knobs: a duration must count in an integer or a double, "
+                  "and its unit must be a whole number of nanoseconds");
+    type.measure = Measure::kTime;
+    type.tick = Tick::num;
+  }
   if constexpr (std::is_enum_v<T> || IsCustom<T>()) {
     type.signature = Signature<T>();
     if constexpr (std::is_same_v<T, absl::LogSeverity>) {
@@ -159,10 +185,15 @@ Value Encode(const V& given) {
       list.Append(internal::Encode<typename V::value_type>(item));
     }
     return list;
+  } else if constexpr (kIsMap<V>) {
+    Value map = Value::Map();
+    for (const auto& [key, item] : given)
+      map.Append(internal::Encode(item), key);
+    return map;
   } else if constexpr (kIsFloat<V>) {
     return {Kind::kFloat, ToWord(static_cast<double>(given))};
-  } else if constexpr (std::is_enum_v<V>) {
-    return {Kind::kEnum, internal::ToWord(given), &kItemType<V>};
+  } else if constexpr (std::is_enum_v<V> || kIsQuantity<V>) {
+    return {KindOf<V>(), internal::ToWord(given), &kItemType<V>};
   } else if constexpr (kIsInteger<V> || std::is_same_v<V, bool>) {
     return {KindOf<V>(), ToWord(given)};
   } else if constexpr (IsCustom<V>()) {
@@ -191,6 +222,13 @@ T Decode(const Value& value) {
       list.push_back(Decode<typename T::value_type>(*item));
     }
     return list;
+  } else if constexpr (kIsMap<T>) {
+    T map;
+    for (ItemReader items(value); const Value* item = items.Next();) {
+      map.emplace_hint(map.end(), items.key(),
+                       Decode<typename T::mapped_type>(*item));
+    }
+    return map;
   } else if constexpr (kIsFloat<T>) {
     return static_cast<T>(FromWord<double>(value.bits));
   } else if constexpr (kIsScalar<T>) {
@@ -207,9 +245,10 @@ constexpr Type MakeType() {
   static_assert(
       std::is_same_v<T, ItemOf<T>> ||
           std::is_default_constructible_v<ItemOf<T>>,
-      "knobs: the item of a list or optional needs a default constructor");
+      "knobs: the item of a list, map or optional needs a default constructor");
   Type type = {&kItemType<ItemOf<T>>, Container::kNone, kIsOptional<T>};
   if (kIsList<typename Shape<T>::Required>) type.container = Container::kList;
+  if (kIsMap<typename Shape<T>::Required>) type.container = Container::kMap;
   if constexpr (!kIsScalar<T>) {
     type.create = [](const Value& from) -> const void* {
       return new T(Decode<T>(from));

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <chrono>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +12,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "knobs/bytes.h"
 #include "knobs/version.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -24,25 +27,61 @@ inline constexpr bool kIsList = false;
 template <typename T>
 inline constexpr bool kIsList<std::vector<T>> = true;
 
+// True if `T` has AbslParseFlag and AbslUnparseFlag.
+template <typename T, typename = void>
+inline constexpr bool kHasFlagText = false;
 template <typename T>
-struct Shape {
-  using Required = T;  // `T` without its optional.
+inline constexpr bool kHasFlagText<
+    T, std::void_t<decltype(bool(AbslParseFlag(
+                       std::declval<absl::string_view&>(), std::declval<T*>(),
+                       std::declval<std::string*>()))),
+                   decltype(std::string(
+                       AbslUnparseFlag(std::declval<const T&>())))>> = true;
+
+// A map or a duration that the user has given those functions is neither of
+// these two, but a class.
+template <typename T>
+inline constexpr bool kIsMap = false;
+template <typename T>
+inline constexpr bool kIsMap<std::map<std::string, T>> =
+    !kHasFlagText<std::map<std::string, T>>;
+
+template <typename T>
+inline constexpr bool kIsChrono = false;
+template <typename Rep, typename Period>
+inline constexpr bool kIsChrono<std::chrono::duration<Rep, Period>> =
+    !kHasFlagText<std::chrono::duration<Rep, Period>>;
+
+// A quantity is a number with a unit.
+template <typename T>
+inline constexpr bool kIsQuantity = std::is_same_v<T, Bytes> || kIsChrono<T>;
+
+// A type without its container.
+template <typename T, bool = kIsMap<T>>
+struct Contents {
   using Item = T;
 };
 template <typename T>
-struct Shape<std::vector<T>> {
-  using Required = std::vector<T>;
+struct Contents<std::vector<T>, false> {
   using Item = T;
+};
+template <typename T>
+struct Contents<T, true> {
+  using Item = typename T::mapped_type;
+};
+
+template <typename T>
+struct Shape {
+  using Required = T;  // `T` without its optional.
 };
 template <typename T>
 struct Shape<std::optional<T>> {
   using Required = T;
-  using Item = std::conditional_t<kIsList<T>, typename Shape<T>::Item, T>;
 };
 
-// `T` without its optional and its list.
+// `T` without its optional and its container.
 template <typename T>
-using ItemOf = typename Shape<T>::Item;
+using ItemOf = typename Contents<typename Shape<T>::Required>::Item;
 
 template <typename T, typename... Candidates>
 inline constexpr bool kIsOneOf = (std::is_same_v<T, Candidates> || ...);
@@ -63,23 +102,12 @@ inline constexpr bool kIsStringLike =
     (std::is_convertible_v<const T&, std::string_view> ||
      std::is_same_v<T, absl::string_view>);
 
-// True if `T` has AbslParseFlag and AbslUnparseFlag.
-template <typename T, typename = void>
-inline constexpr bool kHasFlagText = false;
-template <typename T>
-inline constexpr bool kHasFlagText<
-    T, std::void_t<decltype(bool(AbslParseFlag(
-                       std::declval<absl::string_view&>(), std::declval<T*>(),
-                       std::declval<std::string*>()))),
-                   decltype(std::string(
-                       AbslUnparseFlag(std::declval<const T&>())))>> = true;
-
 // A class that brings its own text, such as absl::Duration. Other types must
 // not reach kHasFlagText, whose result would depend on what was included.
 template <typename T>
 constexpr bool IsCustom() {
   if constexpr (!std::is_class_v<T> || kIsList<T> || kIsOptional<T> ||
-                std::is_same_v<T, std::string>) {
+                kIsOneOf<T, std::string, Bytes>) {
     return false;
   } else {
     return kHasFlagText<T>;
@@ -88,12 +116,14 @@ constexpr bool IsCustom() {
 
 // A scalar fits in a word, so reading it does not touch the heap.
 template <typename T>
-inline constexpr bool kIsScalar = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+inline constexpr bool kIsScalar =
+    std::is_arithmetic_v<T> || std::is_enum_v<T> || kIsQuantity<T>;
 
 template <typename T>
 inline constexpr bool kIsItem =
     kIsOneOf<T, bool, float, double, std::string> ||
-    (kIsInteger<T> && sizeof(T) >= 4) || std::is_enum_v<T> || IsCustom<T>();
+    (kIsInteger<T> && sizeof(T) >= 2) || std::is_enum_v<T> || kIsQuantity<T> ||
+    IsCustom<T>();
 
 // True if `T` may have bounds.
 template <typename T, typename = void>
@@ -102,7 +132,7 @@ template <typename T>
 inline constexpr bool
     kIsOrdered<T, std::void_t<decltype(std::declval<const T&>() <=
                                        std::declval<const T&>())>> =
-        kIsInteger<T> || kIsFloat<T> || IsCustom<T>();
+        kIsInteger<T> || kIsFloat<T> || kIsQuantity<T> || IsCustom<T>();
 
 // True if code may give a `V` to an option of type `T`. Ranges are checked when
 // the value is given.
@@ -111,6 +141,10 @@ constexpr bool IsRightKind() {
   if constexpr ((kIsOptional<T> && kIsOptional<V>) ||
                 (kIsList<T> && kIsList<V>)) {
     return IsRightKind<typename V::value_type, typename T::value_type>();
+  } else if constexpr (kIsMap<T> && kIsMap<V>) {
+    return IsRightKind<typename V::mapped_type, typename T::mapped_type>();
+  } else if constexpr (kIsChrono<T> && kIsChrono<V>) {
+    return std::is_convertible_v<V, T>;  // Seconds may become milliseconds.
   } else if constexpr (kIsOptional<T>) {
     return std::is_same_v<V, std::nullopt_t> ||
            IsRightKind<V, typename T::value_type>();

@@ -30,12 +30,19 @@ enum class Kind : uint8_t {
   kEnum,
   kCustom,
   kList,
+  kMap,
 };
+
+// What a number measures, if it is a quantity.
+enum class Measure : uint8_t { kNothing, kBytes, kTime };
 
 // A type that is neither a container nor an optional.
 struct ItemType {
   Kind kind = Kind::kNull;
   size_t size = 0;
+
+  Measure measure = Measure::kNothing;
+  int64_t tick = 0;  // For kTime, the nanoseconds that a count of 1 stands for.
 
   // Contains the name of an enum or class. Names tell types apart where
   // addresses cannot: across shared libraries and without RTTI.
@@ -57,7 +64,7 @@ struct Value {
   // These are out of line, so that each file of options does not compile them.
   Value() noexcept;
   Value(Kind scalar_kind, uint64_t scalar_bits,
-        const ItemType* enum_type = nullptr) noexcept;
+        const ItemType* scalar_type = nullptr) noexcept;
   explicit Value(std::string_view string);
   Value(const ItemType& custom_type, const void* object_to_copy);
   Value(const Value& other);
@@ -67,33 +74,45 @@ struct Value {
   ~Value();
 
   static Value List();
-  void Append(const Value& item);
+  static Value Map();
+
+  // Adds an item to a list, or with its key to a map.
+  void Append(const Value& item, std::string_view key = {});
+
+  bool has_items() const { return kind == Kind::kList || kind == Kind::kMap; }
 
   Kind kind = Kind::kNull;
 
-  // A sign-extended scalar, a double's bits, or the length of a list.
+  // A sign-extended scalar, a double's bits, or a number of items.
   uint64_t bits = 0;
-  const ItemType* type = nullptr;  // For kEnum and kCustom.
+  const ItemType* type = nullptr;  // For kEnum, kCustom and a quantity.
 
   // For kString, for kCustom once converted, and for a kFloat from a file.
   std::string text;
   std::shared_ptr<const void> object;  // For kCustom.
 
-  // A list packs its items into `text`, at a few bytes for a small number, and
-  // keeps their objects here. ItemReader unpacks them.
+  // A list or map packs its items into `text`, at a few bytes for a small
+  // number, and keeps their objects here. ItemReader unpacks them. A valid map
+  // is in the order of its keys.
   std::vector<std::shared_ptr<const void>> item_objects;
 };
 
 //   for (ItemReader items(list); const Value* item = items.Next();) ...
 class ItemReader {
  public:
-  // A value that is not a list has no items. `list` must outlive the reader.
+  // A value that is no list or map has no items. `list` must outlive the
+  // reader.
   explicit ItemReader(const Value& list);
 
   // Returns null at the end. The item is valid until the next call.
   const Value* Next();
 
+  // The last item's key. It is empty in a list.
+  std::string_view key() const { return key_; }
+
  private:
+  bool has_keys_;
+  std::string_view key_;
   std::string_view packed_;
   const std::shared_ptr<const void>* next_object_;
   Value item_;
@@ -108,7 +127,7 @@ struct Input {
   std::string_view text;
 };
 
-enum class Container : uint8_t { kNone, kList };
+enum class Container : uint8_t { kNone, kList, kMap };
 
 // The type of an option: an item, perhaps in a container, perhaps optional.
 struct Type {

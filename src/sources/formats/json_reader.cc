@@ -64,15 +64,18 @@ class Reader final : public nlohmann::json::json_sax_t {
   bool binary(binary_t& /*value*/) override { return false; }  // Not in JSON.
 
   bool key(std::string& name) override {
-    if (depth_ > 1) return true;
+    if (depth_ > 1) {
+      item_key_ = std::move(name);
+      return true;
+    }
     PassOnMember();
     wanted_ = sink_.Wants(name);
     member_ = {std::move(name), Value()};
     return true;
   }
   bool start_object(size_t /*size*/) override {
-    if (depth_ > 0) member_.nested = "a nested object";
-    return Descend();
+    if (depth_ > 1) member_.nested = "a nested object";
+    return (depth_ == 0 || Add(Value::Map())) && Descend();
   }
   bool start_array(size_t /*size*/) override {
     if (depth_ > 1 && member_.nested == nullptr) {
@@ -101,7 +104,7 @@ class Reader final : public nlohmann::json::json_sax_t {
     if (depth_ == 1) {
       member_.value = std::move(value);
     } else if (wanted_ && member_.nested == nullptr) {
-      member_.value.Append(value);
+      member_.value.Append(value, item_key_);
     }
     return true;
   }
@@ -123,6 +126,7 @@ class Reader final : public nlohmann::json::json_sax_t {
   MemberSink& sink_;
   int depth_ = 0;
   Member member_;  // The one that is being read.
+  std::string item_key_;
   bool wanted_ = false;
   std::string error_;
 };

@@ -14,7 +14,8 @@ struct Member {
   std::string key;
   Value value;
 
-  // Names what the member holds, if that is more than a value or a flat list.
+  // Names what the member holds, if that is more than a value, or a flat list
+  // or object.
   const char* nested = nullptr;
 };
 

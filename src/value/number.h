@@ -1,0 +1,26 @@
+// Reads numbers from text, in the same way in every locale.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "knobs/version.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// Reads an integer with no sign, such as "1_000", "0x10" or "1.5e3", and
+// returns it times `factor`. The product must be a whole number that fits. With
+// a point or an exponent and a factor of 1, it must be below 2^53: a tool that
+// writes that form has been through a double, and may have rounded a larger
+// number.
+std::optional<uint64_t> ParseMagnitude(std::string_view text,
+                                       uint64_t factor = 1);
+
+// A number that is too small for the type is zero, and one too large is
+// refused.
+template <typename Float>
+std::optional<Float> ParseFloat(std::string_view text);
+
+KNOBS_INTERNAL_END
