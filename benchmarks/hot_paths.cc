@@ -10,6 +10,7 @@
 #include "unrolled.h"
 
 KNOBS_OPTION(int64_t, hot_n, 1, "", .min = 0);
+KNOBS_OPTION(knobs::Bytes, hot_size, knobs::Bytes(1), "");
 KNOBS_OPTION(std::string, hot_text, "", "");
 KNOBS_OPTION(std::string, hot_name, "", "");
 KNOBS_OPTION(
@@ -59,6 +60,9 @@ TIME(knobs_in_context,
      Use(hot_n.Get()));
 
 TIME(knobs_guard, , const knobs::Override guard(hot_n, 2); Use(&guard));
+TIME(knobs_bytes_guard, ,
+     const knobs::Override guard(hot_size, knobs::Bytes(2));
+     Use(&guard));
 TIME(knobs_checked_guard, , const knobs::Override guard(hot_checked, 2);
      Use(&guard));
 TIME(knobs_string_guard, , const knobs::Override guard(hot_name, "text");

@@ -2,6 +2,7 @@
 // program, and again into a shared library with names that start with
 // "library_".
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 
@@ -53,4 +54,9 @@ COMPARE(get_bool, bool, true);
 COMPARE(get_int64, int64_t, 5);
 COMPARE(get_double, double, 0.5);
 COMPARE(get_enum, Mode, Mode::kFast);
+
+KNOBS_OPTION(knobs::Bytes, option_bytes, knobs::Bytes(5), "");
+KNOBS_OPTION(std::chrono::seconds, option_chrono, std::chrono::seconds(5), "");
+TIME(knobs_get_bytes, , Use(option_bytes.Get().count()));
+TIME(knobs_get_chrono, , Use(option_chrono.Get().count()));
 #endif

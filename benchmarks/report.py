@@ -22,6 +22,9 @@ SCALARS = ["bool", "int64", "double", "enum"]
 HOT = [
     *[(f"`Get` of {t}", f"get_{t}", "`absl::GetFlag`", f"absl_get_{t}", 1.1)
       for t in SCALARS],
+    ("`Get` of `Bytes`", "get_bytes", "`absl::GetFlag` of int64", "absl_get_int64", 1.1),
+    ("`Get` of `std::chrono::seconds`", "get_chrono", "`absl::GetFlag` of int64",
+     "absl_get_int64", 1.1),
     *[(f"`Get` of {t}, in a shared library", f"library_{t}", "`absl::GetFlag`",
        f"absl_library_{t}", 1.1) for t in SCALARS],
     ("`Get` under a guard", "overridden", "folly int", "folly_int", 1),
@@ -29,6 +32,7 @@ HOT = [
     ("`Get`, overridden elsewhere", "overridden_elsewhere", "folly int",
      "folly_int", 1),
     ("Guard, enter and leave", "guard", "get, set, set back", "absl_guard", 1 / 20),
+    ("Guard on `Bytes`", "bytes_guard", "guard on int64", "knobs_guard", 1.1),
     ("`View` of 64 bytes", "view", "`absl::GetFlag`", "absl_view", 1 / 8),
     ("`View` of 64 bytes", "view", "folly string", "folly_view", 1),
     ("`Read<int64_t>` by name", "by_name", "find and `TryGet`", "absl_by_name", 1 / 2),

@@ -4,9 +4,10 @@
 include(CMakePackageConfigHelpers)
 set(knobs_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/knobs)
 
-install(TARGETS knobs_core knobs knobs_testing EXPORT knobsTargets
+install(TARGETS knobs_core knobs knobs_testing knobs_testing_main EXPORT knobsTargets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/knobs TYPE INCLUDE)
+install(FILES testing/testing_main.cc DESTINATION ${CMAKE_INSTALL_DATADIR}/knobs)
 install(FILES LICENSE TYPE DOC)
 
 install(EXPORT knobsTargets NAMESPACE knobs:: DESTINATION ${knobs_package_dir})

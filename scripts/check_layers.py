@@ -10,6 +10,7 @@ A module is a header together with the source file of the same name. The rules:
    FOLDERS. A header under include/ belongs to the folder of its source file. If
    it has none, it counts as whatever it includes.
 3. No modules include each other, directly or through others.
+4. Only the files in BRIDGE use the internals of Abseil's flags.
 """
 
 import graphlib
@@ -19,6 +20,7 @@ import sys
 
 FOLDERS = ["base", "value", "option", "thread", "registry", "sources", "access",
            "report", "flags", "api"]
+BRIDGE = pathlib.Path("src/flags/bridge")
 
 
 def includes(root, path):
@@ -37,6 +39,8 @@ def problems(root):
     folder = {}
     for path in files:
         included = includes(root, path)
+        if path.parent != BRIDGE and re.search(r"flags[_/]internal|abseil::", (root / path).read_text()):
+            yield f"{path} uses the internals of Abseil's flags, outside {BRIDGE}"
         module = path
         if path.suffix == ".cc":
             if not included or included[0].stem != path.stem:

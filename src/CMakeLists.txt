@@ -1,5 +1,6 @@
 set(knobs_core_abseil base cord core_headers int128 status statusor strings time)
-set(knobs_flags_abseil flags flags_commandlineflag flags_config flags_parse
+set(knobs_flags_abseil flags flags_commandlineflag flags_config flags_internal
+  flags_marshalling flags_parse flags_private_handle_accessor flags_program_name
   flags_reflection flags_usage flags_usage_internal)
 set(knobs_core_abseil ${knobs_core_abseil} PARENT_SCOPE)
 set(knobs_flags_abseil ${knobs_flags_abseil} PARENT_SCOPE)
@@ -83,6 +84,8 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   registry/secrets.cc
   registry/user_code.cc
   registry/validation.cc
+  registry/variable_names.cc
+  sources/doubtful_text.cc
   sources/environment.cc
   sources/first_reading.cc
   sources/presets.cc
@@ -112,13 +115,27 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   report/json.cc
   report/markdown.cc
   report/tables.cc
-  flags/abseil_bridge.cc
+  flags/abseil_arguments.cc
+  flags/abseil_parse.cc
+  flags/adopt.cc
+  flags/adopted_flag.cc
   flags/arguments.cc
+  flags/bash_completion.cc
+  flags/bridge/option_flag.cc
+  flags/bridge/parser.cc
+  flags/bridge/program_flag.cc
+  flags/bridge/reflected.cc
+  flags/catalog.cc
   flags/flagfile.cc
   flags/given_flags.cc
   flags/help.cc
+  flags/help_page.cc
   flags/mirror.cc
+  flags/own_line.cc
+  flags/repeated_flags.cc
+  flags/shared_line.cc
   flags/unknown_flags.cc
+  flags/variable_line.cc
   api/files.cc
   api/flags.cc)
 target_link_libraries(knobs PUBLIC knobs_core
@@ -129,3 +146,12 @@ add_library(knobs::testing ALIAS knobs_testing)
 set_target_properties(knobs_testing PROPERTIES EXPORT_NAME testing)
 target_link_libraries(knobs_testing INTERFACE knobs_core)
 knobs_link_googletest(knobs_testing "${CMAKE_SOURCE_DIR}")
+
+# Each test program compiles this main itself, against its own GoogleTest.
+add_library(knobs_testing_main INTERFACE)
+add_library(knobs::testing_main ALIAS knobs_testing_main)
+set_target_properties(knobs_testing_main PROPERTIES EXPORT_NAME testing_main)
+target_link_libraries(knobs_testing_main INTERFACE knobs knobs_testing)
+target_sources(knobs_testing_main INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/testing/testing_main.cc>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/knobs/testing_main.cc>)

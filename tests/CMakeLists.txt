@@ -27,12 +27,14 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cc)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE test_support)
 # Most of a test file's compile time goes on the same headers and templates.
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 # The same tests in one process, which shows state that one leaves for another.
+# The slow ones are left out.
 add_test(NAME unit_tests_shuffled
-  COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=2)
+  COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=2
+    --gtest_filter=-SignalTest.*:ForkTest.*:StressTest.*:RaceTest.*:*ModelTest.*:FileTest.Limits*)
 
 # An option is first used once in a process. So these tests have a program of
 # their own, in which only child processes use options.
@@ -48,5 +50,8 @@ add_subdirectory(release)
 add_subdirectory(structure)
 if(KNOBS_BUILD_EXAMPLES)
   knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples
-    gpu_plugin greeting_test jax_style launcher request_server trainer)
+    adopt gpu_plugin greeting_test jax_style launcher request_server trainer)
+  if(TARGET with_gflags)
+    knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples with_gflags)
+  endif()
 endif()

@@ -1,5 +1,43 @@
 source "$(dirname "$0")/expect.sh"
 
+adopt() {
+  run 0 adopt
+  has '^/index.html: 3 retries of 10s, fixed, mirrors \[\]$'
+  echo '{"retries": 5, "backoff": "doubling", "mirrors": ["a,1", "b"]}' >fetch.json
+  run 0 adopt --knobs_file=fetch.json
+  has ': 5 retries of 10s, doubling, mirrors \[a,1 b\]$'
+  APP_RETRIES=7 run 0 adopt --knobs_file=fetch.json
+  has ': 7 retries'
+  APP_RETRIES=7 run 0 adopt --knobs_file=fetch.json --retries=3
+  has ': 3 retries'
+  APP_RETRIES=7 run 0 adopt --knobs_file=fetch.json --retries=3 --knobs_explain=retries
+  has '^retries = 3 from flag --retries$' 'hides 7 from variable APP_RETRIES$' \
+    'hides 5 from file .*fetch.json$' 'hides 3 from default at .*fetcher.cc$'
+
+  APP_TIMEOUT=90s run 0 adopt --knobs_file=fetch.json --knobs_print=json
+  echo "$output" >dump.json
+  run 0 adopt --knobs_file=dump.json
+  has ': 5 retries of 1m30s, doubling, mirrors \[a,1 b\]$'
+  APP_BACKOFF=random run 1 adopt
+  has 'variable APP_BACKOFF: write fixed or doubling'
+  run 1 adopt --help
+  has '^Flags from .*fetcher.cc:$' '--retries=INT32 +How many' 'variable APP_RETRIES'
+}
+
+with_gflags() {
+  echo '{"app_threads": 2}' >app.json
+  printf '%s\r\n' '# Both libraries.' --port=81 --knobs_file=app.json >both.flags
+  run 0 with_gflags --flagfile=both.flags input
+  [[ $output == 'port 81, 2 threads, 1 files' ]] || fail 'the flagfile was not shared'
+  echo --app_threads=3 >>both.flags
+  run 0 with_gflags --flagfile both.flags --port=82
+  has '^port 82, 3 threads, 0 files$'
+  run 1 with_gflags --help
+  has '--app_threads=INT32 +Worker threads' '-port \(The port'
+  run 1 with_gflags --app_thraeds=1
+  has 'did you mean --app_threads' "unknown command line flag 'app_thraeds'"
+}
+
 jax_style() {
   JAX_ENABLE_X64=1 run 0 jax_style --jax_summation=kahan
   has '^jax_enable_x64 = true from variable JAX_ENABLE_X64' \

@@ -20,6 +20,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "knobs/env_policy.h"   // IWYU pragma: export
 #include "knobs/info.h"         // IWYU pragma: export
 #include "knobs/option.h"       // IWYU pragma: export
 #include "knobs/preset.h"       // IWYU pragma: export
@@ -82,6 +83,12 @@ class Config {
   // Reads every option's variable again. The call is refused if a bad variable
   // would win.
   absl::Status ReloadEnv();
+
+  // Replaces the last policy. Call this first in main. Options that have read
+  // a variable already read their new one as in ReloadEnv, and if that is
+  // refused the old policy stays. The others read theirs when they are first
+  // used.
+  absl::Status SetEnvPolicy(EnvPolicy policy);
 
   // Reports every bad variable, hidden ones too, and then every broken rule.
   // Call it after your own absl::ParseCommandLine and after loading a plugin.

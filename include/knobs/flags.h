@@ -10,11 +10,13 @@
 //   --knobs_file=PATH      Loads a JSON config file. Repeatable.
 //   --knobs_preset=NAME    Applies a preset. Repeatable.
 //   --knobs_explain=NAME   Prints why an option has its value.
-//   --knobs_print=FORMAT   Prints every option: text, json, markdown or schema.
+//   --knobs_print=FORMAT   Prints every option: text, json, markdown, schema,
+//                          help, or a completion script for bash.
 
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -40,8 +42,33 @@ absl::Status RegisterAbslFlags();
 // For a library, or a command line shared with another parser: takes only
 // knobs' flags, all or nothing, and checks variables and rules. Stops at a "--"
 // that is no flag's value. Returns the other arguments verbatim and in order,
-// argv[0] first. Never exits. Repeatable and thread-safe.
+// argv[0] first. It takes knobs' lines from a --flagfile, and returns that
+// argument too. Never exits. Repeatable and thread-safe.
 absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     int argc, const char* const* argv);
+
+struct AdoptOptions {
+  // With a prefix such as "APP_", the flag `retries` reads APP_RETRIES. With
+  // none, adopted flags have no variables.
+  std::string env_prefix{};
+
+  // The names of the flags to treat as `.secret` options.
+  std::vector<std::string> secrets{};
+};
+
+// Makes an option of every ABSL_FLAG but Abseil's own, under the flag's name.
+// Call this before parsing, and again for the flags of each plugin. A flag
+// still holds its value, so absl::GetFlag sees what files and variables give,
+// and absl::SetFlag counts as code. An adopted flag takes no overrides.
+//
+// A bad variable is no error here. The start-up calls report it, as for any
+// option.
+absl::Status AdoptAbslFlags(const AdoptOptions& options = {});
+
+// Takes options from a variable that holds flags, such as "--app_n=2 --app_s='a
+// b'", all or nothing. They rank just below each option's own variable, and
+// replace what an earlier call took from this variable. An unknown flag is an
+// error.
+absl::Status ReadFlagsFromVariable(std::string_view variable);
 
 KNOBS_INTERNAL_END_PUBLIC

@@ -32,7 +32,11 @@ struct OptionInfo {
   bool secret = false;
   std::vector<std::string> aliases;
   std::string deprecated;
-  std::string defined_at;  // "file:line".
+  std::string defined_at;  // "file:line", or the file of an adopted flag.
+  bool repeatable = false;
+  std::string group{};
+  std::vector<std::string> tags{};
+  bool hidden = false;
 };
 
 struct Explanation {

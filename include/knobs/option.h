@@ -5,8 +5,8 @@
 //   int n = app_threads.Get();
 //   knobs::Override serial(app_threads, 1);  // This thread, this scope.
 //
-// The value that wins is the last of: default, preset, file, environment,
-// flag or code (the later write), thread override.
+// The value that wins is the last of: default, SetDefault, preset, file,
+// environment, flag or code (the later write), thread override.
 
 #pragma once
 
@@ -40,27 +40,20 @@
 //
 // Names are global across namespaces. The same definition seen twice is one
 // option; two different definitions of a name, or an invalid one, are fatal.
-#define KNOBS_OPTION(type, name, default_value, ...)                         \
-  ABSL_ATTRIBUTE_COLD inline void KnobsInternalEvaluate_##name(              \
-      ::knobs::internal::Definition&, ::knobs::internal::Value&);            \
-  extern "C++" {                                                             \
-  ABSL_CONST_INIT inline ::knobs::Option<type> name(                         \
-      {__FILE__, __LINE__}, #name, #default_value "," #__VA_ARGS__,          \
-      &KnobsInternalEvaluate_##name);                                        \
-  }                                                                          \
-  inline void KnobsInternalEvaluate_##name(                                  \
-      ::knobs::internal::Definition& knobs_internal_out,                     \
-      ::knobs::internal::Value& knobs_internal_default) {                    \
-    /* C++17 has designated initialisers only as an extension. */            \
-    __extension__ ::knobs::internal::FillDefinition<type>(                   \
-        knobs_internal_out, knobs_internal_default, default_value,           \
-        KNOBS_INTERNAL_HELP_AND_SPEC(__VA_ARGS__));                          \
-  }                                                                          \
-  [[maybe_unused]] static const bool knobs_internal_registered_##name =      \
-      ::knobs::internal::Register(::knobs::internal::Access::Rep(name),      \
-                                  ::knobs::internal::kType<type>,            \
-                                  #default_value "," #__VA_ARGS__, __FILE__, \
-                                  __LINE__)
+#define KNOBS_OPTION(type, name, default_value, ...)        \
+  KNOBS_INTERNAL_OPTION(                                    \
+      (type), name, #name, #default_value "," #__VA_ARGS__, \
+      (default_value, KNOBS_INTERNAL_HELP_AND_SPEC(__VA_ARGS__)))
+
+// KNOBS_OPTION_NAMED(type, variable, "name", default, help, fields...)
+//
+// Like KNOBS_OPTION, for a C++ variable whose name is not the option's:
+//
+//   KNOBS_OPTION_NAMED(int, kUmask, "umask", 022, "Mode bits to clear.");
+#define KNOBS_OPTION_NAMED(type, variable, name, default_value, ...) \
+  KNOBS_INTERNAL_OPTION(                                             \
+      (type), variable, name, #default_value "," #__VA_ARGS__,       \
+      (default_value, KNOBS_INTERNAL_HELP_AND_SPEC(__VA_ARGS__)))
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 namespace internal {
@@ -68,6 +61,7 @@ namespace internal {
 // The members of Option that need no template.
 std::string_view NameOf(const Entry& entry);
 absl::Status SetValue(Entry& entry, const Value& value, CallSite site);
+absl::Status SetDefaultValue(Entry& entry, const Value& value, CallSite site);
 absl::Status ResetValue(Entry& entry);
 Subscription Subscribe(Entry& entry,
                        std::function<void(Word, const void* object)> callback);
@@ -121,8 +115,9 @@ class Option {
 
   std::string_view name() const { return internal::NameOf(EntryOf(rep_)); }
 
-  // The value on this thread. For a bool, number or enum that has been read
-  // before, this and GetGlobal are async-signal-safe.
+  // The value on this thread. For a bool, number, enum, size or std::chrono
+  // duration that has been read before, this and GetGlobal are
+  // async-signal-safe.
   [[nodiscard]] ABSL_ATTRIBUTE_ALWAYS_INLINE T Get() const {
     if constexpr (internal::kIsScalar<T>) {
       return internal::FromWord<T>(internal::ReadWord(rep_));
@@ -147,6 +142,16 @@ class Option {
   [[nodiscard]] absl::Status Set(
       const V& value, internal::CallSite site = internal::CallSite::Here()) {
     return internal::SetValue(EntryOf(rep_), internal::Encode(value), site);
+  }
+
+  // Gives a library's option the program's own default. Every other source
+  // outranks it, and help shows it. The defaults of other options do not see
+  // it.
+  template <typename V = T, internal::IfRightKind<V, T> = 0>
+  [[nodiscard]] absl::Status SetDefault(
+      const V& value, internal::CallSite site = internal::CallSite::Here()) {
+    return internal::SetDefaultValue(EntryOf(rep_), internal::Encode(value),
+                                     site);
   }
 
   // Withdraws what flags and code wrote, so that the next layer wins.

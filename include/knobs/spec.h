@@ -28,7 +28,7 @@ enum class Mutability : uint8_t {
 template <typename T>
 struct Spec {
   // Inclusive, for numbers and for classes with `<=` such as absl::Duration.
-  // NaN fails either. They apply to each item of a list or optional.
+  // NaN fails either. They apply to each item of a list, map or optional.
   internal::Bound<T> min{};
   internal::Bound<T> max{};
 
@@ -57,6 +57,19 @@ struct Spec {
 
   // A notice, printed once when any source gives the option a value.
   std::string deprecated{};
+
+  // For a list or map: a flag that is given again in one parse adds its items.
+  // Without this the last flag wins, with a warning if items are lost.
+  bool repeatable = false;
+
+  // The heading under which help and the Markdown table list the option.
+  std::string group{};
+
+  // Free words, such as "experimental", for help, the Markdown table and List.
+  std::vector<std::string> tags{};
+
+  // Leaves the option out of --help, completion and suggestions.
+  bool hidden = false;
 };
 
 KNOBS_INTERNAL_END_PUBLIC

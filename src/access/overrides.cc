@@ -22,6 +22,8 @@ std::optional<WordRange> FindValidRange(const Definition& definition) {
   // Bounds that were computed from other options may be computed again.
   if (!definition.inputs.empty() && (domain.min || domain.max))
     return std::nullopt;
+  // A duration that counts in a double is rounded.
+  if (IsQuantity(type.item) && !IsInteger(type.item->kind)) return std::nullopt;
   Word low = 0;
   Word high = UINT64_MAX;
   if (IsInteger(type.item->kind)) {
@@ -45,6 +47,14 @@ std::optional<WordRange> FindValidRange(const Definition& definition) {
   return WordRange{low, high - low};
 }
 
+const char* WhyNoOverrides(const Entry& entry) {
+  if (entry.adoption != nullptr)
+    return "it is an ABSL_FLAG, and absl::GetFlag could not see one";
+  return entry.definition().mutability == Mutability::kProcess
+             ? "its mutability is kProcess"
+             : "its mutability is kStartup";
+}
+
 }  // namespace
 
 absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
@@ -55,10 +65,9 @@ absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
   absl::StatusOr<Value> value =
       mutability == Mutability::kScoped
           ? ValidateOption(entry.domain(), input, origin, UserCheck::kRun)
-          : FailedPrecondition(Cat(
-                entry.name, ": allows no ", origin.ToString(),
-                ": its mutability is ",
-                mutability == Mutability::kProcess ? "kProcess" : "kStartup"));
+          : FailedPrecondition(Cat(entry.name, ": allows no ",
+                                   origin.ToString(), ": ",
+                                   WhyNoOverrides(entry)));
   if (value.ok()) WarnIfDeprecated(entry);
   if (value.ok() && !entry.published.takes_overrides()) {
     // Read the variable now, because a read that finds an override never does.

@@ -111,11 +111,17 @@ absl::Status Config::ReloadEnv() {
                            internal::Reload::kWhileRunning);
 }
 
+absl::Status Config::SetEnvPolicy(EnvPolicy policy) {
+  return internal::ChangeEnvPolicy(std::move(policy));
+}
+
 absl::Status Config::Validate() {
   Proposal proposal;
-  absl::Status status = CommitAtStartUp(proposal);
+  absl::Status status =
+      CommitAtStartUp(proposal, internal::HiddenByFlag::kError);
   const internal::FlagHooks* flags = internal::GetRegistry().flag_hooks.load();
-  return status.ok() && flags != nullptr ? flags->print_reports() : status;
+  if (flags != nullptr) status.Update(flags->end_parse(status.ok()));
+  return status;
 }
 
 absl::Status Config::Commit(const Transaction& transaction) {

@@ -14,6 +14,13 @@ absl::Status SetValue(Entry& entry, const Value& value, CallSite site) {
   return proposal.Commit();
 }
 
+absl::Status SetDefaultValue(Entry& entry, const Value& value, CallSite site) {
+  Proposal proposal;
+  ProposeValue(entry, Input::Of(value), OriginAt(kFromNewDefault, site),
+               proposal);
+  return proposal.Commit();
+}
+
 absl::Status ResetValue(Entry& entry) {
   ReadEnvironmentOnce(entry);
   Proposal proposal;

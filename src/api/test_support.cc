@@ -13,6 +13,7 @@
 #include "registry/computed.h"
 #include "registry/evaluation.h"
 #include "registry/lookup.h"
+#include "registry/variable_names.h"
 #include "sources/environment.h"
 #include "sources/first_reading.h"
 #include "thread/override_stack.h"
@@ -51,6 +52,7 @@ std::vector<std::string> UnlinkAbove(const Frame& bookmark) {
 void UndoChangedValues(const Checkpoint& checkpoint,
                        const std::vector<std::string>& variables,
                        std::vector<std::string>& leaks) {
+  FollowAdoptedFlags();
   std::vector<LayerPtr> winners;
   {
     const MutexLock lock(registry_mutex);
@@ -81,7 +83,7 @@ void UndoChangedValues(const Checkpoint& checkpoint,
 std::vector<Entry*> EntriesThatRead(const std::string& variable) {
   std::vector<Entry*> entries = AllEntries();
   EraseIf(entries, [&](const Entry* entry) {
-    return !absl::c_linear_search(entry->definition().variables, variable);
+    return !absl::c_linear_search(VariablesOf(*entry), variable);
   });
   return entries;
 }

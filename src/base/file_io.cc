@@ -71,6 +71,16 @@ absl::StatusOr<std::string> ReadFile(const std::string& path,
   return contents;
 }
 
+absl::StatusOr<std::string_view> AsUtf8(std::string_view contents) {
+  if (StartsWith(contents, "\xff\xfe") || StartsWith(contents, "\xfe\xff") ||
+      contents.find('\0') != std::string_view::npos) {
+    return InvalidArgument(
+        "it is UTF-16, UTF-32 or holds NUL bytes; save it as UTF-8");
+  }
+  ConsumePrefix(contents, "\xef\xbb\xbf");
+  return contents;
+}
+
 absl::Status ReplaceFiles(
     const fs::path& directory,
     const std::vector<std::pair<std::string, std::string>>& files) {

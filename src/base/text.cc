@@ -86,10 +86,21 @@ std::string_view Head(std::string_view text, size_t bytes) {
 
 }  // namespace
 
-std::string ToString(CallSite site) { return Cat(site.file, ":", site.line); }
+std::string ToString(CallSite site) {
+  return site.line == 0 ? site.file : Cat(site.file, ":", site.line);
+}
+
+size_t Width(std::string_view text) {
+  return static_cast<size_t>(
+      absl::c_count_if(text, [](char c) { return !ContinuesUtf8(c); }));
+}
 
 std::string_view Trim(std::string_view text) {
   return ToStd(absl::StripAsciiWhitespace(ToAbsl(text)));
+}
+
+std::string Upper(std::string_view text) {
+  return absl::AsciiStrToUpper(ToAbsl(text));
 }
 
 std::string Lower(std::string_view text) {
@@ -123,13 +134,13 @@ std::string Excerpt(std::string_view text) {
              text.size() > kExcerptBytes ? "..." : "");
 }
 
-std::string QuoteName(std::string_view name) {
+std::string QuoteName(std::string_view name, char quote) {
   // Given the whole name, CHexEscape would also escape a hex digit that follows
   // an escape.
-  std::string out = "\"";
+  std::string out(1, quote);
   for (const char& byte : name.substr(0, kExcerptBytes))
     out += absl::CHexEscape({&byte, 1});
-  return out + (name.size() > kExcerptBytes ? "\"..." : "\"");
+  return out + quote + (name.size() > kExcerptBytes ? "..." : "");
 }
 
 KNOBS_INTERNAL_END

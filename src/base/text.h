@@ -40,8 +40,15 @@ inline bool ConsumePrefix(std::string_view& text, std::string_view prefix) {
   return found;
 }
 
-std::string ToString(CallSite site);
+inline bool EndsWith(std::string_view text, std::string_view suffix) {
+  return text.size() >= suffix.size() &&
+         text.substr(text.size() - suffix.size()) == suffix;
+}
+
+std::string ToString(CallSite site);  // Line 0 is left out.
+size_t Width(std::string_view text);  // In UTF-8 characters.
 std::string_view Trim(std::string_view text);
+std::string Upper(std::string_view text);
 std::string Lower(std::string_view text);
 bool SameIgnoringCase(std::string_view a, std::string_view b);
 
@@ -72,6 +79,6 @@ std::string Shorten(std::string_view text, size_t bytes);
 std::string Excerpt(std::string_view text);
 
 // Like Excerpt, but escapes all non-ASCII bytes, so a look-alike letter shows.
-std::string QuoteName(std::string_view name);
+std::string QuoteName(std::string_view name, char quote = '"');
 
 KNOBS_INTERNAL_END

@@ -5,12 +5,15 @@
 #include <optional>
 
 #include "absl/algorithm/container.h"
+#include "absl/flags/commandlineflag.h"
+#include "absl/flags/reflection.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "base/errors.h"
 #include "base/platform.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
+#include "registry/registry.h"
 #include "value/parse.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -20,20 +23,14 @@ namespace {
 constexpr std::array<std::string_view, 7> kFalseDashes = {
     "\u2010", "\u2011", "\u2012", "\u2013", "\u2014", "\u2015", "\u2212"};
 
-std::string_view SkipAnyDashes(std::string_view text) {
-  for (size_t before = 0; before != text.size();) {
-    before = text.size();
-    ConsumePrefix(text, "-");
-    for (const std::string_view dash : kFalseDashes) ConsumePrefix(text, dash);
-  }
-  return text;
-}
-
 absl::Status Misused(std::string_view flag, std::string_view how) {
   return InvalidArgument(Cat("flag --", flag, " ", how));
 }
 
-using Lookup = FlagArity (*)(std::string_view);
+FlagArity ArityOf(std::string_view name, Line line) {
+  if (line == Line::kOwn) return AbseilFlagArity(name);
+  return name == kFlagfileFlag ? FlagArity::kValue : KnobsFlagArity(name);
+}
 
 // Returns "name" for "--name=value" and "-name", and "" for what is no flag.
 std::string_view FlagNameIn(std::string_view argument) {
@@ -42,28 +39,63 @@ std::string_view FlagNameIn(std::string_view argument) {
   return argument.substr(0, argument.find('='));
 }
 
-// Returns the flag that `name` sets, which for "nox" may be "x".
-std::string_view WithoutNo(std::string_view name, Lookup lookup) {
-  const bool negated =
-      StartsWith(name, "no") && lookup(name) == FlagArity::kNotAFlag;
-  return name.substr(negated ? 2 : 0);
+// The flag that a name sets, which for "nox" may be "x".
+struct Named {
+  std::string_view name;
+  FlagArity arity;
+  bool negated = false;
+  bool respelt = false;
+};
+
+Named FindExactly(std::string_view name, Line line) {
+  const FlagArity arity = ArityOf(name, line);
+  if (arity != FlagArity::kNotAFlag || !ConsumePrefix(name, "no"))
+    return {name, arity};
+  return {name, ArityOf(name, line), true};
+}
+
+Named FindFlag(std::string_view name, Line line) {
+  const Named exact = FindExactly(name, line);
+  if (exact.arity != FlagArity::kNotAFlag || line != Line::kOwn ||
+      name.find('-') == std::string_view::npos) {
+    return exact;
+  }
+  const std::string plain = absl::StrReplaceAll(ToAbsl(name), {{"-", "_"}});
+  const Named other = FindExactly(plain, line);
+  if (KnobsFlagArity(other.name) == FlagArity::kNotAFlag) return exact;
+  // The name table's copy of the name lives for ever.
+  return {GetRegistry().names.FindName(other.name)->text, other.arity,
+          other.negated, true};
 }
 
 // True if `next` is a flag of its own, as it is when an empty shell variable
 // came after `flag`. An ABSL_FLAG may still take any flag but a secret.
-bool IsFlagAndNoValue(std::string_view flag, std::string_view next,
-                      Lookup lookup) {
+bool IsFlagAndNoValue(std::string_view flag, std::string_view next, Line line) {
   const std::string_view name = FlagNameIn(next);
   return IsSecretFlag(next) ||
-         (!name.empty() &&
-          lookup(WithoutNo(name, lookup)) != FlagArity::kNotAFlag &&
-          KnobsFlagArity(flag) != FlagArity::kNotAFlag);
+         (!name.empty() && FindFlag(name, line).arity != FlagArity::kNotAFlag &&
+          ArityOf(flag, Line::kShared) != FlagArity::kNotAFlag);
+}
+
+// The value may be another parser's flag, with a secret of its own after "=".
+void WarnIfValueLooksLikeFlag(std::string_view flag, std::string_view value) {
+  if (!StartsWith(value, "--") || value.size() == 2 ||
+      KnobsFlagArity(flag) == FlagArity::kNotAFlag)
+    return;
+  const std::string shown =
+      IsSecretFlag(Cat("--", flag))
+          ? "the next argument"
+          : QuoteName(value.substr(0, value.find_first_of("= \t")));
+  Warn(Cat(
+      "--", flag, " takes ", shown,
+      " as its value, though that looks like a flag; if you mean it, write --",
+      flag, "=VALUE"));
 }
 
 // Returns the length of the flag's name in `text`, if a value may follow it
 // after something other than "=": a blank, or any odd character after a known
 // name.
-size_t LengthOfName(std::string_view text, Lookup lookup) {
+size_t LengthOfName(std::string_view text, Line line) {
   const auto word =
       static_cast<size_t>(absl::c_find_if_not(text,
                                               [](unsigned char c) {
@@ -73,30 +105,33 @@ size_t LengthOfName(std::string_view text, Lookup lookup) {
                                               }) -
                           text.begin());
   if (word < text.size() &&
-      lookup(text.substr(0, word)) != FlagArity::kNotAFlag)
+      FindFlag(text.substr(0, word), line).arity != FlagArity::kNotAFlag)
     return word;
   return std::min(text.find_first_of(" \t"), text.size());
 }
 
-Token UnknownFlag(std::string_view written, std::string_view name,
-                  Lookup lookup) {
-  const size_t length = LengthOfName(name, lookup);
+Token UnknownFlag(std::string_view argument, std::string_view name, Line line) {
+  const std::string_view written = argument.substr(0, argument.find('='));
+  const size_t length = LengthOfName(name, line);
   Token token;
   token.is = Token::Is::kUnknownFlag;
   token.name = name.substr(0, length);
   token.written = written.substr(0, written.size() - name.size() + length);
+  if (written != argument) token.text = argument.substr(written.size() + 1);
   if (length == name.size()) return token;
+  token.miswritten = FindFlag(token.name, line).arity != FlagArity::kNotAFlag;
   size_t end = length + 1;
   while (end < name.size() && ContinuesUtf8(name[end])) ++end;
-  token.error = InvalidArgument(Cat(
-      "flag ", QuoteName(token.written), " is followed by ",
-      QuoteName(name.substr(length, end - length)), "; write --NAME=VALUE"));
+  token.error =
+      InvalidArgument(Cat("flag ", QuoteName(token.written), " is followed by ",
+                          QuoteName(name.substr(length, end - length)),
+                          "; write --NAME=VALUE, with \"=\" and no blank"));
   token.unsafe_for_abseil = true;
   return token;
 }
 
 Token Scan(std::string_view argument, std::optional<std::string_view> next,
-           Lookup lookup) {
+           Line line) {
   const size_t equals = argument.find('=');
   const bool dashed = argument.size() > 1 && argument[0] == '-';
   Token token;
@@ -105,11 +140,9 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
       dashed ? FlagNameIn(argument) : SkipAnyDashes(token.written);
   if (name.size() == token.written.size()) return {};
 
-  token.name = WithoutNo(name, lookup);
-  const bool negated = token.name.size() < name.size();
-  const FlagArity arity = lookup(token.name);
+  const auto [flag, arity, negated, respelt] = FindFlag(name, line);
   if (arity == FlagArity::kNotAFlag) {
-    return dashed ? UnknownFlag(token.written, name, lookup) : Token();
+    return dashed ? UnknownFlag(argument, name, line) : Token();
   }
   if (!dashed) {
     token.is = Token::Is::kFlagAfterFalseDash;
@@ -118,8 +151,10 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
   }
 
   token.is = Token::Is::kKnownFlag;
+  token.name = flag;
+  token.respelt = respelt;
   if (negated && arity == FlagArity::kValue) {
-    token.error = Misused(token.name, "is no bool, so it has no --no form");
+    token.error = Misused(flag, "is no bool, so it has no --no form");
   } else if (equals != std::string_view::npos) {
     token.text = argument.substr(equals + 1);
     if (negated) token.error = Misused(name, "takes no value");
@@ -129,9 +164,10 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
       Warn(Cat("--", name, " means ", token.text,
                ", and the word after it is a positional argument; to give a "
                "value, write --",
-               token.name, "=VALUE"));
+               flag, "=VALUE"));
     }
-  } else if (next.has_value() && !IsFlagAndNoValue(name, *next, lookup)) {
+  } else if (next.has_value() && !IsFlagAndNoValue(flag, *next, line)) {
+    WarnIfValueLooksLikeFlag(flag, *next);
     token.text = *next;
     token.count = 2;
   } else {
@@ -143,8 +179,18 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
 
 }  // namespace
 
+absl::Status AtPlace(std::string_view place, const absl::Status& status) {
+  return place.empty() ? status : About(Printable(place), status);
+}
+
+FlagArity AbseilFlagArity(std::string_view name) {
+  const absl::CommandLineFlag* flag = absl::FindCommandLineFlag(ToAbsl(name));
+  if (flag == nullptr) return FlagArity::kNotAFlag;
+  return flag->IsOfType<bool>() ? FlagArity::kNoValue : FlagArity::kValue;
+}
+
 FlagArity KnobsFlagArity(std::string_view name) {
-  if (IsBuiltinName(name)) return FlagArity::kValue;
+  if (FindBuiltinFlag(name) != nullptr) return FlagArity::kValue;
   const Entry* entry = FindEntry(name);
   if (entry == nullptr) return FlagArity::kNotAFlag;
   return IsBool(entry->type) ? FlagArity::kNoValue : FlagArity::kValue;
@@ -155,8 +201,38 @@ bool IsSecretFlag(std::string_view argument) {
   const std::string_view name = SkipAnyDashes(written);
   if (name.size() == written.size()) return false;
   const Entry* entry =
-      FindEntry(name.substr(0, LengthOfName(name, &KnobsFlagArity)));
+      FindEntry(name.substr(0, LengthOfName(name, Line::kShared)));
   return entry != nullptr && entry->domain().secret;
+}
+
+absl::Status CheckNoSecretInside(std::string_view name, std::string_view text) {
+  constexpr size_t kLongestFlag = 256;
+  bool in_word = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    // A flag starts with a dash, perhaps a typographic one.
+    if (!in_word && (byte == '-' || !absl::ascii_isascii(byte))) {
+      const std::string_view rest = text.substr(i, kLongestFlag);
+      if (rest.find_first_of("= \t\n") != std::string_view::npos &&
+          IsSecretFlag(rest)) {
+        if (IsSecretFlag(Cat("--", name))) break;
+        return Misused(name,
+                       "is missing its value, or runs on into a secret's flag; "
+                       "give each flag as an argument or line of its own");
+      }
+    }
+    in_word = absl::ascii_isalnum(byte) || byte == '-' || byte == '_';
+  }
+  return absl::OkStatus();
+}
+
+std::string_view SkipAnyDashes(std::string_view text) {
+  for (size_t before = 0; before != text.size();) {
+    before = text.size();
+    ConsumePrefix(text, "-");
+    for (const std::string_view dash : kFalseDashes) ConsumePrefix(text, dash);
+  }
+  return text;
 }
 
 std::string WithPlainDashes(std::string_view name) {
@@ -167,16 +243,17 @@ std::string WithPlainDashes(std::string_view name) {
   return plain;
 }
 
-std::vector<Token> ScanArguments(absl::Span<const char* const> argv,
-                                 FlagArity (*lookup)(std::string_view name)) {
+std::vector<Token> ScanArguments(absl::Span<const char* const> arguments,
+                                 Line line) {
   std::vector<Token> tokens;
-  tokens.reserve(argv.size());
-  for (size_t i = 1; i < argv.size() && std::string_view(argv[i]) != "--";
+  tokens.reserve(arguments.size());
+  for (size_t i = 0;
+       i < arguments.size() && std::string_view(arguments[i]) != "--";
        i += tokens.back().count) {
     std::optional<std::string_view> next;
-    if (i + 1 < argv.size()) next = argv[i + 1];
-    tokens.push_back(Scan(argv[i], next, lookup));
-    tokens.back().index = i;
+    if (i + 1 < arguments.size()) next = arguments[i + 1];
+    tokens.push_back(Scan(arguments[i], next, line));
+    tokens.back().argument = &arguments[i];
   }
   return tokens;
 }

@@ -16,6 +16,15 @@ KNOBS_INTERNAL_BEGIN
 
 enum class FlagArity : uint8_t { kNotAFlag, kNoValue, kValue };
 
+// Whose arguments they are.
+enum class Line : uint8_t {
+  kOwn,         // ParseCommandLine's. Every Abseil flag is known.
+  kShared,      // ParseKnownFlags'. Another parser has the unknown flags.
+  kInVariable,  // ReadFlagsFromVariable's. Only knobs' flags may be there.
+};
+
+inline constexpr std::string_view kFlagfileFlag = "flagfile";
+
 // One flag or positional argument from before any "--".
 struct Token {
   enum class Is : uint8_t {
@@ -26,30 +35,48 @@ struct Token {
   };
 
   Is is = Is::kPositional;
-  size_t index = 0;            // In argv.
-  size_t count = 1;            // 2 for "--name value".
-  std::string_view written{};  // The argument up to its value.
+  bool miswritten =
+      false;             // The name is known, but what follows it is not "=".
+  bool respelt = false;  // The name was written with "-" for "_".
+  const char* const* argument = nullptr;  // The first of its arguments.
+  size_t count = 1;                       // 2 for "--name value".
+  std::string_view written{};             // The argument up to its value.
   std::string_view name{};
-  std::string_view text{};  // The value of a known flag.
+  std::string_view text{};  // A flag's value.
   absl::Status error{};     // Why the flag is written wrongly.
 
   // True if Abseil would take the flag in spite of `error`, or would print the
   // value beside its own error. That value may be a secret.
   bool unsafe_for_abseil = false;
+
+  // The flagfile and line, or the variable, if the flag is not in argv itself.
+  std::string place{};
 };
 
-// Looks among the options and the built-in flags.
+// Puts a token's place, if it has one, before an error's message.
+absl::Status AtPlace(std::string_view place, const absl::Status& status);
+
+// These look among the options and the built-in flags, and among Abseil's
+// flags.
 FlagArity KnobsFlagArity(std::string_view name);
+FlagArity AbseilFlagArity(std::string_view name);
 
 // True if `argument` is the flag of a secret option.
 bool IsSecretFlag(std::string_view argument);
 
+// Returns an error if a secret is given inside the value of a flag that would
+// show it.
+absl::Status CheckNoSecretInside(std::string_view name, std::string_view text);
+
+// Returns `text` without the plain or typographic dashes that it starts with.
+std::string_view SkipAnyDashes(std::string_view text);
+
 // Returns `name` with "-" for each typographic dash.
 std::string WithPlainDashes(std::string_view name);
 
-// `lookup` says which names are flags. This also warns of a bool flag that is
-// followed by a word such as "false".
-std::vector<Token> ScanArguments(absl::Span<const char* const> argv,
-                                 FlagArity (*lookup)(std::string_view name));
+// `arguments` does not have the program's name. This also warns of a bool flag
+// before a word such as "false", and of a value that looks like a flag.
+std::vector<Token> ScanArguments(absl::Span<const char* const> arguments,
+                                 Line line);
 
 KNOBS_INTERNAL_END

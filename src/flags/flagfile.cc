@@ -1,81 +1,196 @@
 #include "flags/flagfile.h"
 
-#include <cstddef>
+#include <algorithm>
 #include <filesystem>
-#include <string>
+#include <optional>
 #include <system_error>
+#include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "base/errors.h"
 #include "base/file_io.h"
-#include "flags/abseil_bridge.h"
+#include "base/platform.h"
+#include "base/variables.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// `open` has the flagfiles that lead to this one, outermost first.
-void CheckFlagfile(const std::string& path, std::vector<std::string> open,
-                   Errors& errors);
+constexpr size_t kDeepestFlagfile = 32;
+constexpr size_t kMostFlagfiles = 1000;
+constexpr size_t kMostFlags = 1'000'000;
 
-void CheckToken(const Token& token, const std::string& place,
-                const std::vector<std::string>& open, Errors& errors) {
-  if (token.unsafe_for_abseil) {
-    errors.Add(place.empty() ? token.error : About(place, token.error));
-  }
-  if (token.is != Token::Is::kKnownFlag || token.name != "flagfile") return;
-  for (const absl::string_view path : absl::StrSplit(ToAbsl(token.text), ',')) {
-    CheckFlagfile(std::string(path), open, errors);
-  }
-}
-
-void CheckFlagfile(const std::string& path, std::vector<std::string> open,
-                   Errors& errors) {
-  std::error_code ignored;
-  if (errors.full() || !std::filesystem::is_regular_file(path, ignored)) return;
-  const std::string subject = Cat("flagfile ", Printable(path));
-  for (const std::string& outer : open) {
-    if (std::filesystem::equivalent(outer, path, ignored)) {
-      return errors.Add(InvalidArgument(Cat(subject, " includes itself")));
-    }
-  }
-  open.push_back(path);
-  const absl::StatusOr<std::string> text = ReadFile(path, kMaxFileBytes);
-  if (!text.ok()) return;
-
-  // Each line is one argument, after a first that stands for the program.
-  std::vector<std::string> arguments = {""};
-  std::vector<size_t> lines = {0};
-  size_t number = 0;
-  for (absl::string_view line : absl::StrSplit(*text, '\n')) {
-    ++number;
-    line = absl::StripLeadingAsciiWhitespace(line);
-    if (line.empty() || line[0] == '#') continue;
-    if (line[0] == '-') {
-      arguments.emplace_back(line);
-      lines.push_back(number);
-    } else {
-      errors.Add(InvalidArgument(
-          Cat(subject, ", line ", number,
-              ": expected --NAME=VALUE, or # before a comment")));
-    }
-  }
-  std::vector<const char*> argv;
-  argv.reserve(arguments.size());
-  for (const std::string& argument : arguments)
-    argv.push_back(argument.c_str());
-  for (const Token& token : ScanArguments(argv, &AbseilFlagArity)) {
-    CheckToken(token, Cat(subject, ", line ", lines[token.index]), open,
-               errors);
-  }
+// Removes a line with its ending, which may be LF, CRLF or CR.
+std::string_view TakeLine(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  ConsumePrefix(text, "\r");
+  ConsumePrefix(text, "\n");
+  return line;
 }
 
 }  // namespace
 
-absl::Status CheckBeforeAbseil(const std::vector<Token>& tokens) {
-  Errors errors;
-  for (const Token& token : tokens) CheckToken(token, "", {}, errors);
-  return errors.ToStatus();
+bool NamesMoreFlags(const Token& token) {
+  return token.is == Token::Is::kKnownFlag &&
+         (token.name == kFlagfileFlag || token.name == "fromenv" ||
+          token.name == "tryfromenv");
+}
+
+CommandLine::CommandLine(absl::Span<const char* const> arguments, Line line)
+    : line_(line) {
+  std::vector<Token> tokens = ScanArguments(arguments, line);
+  if (absl::c_any_of(tokens, &NamesMoreFlags)) {
+    Add(std::move(tokens));
+  } else {
+    tokens_ = std::move(tokens);
+  }
+}
+
+void CommandLine::Add(std::vector<Token> tokens) {
+  for (Token& token : tokens) {
+    if (!NamesMoreFlags(token) || !token.error.ok() || token.text.empty()) {
+      tokens_.push_back(std::move(token));
+      continue;
+    }
+    tokens_.push_back(token);
+    for (const absl::string_view item :
+         absl::StrSplit(ToAbsl(token.text), ',')) {
+      if (given_up_) break;
+      if (token.name == kFlagfileFlag) {
+        AddFlagfile(token, std::string(item));
+      } else {
+        AddVariable(token, ToStd(item));
+      }
+    }
+  }
+}
+
+void CommandLine::AddPlaced(Arguments& arguments) {
+  std::vector<Token> tokens = ScanArguments(arguments.texts, line_);
+  for (Token& token : tokens) {
+    token.place = std::move(arguments.places[static_cast<size_t>(
+        token.argument - arguments.texts.data())]);
+  }
+  Add(std::move(tokens));
+}
+
+bool CommandLine::Spend(size_t files, size_t bytes, size_t flags) {
+  files_ += files;
+  bytes_ += bytes;
+  flags_ += flags;
+  if (!given_up_ && (files_ > kMostFlagfiles || bytes_ > kMaxFileBytes ||
+                     flags_ > kMostFlags)) {
+    given_up_ = true;
+    errors_.Add(InvalidArgument(Cat(
+        "the flagfiles together pass the limit of ", kMostFlagfiles, " files, ",
+        kMaxFileBytes >> 20U, " MiB or ", kMostFlags, " flags")));
+  }
+  return !given_up_;
+}
+
+absl::StatusOr<std::string> CommandLine::ReadFlagfile(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (fs::is_other(status) && path != "/dev/null") {
+    abseil_reads_alike_ = false;
+    if (line_ == Line::kShared) {
+      return FailedPrecondition(
+          "it is a pipe or device, so it is left to the next parser");
+    }
+  }
+  absl::StatusOr<std::string> text = ReadFile(path, kMaxFileBytes);
+  if (!text.ok()) return text;
+  const absl::StatusOr<std::string_view> plain = AsUtf8(*text);
+  if (!plain.ok()) return plain.status();
+  if (plain->size() < text->size() ||
+      plain->find('\r') != std::string_view::npos)
+    abseil_reads_alike_ = false;
+  return std::string(*plain);
+}
+
+void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
+  const std::string subject =
+      Cat("flagfile ", Printable(Shorten(path, kMessageBytes)));
+  const auto same = absl::c_find_if(open_, [&](const std::string& outer) {
+    std::error_code ignored;
+    return std::filesystem::equivalent(outer, path, ignored);
+  });
+  if (same != open_.end() || open_.size() == kDeepestFlagfile) {
+    given_up_ = true;
+    return errors_.Add(AtPlace(
+        from.place,
+        InvalidArgument(same != open_.end()
+                            ? Cat(subject, " includes itself")
+                            : Cat(subject,
+                                  " is nested deeper than the limit of ",
+                                  kDeepestFlagfile, " files"))));
+  }
+  if (!Spend(/*files=*/1, 0, 0)) return;
+  const absl::StatusOr<std::string> contents = ReadFlagfile(path);
+  if (!contents.ok()) {
+    const absl::Status error = AtPlace(
+        from.place, About(Cat("cannot read ", subject), contents.status()));
+    return line_ == Line::kShared ? WarnUnlessOk(error) : errors_.Add(error);
+  }
+
+  Arguments& arguments = arguments_.emplace_back();
+  std::string_view text = *contents;
+  if (!Spend(0, text.size(), 0)) return;
+  for (size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line =
+        ToStd(absl::StripLeadingAsciiWhitespace(ToAbsl(TakeLine(text))));
+    if (line.empty() || line[0] == '#') continue;
+    if (!Spend(0, 0, /*flags=*/1)) return;
+    AddLine(line, Cat(path, ":", number), arguments);
+  }
+  open_.push_back(path);
+  AddPlaced(arguments);
+  open_.pop_back();
+}
+
+// As in Abseil, a line is one argument, and blanks at the end of a value stay.
+void CommandLine::AddLine(std::string_view text, std::string place,
+                          Arguments& out) {
+  const size_t equals = text.find('=');
+  if (equals == std::string_view::npos && Trim(text) != text) {
+    text = Trim(text);
+    abseil_reads_alike_ = false;
+  }
+  if (text[0] == '-' && text != "-" && text != "--") {
+    out.texts.push_back(texts_.emplace_back(text).c_str());
+    return out.places.push_back(std::move(place));
+  }
+  // The line may hold a secret, so the message does not repeat it.
+  const absl::Status error = InvalidArgument(
+      Cat(Printable(place), ": expected --NAME=VALUE, or # before a comment"));
+  if (line_ != Line::kShared) {
+    errors_.Add(error);
+  } else if (equals != std::string_view::npos &&
+             KnobsFlagArity(SkipAnyDashes(Trim(text.substr(0, equals)))) !=
+                 FlagArity::kNotAFlag) {
+    WarnUnlessOk(error);
+  }
+}
+
+void CommandLine::AddVariable(const Token& from, std::string_view name) {
+  const std::string variable = Cat("FLAGS_", name);
+  if (name == "fromenv" || name == "tryfromenv") {
+    return errors_.Add(AtPlace(
+        from.place,
+        InvalidArgument(Cat("--", from.name, " cannot name --", name))));
+  }
+  const std::optional<std::string> text = GetVariable(variable);
+  if (!text.has_value() && from.name == "fromenv") {
+    errors_.Add(
+        AtPlace(from.place, NotFound(Cat("--fromenv: the variable ",
+                                         QuoteName(variable), " is not set"))));
+  }
+  if (!text.has_value() || !Spend(0, text->size(), /*flags=*/1)) return;
+  const std::string& argument =
+      texts_.emplace_back(Cat("--", name, "=", *text));
+  AddPlaced(arguments_.emplace_back(Arguments{{argument.c_str()}, {variable}}));
 }
 
 KNOBS_INTERNAL_END

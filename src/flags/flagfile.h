@@ -1,17 +1,68 @@
-// Looks through a command line and its flagfiles before Abseil parses them.
+// Reads a command line with its flagfiles, for every parser.
 
 #pragma once
 
+#include <cstddef>
+#include <deque>
+#include <string>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "base/errors.h"
 #include "flags/arguments.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// Reports the mistakes that would make Abseil show a value, or never finish.
-// Abseil reports all other mistakes. Only regular files are read, because a
-// pipe gives its contents once.
-absl::Status CheckBeforeAbseil(const std::vector<Token>& tokens);
+// True if the token stands for other flags: it is --flagfile, --fromenv or
+// --tryfromenv. Only a Line::kOwn knows the last two.
+bool NamesMoreFlags(const Token& token);
+
+// Each token that names more flags is followed by their tokens.
+class CommandLine {
+ public:
+  // `arguments` does not have the program's name, and must outlive this object.
+  CommandLine(absl::Span<const char* const> arguments, Line line);
+  CommandLine(const CommandLine&) = delete;
+
+  const std::vector<Token>& tokens() const { return tokens_; }
+
+  // The errors of whole files, and of lines that are no flags. A shared command
+  // line has a warning instead for a file that cannot be read, and passes over
+  // such lines.
+  absl::Status status() const { return errors_.ToStatus(); }
+
+  // True if Abseil, given the same flagfiles, would read the same lines.
+  bool abseil_reads_alike() const { return abseil_reads_alike_; }
+
+ private:
+  struct Arguments {
+    std::vector<const char*> texts;
+    std::vector<std::string> places;
+  };
+
+  void Add(std::vector<Token> tokens);
+  void AddPlaced(Arguments& arguments);
+  void AddFlagfile(const Token& from, const std::string& path);
+  void AddVariable(const Token& from, std::string_view name);
+  absl::StatusOr<std::string> ReadFlagfile(const std::string& path);
+  void AddLine(std::string_view text, std::string place, Arguments& out);
+
+  // Counts towards the limits, and returns false once one is passed.
+  bool Spend(size_t files, size_t bytes, size_t flags);
+
+  const Line line_;
+  std::vector<Token> tokens_;
+  Errors errors_;
+  bool abseil_reads_alike_ = true;
+
+  std::vector<std::string> open_;  // The files being read, outermost first.
+  size_t files_ = 0;
+  size_t bytes_ = 0;
+  size_t flags_ = 0;
+  bool given_up_ = false;
+
+  // The tokens point into these.
+  std::deque<std::string> texts_;
+  std::deque<Arguments> arguments_;
+};
 
 KNOBS_INTERNAL_END

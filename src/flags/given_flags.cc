@@ -1,19 +1,23 @@
 #include "flags/given_flags.h"
 
-#include <cstdlib>
 #include <memory>
+#include <optional>
 #include <utility>
 
-#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "access/winner.h"
 #include "base/errors.h"
 #include "base/platform.h"
+#include "flags/arguments.h"
+#include "flags/bash_completion.h"
+#include "flags/help_page.h"
 #include "knobs/info.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
 #include "report/json.h"
 #include "report/tables.h"
 #include "sources/config_file.h"
+#include "sources/first_reading.h"
 #include "sources/presets.h"
 #include "sources/values.h"
 #include "value/format.h"
@@ -21,25 +25,28 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-void AddFileFlag(std::string_view path, GivenFlags& given) {
-  ProposeFile(path, /*ignore_unknown=*/false, given.proposal);
+Origin OriginOf(const GivenFlags& given, std::string_view name,
+                std::string_view place) {
+  if (given.setter == Setter::kCommandLine) return FlagOrigin(name, place);
+  if (given.setter == Setter::kVariable)
+    return {kFromFlagsInVariable, given.variable};
+  return {given.setter == Setter::kNewDefault ? kFromNewDefault : kFromCode,
+          Cat("ParseFrom of --", name)};
 }
 
-void AddPresetFlag(std::string_view name, GivenFlags& given) {
-  ProposePreset(name, given.proposal);
+bool IsPlaceholder(Entry& entry, std::string_view text) {
+  if (text == kErrorText) return !PeekWinner(entry)->error.ok();
+  return text == kSecretText && entry.domain().secret;
 }
 
-void AddExplainFlag(std::string_view name, GivenFlags& given) {
-  const absl::StatusOr<Entry*> found = UseEntry(name);
-  given.proposal.Fail(About(Cat("flag --", kExplainFlag), found.status()));
-  if (!found.ok()) return;
-  given.reports.emplace_back(
-      [entry = *found] { return Explain(*entry).ToString() + "\n"; });
+}  // namespace
+
+Origin FlagOrigin(std::string_view name, std::string_view place) {
+  return {kFromFlag, Cat("--", name, place.empty() ? "" : " in ", place)};
 }
 
-void AddPrintFlag(std::string_view text, GivenFlags& given) {
+void GivenFlags::AddReport(std::string_view text) {
   const std::string format = Lower(Trim(text));
-  std::vector<Report>& reports = given.reports;
   if (format == "text") {
     reports.emplace_back(
         [] { return TextTable(PeekWinners(EntriesByName())); });
@@ -50,95 +57,78 @@ void AddPrintFlag(std::string_view text, GivenFlags& given) {
     reports.emplace_back([] { return MarkdownTable(EntriesByName()); });
   } else if (format == "schema") {
     reports.emplace_back([] { return JsonSchema(EntriesByName()); });
+  } else if (format == "bash") {
+    reports.emplace_back([name = program] { return BashCompletion(name); });
+  } else if (format == "help") {
+    reports.emplace_back(&HelpForOptions);
   } else {
-    given.proposal.Fail(InvalidArgument(
+    proposal.Fail(InvalidArgument(
         Cat("flag --", kPrintFlag, ": bad value ", Excerpt(text),
-            ": expected one of text, json, markdown, schema")));
+            ": expected one of ",
+            absl::StrJoin(kPrintFormats, ", ", absl::StreamFormatter()))));
   }
 }
 
-Origin OriginOf(std::string_view name, Setter setter) {
-  if (setter == Setter::kCommandLine) return {kFromFlag, Cat("--", name)};
-  return {setter == Setter::kNewDefault ? kFromNewDefault : kFromCode,
-          Cat("ParseFrom of --", name)};
+void GivenFlags::AddBuiltin(std::string_view name, std::string_view text) {
+  if (text == kNoneText) return;
+  if (name == kFileFlag)
+    return ProposeFile(text, /*ignore_unknown=*/false, proposal);
+  if (name == kPresetFlag) return ProposePreset(text, proposal);
+  if (name == kPrintFlag) return AddReport(text);
+  const absl::StatusOr<Entry*> found = UseEntry(text);
+  proposal.Fail(About(Cat("flag --", kExplainFlag), found.status()));
+  if (!found.ok()) return;
+  reports.emplace_back(
+      [entry = *found] { return Explain(*entry).ToString() + "\n"; });
 }
 
-// True if a secret was given inside the value of a flag that would show it.
-bool HoldsSecretFlag(std::string_view name, std::string_view text) {
-  constexpr size_t kLongestFlag = 256;
-  bool in_word = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    // A flag starts with a dash, perhaps a typographic one.
-    if (!in_word && (byte == '-' || !absl::ascii_isascii(byte))) {
-      const std::string_view rest = text.substr(i, kLongestFlag);
-      if (rest.find_first_of("= \t\n") != std::string_view::npos &&
-          IsSecretFlag(rest)) {
-        return !IsSecretFlag(Cat("--", name));
-      }
-    }
-    in_word = absl::ascii_isalnum(byte) || byte == '-' || byte == '_';
-  }
-  return false;
-}
-
-bool IsPlaceholder(Entry& entry, std::string_view text) {
-  if (text == kErrorText) return !PeekWinner(entry)->error.ok();
-  return text == kSecretText && entry.domain().secret;
-}
-
-std::vector<Report>& WaitingReportsLocked()
-    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-  static auto* const reports = new std::vector<Report>;
-  return *reports;
-}
-
-}  // namespace
-
-ABSL_CONST_INIT const std::array<BuiltinFlag, 4> kBuiltinFlags = {{
-    {kFileFlag, "Loads a JSON config file. Repeatable.", &AddFileFlag},
-    {kPresetFlag, "Applies a preset. Repeatable.", &AddPresetFlag},
-    {kExplainFlag, "Prints why the named option has its value.",
-     &AddExplainFlag},
-    {kPrintFlag, "Prints every option, as text, json, markdown or schema.",
-     &AddPrintFlag},
-}};
-
-const BuiltinFlag* FindBuiltinFlag(std::string_view name) {
-  for (const BuiltinFlag& flag : kBuiltinFlags) {
-    if (flag.name == name) return &flag;
-  }
-  return nullptr;
+// The second edit undoes the value, unless the first found the default.
+void GivenFlags::AddIfDefault(Entry& entry, std::string_view text,
+                              Origin origin) {
+  const auto before = std::make_shared<State>();
+  proposal.Add(entry, [before](const State& state) { *before = state; });
+  ProposeValue(entry, Input::Text(text), std::move(origin), proposal);
+  proposal.Add(entry, [before, &entry](State& state) {
+    if (entry.Winner(*before)->origin.kind.source != Source::kDefault)
+      state = *before;
+  });
 }
 
 void GivenFlags::Add(std::string_view name, std::string_view text,
-                     Setter setter) {
-  if (setter == Setter::kCommandLine && HoldsSecretFlag(name, text)) {
-    return proposal.Fail(InvalidArgument(
-        Cat("flag --", name,
-            " is missing its value, or runs on into a secret's flag; "
-            "give each flag as an argument or line of its own")));
+                     std::string_view place) {
+  const bool is_parsing =
+      setter == Setter::kCommandLine || setter == Setter::kVariable;
+  if (is_parsing) {
+    const absl::Status status = CheckNoSecretInside(name, text);
+    if (!status.ok()) return proposal.Fail(AtPlace(place, status));
   }
-  if (const BuiltinFlag* flag = FindBuiltinFlag(name)) {
-    if (text != kNoneText) flag->add(text, *this);
-    return;
+  if (FindBuiltinFlag(name) != nullptr) return AddBuiltin(name, text);
+  Origin origin = OriginOf(*this, name, place);
+  Entry* entry = FindProposed(name, origin, proposal);
+  if (entry == nullptr || IsPlaceholder(*entry, text)) return;
+  if (setter == Setter::kCodeIfDefault)
+    return AddIfDefault(*entry, text, std::move(origin));
+
+  // An adopted flag's text means what it did before the flag was adopted.
+  const std::optional<Value> parsed =
+      entry->adoption ? entry->adoption->ParseAsAbseil(text) : std::nullopt;
+  const Input input = parsed ? Input::Of(*parsed) : Input::Text(text);
+  if (!is_parsing || !HasItems(entry->type)) {
+    ProposeValue(*entry, input, std::move(origin), proposal);
+  } else if (std::optional<Value> items =
+                 ValidateProposed(*entry, input, origin, proposal)) {
+    repeated.Add(*entry, *std::move(items), std::move(origin));
   }
-  Origin origin = OriginOf(name, setter);
-  Entry* entry = FindEntry(name);
-  if (entry == nullptr) return RefuseUnknown(name, origin, proposal);
-  if (IsPlaceholder(*entry, text)) return;
-  WarnIfAlias(*entry, name);
-  if (setter != Setter::kCodeIfDefault) {
-    return ProposeValue(*entry, Input::Text(text), std::move(origin), proposal);
-  }
-  // The second edit undoes the value, unless the first found the default.
-  const auto before = std::make_shared<State>();
-  proposal.Add(*entry, [before](const State& state) { *before = state; });
-  ProposeValue(*entry, Input::Text(text), std::move(origin), proposal);
-  proposal.Add(*entry, [before, entry](State& state) {
-    if (entry->Winner(*before)->origin.kind.source != Source::kDefault)
-      state = *before;
-  });
+}
+
+void GivenFlags::AddParsed(Entry& entry, std::string_view place) {
+  ReadEnvironmentOnce(entry, proposal.variables());
+  proposal.Add(
+      entry, [&entry, origin = FlagOrigin(entry.name, place)](State& state) {
+        if (state.sighting == nullptr) return;
+        state.layers.Put(
+            entry.MakeLayer(Origin(origin), Value(state.sighting->value)));
+      });
 }
 
 absl::StatusOr<std::vector<Report>> CommitFlags(
@@ -147,6 +137,7 @@ absl::StatusOr<std::vector<Report>> CommitFlags(
   while (true) {
     GivenFlags given;
     add(given);
+    given.repeated.Propose(given.proposal);
     absl::Status status = commit(given.proposal);
     if (status.ok()) return std::move(given.reports);
     if (!given.proposal.outdated()) return status;
@@ -162,33 +153,6 @@ absl::Status PrintReports(const std::vector<Report>& reports) {
     output += *text;
   }
   return About("cannot print", Print(output));
-}
-
-absl::Status CommitFlag(std::string_view name, std::string_view text,
-                        Setter setter) {
-  const bool parsing = setter == Setter::kCommandLine;
-  auto reports =
-      CommitFlags([&](GivenFlags& given) { given.Add(name, text, setter); },
-                  [&](Proposal& proposal) {
-                    // Abseil sets flags one by one, so a rule may not hold
-                    // until it is done.
-                    return proposal.Commit(parsing ? CommitChecks::kReadable
-                                                   : CommitChecks::kRules);
-                  });
-  if (!reports.ok() || reports->empty()) return reports.status();
-  std::atexit([] { WarnUnlessOk(PrintWaitingReports()); });
-  const MutexLock lock(registry_mutex);
-  WaitingReportsLocked().push_back(std::move(reports->front()));
-  return absl::OkStatus();
-}
-
-absl::Status PrintWaitingReports() {
-  std::vector<Report> reports;
-  {
-    const MutexLock lock(registry_mutex);
-    reports.swap(WaitingReportsLocked());
-  }
-  return PrintReports(reports);
 }
 
 KNOBS_INTERNAL_END

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -10,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "flags/arguments.h"
+#include "flags/repeated_flags.h"
 #include "registry/proposal.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -24,23 +23,42 @@ using Report = std::function<absl::StatusOr<std::string>()>;
 inline constexpr std::string_view kNoneText = "<none>";
 inline constexpr std::string_view kErrorText = "<error>";
 
-// Who sets a flag, in the terms of Abseil's ParseFrom.
+// Who sets a flag. All but the last are the terms of Abseil's ParseFrom.
 enum class Setter : uint8_t {
   kCommandLine,
   kCode,
   kCodeIfDefault,
-  kNewDefault
+  kNewDefault,
+  kVariable,
 };
 
 // Collects the flags of one command line.
-struct GivenFlags {
-  // `name` is that of an option, an alias or a built-in flag.
+class GivenFlags {
+ public:
+  // `name` is that of an option, an alias or a built-in flag. `place` is a
+  // Token's.
   void Add(std::string_view name, std::string_view text,
-           Setter setter = Setter::kCommandLine);
+           std::string_view place = {});
+
+  // Adds the flag of an adopted option that Abseil has parsed already.
+  void AddParsed(Entry& entry, std::string_view place);
+
+  Setter setter = Setter::kCommandLine;
+  std::string variable;  // For Setter::kVariable.
+  std::string program;   // The name that completion is for.
 
   Proposal proposal;
+  RepeatedFlags repeated;
   std::vector<Report> reports;
+
+ private:
+  void AddBuiltin(std::string_view name, std::string_view text);
+  void AddReport(std::string_view format);
+  void AddIfDefault(Entry& entry, std::string_view text, Origin origin);
 };
+
+// Returns the origin of a flag on the command line.
+Origin FlagOrigin(std::string_view name, std::string_view place);
 
 // Calls `add` and then `commit`, and returns the reports that were asked for.
 // If another thread loads one of the same files meanwhile, this starts again.
@@ -48,24 +66,7 @@ absl::StatusOr<std::vector<Report>> CommitFlags(
     const std::function<void(GivenFlags&)>& add,
     const std::function<absl::Status(Proposal&)>& commit);
 
-struct BuiltinFlag {
-  std::string_view name;
-  std::string_view help;
-  void (*add)(std::string_view text, GivenFlags& given);
-};
-extern const std::array<BuiltinFlag, 4> kBuiltinFlags;
-
-// Returns null if no built-in flag has this name.
-const BuiltinFlag* FindBuiltinFlag(std::string_view name);
-
 // Writes all of the reports to standard output, or none.
 absl::Status PrintReports(const std::vector<Report>& reports);
-
-// Commits one flag that Abseil has set outside knobs::ParseCommandLine. Abseil
-// does not say when its parse ends, so a report waits for PrintWaitingReports
-// or, failing that, for the program's exit.
-absl::Status CommitFlag(std::string_view name, std::string_view text,
-                        Setter setter);
-absl::Status PrintWaitingReports();
 
 KNOBS_INTERNAL_END

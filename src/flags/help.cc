@@ -1,42 +1,55 @@
 #include "flags/help.h"
 
-#include <vector>
-
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "registry/naming.h"
-#include "registry/registry.h"
+#include "registry/variable_names.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
-namespace {
 
-// Abseil indents the lines of a help text, so line breaks can stay.
-std::string PrintableLines(const std::string& text) {
-  return absl::StrJoin(absl::StrSplit(text, '\n'), "\n",
-                       [](std::string* out, absl::string_view line) {
-                         *out += PrintableProse(Trim(ToStd(line)));
-                       });
+std::string PrintableLines(std::string_view text) {
+  return absl::StrJoin(
+      absl::StrSplit(ToAbsl(text), '\n'), "\n",
+      [](std::string* out, absl::string_view line) {
+        *out += PrintableProse(absl::StrReplaceAll(
+            absl::StripTrailingAsciiWhitespace(line), {{"\t", " "}}));
+      });
 }
 
-}  // namespace
+std::string DescriptionOf(const Entry& entry) {
+  const Definition& definition = entry.definition();
+  if (definition.deprecated.empty()) return PrintableLines(definition.help);
+  return PrintableLines(
+      Cat(definition.help, " Deprecated: ", definition.deprecated));
+}
+
+std::vector<std::string> NotesOn(const Entry& entry) {
+  const Definition& definition = entry.definition();
+  std::vector<std::string> notes;
+  if (definition.repeatable) notes.emplace_back("repeatable");
+  const std::string variable = VariableOf(entry);
+  if (!variable.empty()) notes.push_back(Cat("variable ", Printable(variable)));
+  if (!definition.tags.empty())
+    notes.push_back(PrintableProse(absl::StrJoin(definition.tags, ", ")));
+  return notes;
+}
 
 std::string HelpFor(const Entry& entry, std::string_view name) {
   if (name != entry.name) return Cat("An old name of --", entry.name, ".");
-  const Definition& definition = entry.definition();
-  std::string help = PrintableLines(definition.help);
-  if (!definition.deprecated.empty()) {
-    help += Cat(" Deprecated: ", PrintableLines(definition.deprecated));
-  }
-  const std::vector<std::string>& variables = definition.variables;
-  return Cat(
-      help, "\n[", Summary(entry.domain()),
-      variables.empty() ? "" : Cat("; variable ", Printable(variables[0])),
-      "]");
+  std::string help = Cat(DescriptionOf(entry), "\n[", Summary(entry.domain()));
+  for (const std::string& note : NotesOn(entry)) help += Cat("; ", note);
+  return help + "]";
 }
 
 std::string HelpFor(const BuiltinFlag& flag) {
   std::string help(flag.help);
+  if (flag.name == kPrintFlag) {
+    help +=
+        Cat(" The formats are ",
+            absl::StrJoin(kPrintFormats, ", ", absl::StreamFormatter()), ".");
+  }
   if (flag.name != kPresetFlag) return help;
   const MutexLock lock(registry_mutex);
   for (const auto& [name, preset] : GetRegistry().presets) {

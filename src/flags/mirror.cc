@@ -9,8 +9,8 @@
 #include "absl/flags/commandlineflag.h"
 #include "absl/flags/reflection.h"
 #include "base/errors.h"
-#include "flags/abseil_bridge.h"
-#include "flags/given_flags.h"
+#include "flags/abseil_parse.h"
+#include "flags/bridge/option_flag.h"
 #include "registry/evaluation.h"
 #include "registry/macro_text.h"
 #include "registry/naming.h"
@@ -89,7 +89,8 @@ std::vector<Name*> NamesFrom(size_t& index) {
   for (; index < registry.entries.size(); ++index) {
     Entry& entry = *registry.entries[index];
     // A ConfigSaver frees an option's names before it retires the option.
-    if (registry.names.Find(entry.name) == &entry) AddNamesLocked(entry, found);
+    if (entry.adoption == nullptr && registry.names.Find(entry.name) == &entry)
+      AddNamesLocked(entry, found);
   }
   return found;
 }
@@ -129,8 +130,9 @@ absl::Status AddNewOptions() { return AddOptionsFrom(SIZE_MAX); }
 
 absl::Status StartMirroring() {
   static constexpr FlagHooks kHooks = {&CheckFlagNames, &AddNewOptions,
-                                       &PrintWaitingReports};
+                                       &EndAbseilParse};
   EvaluateAll();
+  BeginAbseilParse();
   // An option that is a flag already may have more aliases than its text shows.
   absl::Status status = AddOptionsFrom(0);
   if (!status.ok()) return status;

@@ -1,7 +1,8 @@
-// Suggests what a misspelt flag was meant to be.
+// Reports unknown flags, and suggests what each was meant to be.
 
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,12 +10,17 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// Warns of each unknown flag that is near a flag of knobs. If the command line
-// is `shared` with another parser, an unknown flag is probably that parser's,
-// so only one slip counts as near.
-void WarnOfUnknownFlags(const std::vector<Token>& tokens, bool shared);
+// For a line that has no other parser. Returns an error for each unknown flag
+// that is not `excused`. A miswritten flag has an error of its own.
+absl::Status CheckUnknownFlags(
+    const std::vector<Token>& tokens, Line line,
+    const std::function<bool(const Token&)>& excused);
 
-// Returns the message for a token that is kFlagAfterFalseDash.
-std::string FalseDashMessage(const Token& token);
+// On a shared line, an unknown flag is probably the other parser's. So this
+// only warns, and only of a flag that is one slip from one of knobs'.
+void WarnOfUnknownFlags(const std::vector<Token>& tokens);
+
+// Returns the error for a token that is kFlagAfterFalseDash.
+absl::Status FalseDashError(const Token& token);
 
 KNOBS_INTERNAL_END

@@ -17,8 +17,9 @@ Garbage Entry::Install(State& next) {
   }
   Garbage garbage =
       published.Publish(Winner(state_), SeenByDefaults(state_)->word);
-  published.SetReady(definition().mutability != Mutability::kStartup ||
-                     state_.latched != nullptr);
+  published.SetReady(adoption == nullptr &&
+                     (definition().mutability != Mutability::kStartup ||
+                      state_.latched != nullptr));
   return garbage;
 }
 

@@ -11,6 +11,7 @@
 #include "base/locks.h"
 #include "base/turn.h"
 #include "knobs/internal/definition.h"
+#include "option/adoption.h"
 #include "option/published.h"
 #include "option/state.h"
 
@@ -29,14 +30,19 @@ KNOBS_INTERNAL_BEGIN
 // An entry that has been registered is never freed, so reads are safe at exit.
 class Entry {
  public:
-  Entry(std::string_view option_name, const Handle& first_handle)
-      : name(option_name), type(*first_handle.type), handle(first_handle) {}
+  Entry(std::string_view option_name, const Handle& first_handle,
+        const Adoption* flag = nullptr)
+      : name(option_name),
+        type(*first_handle.type),
+        handle(first_handle),
+        adoption(flag) {}
   ~Entry() { delete definition_.load(); }
 
   const std::string name;
   const size_t id = next_id_++;  // A small number that no other entry has.
   const Type& type;
   const Handle& handle;  // The first one. It has the site and the arguments.
+  const Adoption* const adoption;  // Null unless the option is an ABSL_FLAG.
 
   bool made_at_run_time() const { return handle.evaluate == nullptr; }
 
@@ -67,8 +73,9 @@ class Entry {
     return revision_;
   }
 
-  // Swaps `next` with the state, and publishes it. Only Proposal calls this.
-  // Keep `next` and the result until after unlocking: they own the old layers.
+  // Swaps `next` with the state, and publishes it. Only Proposal calls this,
+  // once the option is in use. Keep `next` and the result until after
+  // unlocking: they own the old layers.
   [[nodiscard]] Garbage Install(State& next)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 

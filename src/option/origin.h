@@ -27,12 +27,14 @@ inline constexpr SourceKind kFromNewDefault = {"default at ", Source::kDefault,
                                                1};
 inline constexpr SourceKind kFromPreset = {"preset ", Source::kPreset, 2, true};
 inline constexpr SourceKind kFromFile = {"file ", Source::kFile, 3, true};
+inline constexpr SourceKind kFromFlagsInVariable = {
+    "variable ", Source::kEnvironment, 4, true};
 inline constexpr SourceKind kFromVariable = {"variable ", Source::kEnvironment,
-                                             4};
-inline constexpr SourceKind kFromFlag = {"flag ", Source::kFlag, 5};
-inline constexpr SourceKind kFromCode = {"code at ", Source::kCode, 5};
+                                             5};
+inline constexpr SourceKind kFromFlag = {"flag ", Source::kFlag, 6};
+inline constexpr SourceKind kFromCode = {"code at ", Source::kCode, 6};
 inline constexpr SourceKind kFromOverride = {"override at ", Source::kOverride,
-                                             6};
+                                             7};
 
 struct Origin {
   std::string Name() const {
@@ -49,7 +51,7 @@ struct Origin {
   const SourceKind& kind;
   std::string name{};  // The preset, path, variable, flag or "file:line".
 
-  // Defaults and overrides have this in place of `name`, which saves an
+  // Defaults, code and overrides have this in place of `name`, which saves an
   // allocation. `site.file` must stay loaded for as long as the origin lives.
   CallSite site{};
 };

@@ -29,7 +29,8 @@ using Garbage = std::shared_ptr<const void>;
 class Published {
  public:
   // True if a read needs only to load the word. It is false before the first
-  // use, while an error wins, and before a kStartup option is latched.
+  // use, while an error wins, and before a kStartup option is latched. For an
+  // adopted flag it is never true.
   bool ready() const { return ready_.load(std::memory_order_acquire); }
 
   // The process-wide value. Read it with LoadWord, once ready() has been true.

@@ -1,6 +1,7 @@
 #include "registry/checkpoint.h"
 
 #include "absl/algorithm/container.h"
+#include "base/containers.h"
 #include "registry/computed.h"
 #include "registry/proposal.h"
 
@@ -21,12 +22,28 @@ State WithFirstReading(State saved, const State& now) {
 
 }  // namespace
 
+void FollowAdoptedFlags() {
+  std::vector<Entry*> adopted;
+  {
+    const MutexLock lock(registry_mutex);
+    adopted = GetRegistry().adopted;
+  }
+  for (Entry* entry : adopted) {
+    Proposal proposal;
+    proposal.Add(*entry,
+                 [entry](State& state) { entry->adoption->Follow(state); });
+    proposal.CommitForReader();
+  }
+}
+
 Checkpoint::Checkpoint() {
+  FollowAdoptedFlags();
   const MutexLock lock(registry_mutex);
   for (const Entry* entry : GetRegistry().entries) {
     if (!entry->state().retired) states_.emplace(entry, entry->state());
   }
   presets_ = GetRegistry().presets;
+  env_policy_ = GetRegistry().env_policy.load();
 }
 
 Checkpoint::Checkpoint(Entry& entry) {
@@ -36,7 +53,8 @@ Checkpoint::Checkpoint(Entry& entry) {
 
 State Checkpoint::Saved(const Entry& entry) const {
   const auto found = states_.find(&entry);
-  return found != states_.end() ? found->second : State();
+  if (found != states_.end()) return found->second;
+  return entry.adoption != nullptr ? entry.adoption->at_adoption : State();
 }
 
 bool Checkpoint::HasChanged(const Entry& entry, const State& now) const {
@@ -54,8 +72,10 @@ void Checkpoint::Restore(const std::vector<Entry*>& entries,
   for (Entry* entry : entries) {
     proposal.Add(*entry, [saved = Saved(*entry), reading](State& state) {
       if (state.retired) return;
+      auto sighting = std::move(state.sighting);
       state = reading == FirstReading::kKeep ? WithFirstReading(saved, state)
                                              : saved;
+      state.sighting = std::move(sighting);
     });
   }
   // A commit is refused only inside the user's code, where nothing has changed.
@@ -64,17 +84,25 @@ void Checkpoint::Restore(const std::vector<Entry*>& entries,
 }
 
 void Checkpoint::RestoreAll() {
+  FollowAdoptedFlags();
   std::vector<Entry*> entries;
   {
     const MutexLock lock(registry_mutex);
     GetRegistry().presets = presets_;
+    GetRegistry().env_policy.store(env_policy_);
+    GetRegistry().last_known_parse = {};
     for (Entry* entry : GetRegistry().entries) {
       if (!entry->in_use()) continue;
       entries.push_back(entry);
       if (!entry->made_at_run_time() || states_.count(entry) != 0) continue;
       AssignNamesLocked(*entry, nullptr);
-      states_.emplace(entry, entry->state()).first->second.retired = true;
+      const State& last =
+          entry->adoption ? entry->adoption->at_adoption : entry->state();
+      states_.emplace(entry, last).first->second.retired = true;
     }
+    EraseIf(GetRegistry().adopted, [&](const Entry* entry) {
+      return GetRegistry().names.Find(entry->name) != entry;
+    });
   }
   Restore(entries, FirstReading::kForget);
 }

@@ -11,15 +11,19 @@
 
 KNOBS_INTERNAL_BEGIN
 
+// Brings each adopted option up to date with its flag.
+void FollowAdoptedFlags();
+
 class Checkpoint {
  public:
-  // Saves every option, and the presets. This evaluates no definition.
+  // Saves every option, the presets and the policy for variables. This
+  // evaluates no definition.
   Checkpoint();
 
   // Saves one option.
   explicit Checkpoint(Entry& entry);
 
-  // Returns the saved state. An option that came later has an empty one.
+  // Returns the saved state. An option that came later has its first one.
   State Saved(const Entry& entry) const;
 
   // True if a source has changed the option's layers since they were saved.
@@ -32,13 +36,14 @@ class Checkpoint {
   // Restores these options without asking checks, rules or latches.
   void Restore(const std::vector<Entry*>& entries, FirstReading reading) const;
 
-  // Restores every option and the presets, and retires the options that
-  // Config::Define has made since.
+  // Restores all that was saved, and retires the options that Config::Define
+  // and AdoptAbslFlags have made since.
   void RestoreAll();
 
  private:
   std::unordered_map<const Entry*, State> states_;
   Presets presets_;
+  const EnvPolicy* env_policy_ = nullptr;
 };
 
 KNOBS_INTERNAL_END

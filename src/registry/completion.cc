@@ -1,14 +1,13 @@
 #include "registry/completion.h"
 
-#include <optional>
 #include <string>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "base/errors.h"
 #include "registry/secrets.h"
 #include "registry/user_code.h"
 #include "registry/validation.h"
+#include "registry/variable_names.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -77,20 +76,12 @@ absl::Status CompleteDefinition(Entry& entry, Definition& definition,
     };
   }
 
-  const std::optional<std::string>& env = definition.env;
-  if (env.has_value() &&
-      env->find_first_of(std::string_view("=\0", 2)) != std::string::npos) {
-    return InvalidArgument(Cat(QuoteName(*env), " cannot name a variable"));
+  if (definition.repeatable && !HasItems(entry.type)) {
+    return InvalidArgument("only a list or map can be .repeatable");
   }
-  if (env != "") {
-    definition.variables.push_back(env ? *env
-                                       : absl::AsciiStrToUpper(entry.name));
-    for (const std::string& alias : definition.aliases) {
-      definition.variables.push_back(absl::AsciiStrToUpper(alias));
-    }
-  }
-
   absl::Status status = CompleteDomain(domain, default_value);
+  if (definition.env.has_value())
+    status.Update(CheckVariableName(*definition.env));
   if (!status.ok()) return status;
   return CompleteDefault(entry, definition, default_value, bad_input);
 }

@@ -5,6 +5,7 @@
 
 #include "registry/proposal.h"
 #include "registry/registry.h"
+#include "registry/variable_names.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -69,23 +70,23 @@ void WarnOfChangedInputs() {
     if (!entry->CopyState().layers.empty()) continue;
     for (const LayerPtr& input : definition.inputs) {
       const LayerPtr now = input->entry.Winner(input->entry.CopyState());
-      const Source source = now->origin.kind.source;
       if (SameValue(input->value, now->value) ||
-          (source != Source::kFlag && source != Source::kFile &&
-           source != Source::kPreset)) {
+          now->origin.SameSource({kFromCode}) ||
+          now->origin.SameSource({kFromVariable}) ||
+          now->origin.SameSource({kFromDefault})) {
         continue;
       }
       const Domain& domain = input->entry.domain();
-      const auto& variables = input->entry.definition().variables;
+      const std::string variable = VariableOf(input->entry);
       WarnOnce(Cat(
           entry->name, " keeps its default, ",
           DisplayBriefly(definition.domain, definition.default_layer->value),
           ": its default or spec read ", domain.name, " as ",
           DisplayBriefly(domain, input->value), ", and does not see ",
           DisplayBriefly(domain, now->value), " from ", now->origin.ToString(),
-          variables.empty() ? ""
-                            : Cat("; it would see the variable ",
-                                  Printable(variables.front()))));
+          variable.empty()
+              ? ""
+              : Cat("; it would see the variable ", Printable(variable))));
     }
   }
 }

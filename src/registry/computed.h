@@ -14,8 +14,8 @@ bool SameInput(const Layer& then, const Layer& now);
 // compares them, and evaluates the definition again if it must.
 void ReviewComputedDefinitions();
 
-// Warns of each default in force whose input a flag, file or preset has
-// changed.
+// Warns of each default in force whose input a flag, file, preset or SetDefault
+// has changed.
 void WarnOfChangedInputs();
 
 KNOBS_INTERNAL_END

@@ -54,9 +54,10 @@ absl::Status RunArguments(Entry& entry, Definition& definition,
 // Names and choices may be in use by now, so a new definition cannot change
 // them, nor anything else that decides how the option behaves.
 void KeepBehaviour(const Definition& old, Definition& next) {
-  next.SetTexts(old.env, old.aliases, old.deprecated);
+  next.SetTexts(old.env, old.aliases, old.deprecated, old.group, old.tags);
   next.mutability = old.mutability;
   next.in_fingerprint = old.in_fingerprint;
+  next.repeatable = old.repeatable;
   next.domain.choices = old.domain.choices;
   next.domain.secret = old.domain.secret;
 }

@@ -61,7 +61,8 @@ absl::Status NoSuchOption(std::string_view name) {
   {
     const MutexLock lock(registry_mutex);
     for (const Entry* entry : GetRegistry().entries) {
-      if (!entry->state().retired) names.emplace_back(entry->name);
+      const bool hidden = entry->has_definition() && entry->definition().hidden;
+      if (!entry->state().retired && !hidden) names.emplace_back(entry->name);
     }
   }
   return UnknownOption(name, names);

@@ -39,7 +39,8 @@ bool IsFirstWarning(std::string_view name) {
 }  // namespace
 
 bool IsReservedName(std::string_view name) {
-  return IsBuiltinName(name) || absl::c_linear_search(kReservedNames, name);
+  return FindBuiltinFlag(name) != nullptr ||
+         absl::c_linear_search(kReservedNames, name);
 }
 
 absl::Status CheckNameLocked(std::string_view name, const Type& type) {

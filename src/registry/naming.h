@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -15,9 +16,26 @@ inline constexpr std::string_view kPresetFlag = "knobs_preset";
 inline constexpr std::string_view kExplainFlag = "knobs_explain";
 inline constexpr std::string_view kPrintFlag = "knobs_print";
 
-inline bool IsBuiltinName(std::string_view name) {
-  return name == kFileFlag || name == kPresetFlag || name == kExplainFlag ||
-         name == kPrintFlag;
+struct BuiltinFlag {
+  std::string_view name;
+  std::string_view value;  // What help calls the flag's value.
+  std::string_view help;
+};
+inline constexpr std::array<BuiltinFlag, 4> kBuiltinFlags = {{
+    {kFileFlag, "PATH", "Loads a JSON config file. Repeatable."},
+    {kPresetFlag, "NAME", "Applies a preset. Repeatable."},
+    {kExplainFlag, "NAME", "Prints why the named option has its value."},
+    {kPrintFlag, "FORMAT", "Prints every option."},
+}};
+inline constexpr std::array<std::string_view, 6> kPrintFormats = {
+    "text", "json", "markdown", "schema", "bash", "help"};
+
+// Returns null if no built-in flag has this name.
+inline const BuiltinFlag* FindBuiltinFlag(std::string_view name) {
+  for (const BuiltinFlag& flag : kBuiltinFlags) {
+    if (flag.name == name) return &flag;
+  }
+  return nullptr;
 }
 
 // True for a built-in flag and for one of Abseil's own.

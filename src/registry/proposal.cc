@@ -90,8 +90,9 @@ absl::Status CheckChange(const Change& change, const Draft& draft,
 
 // Installs the new states, which cannot fail. Returns false, with nothing
 // installed, if another commit changed one of the options since it was copied.
-// Writers hold commit_mutex, so every conflict involves a first reading or a
-// latch. Those happen once for each option, so the retries end.
+// Writers hold commit_mutex, so every conflict involves a first reading, a
+// latch or a sighting. Those happen once for each option or change of a flag,
+// so the retries end.
 bool Proposal::TryInstall(Drafts& drafts, bool for_reader) {
   const MutexLock lock(registry_mutex);
   for (const Draft& draft : drafts) {

@@ -18,20 +18,6 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-void AddLocked(Entry& entry, const Handle& handle)
-    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-  if (&handle == &entry.handle) {  // The entry is new.
-    GetRegistry().entries.push_back(&entry);
-    AssignNamesLocked(entry, &entry);
-    ++fingerprint_version;
-  }
-  // Register and PushWord take no lock. The first needs the names to be
-  // assigned before this store, and the second needs this store before
-  // `guard_slot`'s.
-  handle.entry.store(&entry, std::memory_order_release);
-  entry.published.AddHandle(handle);
-}
-
 // Classes from two anonymous namespaces may share a name and nothing else. They
 // are taken to be alike only if the option is written in one header.
 bool MayBeAnotherClass(const Entry& entry, const Type& type, CallSite site) {
@@ -54,6 +40,10 @@ absl::Status CheckSameOption(const Entry& entry, std::string_view name,
       !MayBeAnotherClass(entry, type, site)) {
     return absl::OkStatus();
   }
+  if (entry.name != name && GetRegistry().names.Find(name) != &entry) {
+    return AlreadyExists(Cat("its C++ variable is the option ", entry.name,
+                             " at ", ToString(entry.handle.site)));
+  }
   return AlreadyExists(Cat(
       name, " is defined at ", ToString(entry.handle.site), " too",
       same_type
@@ -70,7 +60,8 @@ absl::Status TryAttach(const Handle& handle) {
                             ? CheckNameLocked(name, *handle.type)
                             : CheckSameOption(*entry, name, *handle.type,
                                               handle.arguments, handle.site);
-  if (status.ok()) AddLocked(entry ? *entry : *new Entry(name, handle), handle);
+  if (status.ok())
+    AddHandleLocked(entry ? *entry : *new Entry(name, handle), handle);
   return status;
 }
 
@@ -94,8 +85,7 @@ absl::Status TryRegister(std::unique_ptr<Entry> entry, Definition&& given,
   status.Update(invalid);
   const Handle& handle = entry->handle;
   if (!status.ok()) return status;
-  if (definition.domain.secret) GetRegistry().secrets.push_back(entry.get());
-  AddLocked(*entry.release(), handle);
+  AddHandleLocked(*entry.release(), handle);
   return status;
 }
 
@@ -114,8 +104,8 @@ Entry& Attach(const Handle& handle) {
   return *handle.entry.load();
 }
 
-bool Register(const Handle& handle, const Type& type, const char* arguments,
-              const char* file, int line) {
+bool Register(const Handle& handle, const char* name, const Type& type,
+              const char* arguments, const char* file, int line) {
   // This runs on the thread that is loading the library. Attach may not.
   KeepLoaded(&handle);
   const Entry& entry = EntryOf(handle);
@@ -124,8 +114,8 @@ bool Register(const Handle& handle, const Type& type, const char* arguments,
               " belongs to another static copy of knobs; link a shared knobs"));
   }
   DieUnlessOk(CannotDefine(
-      entry.name, {file, line},
-      CheckSameOption(entry, entry.name, type, arguments, {file, line})));
+      name, {file, line},
+      CheckSameOption(entry, name, type, arguments, {file, line})));
   AddFlagsOrDie();
   return true;
 }

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <forward_list>
 #include <functional>
 #include <map>
 #include <memory>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "knobs/env_policy.h"
 #include "knobs/internal/thread_state.h"
 #include "knobs/preset.h"
 #include "option/entry.h"
@@ -26,7 +28,7 @@ struct Observer;
 struct FlagHooks {
   absl::Status (*check_names)(const Definition& definition);
   absl::Status (*add_new_options)();
-  absl::Status (*print_reports)();  // For --knobs_print and --knobs_explain.
+  absl::Status (*end_parse)(bool succeeded);  // Config::Validate calls this.
 };
 
 using Presets = std::map<std::string, Preset, std::less<>>;
@@ -35,6 +37,13 @@ using Presets = std::map<std::string, Preset, std::less<>>;
 struct Loads {
   uint64_t count = 0;
   size_t content_hash = 0;  // Of the last one.
+};
+
+// The arguments that ParseKnownFlags returned, and the flagfile lines that it
+// took.
+struct LastKnownParse {
+  std::vector<std::string> rest;
+  std::set<std::string> lines;
 };
 
 struct Registry {
@@ -47,7 +56,9 @@ struct Registry {
   // Entries below this index have no aliases that are still unknown.
   size_t aliases_known ABSL_GUARDED_BY(registry_mutex) = 0;
 
-  // The secret options, and the options whose definitions read other options.
+  // The secret options, the adopted ones, and those whose definitions read
+  // other options.
+  std::vector<Entry*> adopted ABSL_GUARDED_BY(registry_mutex);
   std::vector<Entry*> secrets ABSL_GUARDED_BY(registry_mutex);
   std::vector<Entry*> computed ABSL_GUARDED_BY(registry_mutex);
 
@@ -56,6 +67,12 @@ struct Registry {
       ABSL_GUARDED_BY(registry_mutex);
 
   Presets presets ABSL_GUARDED_BY(registry_mutex);
+
+  // The policy is null until one is set. Readers take no lock, so each is kept.
+  std::atomic<const EnvPolicy*> env_policy{nullptr};
+  std::forward_list<EnvPolicy> env_policies ABSL_GUARDED_BY(registry_mutex);
+
+  LastKnownParse last_known_parse ABSL_GUARDED_BY(registry_mutex);
 
   // By path.
   std::map<std::string, Loads> file_loads ABSL_GUARDED_BY(registry_mutex);
@@ -74,7 +91,13 @@ struct Registry {
 // that are still running at exit.
 Registry& GetRegistry();
 
-void WarnOnce(const std::string& message) ABSL_LOCKS_EXCLUDED(registry_mutex);
+// Warnings with the same `key`, or else the same message, count as one.
+void WarnOnce(const std::string& message, const std::string& key = "")
+    ABSL_LOCKS_EXCLUDED(registry_mutex);
+
+// Joins a handle to its entry. The entry's first handle registers it.
+void AddHandleLocked(Entry& entry, const Handle& handle)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
 // Gives the option's name, and its aliases if they are known, to `owner`, which
 // is the option or null.

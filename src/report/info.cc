@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "registry/variable_names.h"
 #include "sources/first_reading.h"
 #include "thread/override_stack.h"
 #include "value/format.h"
@@ -21,13 +22,17 @@ OptionInfo InfoOf(Entry& entry) {
   if (domain.max) info.max = ToText(domain, *domain.max);
   for (const Choice& choice : domain.choices)
     info.choices.push_back(choice.name);
-  if (!definition.variables.empty()) info.env = definition.variables.front();
+  info.env = VariableOf(entry);
   info.mutability = definition.mutability;
   info.in_fingerprint = definition.in_fingerprint;
   info.secret = domain.secret;
   info.aliases = definition.aliases;
   info.deprecated = definition.deprecated;
   info.defined_at = ToString(entry.handle.site);
+  info.repeatable = definition.repeatable;
+  info.group = definition.group;
+  info.tags = definition.tags;
+  info.hidden = definition.hidden;
   return info;
 }
 

@@ -1,12 +1,18 @@
 #include "sources/environment.h"
 
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/strings/str_replace.h"
 #include "registry/computed.h"
 #include "registry/naming.h"
+#include "registry/user_code.h"
 #include "registry/validation.h"
+#include "registry/variable_names.h"
+#include "sources/doubtful_text.h"
 #include "value/parse.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -26,6 +32,40 @@ void ReadAgain(Entry& entry, State& state, Reload reload,
   state.env_read = true;
 }
 
+// For a service named "my-app", Kubernetes sets MY_APP_PORT and others like it
+// to a URL, in every pod of the namespace.
+absl::Status WithKubernetesHint(const absl::Status& error,
+                                std::string_view variable,
+                                std::string_view text) {
+  const size_t port = variable.rfind("_PORT");
+  const std::string_view scheme = text.substr(0, text.find("://"));
+  if (port == std::string_view::npos || scheme == text ||
+      (scheme != "tcp" && scheme != "udp" && scheme != "sctp")) {
+    return error;
+  }
+  return Reword(
+      error, Cat(error.message(),
+                 "; Kubernetes sets this variable for a service named ",
+                 Printable(absl::StrReplaceAll(Lower(variable.substr(0, port)),
+                                               {{"_", "-"}})),
+                 ": give the flag, set the variable yourself, or set "
+                 "enableServiceLinks: false"));
+}
+
+// Returns the options that have read their variables, and have other ones under
+// one policy than under the other.
+std::vector<Entry*> ReadersAffected(const EnvPolicy* a, const EnvPolicy* b) {
+  std::vector<Entry*> affected;
+  const MutexLock lock(registry_mutex);
+  for (Entry* entry : GetRegistry().entries) {
+    if (entry->in_use() && entry->state().env_read &&
+        VariablesOf(*entry, a) != VariablesOf(*entry, b)) {
+      affected.push_back(entry);
+    }
+  }
+  return affected;
+}
+
 }  // namespace
 
 LayerPtr ErrorLayer(Entry& entry, Origin origin, absl::Status error) {
@@ -37,17 +77,21 @@ LayerPtr ErrorLayer(Entry& entry, Origin origin, absl::Status error) {
 LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables,
                       UserCheck check) {
   const Definition& definition = entry.definition();
-  for (size_t i = 0; i < definition.variables.size(); ++i) {
-    const std::optional<std::string> text =
-        variables.Get(definition.variables[i]);
+  const VariableList names = VariablesOf(entry);
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::optional<std::string> text = variables.Get(names[i]);
     if (!text.has_value() || CountsAsUnset(definition.domain, *text)) continue;
     if (i > 0) WarnIfAlias(entry, definition.aliases[i - 1]);
     WarnIfDeprecated(entry);
 
-    const Origin origin = {kFromVariable, definition.variables[i]};
+    const Origin origin = {kFromVariable, names[i]};
     absl::StatusOr<Value> value = ValidateOption(
         definition.domain, Input::Text(*text), origin, UserCheck::kSkip);
-    if (!value.ok()) return ErrorLayer(entry, origin, value.status());
+    if (!value.ok()) {
+      return ErrorLayer(entry, origin,
+                        WithKubernetesHint(value.status(), names[i], *text));
+    }
+    WarnOfDoubtfulText(entry, *text, origin);
     LayerPtr layer = entry.MakeLayer(Origin(origin), *std::move(value));
     if (check == UserCheck::kSkip) return layer;
 
@@ -76,6 +120,34 @@ absl::Status ReloadEnvironment(absl::Span<Entry* const> entries,
       proposal.Commit(reload == Reload::kWhileRunning ? CommitChecks::kRules
                                                       : CommitChecks::kOptions);
   if (status.ok()) ReviewComputedDefinitions();
+  return status;
+}
+
+absl::Status ChangeEnvPolicy(EnvPolicy policy) {
+  absl::Status status = UserCodeScope::CheckMayWrite();
+  status.Update(About("the prefix", CheckVariableName(policy.prefix)));
+  if (!status.ok()) return status;
+  Registry& registry = GetRegistry();
+  const EnvPolicy* next = [&] {
+    const MutexLock lock(registry_mutex);
+    return &registry.env_policies.emplace_front(std::move(policy));
+  }();
+  // The policy comes first, because a check or rule may be an option's first
+  // use.
+  const EnvPolicy* old = registry.env_policy.exchange(next);
+  const std::vector<Entry*> readers = ReadersAffected(old, next);
+  status = ReloadEnvironment(readers, Reload::kWhileRunning);
+  if (status.ok()) return status;
+
+  registry.env_policy.store(old);
+  const std::set<Entry*> earlier(readers.begin(), readers.end());
+  Proposal undo;
+  for (Entry* entry : ReadersAffected(old, next)) {
+    if (earlier.count(entry) == 0)
+      undo.Add(*entry, [](State& state) { state.ForgetFirstReading(); });
+  }
+  undo.Commit(CommitChecks::kNone).IgnoreError();
+  ReviewComputedDefinitions();
   return status;
 }
 

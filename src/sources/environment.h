@@ -6,6 +6,7 @@
 
 #include "absl/types/span.h"
 #include "base/variables.h"
+#include "knobs/env_policy.h"
 #include "registry/proposal.h"
 #include "value/validate.h"
 
@@ -29,5 +30,8 @@ enum class Reload : uint8_t {
 
 // Reads these options' variables again, in one commit.
 absl::Status ReloadEnvironment(absl::Span<Entry* const> entries, Reload reload);
+
+// This evaluates no default, so none can read a variable of the old policy.
+absl::Status ChangeEnvPolicy(EnvPolicy policy);
 
 KNOBS_INTERNAL_END

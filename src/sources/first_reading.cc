@@ -75,6 +75,7 @@ void ReadEnvironmentOnce(Entry& entry, Variables& variables) {
   Proposal proposal;
   proposal.Add(entry, [&](State& state) {
     ReadForTheFirstTime(entry, state, variables);
+    if (entry.adoption != nullptr) entry.adoption->Follow(state);
   });
   proposal.CommitForReader();
 }

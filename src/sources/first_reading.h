@@ -13,7 +13,7 @@ KNOBS_INTERNAL_BEGIN
 
 // Evaluates the option's definition and reads its variable, unless that is
 // done. Until this returns, the option's own parser and check read it as if it
-// had no variable.
+// had no variable. For an adopted flag, every call also follows the flag.
 void ReadEnvironmentOnce(Entry& entry, Variables& variables);
 void ReadEnvironmentOnce(Entry& entry);
 

@@ -1,29 +1,37 @@
 #include "sources/start_up.h"
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
 
 #include "base/containers.h"
+#include "base/platform.h"
 #include "base/typos.h"
 #include "registry/computed.h"
 #include "registry/lookup.h"
 #include "registry/registry.h"
+#include "registry/variable_names.h"
 #include "sources/first_reading.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
 
 void WarnOfMisspeltVariables(const std::vector<Entry*>& entries) {
-  std::vector<std::string_view> known;
+  std::vector<std::string> known;
+  std::unordered_set<std::string> in_use;
   known.reserve(entries.size());
   for (const Entry* entry : entries) {
-    const std::vector<std::string>& variables = entry->definition().variables;
-    known.insert(known.end(), variables.begin(), variables.end());
+    for (std::string& variable : VariablesOf(*entry)) {
+      if (entry->definition().hidden) {
+        in_use.insert(std::move(variable));
+      } else {
+        known.push_back(std::move(variable));
+      }
+    }
   }
   std::vector<std::string> given = VariableNames();
-  std::unordered_set<std::string> in_use;
   {
     const MutexLock lock(registry_mutex);
     for (const Entry* entry : entries) {
@@ -34,7 +42,7 @@ void WarnOfMisspeltVariables(const std::vector<Entry*>& entries) {
   EraseIf(given,
           [&](const std::string& name) { return in_use.count(name) != 0; });
   std::vector<std::string_view> meant(given.size());
-  FindTypos({given.begin(), given.end()}, known,
+  FindTypos({given.begin(), given.end()}, {known.begin(), known.end()},
             [&](size_t i, std::string_view name) {
               if (meant[i] != given[i]) meant[i] = name;
             });
@@ -52,23 +60,33 @@ absl::Status FindError(const Entry& entry, const State& state) {
 
 }  // namespace
 
-absl::Status CommitAtStartUp(Proposal& proposal) {
+absl::Status CommitAtStartUp(Proposal& proposal, HiddenByFlag hidden) {
   const std::vector<Entry*> entries = AllEntries();
   for (Entry* entry : entries)
     ReadEnvironmentOnce(*entry, proposal.variables());
   WarnOfMisspeltVariables(entries);
+  std::map<std::string_view, absl::Status> excused;
   {
     const MutexLock lock(registry_mutex);
     for (Entry* entry : entries) {
       // The proposal may yet hide a default, so the commit looks again.
       if (FindError(*entry, entry->state()).ok()) continue;
-      proposal.Add(*entry, [entry, &proposal](const State& state) {
-        proposal.Fail(FindError(*entry, state));
+      proposal.Add(*entry, [&, entry](const State& state) {
+        if (hidden == HiddenByFlag::kError ||
+            state.layers.Find({kFromFlag}) == nullptr) {
+          proposal.Fail(FindError(*entry, state));
+        } else {
+          excused[entry->name] = FindError(*entry, state);
+        }
       });
     }
   }
   absl::Status status = proposal.Commit();
-  if (status.ok()) WarnOfChangedInputs();
+  if (!status.ok()) return status;
+  for (const auto& [name, error] : excused) {
+    WarnUnlessOk(About(Cat("--", name, " hides a bad variable"), error));
+  }
+  WarnOfChangedInputs();
   return status;
 }
 

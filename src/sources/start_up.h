@@ -2,14 +2,19 @@
 
 #pragma once
 
+#include <cstdint>
+
 #include "registry/proposal.h"
 
 KNOBS_INTERNAL_BEGIN
+
+// What a bad variable is while a flag hides it.
+enum class HiddenByFlag : uint8_t { kWarning, kError };
 
 // Commits `proposal`, but fails on every bad variable, even a hidden one, and
 // on every default that is an error and that no other layer hides. This also
 // warns of variables that are one slip from an option's, and of defaults that
 // do not follow a flag or file.
-absl::Status CommitAtStartUp(Proposal& proposal);
+absl::Status CommitAtStartUp(Proposal& proposal, HiddenByFlag hidden);
 
 KNOBS_INTERNAL_END

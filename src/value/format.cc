@@ -95,6 +95,7 @@ std::string ChoiceNames(const Domain& domain) {
 std::string ExpectedItem(const Domain& domain) {
   const ItemType& type = *domain.type->item;
   if (!domain.choices.empty()) return Cat("one of ", ChoiceNames(domain));
+  if (type.is_bare_text) return "the flag's text";
   switch (type.kind) {
     case Kind::kBool:
       return "a bool (true, t, yes, y, on, 1 or false, f, no, n, off, 0)";

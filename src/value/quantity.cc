@@ -61,7 +61,8 @@ absl::StatusOr<Value> ConvertQuantity(const ItemType& type,
   }
   // A duration saturates, so only an infinite count may give an infinite one.
   const absl::Duration duration = ToDuration(value);
-  if (absl::AbsDuration(duration) == absl::InfiniteDuration() &&
+  const absl::Duration infinite = absl::InfiniteDuration();
+  if ((duration == infinite || duration == -infinite) &&
       (value.kind != Kind::kFloat || !std::isinf(Decode<double>(value)))) {
     return ExpectedQuantity(type);
   }

@@ -21,6 +21,11 @@ absl::StatusOr<Value> ToItem(const Domain& domain, const Input& input) {
   if (input.value == nullptr) return ParseItem(domain, input.text);
   const Value& value = *input.value;
   const ItemType& type = *domain.type->item;
+  if (type.is_bare_text &&
+      (IsInteger(value.kind) || value.kind == Kind::kFloat ||
+       value.kind == Kind::kBool)) {
+    return ParseItem(domain, InvalidText(domain, value));
+  }
   const bool is_number = IsInteger(type.kind) || type.kind == Kind::kFloat;
   const bool is_text =
       value.kind == Kind::kString

@@ -1,6 +1,8 @@
 // Every line marked REFUSED must draw an error, and no other line may.
 
+#include <chrono>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +23,21 @@ KNOBS_OPTION(std::string, s, "", "");
 KNOBS_OPTION(std::optional<bool>, maybe, std::nullopt, "");
 KNOBS_OPTION(std::vector<int>, list, {}, "");
 KNOBS_OPTION(Color, color, Color::kRed, "", .choices = {{"red", Color::kRed}});
+KNOBS_OPTION(knobs::Bytes, cache, {}, "");
+KNOBS_OPTION(std::chrono::seconds, pause_for, std::chrono::minutes(1), "");
+
+// A map or duration with functions of its own is a class, as it was in 1.0.
+struct Rule {
+  bool operator<(const Rule& other) const;
+};
+using Rules = std::map<std::string, Rule>;
+bool AbslParseFlag(absl::string_view text, Rules* rules, std::string* error);
+std::string AbslUnparseFlag(const Rules& rules);
+KNOBS_OPTION(Rules, rules, {}, "");
+
+// A macro may expand to text with commas.
+#define TWO_PORTS std::vector<int>{80, 443}
+KNOBS_OPTION(std::vector<int>, ports, TWO_PORTS, "");
 
 #ifdef MISUSE
 KNOBS_OPTION(bool, b1, "false", "");                // REFUSED
@@ -39,6 +56,10 @@ void Misuse(knobs::Override<int>& guard, knobs::Config& config,
   (void)b.Set(1);                                           // REFUSED
   (void)maybe.Set("false");                                 // REFUSED
   (void)n.Set(1.0);                                         // REFUSED
+  (void)cache.Set(4096);                                    // REFUSED
+  (void)knobs::Bytes(1.5);                                  // REFUSED
+  (void)pause_for.Set(std::chrono::milliseconds(1));        // REFUSED
+  (void)n.SetDefault(1.0);                                  // REFUSED
   (void)n.Set(true);                                        // REFUSED
   (void)n.Set(kPlain);                                      // REFUSED
   (void)x.Set(true);                                        // REFUSED

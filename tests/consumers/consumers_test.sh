@@ -23,7 +23,7 @@ check_app() {
 consume() {
   quietly cmake -S project -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -B "${@:2}"
   quietly cmake --build "$2" --parallel 2
-  run 0 "$2/app_test"
+  run 0 "$2/app_test" --app_m=7
   APP_MODE=fast run 0 "$2/readme" --app_threads=8
   has '^fast on 8 threads$' '^fast on 1 threads$'
   check_app "$1" "$2"

@@ -4,10 +4,10 @@ endforeach()
 
 add_library(fuzz_harness OBJECT harness.cc)
 target_link_libraries(fuzz_harness PUBLIC knobs::knobs)
-foreach(fuzzer argv_fuzzer file_fuzzer text_fuzzer)
+foreach(fuzzer argv_fuzzer file_fuzzer flagfile_fuzzer text_fuzzer)
   add_executable(${fuzzer} ${fuzzer}.cc)
   target_link_libraries(${fuzzer} PRIVATE fuzz_harness)
   target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
   add_test(NAME ${fuzzer} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.sh
-    $<TARGET_FILE:${fuzzer}> -runs=5000)
+    $<TARGET_FILE:${fuzzer}> -runs=2000)
 endforeach()

@@ -50,7 +50,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string input = "prog\n" + std::string(data, data + size);
   // No argument can hold a NUL, and no input may open a file.
   if (input.find('\0') != std::string::npos ||
-      input.find("knobs_file") != std::string::npos) {
+      input.find("file") != std::string::npos) {
     return 0;
   }
   const Strings arguments = absl::StrSplit(input, '\n');

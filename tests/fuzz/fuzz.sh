@@ -11,6 +11,8 @@ seeds=(
   $'--knobs_print=schema\n--knobs_explain\nl\n--knobs_preset=p\n\xe2\x80\x93s=a'
   '{"b": true, "I": "8", "n": -9.0, "u": 18446744073709551615, "f": 0.1, "d": "nan"}'
   $'\xef\xbb\xbf/* a */ {"$schema": {}, "s": "\\u00e9\\n", "t": "1s", // b\n "e": "on"}'
+  'w0o17' 'y1.5 GiB' 'c1h2ms' 'g0.1s' 'ma=b,c==' 'q{"a": 1kB, "": "2"}' 'l["a\u00e9", "\x41"]'
+  $'# c\r\n --q=a=1\n--q\n-b=2\nprog\n--s a\n@' '{"m": {"a,": "b"}, "y": 1e3, "q": "a=1Ki", "c": "1s"}'
   '{"l": ["a,b", ""], "o": null, "v": [1, "inf", 2e-3]}'
 )
 for i in "${!seeds[@]}"; do printf %s "${seeds[i]}" >"$corpus/$i"; done

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -30,6 +31,12 @@ KNOBS_OPTION(Mode, e, Mode::kOff, "",
 KNOBS_OPTION(std::vector<std::string>, l, {}, "");
 KNOBS_OPTION(std::optional<std::string>, o, std::nullopt, "");
 KNOBS_OPTION(std::optional<std::vector<float>>, v, std::nullopt, "", .min = 0);
+KNOBS_OPTION(uint16_t, w, 1, "");
+KNOBS_OPTION(knobs::Bytes, y, {}, "");
+KNOBS_OPTION(std::chrono::milliseconds, c, {}, "");
+KNOBS_OPTION(std::chrono::duration<double>, g, {}, "");
+KNOBS_OPTION(knobs::Map<std::string>, m, {}, "");
+KNOBS_OPTION(knobs::Map<knobs::Bytes>, q, {}, "", .repeatable = true);
 
 namespace {
 
@@ -63,11 +70,15 @@ void Require(bool holds, const char* what) {
   std::abort();
 }
 
-absl::Status LoadText(std::string_view json) {
+const std::string& FileWith(std::string_view contents) {
   static const std::string kPath =
-      "/proc/self/fd/" + std::to_string(memfd_create("json", 0));
-  std::ofstream(kPath, std::ios::binary) << json;
-  return knobs::LoadFile(kPath);
+      "/proc/self/fd/" + std::to_string(memfd_create("input", 0));
+  std::ofstream(kPath, std::ios::binary) << contents;
+  return kPath;
+}
+
+absl::Status LoadText(std::string_view json) {
+  return knobs::LoadFile(FileWith(json));
 }
 
 void Attempt(const std::function<absl::Status()>& change) {

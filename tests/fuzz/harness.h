@@ -3,12 +3,16 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 
 // Aborts, naming `what`, unless it holds.
 void Require(bool holds, const char* what);
+
+// Replaces the contents of one file in memory, and returns its path.
+const std::string& FileWith(std::string_view contents);
 
 absl::Status LoadText(std::string_view json);
 

@@ -4,14 +4,14 @@ target_include_directories(hot_path_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_test(NAME hot_path COMMAND hot_path_test)
 
 add_executable(leaky_test leaky_test.cc)
-target_link_libraries(leaky_test PRIVATE knobs::testing)
+target_link_libraries(leaky_test PRIVATE knobs::testing_main)
 foreach(program bad_definition every_type first_use required_option)
   add_executable(${program} ${program}.cc)
   target_link_libraries(${program} PRIVATE knobs::knobs)
 endforeach()
 
 knobs_shell_tests(programs_test.sh ${CMAKE_CURRENT_BINARY_DIR}
-  leak_check bad_definitions check_of_a_default first_use)
+  leak_check testing_main bash_completion bad_definitions check_of_a_default first_use)
 
 # The first Python on the path may not be the one that has the system's modules.
 foreach(python python3 /usr/bin/python3)

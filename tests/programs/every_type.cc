@@ -1,5 +1,6 @@
 // A program with options of every type, for tools that read its output.
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,6 +29,15 @@ KNOBS_OPTION(
     std::string, all_url, "https://a.example/~b/?c=1&d=_e_|f",
     "See http://a.example/x_y, (http://a.example/~z), "
     "*http://a.example/b_(c)* www.a.example/~w or !http://a.example/?a&amp;b.");
+
+KNOBS_OPTION(knobs::Map<knobs::Bytes>, all_quotas,
+             knobs::Map<knobs::Bytes>({{"a", knobs::Bytes(1)}}), "",
+             .group = "Limits #");
+KNOBS_OPTION(std::chrono::milliseconds, all_pause, std::chrono::seconds(1), "");
+KNOBS_OPTION_NAMED(uint16_t, kPort, "all_port", 80, "");
+KNOBS_OPTION(std::string, all_odd, "it's $(touch ran)", "",
+             .choices = {"it's $(touch ran)"});
+KNOBS_OPTION(int, all_hidden, 0, "", .hidden = true);
 
 KNOBS_OPTION(int, all_cap, 10, "");
 KNOBS_OPTION(

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -18,6 +19,8 @@
 #include "gtest/gtest.h"
 #include "knobs/knobs.h"
 
+KNOBS_OPTION(knobs::Bytes, hot_size, knobs::Bytes(1), "");
+KNOBS_OPTION(std::chrono::milliseconds, hot_wait, {}, "");
 KNOBS_OPTION(int64_t, hot_n, 1, "Help.", .min = 0, .in_fingerprint = true);
 KNOBS_OPTION(
     double, hot_checked, 1, "Help.",
@@ -92,7 +95,10 @@ class HotPathTest : public testing::Test {
   int64_t Work() {
     const knobs::Override a(hot_n, 2);
     const knobs::Override b(hot_checked, 3.0);
-    return hot_n.Get() + hot_n.GetGlobal() + bound_() +
+    const knobs::Override c(hot_size, knobs::Bytes(20));
+    const knobs::Override d(hot_wait, std::chrono::seconds(1));
+    return hot_size.Get().count() + hot_wait.Get().count() + hot_n.Get() +
+           hot_n.GetGlobal() + bound_() +
            *knobs::Config::Global().Read<int64_t>("hot_n") +
            static_cast<int64_t>(hot_text.View()->size());
   }
@@ -110,7 +116,7 @@ TEST_F(HotPathTest, AllocatesNothing) {
   const bool same_key = knobs::Fingerprint() == key;
   const int64_t sum = Work();
   EXPECT_EQ(allocations, 0);
-  EXPECT_EQ(sum, 169);
+  EXPECT_EQ(sum, 1189);
   EXPECT_TRUE(same_key);
 }
 
@@ -129,7 +135,7 @@ TEST_F(HotPathTest, TakesNoLock) {
     done.get_future().wait();
   });
   locked.get_future().wait();
-  EXPECT_EQ(Work(), 169);
+  EXPECT_EQ(Work(), 1189);
   std::thread([] { EXPECT_EQ(hot_n.Get() + hot_plain.Get(), 6); }).join();
   done.set_value();
   holder.join();

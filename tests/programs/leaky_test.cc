@@ -1,4 +1,5 @@
 // Tests that leak on purpose. programs_test.sh checks which of them fail.
+// Their main is knobs::testing_main.
 
 #include <cstdlib>
 
@@ -35,10 +36,10 @@ TEST(Clean, StartsAfreshAndResets) {
   ASSERT_TRUE(leak_n.Reset().ok());
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  testing::InitGoogleTest(&argc, argv);
-  knobs::testing::FailOnLeakedChanges();
-  return RUN_ALL_TESTS();
+TEST(DISABLED_Flags, ReachTestsAndDeathTests) {
+  EXPECT_EQ(leak_n.Get(), 7);
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(std::exit(leak_n.Get()), testing::ExitedWithCode(7), "");
 }
+
+}  // namespace

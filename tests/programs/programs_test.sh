@@ -8,6 +8,36 @@ leak_check() {
     'FAILED.*Leaks.Variable' 'PASSED.* 1 test'
 }
 
+testing_main() {
+  local flags=(--gtest_also_run_disabled_tests --gtest_filter='*Flags.*')
+  # A death test runs the program again, which an emulated one cannot do.
+  [[ $EMULATOR ]] || { run 0 leaky_test "${flags[@]}" --leak_n=7 && has 'PASSED.* 1 test'; }
+  run 1 leaky_test "${flags[@]}" --leak_n=x
+  has '^ERROR: leak_n: bad value "x"'
+  run 0 leaky_test --gtest_filter='Clean.*' --zebra=1
+  has 'neither knobs nor GoogleTest takes --zebra$'
+  run 0 leaky_test --help
+  has --gtest_filter --leak_n=INT32
+}
+
+# Types a line and a tab into an interactive bash, and runs the line. The command
+# there only prints its arguments.
+bash_completion() {
+  run 0 every_type --knobs_print=bash
+  echo "$output" >completion.bash
+  echo 'every_type() { printf "<%s>" "$@"; echo; }' >>completion.bash
+  touch app.json
+  printf '%s\n' $'--all_sh\t' $'--noall_b\t' $'--all_mode=of\t' $'--all_mode of\t' \
+    $'--all_bool=\tf\t' $'--all_names=a,b\t' $'--knobs_print=sc\t' $'--knobs_file=app\t' \
+    $'--knobs_explain all_wa\t' $'--all_bool ap\t' $'--all_odd=\t' $'--all_hid\t' >lines
+  output=$(python3 "$(dirname "$0")/type_into_bash.py" completion.bash every_type <lines)
+  has '<--all_share>' '<--noall_bool>' '<--all_mode=off>' '<--all_mode><off>' \
+    '<--all_bool=false>' '<--all_names=a,b>' '<--knobs_print=schema>' \
+    '<--knobs_file=app.json>' '<--knobs_explain><all_wait>' '<--all_bool><app.json>' \
+    "<--all_odd=it's \\$\\(touch ran\\)>" '<--all_hid>'
+  [[ ! -e ran ]] || fail 'a choice was run as a command'
+}
+
 bad_definitions() {
   run 134 bad_definition default
   has 'cannot define "bad_default" at .*bad_definition.cc.*at least 1'
@@ -56,12 +86,14 @@ json_schema() {
   run 0 every_type --knobs_print=json
   valid "$output"
   run 0 every_type --knobs_print=json --all_share=0.7 --all_double=nan \
-    --all_mode=on --all_list=0,inf --all_names=b,a --all_text=$'"\n'
+    --all_mode=on --all_list=0,inf --all_names=b,a --all_text=$'"\n' \
+    --all_quotas=a=1KiB,b=5 --all_pause=1.5s
   valid "$output"
-  valid '{"$schema": "schema.json", "all_old": 2, "all_secret": "x"}'
+  valid '{"$schema": "schema.json", "all_old": 2, "all_quotas": {"a": 9}, "all_secret": "x"}'
   for bad in '{"all_int": 0}' '{"all_int": 2147483648}' '{"all_mode": "x"}' \
     '{"all_list": ["nan"]}' '{"all_list": ["-inf"]}' '{"all_share": "inf"}' \
-    '{"all_list": [-1]}' '{"all_double": "x"}' '{"all_itn": 1}'; do
+    '{"all_list": [-1]}' '{"all_double": "x"}' '{"all_itn": 1}' \
+    '{"all_quotas": {"a": -1}}' '{"all_quotas": [1]}' '{"all_pause": 5}' '{"all_port": 65536}'; do
     ! valid "$bad" 2>/dev/null || fail "the schema accepts $bad"
   done
 }

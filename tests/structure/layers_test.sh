@@ -20,6 +20,7 @@ layers_refuse_mistakes() {
   refused src/base/platform.cc ../value/type.h 'in base, includes .*type.h'
   refused src/report/tables.cc knobs/knobs.h 'include each other|which needs api'
   refused src/registry/registry.cc registry/lookup.h 'include each other'
+  refused src/flags/mirror.cc absl/flags/internal/flag.h 'mirror.cc uses the internals'
   refused src/registry/more.cc registry/lookup.h 'more.cc must first include'
   refused src/api/lookup.cc registry/lookup.h 'lookup.cc is not the one source file'
 }

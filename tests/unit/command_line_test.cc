@@ -86,9 +86,13 @@ TEST_P(EitherParserTest, BadValuesExitWithTheCause) {
   EXPECT_EQ(flag.status, 1);
   EXPECT_THAT(flag.err, HasSubstr("--app_n: expected int32, at least 1"));
   const ScopedEnv env("APP_DEBUG", "flase");
-  const Outcome variable = Parse({"--app_debug"});
+  const Outcome variable = Parse({});
   EXPECT_EQ(variable.status, 1);
   EXPECT_THAT(variable.err, HasSubstr("variable APP_DEBUG"));
+  // Validate reports even a bad variable that a flag hides.
+  const Outcome hidden = Parse({"--app_debug"});
+  EXPECT_EQ(hidden.status, GetParam() == Parser::kKnobs ? 0 : 1);
+  EXPECT_THAT(hidden.err, HasSubstr("variable APP_DEBUG"));
 }
 
 TEST_P(EitherParserTest, RulesSeeAllOfTheFlags) {
@@ -118,6 +122,42 @@ TEST_P(EitherParserTest, BuiltInFlagsWork) {
               HasSubstr("the presets are fast"));
 }
 
+TEST_P(EitherParserTest, RepeatableFlagAddsItemsWithinOneParse) {
+  const auto& list =
+      Define<std::vector<int>>("app_mult", {9}, {.repeatable = true});
+  Define<Strings>("app_hosts", {});
+  const Outcome outcome = RunInChild([&] {
+    for (const Strings& arguments :
+         {Strings{"--app_mult=1", "--app_hosts=a", "--app_mult", "2,2",
+                  "--app_hosts=b"},
+          Strings{"--app_mult=3"}}) {
+      Argv line(arguments);
+      if (GetParam() == Parser::kKnobs) {
+        knobs::ParseCommandLine(line.argc(), line.argv());
+      } else {
+        if (list.Get() == std::vector{9})
+          knobs::RegisterAbslFlags().IgnoreError();
+        absl::ParseCommandLine(line.argc(), line.argv());
+        Registry().Validate().IgnoreError();
+      }
+      std::cout << TextOf("app_mult") << " " << TextOf("app_hosts") << ";";
+    }
+  });
+  EXPECT_EQ(outcome.out, "1,2,2 b;3 b;");
+  EXPECT_THAT(outcome.err,
+              HasSubstr(R"(gives app_hosts again, so ["a"] is lost)"));
+}
+
+TEST_F(CommandLineTest, TakesDashesForTheUnderscoresOfItsOwnFlags) {
+  EXPECT_THAT(Run({"--app-n", "7", "--app-debug", "x"}).out,
+              HasSubstr("n=7,7,7,7 debug=1 own=0 rest=prog;x;"));
+  EXPECT_THAT(Run({"--app-debug", "--noapp-debug"}).out, HasSubstr("debug=0"));
+  EXPECT_THAT(Run({"--knobs-explain=app_n"}).out, HasSubstr("app_n = 4"));
+  EXPECT_THAT(Run({"--app-n"}).err, HasSubstr("--app-n is missing its value"));
+  EXPECT_THAT(Run({"--programs-own=1"}).err,
+              HasSubstr("did you mean --programs_own?"));
+}
+
 TEST_F(CommandLineTest, ProgramThatNeverValidatesPrintsAsItExits) {
   const Outcome outcome = RunInChild([] {
     Argv line({"--knobs_print=json", "--app_n=3"});
@@ -134,7 +174,7 @@ TEST_F(CommandLineTest, HelpListsOptionsAndPresetsDespiteABadVariable) {
   const ScopedEnv env("APP_N", "x");
   const std::string help = Run({"--help"}).out;
   for (const char* part :
-       {"--app_n (Help.", "[int32, at least 1; variable APP_N]", "default: 4;",
+       {"--app_n=INT32 ", "[default: 4; at least 1; variable APP_N]",
         "one of red, green, blue", "\\x1b[2J", "--knobs_file",
         "fast: Goes fast."}) {
     EXPECT_THAT(help, HasSubstr(part));
@@ -194,12 +234,6 @@ TEST_F(CommandLineTest, VersionFailsOnABadFlagButNotOnABadVariable) {
   const Outcome outcome = Run({"--version", "--app_n=1"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, Not(HasSubstr("rest=")));
-}
-
-TEST_F(CommandLineTest, FlagfileThatIncludesItselfIsAnError) {
-  const std::string flag = "--flagfile=" + Path("flags");
-  Write("flags", flag);
-  EXPECT_THAT(Run({flag}).err, HasSubstr("includes itself"));
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ TEST_F(EnvironmentTest, StartUpReportsAllBadVariablesEvenHiddenOnes) {
   Define("t_b", 0);
   SetEnv("T_A", "x");
   SetEnv("T_B", "y");
-  EXPECT_ERROR(ParseKnown({"--t_a=1"}), kInvalidArgument, "T_A", "T_B");
+  EXPECT_ERROR(ParseKnown({}), kInvalidArgument, "T_A", "T_B");
   ASSERT_OK(Registry().Update("t_a", 1));
   EXPECT_ERROR(Registry().Validate(), kInvalidArgument, "T_A", "T_B");
 }

@@ -1,3 +1,4 @@
+#include <chrono>
 #include <optional>
 #include <set>
 #include <thread>
@@ -32,6 +33,16 @@ TEST_F(FingerprintTest, IsPinned) {
   // Then 8:y_double5:1e-097:y_float3:0.15:y_int2:-56:y_none~5:y_red3:red
   // and 6:y_wait5:1h30m.
   EXPECT_EQ(Fingerprint(), 0xf6fa1d939acf5350U);
+}
+
+TEST_F(FingerprintTest, IsPinnedForMapsSizesAndChronoDurations) {
+  DefineMarked<knobs::Map<int>>("m", {{"bc", -2}, {"a", 1}});
+  DefineMarked<knobs::Map<int>>("n", {});
+  DefineMarked<uint16_t>("p", 65535);
+  DefineMarked("s", knobs::Bytes(512 << 20));
+  DefineMarked("t", std::chrono::milliseconds(1500));
+  // 1:m{1:a1:12:bc2:-2}1:n{}1:p5:655351:s6:512MiB1:t4:1.5s
+  EXPECT_EQ(Fingerprint(), 0x740e310ecf489e6eU);
 }
 
 TEST_F(FingerprintTest, FollowsMarkedValuesAndNothingElse) {

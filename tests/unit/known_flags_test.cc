@@ -74,6 +74,49 @@ TEST_F(KnownFlagsTest, WarnsOfLikelyMistakesOnly) {
   EXPECT_EQ(warnings({"--verbose", "--port=1", "--app_debug", "in.txt"}), "");
 }
 
+TEST_F(KnownFlagsTest, WarnsOfAValueThatLooksLikeAFlag) {
+  const std::string warning = StderrOf(
+      [&] { EXPECT_OK(ParseKnown({"--app_name", "--other=hunter"})); });
+  EXPECT_THAT(warning, HasSubstr(R"(--app_name takes "--other" as its value)"));
+  EXPECT_THAT(warning, Not(HasSubstr("hunter")));
+  EXPECT_EQ(StderrOf([&] {
+              EXPECT_OK(ParseKnown({"--app_name=--other", "--app_n", "-5"}));
+            }),
+            "");
+}
+
+TEST_F(KnownFlagsTest, RepeatableFlagsAreCheckedAsAWhole) {
+  Define<Strings>("app_pair", {"x", "y"},
+                  {.check =
+                       [](const Strings& items) {
+                         return items.size() == 2
+                                    ? absl::OkStatus()
+                                    : absl::InvalidArgumentError("not two");
+                       },
+                   .aliases = {"app_two"},
+                   .repeatable = true});
+  Define<knobs::Map<int>>("app_map", {}, {.repeatable = true});
+  ASSERT_OK(ParseKnown({"--app_pair=a", "--app_map=b=2",
+                        "--app_pair=", "--app_two=a", "--app_map=a=1"}));
+  EXPECT_EQ(TextOf("app_pair") + " " + TextOf("app_map"), "a,a a=1,b=2");
+  EXPECT_ERROR(ParseKnown({"--app_pair=a"}), kInvalidArgument, "not two");
+  EXPECT_ERROR(ParseKnown({"--app_map=a=1", "--app_map=a=2"}), kInvalidArgument,
+               R"("a" is given twice)");
+  EXPECT_ERROR(Registry().Define<int>("app_one", 0, "", {.repeatable = true}),
+               kInvalidArgument, "only a list or map");
+}
+
+TEST_F(KnownFlagsTest, OtherListsWarnOnlyIfItemsAreLost) {
+  Define<std::vector<int>>("ch_mult", {});
+  const auto warnings = [](const Strings& line) {
+    return StderrOf([&] { EXPECT_OK(ParseKnown(line)); });
+  };
+  EXPECT_THAT(warnings({"--ch_mult=1", "--ch_mult=2", "--ch_mult=2"}),
+              HasSubstr("[1] is lost"));
+  EXPECT_EQ(TextOf("ch_mult"), "2");
+  EXPECT_EQ(warnings({"--ch_mult=1", "--ch_mult=1,2"}), "");
+}
+
 TEST_F(KnownFlagsTest, BuiltInFlagsRankAndPrintWithoutExiting) {
   ASSERT_OK(Registry().DefinePreset("fast", {.values = {{"app_n", "1"}}}));
   const std::string file = Write("a.json", R"({"app_n": 2})");

@@ -43,6 +43,7 @@ struct Process {
   }
 
   Assignment file, env, written;
+  std::array<bool, kOptions> has_flag{};
 };
 
 // A guard, or a scope, with what the model says it holds.
@@ -131,7 +132,8 @@ class ModelTest : public KnobsTest,
   }
 
   // A bad variable may be reloaded beneath a written value, and then refuses
-  // resets and start-up calls. Any other bad value is refused outright.
+  // resets, and start-up calls unless a flag hides it. Any other bad value is
+  // refused outright.
   void ChangeProcess(size_t kind) {
     Process next = process_;
     const Assignment given = RandomAssignment();
@@ -140,6 +142,7 @@ class ModelTest : public KnobsTest,
     absl::Status status;
     if (kind == 0) {
       next.written[one].reset();
+      next.has_flag[one] = false;
       valid = true;
       status = Registry().Reset(Name(one));
     } else if (kind == 1) {
@@ -152,8 +155,10 @@ class ModelTest : public KnobsTest,
     } else {
       for (size_t i = 0; i < kOptions; ++i) {
         if (given[i]) next.written[i] = given[i];
+        if (kind != 3) continue;
+        if (given[i]) next.has_flag[i] = true;
+        if (next.env[i] == kBad && !next.has_flag[i]) valid = false;
       }
-      if (kind == 3) valid = valid && !absl::c_linear_search(next.env, kBad);
       status = WriteAll(given, /*as_flags=*/kind == 3);
     }
     ASSERT_EQ(status.ok(), valid && next.Valid()) << kind << ": " << status;

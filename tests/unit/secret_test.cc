@@ -110,11 +110,11 @@ TEST_F(SecretTest, NoSlipOnTheCommandLineShowsIt) {
       {{"--t_token:hunter"}, "is followed by \":\""},
       {{"--t_token\u00a0hunter"}, "\\xc2\\xa0"},
       {{"--t_tokn hunter"}, "did you mean --t_token"},
-      {{inner}, "line 2: flag \"--t_token\" is followed by \" \""},
+      {{inner}, ":2: flag \"--t_token\" is followed by \" \""},
       {{in_file(inner)}, "write --NAME=VALUE"},
-      {{in_file("t_token=hunter")}, "line 2: expected --NAME=VALUE"},
+      {{in_file("t_token=hunter")}, ":2: expected --NAME=VALUE"},
       {{in_file("--t_name\n\n--t_token=hunter")},
-       "line 2: flag --t_name is missing"}};
+       ":2: flag --t_name is missing"}};
   for (const auto& slip : slips) {
     const Outcome outcome = RunInChild([&] {
       Argv line(slip.first);

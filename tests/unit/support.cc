@@ -74,6 +74,14 @@ std::string TextOf(std::string_view name) {
   return text.ok() ? *text : text.status().ToString();
 }
 
+knobs::OptionInfo InfoOf(std::string_view name) {
+  for (const knobs::OptionInfo& info : Registry().List()) {
+    if (info.name == name) return info;
+  }
+  ADD_FAILURE() << name << " is not listed";
+  return {};
+}
+
 std::string StderrOf(const std::function<void()>& action) {
   ::testing::internal::CaptureStderr();
   action();

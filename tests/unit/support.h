@@ -92,6 +92,9 @@ absl::StatusOr<Strings> ParseKnown(const Strings& arguments);
 // The value as text, or the error.
 std::string TextOf(std::string_view name);
 
+// What List gives for one option.
+knobs::OptionInfo InfoOf(std::string_view name);
+
 std::string StderrOf(const std::function<void()>& action);
 std::string StdoutOf(const std::function<void()>& action);
 

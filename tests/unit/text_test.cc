@@ -1,9 +1,13 @@
 // Text means the same from every source.
 
+#include <chrono>
 #include <clocale>
+#include <cmath>
 #include <cstdint>
 #include <optional>
+#include <random>
 
+#include "absl/flags/marshalling.h"
 #include "support.h"
 
 namespace test {
@@ -29,6 +33,7 @@ class TextTest : public KnobsTest {
  private:
   static Strings FromEverySource(const std::string& text) {
     Strings results;
+    ::testing::internal::CaptureStderr();
     const auto record = [&](const std::function<absl::Status()>& give) {
       const ConfigSaver saver;
       const absl::Status status = give();
@@ -48,6 +53,7 @@ class TextTest : public KnobsTest {
       const ScopedEnv env("T_X", text);
       results.push_back(TextOf("t_x"));
     }
+    ::testing::internal::GetCapturedStderr();
     return results;
   }
 };
@@ -86,6 +92,182 @@ TEST_F(TextTest, Int64) {
         {"9223372036854775808", "-9223372036854775809"});
 }
 
+TEST_F(TextTest, IntegerInOtherForms) {
+  Define<int64_t>("t_x", 0);
+  Check({{"0o644", "420"},
+         {"-0B101", "-5"},
+         {"0644", "644"},
+         {"1.048576e+06", "1048576"},
+         {"1E14", "100000000000000"},
+         {"-8.0", "-8"},
+         {"100e-2", "1"},
+         {"0e999", "0"},
+         {"0x1e3", "483"},
+         {"9.007199254740991e15", "9007199254740991"}},
+        {"0o8", "0b2", "0b", "1.0000000000000000001", "1.5e0",
+         "9.007199254740992e15", "1e19", "1e999999", ".", "e5", "1e", "1e+-1",
+         "1.2.3", "inf"});
+}
+
+TEST_F(TextTest, Int16) {
+  Define<int16_t>("t_x", 0);
+  Check({{"-32768", "-32768"}, {"0x7fff", "32767"}}, {"32768", "-32769"});
+}
+
+TEST_F(TextTest, Uint16) {
+  Define<uint16_t>("t_x", 0);
+  Check({{"65535", "65535"}}, {"65536", "-1"});
+}
+
+TEST_F(TextTest, Bytes) {
+  Define("t_x", knobs::Bytes(1));
+  Check({{"4096", "4KiB"},
+         {"512MiB", "512MiB"},
+         {"64Mi", "64MiB"},
+         {"100 MB", "100MB"},
+         {"1.5GiB", "1536MiB"},
+         {"0", "0B"},
+         {"1500", "1500B"},
+         {"1kb", "1kB"},
+         {"1024000B", "1000KiB"},
+         {"1.048576e+06", "1MiB"},
+         {"0x1B", "27B"},
+         {"1EB", "1EB"},
+         {"0.1kB", "100B"},
+         {"9223372036854775807", "9223372036854775807B"}},
+        {"", "MiB", "4k", "2G", "0.5", "0.1KiB", "-1", "-1MiB", "8EiB",
+         "99999999999GiB", "9223372036854775808", "1 M B", "1XB", "0x10MiB",
+         "1s"});
+  EXPECT_ERROR(Registry().UpdateFromText("t_x", "2G"), kInvalidArgument, "2GiB",
+               "2GB");
+  EXPECT_ERROR(Registry().UpdateFromText("t_x", "4k"), kInvalidArgument, "4KiB",
+               "4kB");
+}
+
+TEST_F(TextTest, ChronoDuration) {
+  Define("t_x", std::chrono::milliseconds(1));
+  Check({{" 90m ", "1h30m"}, {"-1.5s", "-1.5s"}, {"0", "0"}, {"2000us", "2ms"}},
+        {"5", "1500us", "inf", "-inf", "9999999999999h", ""});
+}
+
+TEST_F(TextTest, ChronoDurationInADouble) {
+  Define("t_x", std::chrono::duration<double>(1.0 / 3));
+  EXPECT_EQ(TextOf("t_x"), "333.33333325ms");
+  Check({{"100ms", "100ms"},
+         {"333.33333325ms", "333.33333325ms"},
+         {"inf", "inf"}},
+        {"1", "99999999h1ns"});
+}
+
+TEST_F(TextTest, ListInBrackets) {
+  const auto& list = Define<Strings>("t_x", {"x"});
+  Check({{R"(["a","b"])", "a,b"},
+         {R"( [ "a" , "b" ] )", "a,b"},
+         {"[]", ""},
+         {"[::1]:80,[::2]:80", "[::1]:80,[::2]:80"},
+         {"[::1],[::2]", "[::1],[::2]"},
+         {"[::1]", "[::1]"},
+         {R"(["[]"])", R"(["[]"])"}},
+        {});
+  ASSERT_OK(Registry().UpdateFromText(
+      "t_x", R"(["a,b", " \"\\\/\n", "", "\x01A\u00e9\ud83d\ude00"])"));
+  const Strings items = {"a,b", " \"\\/\n", "", "\001A\u00e9\U0001F600"};
+  EXPECT_EQ(list.Get(), items);
+  // What knobs prints reads back.
+  const std::string shown = Registry().Explain("t_x")->winner.value;
+  ASSERT_OK(Registry().Reset("t_x"));
+  ASSERT_OK(Registry().UpdateFromText("t_x", shown));
+  EXPECT_EQ(list.Get(), items);
+}
+
+TEST_F(TextTest, Map) {
+  Define<knobs::Map<int>>("t_x", {}, {.min = 1});
+  Check({{"b=2, A = 1,a=3", "A=1,a=3,b=2"},
+         {"", ""},
+         {"{}", ""},
+         {R"({"b": 2, "a":"1"})", "a=1,b=2"},
+         {R"({"a,=": 1})", R"({"a,=": "1"})"}},
+        {"a", "=1", "a=1,", "a=1,a=1", "a=0", "a=x", R"({"a": 1, "a": 2})",
+         R"({"a": 1)"});
+  EXPECT_ERROR(Registry().UpdateFromText("t_x", "a=1,b=x"), kInvalidArgument,
+               R"(key "b": expected an int32)");
+}
+
+TEST_F(TextTest, MapSplitsAtTheFirstEquals) {
+  Define<knobs::Map<std::string>>("t_x", {});
+  Check({{"a=b=c,d=", "a=b=c,d="}, {R"({"a": "x,y"})", R"({"a": "x,y"})"}}, {});
+}
+
+TEST_F(TextTest, WarnsOnceOfTextThatMayMeanSomethingElse) {
+  Define("t_n", 0);
+  Define<Strings>("t_list", {});
+  Define<std::string>("t_text", "");
+  const auto warnings = [](const char* name, const char* text) {
+    return StderrOf([&] { EXPECT_OK(Registry().UpdateFromText(name, text)); });
+  };
+  EXPECT_EQ(warnings("t_n", "07") + warnings("t_n", "0o644") +
+                warnings("t_n", "1.048576e+06") + warnings("t_n", "1_011") +
+                warnings("t_list", "[::1],[::2]") +
+                warnings("t_list", R"(["a"])") + warnings("t_text", "'a'"),
+            "");
+  EXPECT_THAT(warnings("t_n", "0644"), HasSubstr("read as decimal"));
+  EXPECT_EQ(warnings("t_n", "0644"), "");
+  EXPECT_THAT(warnings("t_list", "['a', 'b']"),
+              HasSubstr("keeps its brackets"));
+  EXPECT_THAT(StderrOf([] {
+                const ScopedEnv env("T_TEXT", R"("a")");
+                ASSERT_OK(Registry().Reset("t_text"));
+                EXPECT_EQ(TextOf("t_text"), R"("a")");
+              }),
+              HasSubstr("variable T_TEXT keeps its quote marks"));
+}
+
+// Whatever Abseil reads as a number, knobs reads as the same number.
+TEST_F(TextTest, NumbersAgreeWithAbseil) {
+  const auto& integer = Define<int64_t>("t_n", 0);
+  const auto& real = Define("t_x", 0.0);
+  const Strings pieces = {"",
+                          "0",
+                          "1",
+                          "9",
+                          "08",
+                          "-",
+                          "+",
+                          ".",
+                          "e",
+                          "E-",
+                          "0x",
+                          "p",
+                          "f",
+                          " ",
+                          "inf",
+                          "330",
+                          "9223372036854775807"};
+  std::mt19937 random(1);
+  int agreed = 0;
+  StderrOf([&] {
+    for (int round = 0; round < 3000; ++round) {
+      std::string text;
+      for (int i = 0; i < 4; ++i) text += pieces[random() % pieces.size()];
+      std::string error;
+      if (int64_t theirs = 0; absl::ParseFlag(text, &theirs, &error)) {
+        agreed += 1;
+        EXPECT_TRUE(Registry().UpdateFromText("t_n", text).ok() &&
+                    integer.Get() == theirs)
+            << text;
+      }
+      if (double theirs = 0;
+          absl::ParseFlag(text, &theirs, &error) && std::isfinite(theirs)) {
+        agreed += 1;
+        EXPECT_TRUE(Registry().UpdateFromText("t_x", text).ok() &&
+                    real.Get() == theirs)
+            << text;
+      }
+    }
+  });
+  EXPECT_GT(agreed, 300);
+}
+
 TEST_F(TextTest, Unsigned) {
   Define<uint64_t>("t_x", 0);
   Check({{"18446744073709551615", "18446744073709551615"}},
@@ -101,7 +283,9 @@ TEST_F(TextTest, Double) {
          {"-Infinity", "-inf"},
          {"+2", "2"},
          {"NaN", "nan"},
-         {"5e-324", "5e-324"}},
+         {"5e-324", "5e-324"},
+         {"0x1.8p1", "3"},
+         {"-1e-999", "-0"}},
         {"0,4", "1e999", "1.5x", "", "++1"});
 }
 
@@ -153,7 +337,8 @@ TEST_F(TextTest, UsersType) {
 
 TEST_F(TextTest, List) {
   Define<std::vector<int>>("t_x", {9}, {.min = 1});
-  Check({{" 1 , 0x2", "1,2"}, {"", ""}}, {"1,,2", "1,", "1,0"});
+  Check({{" 1 , 0x2", "1,2"}, {"", ""}, {"[1, 2]", "1,2"}, {R"(["1"])", "1"}},
+        {"1,,2", "1,", "1,0", "[1,]", "[1", "[0]"});
   EXPECT_ERROR(Registry().UpdateFromText("t_x", "1,x"), kInvalidArgument,
                "item 2: expected an int32");
 }

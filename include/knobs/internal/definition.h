@@ -19,20 +19,24 @@ struct Definition {
   // This is out of line, so that each file of options does not compile it.
   void SetTexts(const std::optional<std::string>& variable,
                 const std::vector<std::string>& old_names,
-                const std::string& notice);
+                const std::string& notice, const std::string& heading,
+                const std::vector<std::string>& words);
 
   // FillDefinition copies these from the user's arguments.
   std::string help;
   std::optional<std::string> env;
   std::vector<std::string> aliases;
   std::string deprecated;
+  std::string group;
+  std::vector<std::string> tags;
   Domain domain;
   Mutability mutability = Mutability::kScoped;
   bool in_fingerprint = false;
+  bool repeatable = false;
+  bool hidden = false;
 
-  // CompleteDefinition derives these.
+  // CompleteDefinition derives this.
   LayerPtr default_layer;
-  std::vector<std::string> variables;  // The option's own, then its aliases'.
 
   // The values of other options that the evaluation read.
   std::vector<LayerPtr> inputs;
@@ -63,9 +67,11 @@ ABSL_ATTRIBUTE_NOINLINE void FillDefinition(Definition& out, Value& default_out,
                                             const Spec<T>& spec) {
   internal::FillDomain<T>(spec, out.domain);
   out.domain.secret = spec.secret;
-  out.SetTexts(spec.env, spec.aliases, spec.deprecated);
+  out.SetTexts(spec.env, spec.aliases, spec.deprecated, spec.group, spec.tags);
   out.mutability = spec.mutability;
   out.in_fingerprint = spec.in_fingerprint;
+  out.repeatable = spec.repeatable;
+  out.hidden = spec.hidden;
   internal::FillDefinition<T>(out, default_out, default_value, help, nullptr);
 }
 

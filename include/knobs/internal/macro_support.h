@@ -1,7 +1,32 @@
-// Lets KNOBS_OPTION leave out its spec in C++17, with no warning under
-// -Wpedantic.
+// What KNOBS_OPTION and KNOBS_OPTION_NAMED expand to.
 
 #pragma once
+
+// `type` and `arguments` come in parentheses, because a macro in either may
+// have expanded to text with commas. `text` is the arguments as they were
+// written.
+#define KNOBS_INTERNAL_OPTION(type, variable, name, text, arguments)           \
+  ABSL_ATTRIBUTE_COLD inline void KnobsInternalEvaluate_##variable(            \
+      ::knobs::internal::Definition&, ::knobs::internal::Value&);              \
+  extern "C++" {                                                               \
+  ABSL_CONST_INIT inline ::knobs::Option<KNOBS_INTERNAL_UNWRAP type> variable( \
+      {__FILE__, __LINE__}, name, text, &KnobsInternalEvaluate_##variable);    \
+  }                                                                            \
+  inline void KnobsInternalEvaluate_##variable(                                \
+      ::knobs::internal::Definition& knobs_internal_out,                       \
+      ::knobs::internal::Value& knobs_internal_default) {                      \
+    /* C++17 has designated initialisers only as an extension. */              \
+    __extension__ ::knobs::internal::FillDefinition<                           \
+        KNOBS_INTERNAL_UNWRAP type>(knobs_internal_out,                        \
+                                    knobs_internal_default,                    \
+                                    KNOBS_INTERNAL_UNWRAP arguments);          \
+  }                                                                            \
+  [[maybe_unused]] static const bool knobs_internal_registered_##variable =    \
+      ::knobs::internal::Register(                                             \
+          ::knobs::internal::Access::Rep(variable), name,                      \
+          ::knobs::internal::kType<KNOBS_INTERNAL_UNWRAP type>, text,          \
+          __FILE__, __LINE__)
+#define KNOBS_INTERNAL_UNWRAP(...) __VA_ARGS__
 
 // Turns `help` into `help, {}`, and `help, fields` into `help, {fields}`.
 //

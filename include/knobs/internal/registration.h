@@ -29,8 +29,8 @@ Entry& EntryOf(const AnyOption& option) {
 // Each source file that sees a KNOBS_OPTION calls this at start-up with the
 // definition as that file saw it. The handle alone would not show a conflict,
 // because the linker keeps one of several inline variables without comparing.
-bool Register(const Handle& handle, const Type& type, const char* arguments,
-              const char* file, int line);
+bool Register(const Handle& handle, const char* name, const Type& type,
+              const char* arguments, const char* file, int line);
 
 // Registers an option for Config::Define.
 absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,

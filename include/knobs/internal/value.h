@@ -54,6 +54,9 @@ struct ItemType {
                 std::string* error) = nullptr;
   std::string (*unparse)(const void* object) = nullptr;
 
+  // For a class that only holds text: a number or bool may stand for its text.
+  bool is_bare_text = false;
+
   // Only a class has these. `copy(nullptr)` default-constructs.
   void* (*copy)(const void* object) = nullptr;
   void (*destroy)(const void* object) = nullptr;

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "base/errors.h"
+#include "base/file_io.h"
 #include "base/text.h"
 #include "knobs/internal/codec.h"
 #include "nlohmann/json.hpp"
@@ -15,7 +16,6 @@ KNOBS_INTERNAL_BEGIN
 namespace {
 
 constexpr int kMaxDepth = 32;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 std::string Cause(const std::string& token,
                   const nlohmann::json::exception& error) {
@@ -134,17 +134,12 @@ class Reader final : public nlohmann::json::json_sax_t {
 }  // namespace
 
 absl::Status ReadJsonObject(std::string_view text, MemberSink& sink) {
-  // The parser would take a NUL for the end of the file.
-  if (StartsWith(text, "\xff\xfe") || StartsWith(text, "\xfe\xff") ||
-      text.find('\0') != std::string_view::npos) {
-    return InvalidArgument(
-        "it is UTF-16, UTF-32 or holds NUL bytes; save it as UTF-8");
-  }
-  ConsumePrefix(text, kByteOrderMark);
-  if (Trim(text).empty()) {
+  const absl::StatusOr<std::string_view> plain = AsUtf8(text);
+  if (!plain.ok()) return plain.status();
+  if (Trim(*plain).empty()) {
     return InvalidArgument("it is empty; write {} to set nothing");
   }
-  return Reader(text, sink).Read();
+  return Reader(*plain, sink).Read();
 }
 
 KNOBS_INTERNAL_END

@@ -1,33 +1,20 @@
-#include "flags/abseil_bridge.h"
+#include "flags/bridge/option_flag.h"
 
-#include <array>
 #include <atomic>
-#include <cstdint>
-#include <cstdlib>
 #include <deque>
-#include <iostream>
 #include <memory>
-#include <optional>
-#include <set>
-#include <string>
-#include <utility>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/flags/commandlineflag.h"
-#include "absl/flags/internal/flag.h"
-#include "absl/flags/internal/parse.h"
 #include "absl/flags/internal/registry.h"
 #include "absl/flags/internal/usage.h"
-#include "absl/flags/reflection.h"
-#include "absl/flags/usage.h"
 #include "absl/flags/usage_config.h"
-#include "absl/strings/str_split.h"
 #include "access/winner.h"
+#include "flags/abseil_parse.h"
+#include "flags/bridge/reflected.h"
 #include "flags/help.h"
 #include "knobs/internal/read.h"
 #include "registry/checkpoint.h"
 #include "registry/evaluation.h"
-#include "registry/lookup.h"
 #include "registry/validation.h"
 #include "sources/first_reading.h"
 #include "value/format.h"
@@ -36,44 +23,16 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-namespace abseil = absl::flags_internal;
+thread_local CollectedFlags* collector = nullptr;
 
-constexpr std::string_view kBuiltinFile = "knobs";
-
-// Set while knobs::ParseCommandLine collects this thread's flags.
-thread_local Parsed* collector = nullptr;
-
-// A type that reflection can name. Any other option is a string of its text.
-struct Reflected {
-  template <typename T>
-  static constexpr Reflected Of() {
-    return {&kType<T>, &abseil::FlagOps<T>, [](const Value& value, void* out) {
-              new (out) T(Decode<T>(value));
-            }};
-  }
-
-  const Type* type;
-  abseil::FlagOpFn ops;
-  void (*construct)(const Value& value, void* out);
-};
-
-template <typename... T>
-constexpr auto kReflected =
-    std::array{Reflected::Of<T>()..., Reflected::Of<std::optional<T>>()...,
-               Reflected::Of<std::vector<std::string>>()};
-
+// An option of a type that reflection cannot name is a string of its text.
 // A secret is reflected as a string, unless it is a bool: Abseil would let a
 // string flag take the next argument as its value.
-const Reflected* FindReflected(const Entry* entry) {
+const Reflected* ReflectionOf(const Entry* entry) {
   if (entry == nullptr || (entry->domain().secret && !IsBool(entry->type))) {
     return nullptr;
   }
-  for (const Reflected& reflected :
-       kReflected<bool, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t,
-                  float, double, std::string, absl::Duration, Bytes>) {
-    if (SameType(*reflected.type, entry->type)) return &reflected;
-  }
-  return nullptr;
+  return FindReflected(entry->type);
 }
 
 // What an absl::FlagSaver keeps of one option.
@@ -118,7 +77,7 @@ class Flag final : public absl::CommandLineFlag {
 
   std::string Filename() const override {
     const Entry* option = owner();
-    if (option == nullptr) return std::string(kBuiltinFile);
+    if (option == nullptr) return "knobs";
     return abseil::GetUsageConfig().normalize_filename(
         option->handle.site.file);
   }
@@ -127,7 +86,14 @@ class Flag final : public absl::CommandLineFlag {
     if (const BuiltinFlag* flag = FindBuiltinFlag(name()))
       return HelpFor(*flag);
     const Entry* option = entry();
-    return option == nullptr ? "" : HelpFor(*option, name());
+    if (option == nullptr) return "";
+    // Abseil lists no flag that has this text.
+    const abseil::HelpMode mode = abseil::GetFlagsHelpMode();
+    if (option->definition().hidden && mode != abseil::HelpMode::kNone &&
+        mode != abseil::HelpMode::kFull) {
+      return abseil::kStrippedFlagHelp;
+    }
+    return HelpFor(*option, name());
   }
 
   std::string DefaultValue() const override {
@@ -169,7 +135,7 @@ class Flag final : public absl::CommandLineFlag {
     if (mode == abseil::SET_FLAG_IF_DEFAULT) setter = Setter::kCodeIfDefault;
     if (mode == abseil::SET_FLAGS_DEFAULT) setter = Setter::kNewDefault;
     if (setter == Setter::kCommandLine && collector != nullptr) {
-      collector->flags.emplace_back(name(), ToStd(text));
+      collector->emplace_back(name(), ToStd(text));
       return true;
     }
     const absl::Status status = CommitFlag(name(), ToStd(text), setter);
@@ -178,14 +144,14 @@ class Flag final : public absl::CommandLineFlag {
   }
 
   abseil::FlagFastTypeId TypeId() const override {
-    const Reflected* reflected = FindReflected(entry());
+    const Reflected* reflected = ReflectionOf(entry());
     return abseil::FastTypeId(
         reflected != nullptr ? reflected->ops : &abseil::FlagOps<std::string>);
   }
 
   void Read(void* out) const override {
     Entry* option = entry();
-    if (const Reflected* reflected = FindReflected(option)) {
+    if (const Reflected* reflected = ReflectionOf(option)) {
       reflected->construct(
           option->domain().secret ? Encode(false) : ReadLayer(*option)->value,
           out);
@@ -224,15 +190,6 @@ class Flag final : public absl::CommandLineFlag {
   std::atomic<const internal::Name*> name_;
 };
 
-std::set<std::string> FilesWithOptions() {
-  const absl::FlagsUsageConfig config = abseil::GetUsageConfig();
-  std::set<std::string> files = {std::string(kBuiltinFile)};
-  for (const Entry* entry : AllEntries()) {
-    files.insert(config.normalize_filename(entry->handle.site.file));
-  }
-  return files;
-}
-
 }  // namespace
 
 Entry* OwnerOf(const Name& name) {
@@ -250,58 +207,12 @@ void AddAbseilFlagLocked(const Name& name) {
   abseil::RegisterCommandLineFlag(flags->emplace_back(name), nullptr);
 }
 
-FlagArity AbseilFlagArity(std::string_view name) {
-  const absl::CommandLineFlag* flag = absl::FindCommandLineFlag(ToAbsl(name));
-  if (flag == nullptr) return FlagArity::kNotAFlag;
-  return flag->IsOfType<bool>() ? FlagArity::kNoValue : FlagArity::kValue;
-}
-
-Parsed ParseWithAbseil(int argc, char** argv) {
-  const absl::FlagsUsageConfig programs = abseil::GetUsageConfig();
-  absl::FlagsUsageConfig wider = programs;
-  std::set<std::string> files;
-  wider.contains_help_flags = [&](absl::string_view file) {
-    if (files.empty()) files = FilesWithOptions();
-    return files.count(std::string(file)) != 0 ||
-           programs.contains_help_flags(file);
-  };
-  absl::SetFlagsUsageConfig(wider);
-  Parsed parsed;
-  collector = &parsed;
-  const absl::Cleanup undo = [&] {
-    collector = nullptr;
-    absl::SetFlagsUsageConfig(programs);
-  };
-  parsed.positional =
-      abseil::ParseCommandLineImpl(argc, argv,
-#if defined(ABSL_LTS_RELEASE_VERSION) && ABSL_LTS_RELEASE_VERSION < 20230802
-                                   abseil::ArgvListAction::kRemoveParsedArgs,
-#endif
-                                   abseil::UsageFlagsAction::kIgnoreUsage,
-                                   abseil::OnUndefinedFlag::kAbortIfUndefined);
-
-  const abseil::HelpMode mode = abseil::GetFlagsHelpMode();
-  parsed.version = mode == abseil::HelpMode::kVersion;
-  parsed.only_check = mode == abseil::HelpMode::kOnlyCheckArgs;
-  if (mode != abseil::HelpMode::kNone && !parsed.version &&
-      !parsed.only_check) {
-    abseil::HandleUsageFlags(std::cout, absl::ProgramUsageMessage());
-    std::exit(1);
-  }
-  return parsed;
-}
-
-void PrintVersionAndExit() {
-  abseil::HandleUsageFlags(std::cout, absl::ProgramUsageMessage());
-  std::exit(0);
-}
-
-void ExitOnUsageError(const absl::Status& status) {
-  if (status.ok()) return;
-  for (const absl::string_view line : absl::StrSplit(status.message(), '\n')) {
-    abseil::ReportUsageError(line, /*is_fatal=*/true);
-  }
-  std::exit(1);
+CollectedFlags CollectFlags(const std::function<void()>& parse) {
+  CollectedFlags flags;
+  collector = &flags;
+  const absl::Cleanup stop = [] { collector = nullptr; };
+  parse();
+  return flags;
 }
 
 KNOBS_INTERNAL_END

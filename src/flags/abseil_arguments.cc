@@ -1,0 +1,93 @@
+#include "flags/abseil_arguments.h"
+
+#include "flags/bridge/program_flag.h"
+#include "flags/given_flags.h"
+#include "flags/unknown_flags.h"
+#include "registry/naming.h"
+#include "registry/registry.h"
+#include "registry/validation.h"
+#include "value/format.h"
+
+KNOBS_INTERNAL_BEGIN
+
+bool IsUsageFlag(const Token& token) {
+  return token.is == Token::Is::kUnknownFlag && token.error.ok() &&
+         IsReservedName(token.name);
+}
+
+AbseilArguments::AbseilArguments(absl::Span<const char* const> argv,
+                                 const CommandLine& line)
+    : spell_out_(!line.abseil_reads_alike()) {
+  errors_.Add(line.status());
+  if (argv.empty()) return;
+  top_level_ = spelt_out_ = {argv[0]};
+  const char* const* next = argv.begin() + 1;
+  for (const Token& token : line.tokens()) {
+    Add(token);
+    if (token.place.empty()) next = token.argument + token.count;
+  }
+  top_level_.insert(top_level_.end(), next, argv.end());
+  spelt_out_.insert(spelt_out_.end(), next, argv.end());
+}
+
+void AbseilArguments::Add(const Token& token) {
+  const bool is_top_level = token.place.empty();
+  if (token.is == Token::Is::kFlagAfterFalseDash)
+    errors_.Add(FalseDashError(token));
+  if (token.unsafe_for_abseil || token.respelt || !is_top_level)
+    errors_.Add(AtPlace(token.place, token.error));
+
+  std::optional<std::string> text;
+  if (token.is == Token::Is::kKnownFlag && token.error.ok())
+    text = CheckValue(token);
+  absl::Span<const char* const> arguments(token.argument, token.count);
+  const char* rewritten = nullptr;
+  if (text.has_value() || token.respelt) {
+    rewritten =
+        texts_
+            .emplace_back(Cat("--", token.name, "=", text ? *text : token.text))
+            .c_str();
+    arguments = {&rewritten, 1};
+  }
+  if (IsUsageFlag(token)) arguments = {};
+
+  if (is_top_level)
+    top_level_.insert(top_level_.end(), arguments.begin(), arguments.end());
+  if (!is_top_level && arguments.data() != token.argument) spell_out_ = true;
+  if (!NamesMoreFlags(token) || !token.error.ok())
+    spelt_out_.insert(spelt_out_.end(), arguments.begin(), arguments.end());
+}
+
+// A program's own parser may count its calls, as one that gathers repeated
+// flags does. So bare text is checked here only if that is worth a second call.
+std::optional<std::string> AbseilArguments::CheckValue(const Token& token) {
+  const Entry* entry = GetRegistry().names.Find(token.name);
+  const bool in_flagfile = !token.place.empty();
+  if (entry != nullptr ? entry->adoption == nullptr : !in_flagfile)
+    return std::nullopt;
+  const std::optional<ProgramFlag> flag = ProgramFlag::Find(token.name);
+  if (!flag.has_value()) return std::nullopt;
+  const absl::Status exposed = CheckNoSecretInside(token.name, token.text);
+  errors_.Add(AtPlace(token.place, exposed));
+  const bool may_be_bad =
+      flag->is_bare_text()
+          ? entry != nullptr && (in_flagfile || entry->domain().secret)
+          : !flag->Parse(token.text).has_value();
+  if (!exposed.ok() || !may_be_bad) return std::nullopt;
+
+  if (entry == nullptr) {
+    errors_.Add(AtPlace(
+        token.place,
+        InvalidArgument(Cat("Illegal value ", QuoteName(token.text, '\''),
+                            " specified for flag '", token.name, "'"))));
+    return std::nullopt;
+  }
+  const absl::StatusOr<Value> value =
+      ValidateOption(entry->domain(), Input::Text(token.text),
+                     FlagOrigin(token.name, token.place), UserCheck::kRun);
+  errors_.Add(value.status());
+  if (!value.ok() || flag->is_bare_text()) return std::nullopt;
+  return ToText(entry->domain(), *value);
+}
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,87 @@
+#include "flags/bridge/parser.h"
+
+#include "absl/flags/flag.h"
+#include "absl/flags/internal/parse.h"
+#include "absl/flags/internal/program_name.h"
+#include "absl/flags/internal/usage.h"
+#include "absl/flags/usage.h"
+#include "absl/flags/usage_config.h"
+#include "absl/strings/str_split.h"
+#include "base/text.h"
+
+KNOBS_INTERNAL_BEGIN
+
+namespace abseil = absl::flags_internal;
+
+std::vector<char*> ParseWithAbseil(std::vector<const char*> argv) {
+  return abseil::ParseCommandLineImpl(
+      static_cast<int>(argv.size()), const_cast<char**>(argv.data()),
+#if defined(ABSL_LTS_RELEASE_VERSION) && ABSL_LTS_RELEASE_VERSION < 20230802
+      abseil::ArgvListAction::kRemoveParsedArgs,
+#endif
+      abseil::UsageFlagsAction::kIgnoreUsage,
+      abseil::OnUndefinedFlag::kIgnoreUndefined);
+}
+
+bool AbseilSetFlag(std::string_view name) {
+  return abseil::WasPresentOnCommandLine(ToAbsl(name));
+}
+
+std::vector<std::string> AbseilUndefok() {
+  return absl::GetFlag(FLAGS_undefok);
+}
+
+void SetUsageFlag(std::string_view name, std::string_view text) {
+  abseil::DeduceUsageFlags(ToAbsl(name), ToAbsl(text));
+}
+
+Usage UsageAskedFor() {
+  const absl::FlagsUsageConfig config = abseil::GetUsageConfig();
+  const std::string match = abseil::GetFlagsHelpMatchSubstr();
+  switch (abseil::GetFlagsHelpMode()) {
+    case abseil::HelpMode::kNone:
+      return {};
+    case abseil::HelpMode::kVersion:
+      return {Usage::Is::kVersion};
+    case abseil::HelpMode::kOnlyCheckArgs:
+      return {Usage::Is::kOnlyCheck};
+    case abseil::HelpMode::kImportant:
+      return {Usage::Is::kHelp, "", config.contains_help_flags, true};
+    case abseil::HelpMode::kShort:
+      return {Usage::Is::kHelp, "", config.contains_helpshort_flags};
+    case abseil::HelpMode::kPackage:
+      return {Usage::Is::kHelp, "", config.contains_helppackage_flags};
+    case abseil::HelpMode::kMatch:
+      return {match.empty() ? Usage::Is::kFullHelp : Usage::Is::kHelp, match};
+    default:
+      return {Usage::Is::kFullHelp};
+  }
+}
+
+std::string ProgramName() {
+  const std::string name = abseil::ShortProgramInvocationName();
+  return name == "UNKNOWN" ? "" : name;
+}
+
+std::string ProgramUsage() {
+  const std::string usage(absl::ProgramUsageMessage());
+  return StartsWith(usage, "Warning: SetProgramUsageMessage()") ? "" : usage;
+}
+
+std::string ProgramVersion() {
+  const absl::FlagsUsageConfig config = abseil::GetUsageConfig();
+  return config.version_string ? config.version_string() : "";
+}
+
+std::string NormalFileName(const char* file) {
+  return abseil::GetUsageConfig().normalize_filename(file);
+}
+
+void ReportUsageError(const absl::Status& status) {
+  if (status.ok()) return;
+  for (const absl::string_view line : absl::StrSplit(status.message(), '\n')) {
+    abseil::ReportUsageError(line, /*is_fatal=*/true);
+  }
+}
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,175 @@
+#include "flags/bridge/program_flag.h"
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/flags/internal/parse.h"
+#include "absl/flags/internal/private_handle_accessor.h"
+#include "absl/flags/internal/registry.h"
+#include "absl/flags/reflection.h"
+#include "base/errors.h"
+#include "flags/bridge/reflected.h"
+#include "registry/naming.h"
+#include "value/type.h"
+#include "value/validate.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+using Accessor = abseil::PrivateHandleAccessor;
+
+struct BareText {
+  std::string text;
+  std::shared_ptr<abseil::FlagStateInterface> saved{};
+};
+bool AbslParseFlag(absl::string_view text, BareText* out,
+                   std::string* /*error*/) {
+  *out = {std::string(text)};
+  return true;
+}
+std::string AbslUnparseFlag(const BareText& bare) { return bare.text; }
+
+constexpr ItemType kBareTextItem = [] {
+  ItemType item = kItemType<BareText>;
+  item.signature = "[T = text]";
+  item.is_bare_text = true;
+  return item;
+}();
+constexpr Type kBareText = {&kBareTextItem, Container::kNone, false,
+                            kType<BareText>.create, kType<BareText>.destroy};
+
+Value ToValue(const BareText& bare) {
+  Value value(kBareTextItem, &bare);
+  value.text = bare.text;
+  return value;
+}
+
+// An ABSL_FLAG is a FlagImpl, as --flagfile is. A program may have no RTTI, so
+// this compares the pointers to the two objects' virtual functions.
+bool IsFlagImpl(const absl::CommandLineFlag& flag) {
+  const void* model = &absl::GetFlagReflectionHandle(FLAGS_flagfile);
+  return std::memcmp(static_cast<const void*>(&flag), model, sizeof(void*)) ==
+         0;
+}
+
+using Object = std::unique_ptr<void, abseil::DynValueDeleter>;
+
+Object ReadObject(const absl::CommandLineFlag& flag,
+                  const Reflected& reflected) {
+  void* storage = abseil::Alloc(reflected.ops);
+  static_cast<const abseil::FlagImpl&>(flag).Read(storage);
+  return {storage, abseil::DynValueDeleter(reflected.ops)};
+}
+
+// The flag may hold what no option could, such as a negative size.
+Value ToValue(const Object& object, const Reflected& reflected) {
+  const Value value = reflected.encode(object.get());
+  return Validate({reflected.type}, Input::Of(value)).value_or(value);
+}
+
+}  // namespace
+
+ProgramFlag::ProgramFlag(absl::CommandLineFlag& flag)
+    : flag_(&flag), reflected_(FindReflected(flag)) {}
+
+// absl::GetAllFlags returns a hash table, whose layout changes under
+// sanitizers.
+std::vector<ProgramFlag> ProgramFlag::All() {
+  std::vector<ProgramFlag> flags;
+  abseil::ForEachFlag([&](absl::CommandLineFlag& flag) {
+    if (IsFlagImpl(flag)) flags.push_back(ProgramFlag(flag));
+  });
+  std::sort(flags.begin(), flags.end(),
+            [](const auto& a, const auto& b) { return a.name() < b.name(); });
+  return flags;
+}
+
+std::optional<ProgramFlag> ProgramFlag::Find(std::string_view name) {
+  absl::CommandLineFlag* flag = absl::FindCommandLineFlag(ToAbsl(name));
+  if (flag == nullptr || !IsFlagImpl(*flag)) return std::nullopt;
+  return ProgramFlag(*flag);
+}
+
+std::string_view ProgramFlag::name() const { return ToStd(flag_->Name()); }
+
+const Type& ProgramFlag::type() const {
+  return is_bare_text() ? kBareText : *reflected_->type;
+}
+
+bool ProgramFlag::is_abseils_own() const {
+  return (IsReservedName(name()) && FindBuiltinFlag(name()) == nullptr) ||
+         EndsWith(flag_->Filename(), "absl/log/flags.cc");
+}
+
+bool ProgramFlag::help_is_stripped() const {
+  return flag_->Help() == abseil::kStrippedFlagHelp;
+}
+
+bool ProgramFlag::given() const {
+  return Accessor::IsSpecifiedOnCommandLine(*flag_);
+}
+
+// Abseil tells a default only as text, which may not carry all of it.
+Value ProgramFlag::Default() const {
+  const std::string text = flag_->DefaultValue();
+  return text == flag_->CurrentValue() ? Save() : Parse(text).value_or(Save());
+}
+
+Value ProgramFlag::Read() const {
+  return is_bare_text() ? ToValue({flag_->CurrentValue()})
+                        : ToValue(ReadObject(*flag_, *reflected_), *reflected_);
+}
+
+Value ProgramFlag::Save() const {
+  return is_bare_text()
+             ? ToValue({flag_->CurrentValue(), Accessor::SaveState(*flag_)})
+             : Read();
+}
+
+bool ProgramFlag::IsSaved(const Value& bare_text) {
+  return Decode<BareText>(bare_text).saved != nullptr;
+}
+
+std::optional<Value> ProgramFlag::Parse(std::string_view text) const {
+  if (is_bare_text()) return ToValue({std::string(text)});
+  const Object object = ReadObject(*flag_, *reflected_);
+  std::string error;
+  if (!abseil::Parse(reflected_->ops, ToAbsl(text), object.get(), &error))
+    return std::nullopt;
+  return ToValue(object, *reflected_);
+}
+
+absl::Status ProgramFlag::Check(std::string_view text) const {
+  if (Accessor::ValidateInputValue(*flag_, ToAbsl(text)))
+    return absl::OkStatus();
+  // Only an attempt to set the flag gives the reason. It fails, and so changes
+  // nothing.
+  std::string error;
+  flag_->ParseFrom(ToAbsl(text), &error);
+  std::string_view reason = error;
+  ConsumePrefix(reason, Cat("Illegal value '", text, "' specified for flag '",
+                            name(), "'"));
+  ConsumePrefix(reason, "; ");
+  return InvalidArgument(reason);
+}
+
+bool ProgramFlag::Write(const Value& value, bool is_secret) const {
+  if (!is_bare_text()) {
+    void* storage = abseil::Alloc(reflected_->ops);
+    reflected_->construct(value, storage);
+    const Object object(storage, abseil::DynValueDeleter(reflected_->ops));
+    static_cast<abseil::FlagImpl*>(flag_)->Write(storage);
+    return true;
+  }
+  if (IsSaved(value) && !is_secret) {
+    std::move(*Decode<BareText>(value).saved).Restore();
+    return true;
+  }
+  std::string error;
+  return flag_->ParseFrom(value.text, &error);
+}
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,42 @@
+#include "registry/variable_names.h"
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "base/errors.h"
+
+KNOBS_INTERNAL_BEGIN
+
+VariableList VariablesOf(const Entry& entry, const EnvPolicy* policy) {
+  const Definition& definition = entry.definition();
+  VariableList variables;
+  if (definition.env == "") return variables;
+  const bool applies =
+      policy != nullptr &&
+      absl::c_none_of(policy->keep, [&](const std::string& start) {
+        return absl::StartsWithIgnoreCase(entry.name, start);
+      });
+  const auto add = [&](const std::string& name) {
+    if (applies && !policy->automatic) return;
+    variables.push_back(applies ? policy->prefix + Upper(name) : Upper(name));
+  };
+  if (definition.env.has_value()) {
+    variables.push_back(*definition.env);
+  } else {
+    add(entry.name);
+  }
+  for (const std::string& alias : definition.aliases) add(alias);
+  return variables;
+}
+
+std::string VariableOf(const Entry& entry) {
+  const VariableList variables = VariablesOf(entry);
+  return variables.empty() ? "" : variables.front();
+}
+
+absl::Status CheckVariableName(std::string_view text) {
+  if (text.find_first_of(std::string_view("=\0", 2)) == std::string::npos)
+    return absl::OkStatus();
+  return InvalidArgument(Cat(QuoteName(text), " cannot name a variable"));
+}
+
+KNOBS_INTERNAL_END
