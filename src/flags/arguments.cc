@@ -69,12 +69,16 @@ Named FindFlag(std::string_view name, Line line) {
 }
 
 // True if `next` is a flag of its own, as it is when an empty shell variable
-// came after `flag`. An ABSL_FLAG may still take any flag but a secret.
+// came after `flag`. An ABSL_FLAG, adopted or not, may still take any flag but
+// a secret.
 bool IsFlagAndNoValue(std::string_view flag, std::string_view next, Line line) {
   const std::string_view name = FlagNameIn(next);
-  return IsSecretFlag(next) ||
-         (!name.empty() && FindFlag(name, line).arity != FlagArity::kNotAFlag &&
-          ArityOf(flag, Line::kShared) != FlagArity::kNotAFlag);
+  if (IsSecretFlag(next)) return true;
+  if (name.empty() || FindFlag(name, line).arity == FlagArity::kNotAFlag)
+    return false;
+  const Entry* entry = GetRegistry().names.Find(flag);
+  if (entry != nullptr) return entry->adoption == nullptr;
+  return FindBuiltinFlag(flag) != nullptr || line != Line::kOwn;
 }
 
 // The value may be another parser's flag, with a secret of its own after "=".

@@ -61,6 +61,18 @@ TEST_F(DefaultTest, SeesOnlyVariablesByEveryWayOfReading) {
   });
 }
 
+TEST_F(DefaultTest, SeesTheVariableOfThePolicyAndNoSetDefault) {
+  ExpectInChild([] {
+    setenv("BASE", "a stranger's", 1);
+    setenv("APP_BASE", "5", 1);
+    ASSERT_OK(Registry().SetEnvPolicy({"APP_"}));
+    ASSERT_OK(twice.SetDefault(50));
+    EXPECT_EQ(chained.Get(), 11);
+    EXPECT_THAT(StderrOf([] { EXPECT_OK(Registry().Validate()); }),
+                HasSubstr("does not see 50 from default at"));
+  });
+}
+
 TEST_F(DefaultTest, StartUpWarnsOnceThatItDoesNotFollowAFlagOrFile) {
   const auto warnings = [](const Strings& flags) {
     return RunInChild([&] {

@@ -15,7 +15,7 @@ function(link_program name)
 endfunction()
 
 foreach(name conflicting conflicting_blank defines libc_caller libc_names list_options
-    loader_host namesakes plugin_host static_reader two_libraries)
+    loader_host namesakes plugin_host renamed static_reader two_libraries)
   link_library(${name}_object OBJECT ${name}.cc)
 endforeach()
 
@@ -31,6 +31,7 @@ target_link_libraries(conflict_in_libraries PRIVATE
   first second -Wl,--no-as-needed conflicting)
 link_program(conflict_in_program list_options defines conflicting)
 
+link_program(conflict_in_a_name list_options defines renamed)
 link_program(conflict_in_a_string two_libraries conflicting_blank)
 target_link_libraries(conflict_in_a_string PRIVATE first second)
 
@@ -66,6 +67,11 @@ target_compile_options(busy_plugin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-uni
 target_link_libraries(busy_plugin PRIVATE absl::status absl::statusor)
 link_program(loader_host loader_host)
 set_target_properties(loader_host PROPERTIES ENABLE_EXPORTS ON)
+add_library(flags_plugin MODULE flags_plugin.cc)
+target_link_libraries(flags_plugin PRIVATE absl::flags)
+add_executable(adopting_host adopting_host.cc)
+target_link_libraries(adopting_host PRIVATE knobs::knobs)
+set_target_properties(flags_plugin adopting_host PROPERTIES CXX_VISIBILITY_PRESET default)
 add_executable(bare_host bare_host.cc)
 target_link_libraries(bare_host PRIVATE ${CMAKE_DL_LIBS})
 
@@ -84,4 +90,4 @@ get_target_property(kind knobs_core TYPE)
 string(TOLOWER copies_of_${kind} copies)
 knobs_shell_tests(linking_test.sh ${CMAKE_CURRENT_BINARY_DIR}
   hidden_libraries conflicts libc_names static_order archive_members namesakes plugins
-  plugin_defaults plugins_in_the_loader ${copies})
+  adopted_plugin plugin_defaults plugins_in_the_loader ${copies})

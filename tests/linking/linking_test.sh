@@ -15,6 +15,18 @@ conflicts() {
   has link_text 'conflicting_blank.cc:[0-9]+'
   run 134 conflict_in_program
   has link_n 'defines.cc:[0-9]+' 'conflicting.cc:[0-9]+'
+  run 134 conflict_in_a_name
+  has 'cannot define "link_other" at .*renamed.cc:[0-9]+: its C[+][+] variable is the option link_n'
+}
+
+adopted_plugin() {
+  local load=--load=$programs/libflags_plugin.so
+  LATE_PLUGIN_FLAG=7 run 0 adopting_host "$load"
+  has '^plugin_flag = 7 from variable LATE_PLUGIN_FLAG$' '^the plugin has 7$'
+  LATE_PLUGIN_FLAG=7 run 0 adopting_host "$load" --plugin_flag 3
+  has '^plugin_flag = 3 from flag' 'hides 7' 'hides 1 from default' '^the plugin has 3$'
+  run 1 adopting_host --plugin_flag=3 "$load"
+  has "Unknown command line flag 'plugin_flag'"
 }
 
 libc_names() {

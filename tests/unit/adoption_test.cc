@@ -232,6 +232,7 @@ TEST_F(AdoptionTest, CommandLineMeansWhatItDid) {
             "16 0  b|");
   EXPECT_EQ(Run({"--ad-on=on", "--retries=1e3", "--ad_hosts=[]"}).out,
             "1000 1 []|");
+  EXPECT_EQ(Run({"--ad_hosts", "--ad_on"}).out, "3 0 --ad_on|");
   EXPECT_THAT(Run({"--retries=x"}).err,
               HasSubstr(R"(retries: bad value "x" from flag --retries)"));
   EXPECT_THAT(Run({"--flagfile=" + Write("f", "\n--ad_level=loud")}).err,
