@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <string>
 #include <type_traits>
 
@@ -17,7 +18,8 @@
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
-// An option refuses a negative size.
+// An option refuses a negative size. From 2 GiB on, mind that an int overflows:
+// write `Bytes(int64_t{4} << 30)`.
 class Bytes {
  public:
   constexpr Bytes() = default;
@@ -46,5 +48,10 @@ class Bytes {
 // These let an ABSL_FLAG hold a size too.
 bool AbslParseFlag(absl::string_view text, Bytes* size, std::string* error);
 std::string AbslUnparseFlag(Bytes size);
+
+template <typename Traits>
+auto& operator<<(std::basic_ostream<char, Traits>& out, Bytes size) {
+  return out << AbslUnparseFlag(size);
+}
 
 KNOBS_INTERNAL_END_PUBLIC

@@ -59,7 +59,7 @@ absl::StatusOr<Context> Context::WithText(
   return internal::FailedPrecondition(internal::Cat(
       name, ": not allowed here; allowed: ",
       allowed.empty() ? "nothing"
-                      : internal::Printable(absl::StrJoin(allowed, ", "))));
+                      : internal::Printable(internal::Join(allowed, ", "))));
 }
 
 std::string Context::ToString() const {

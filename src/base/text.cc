@@ -100,11 +100,15 @@ std::string_view Trim(std::string_view text) {
 }
 
 std::string Upper(std::string_view text) {
-  return absl::AsciiStrToUpper(ToAbsl(text));
+  std::string upper(text);
+  absl::AsciiStrToUpper(&upper);
+  return upper;
 }
 
 std::string Lower(std::string_view text) {
-  return absl::AsciiStrToLower(ToAbsl(text));
+  std::string lower(text);
+  absl::AsciiStrToLower(&lower);
+  return lower;
 }
 
 bool SameIgnoringCase(std::string_view a, std::string_view b) {

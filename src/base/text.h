@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "knobs/internal/call_site.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -48,9 +49,18 @@ inline bool EndsWith(std::string_view text, std::string_view suffix) {
 std::string ToString(CallSite site);  // Line 0 is left out.
 size_t Width(std::string_view text);  // In UTF-8 characters.
 std::string_view Trim(std::string_view text);
+bool SameIgnoringCase(std::string_view a, std::string_view b);
+
+// Use these in place of Abseil's functions that return a new string. In C++23,
+// g++ 12's std::string::resize_and_overwrite makes those leave junk at its end.
 std::string Upper(std::string_view text);
 std::string Lower(std::string_view text);
-bool SameIgnoringCase(std::string_view a, std::string_view b);
+template <typename Texts>
+std::string Join(const Texts& texts, const char* separator) {
+  return absl::StrJoin(
+      texts, separator,
+      [](std::string* out, std::string_view text) { *out += text; });
+}
 
 // True for any byte of a UTF-8 sequence except the first.
 inline bool ContinuesUtf8(char byte) {

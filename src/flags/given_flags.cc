@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "absl/strings/str_join.h"
 #include "access/winner.h"
 #include "base/errors.h"
 #include "base/platform.h"
@@ -62,10 +61,9 @@ void GivenFlags::AddReport(std::string_view text) {
   } else if (format == "help") {
     reports.emplace_back(&HelpForOptions);
   } else {
-    proposal.Fail(InvalidArgument(
-        Cat("flag --", kPrintFlag, ": bad value ", Excerpt(text),
-            ": expected one of ",
-            absl::StrJoin(kPrintFormats, ", ", absl::StreamFormatter()))));
+    proposal.Fail(InvalidArgument(Cat("flag --", kPrintFlag, ": bad value ",
+                                      Excerpt(text), ": expected one of ",
+                                      Join(kPrintFormats, ", "))));
   }
 }
 

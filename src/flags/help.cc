@@ -32,7 +32,7 @@ std::vector<std::string> NotesOn(const Entry& entry) {
   const std::string variable = VariableOf(entry);
   if (!variable.empty()) notes.push_back(Cat("variable ", Printable(variable)));
   if (!definition.tags.empty())
-    notes.push_back(PrintableProse(absl::StrJoin(definition.tags, ", ")));
+    notes.push_back(PrintableProse(Join(definition.tags, ", ")));
   return notes;
 }
 
@@ -46,9 +46,7 @@ std::string HelpFor(const Entry& entry, std::string_view name) {
 std::string HelpFor(const BuiltinFlag& flag) {
   std::string help(flag.help);
   if (flag.name == kPrintFlag) {
-    help +=
-        Cat(" The formats are ",
-            absl::StrJoin(kPrintFormats, ", ", absl::StreamFormatter()), ".");
+    help += Cat(" The formats are ", Join(kPrintFormats, ", "), ".");
   }
   if (flag.name != kPresetFlag) return help;
   const MutexLock lock(registry_mutex);

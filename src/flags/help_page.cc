@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "access/winner.h"
 #include "flags/catalog.h"
@@ -168,8 +167,7 @@ std::string Render(const Row& row) {
     if (!std::exchange(is_first, false)) column.Break();
     column.AddWords(ToStd(line));
   }
-  if (!row.notes.empty() &&
-      !column.Fits(Cat("[", absl::StrJoin(row.notes, "; "), "]")))
+  if (!row.notes.empty() && !column.Fits(Cat("[", Join(row.notes, "; "), "]")))
     column.Break();
   for (const std::string& note : row.notes) {
     column.Add(Cat(&note == &row.notes.front() ? "[" : "", note,

@@ -50,8 +50,10 @@ absl::Status CompleteDefault(Entry& entry, Definition& definition,
     value = NearestValue(domain, given);
   }
   if (!bad_input.ok()) {
-    error =
-        About(Cat(entry.name, ": its default reads a bad value"), bad_input);
+    error = About(Cat(entry.name,
+                      ": needs a value of its own, because its default reads a "
+                      "bad value"),
+                  bad_input);
   }
   definition.default_layer =
       entry.MakeLayer(std::move(origin), *std::move(value), std::move(error));

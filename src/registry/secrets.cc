@@ -24,14 +24,21 @@ constexpr size_t kShortestReplaced = 6;
 struct Secrets {
   void Add(const Domain& domain, const Value& value, bool was_seen) {
     if (!domain.secret) return;
-    std::string text = ToText(domain, value);
+    AddText(ToText(domain, value), was_seen);
+    // The user's code sees a quantity as its count.
+    if (IsQuantity(value.type) && IsInteger(value.kind))
+      AddText(Cat(Decode<int64_t>(value)), was_seen);
+    for (ItemReader items(value); const Value* item = items.Next();) {
+      AddText(std::string(items.key()), was_seen);
+      Add(domain, *item, was_seen);
+    }
+  }
+
+  void AddText(std::string text, bool was_seen) {
     if (!text.empty() && (was_seen || text.size() >= kShortestReplaced) &&
         absl::StrContains(message, text)) {
       if (text.size() < kShortestReplaced) shows_short_secret = true;
       replacements.emplace_back(std::move(text), kSecretText);
-    }
-    for (ItemReader items(value); const Value* item = items.Next();) {
-      Add(domain, *item, was_seen);
     }
   }
 

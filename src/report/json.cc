@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <utility>
 
-#include "absl/strings/str_join.h"
 #include "base/errors.h"
 #include "nlohmann/json.hpp"
 #include "sources/first_reading.h"
@@ -88,7 +87,7 @@ void AllowNonFinite(const Domain& domain, Json& schema) {
   }
   if (allowed.empty()) return;
   AllowType(schema, "string");
-  schema["pattern"] = Cat("^(", absl::StrJoin(allowed, "|"), ")$");
+  schema["pattern"] = Cat("^(", Join(allowed, "|"), ")$");
 }
 
 Json ItemSchema(const Domain& domain) {

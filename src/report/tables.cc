@@ -5,7 +5,6 @@
 #include <map>
 #include <string_view>
 
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "registry/variable_names.h"
 #include "report/markdown.h"
@@ -54,7 +53,7 @@ std::string MarkdownRow(Entry& entry) {
   std::string help = definition.help;
   if (definition.repeatable) help += " Repeatable.";
   if (!definition.tags.empty())
-    help += Cat(" Tags: ", absl::StrJoin(definition.tags, ", "), ".");
+    help += Cat(" Tags: ", Join(definition.tags, ", "), ".");
   for (const std::string& alias : definition.aliases) {
     help += Cat(" Old name: ", alias, ".");
   }

@@ -93,7 +93,8 @@ class Loader final : public MemberSink {
     }
     if (member.nested != nullptr) {
       return Refuse(member, Cat("holds ", member.nested,
-                                "; the file is one flat object"));
+                                "; only a map may hold an object, and no item "
+                                "may be a list or an object"));
     }
     if (entry_ == nullptr) return RefuseUnknown(member.key, origin_, proposal_);
     if (entry_->id >= seen_.size()) seen_.resize(2 * entry_->id + 1);

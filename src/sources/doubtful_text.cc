@@ -1,5 +1,7 @@
 #include "sources/doubtful_text.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_split.h"
 #include "registry/registry.h"
 #include "value/format.h"
@@ -14,8 +16,11 @@ constexpr size_t kNotFound = std::string_view::npos;
 // True if a number in `text`, such as 0644, would have another value in octal.
 bool HasOctal(std::string_view text) {
   if (text.size() < 3 || text.find('0') == kNotFound) return false;
-  for (const absl::string_view number :
-       absl::StrSplit(ToAbsl(text), absl::ByAnyChar(" \t\r\n,=:[]{}\"+-"))) {
+  for (absl::string_view number : absl::StrSplit(ToAbsl(text), ',')) {
+    number.remove_prefix(number.find_last_of("=:") + 1);  // A map's key.
+    number = number.substr(0, number.find_last_not_of(" \t\r\n]}\"") + 1);
+    number.remove_prefix(
+        std::min(number.find_first_not_of(" \t\r\n[\"+-"), number.size()));
     const size_t zeros = number.find_first_not_of('0');
     if (zeros != 0 && zeros != kNotFound && number.size() - zeros > 1 &&
         number.find_first_not_of("01234567") == kNotFound) {

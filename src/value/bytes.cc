@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "absl/strings/ascii.h"
 #include "base/text.h"
 #include "value/number.h"
 
@@ -39,7 +40,7 @@ const Unit* FindUnit(std::string_view name) {
   return nullptr;
 }
 
-// Sets `error` only if the unit is ambiguous.
+// Sets `error` only if there is more to say than that the text is no size.
 std::optional<uint64_t> ParseSize(std::string_view text, std::string& error) {
   ConsumePrefix(text, "+");
   // In "0x1B", the letter is a digit and no unit.
@@ -52,11 +53,25 @@ std::optional<uint64_t> ParseSize(std::string_view text, std::string& error) {
   const Unit* unit = FindUnit(name);
   if (unit == nullptr && name.size() == 2)
     unit = FindUnit(Cat(name, "B"));  // "Mi".
-  if (unit != nullptr)
-    return ParseMagnitude(number, static_cast<uint64_t>(unit->bytes));
+  const bool is_number = ParseFloat<double>(number).value_or(-1) >= 0;
+  if (unit != nullptr && name.size() > 1 && name.back() == 'b' &&
+      absl::ascii_isupper(static_cast<unsigned char>(name[0]))) {
+    error = Cat(name, " is a unit of bits; for bytes, write ", unit->name);
+    return std::nullopt;
+  }
+  if (unit != nullptr) {
+    const auto bytes =
+        ParseMagnitude(number, static_cast<uint64_t>(unit->bytes));
+    if (!bytes && is_number &&
+        *ParseFloat<double>(number) * static_cast<double>(unit->bytes) <
+            0x1p53) {
+      error = "that is not a whole number of bytes; use a smaller unit";
+    }
+    return bytes;
+  }
 
   const Unit* binary = name.size() == 1 ? FindUnit(Cat(name, "iB")) : nullptr;
-  if (binary != nullptr && ParseFloat<double>(number).value_or(-1) >= 0) {
+  if (binary != nullptr && is_number) {
     const std::string shown = Shorten(number, kExcerptBytes);
     error = Cat("tools disagree on the unit ", name, "; write ", shown,
                 binary->name, " for powers of 1024, or ", shown, binary[1].name,

@@ -66,11 +66,11 @@ bool PlainTextCarries(const Domain& domain, const Value& map) {
            text.find_first_of(separators) == std::string_view::npos;
   };
   for (ItemReader items(map); const Value* item = items.Next();) {
-    if (items.key().empty() || !survives(items.key(), ",=") ||
-        !survives(ToText(domain, *item), ","))
+    if (items.key().empty() || items.key()[0] == '{' ||
+        !survives(items.key(), ",=") || !survives(ToText(domain, *item), ","))
       return false;
   }
-  return true;
+  return map.bits > 0 || !domain.type->optional;
 }
 
 // A list whose item has a comma keeps the plain text that release 1.0 gave it.
@@ -193,7 +193,7 @@ std::string Limits(const Domain& domain) {
     limits.push_back(Cat("at least ", Printable(ToText(domain, *domain.min))));
   if (domain.max)
     limits.push_back(Cat("at most ", Printable(ToText(domain, *domain.max))));
-  return absl::StrJoin(limits, ", ");
+  return Join(limits, ", ");
 }
 
 std::string Summary(const Domain& domain) {

@@ -1,8 +1,11 @@
 #include "value/items.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
@@ -12,27 +15,44 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// Removes the escape that `text` starts with, and returns it as C writes it.
-// JSON has two escapes that C lacks, and C's "\x" would take any number of
-// digits.
-std::string TakeEscape(std::string_view& text) {
-  if (ConsumePrefix(text, "\\/")) return "/";
-  const auto half = [&](size_t at, uint32_t first, uint32_t& bits) {
-    return text.size() >= at + 6 && text.substr(at, 2) == "\\u" &&
-           absl::SimpleHexAtoi(ToAbsl(text.substr(at + 2, 4)), &bits) &&
-           (bits -= first) < 0x400;
-  };
-  if (uint32_t high = 0, low = 0;
-      half(0, 0xd800, high) && half(6, 0xdc00, low)) {
-    text.remove_prefix(12);
-    return Cat("\\U",
-               absl::Hex(0x10000 + (high << 10U | low), absl::kZeroPad8));
+// Removes an escape such as "\u00e9" from the start of `text`, and returns its
+// number.
+std::optional<uint32_t> TakeHex(std::string_view& text, std::string_view start,
+                                size_t count) {
+  const std::string_view digits =
+      text.substr(std::min(text.size(), start.size()), count);
+  uint32_t number = 0;
+  if (!StartsWith(text, start) || digits.size() < count ||
+      !absl::c_all_of(digits, &absl::ascii_isxdigit) ||
+      !absl::SimpleHexAtoi(ToAbsl(digits), &number)) {
+    return std::nullopt;
   }
-  const std::string_view escape = text.substr(0, StartsWith(text, "\\u")   ? 6
-                                                 : StartsWith(text, "\\x") ? 4
-                                                                           : 2);
-  text.remove_prefix(escape.size());
-  return std::string(escape);
+  text.remove_prefix(start.size() + count);
+  return number;
+}
+
+// Removes one of JSON's escapes, or one such as "\x1b", and returns what it
+// stands for.
+std::optional<std::string> TakeEscape(std::string_view& text) {
+  if (ConsumePrefix(text, "\\/")) return "/";
+  if (const auto byte = TakeHex(text, "\\x", 2))
+    return std::string(1, static_cast<char>(*byte));
+  std::string in_c(text.substr(0, 2));
+  if (auto code = TakeHex(text, "\\u", 4)) {
+    if (*code >> 10U == 0xd800 >> 10) {
+      const uint32_t low = TakeHex(text, "\\u", 4).value_or(0);
+      if (low >> 10U != 0xdc00 >> 10) return std::nullopt;
+      code = 0x10000 + ((*code & 0x3ffU) << 10U | (low & 0x3ffU));
+    }
+    in_c = Cat("\\U", absl::Hex(*code, absl::kZeroPad8));
+  } else if (in_c.find_last_of("\"\\bfnrt") == 1) {
+    text.remove_prefix(2);
+  } else {
+    return std::nullopt;
+  }
+  std::string plain;
+  if (!absl::CUnescape(in_c, &plain)) return std::nullopt;
+  return plain;
 }
 
 // Removes the key or item that `text` starts with, and the blanks round it.
@@ -43,7 +63,7 @@ std::optional<std::string> TakeString(std::string_view& text) {
     const size_t end = std::min(text.find_first_of(",[]{}\""), text.size());
     taken = Trim(text.substr(0, end));
     text.remove_prefix(end);
-    if (taken.empty()) return std::nullopt;
+    if (taken.empty() || taken == "null") return std::nullopt;
     return taken;
   }
   while (!ConsumePrefix(text, "\"")) {
@@ -51,10 +71,10 @@ std::optional<std::string> TakeString(std::string_view& text) {
     if (plain == std::string_view::npos) return std::nullopt;
     taken += text.substr(0, plain);
     text.remove_prefix(plain);
-    std::string escaped;
-    if (text[0] == '\\' && !absl::CUnescape(TakeEscape(text), &escaped))
-      return std::nullopt;
-    taken += escaped;
+    if (text[0] != '\\') continue;
+    const std::optional<std::string> escaped = TakeEscape(text);
+    if (!escaped) return std::nullopt;
+    taken += *escaped;
   }
   text = Trim(text);
   return taken;
@@ -65,6 +85,10 @@ std::optional<std::string> TakeString(std::string_view& text) {
 absl::StatusOr<Value> SplitPlain(const Type& type, std::string_view text) {
   Value items = NoItems(type);
   if (text.empty()) return items;
+  if (!IsList(type) && text[0] == '{') {
+    return InvalidArgument(
+        R"(expected a map such as a=1,b=2 or {"a": 1, "b": 2})");
+  }
   for (const absl::string_view piece : absl::StrSplit(ToAbsl(text), ',')) {
     std::string_view item = ToStd(piece);
     std::string_view key;

@@ -19,7 +19,7 @@ KNOBS_INTERNAL_BEGIN
 absl::StatusOr<Value> SplitPlain(const Type& type, std::string_view text);
 
 // Returns nothing unless `text` has the bracketed form. An item needs no quotes
-// if it has no comma, bracket or quote.
+// unless it is "null", or has a comma, bracket or quote.
 std::optional<Value> SplitBracketed(const Type& type, std::string_view text);
 
 // True if bracketed text is surely meant that way, because it is empty or

@@ -10,28 +10,43 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
+bool IsInfinite(absl::Duration duration) {
+  return duration == absl::InfiniteDuration() ||
+         duration == -absl::InfiniteDuration();
+}
+
+// A count past the limit gives an infinite duration. A double's whole ticks and
+// its fraction are converted apart, so that a round trip gives the same double.
 absl::Duration ToDuration(const Value& value) {
   const absl::Duration tick = absl::Nanoseconds(value.type->tick);
-  if (value.kind == Kind::kFloat) return tick * Decode<double>(value);
   if (value.kind == Kind::kUnsigned && value.bits > INT64_MAX)
     return absl::InfiniteDuration();
-  return tick * Decode<int64_t>(value);
+  if (value.kind != Kind::kFloat) return tick * Decode<int64_t>(value);
+  const auto count = Decode<double>(value);
+  if (!(std::abs(count) < 0x1p63)) return absl::InfiniteDuration() * count;
+  return tick * static_cast<int64_t>(count) +
+         tick * (count - std::trunc(count));
 }
 
 absl::StatusOr<Value> FromDuration(const ItemType& type,
                                    absl::Duration duration) {
   const absl::Duration tick = absl::Nanoseconds(type.tick);
-  Value value(type.kind, 0, &type);
+  absl::Duration rest;
+  const int64_t count = absl::IDivDuration(duration, tick, &rest);
   if (type.kind == Kind::kFloat) {
-    value.bits = ToWord(absl::FDivDuration(duration, tick));
-  } else {
-    const int64_t count = duration / tick;
-    if (count < LowestOf(type) || count > static_cast<int64_t>(HighestOf(type)))
+    const Value value(
+        type.kind,
+        ToWord(static_cast<double>(count) + absl::FDivDuration(rest, tick)),
+        &type);
+    if (IsInfinite(ToDuration(value)) != IsInfinite(duration))
       return ExpectedQuantity(type);
-    value.bits = ToWord(count);
+    return value;
   }
-  if (ToDuration(value) != duration) return ExpectedQuantity(type);
-  return value;
+  if (count < LowestOf(type) || count > static_cast<int64_t>(HighestOf(type)) ||
+      tick * count != duration) {
+    return ExpectedQuantity(type);
+  }
+  return Value(type.kind, ToWord(count), &type);
 }
 
 }  // namespace
@@ -61,8 +76,7 @@ absl::StatusOr<Value> ConvertQuantity(const ItemType& type,
   }
   // A duration saturates, so only an infinite count may give an infinite one.
   const absl::Duration duration = ToDuration(value);
-  const absl::Duration infinite = absl::InfiniteDuration();
-  if ((duration == infinite || duration == -infinite) &&
+  if (IsInfinite(duration) &&
       (value.kind != Kind::kFloat || !std::isinf(Decode<double>(value)))) {
     return ExpectedQuantity(type);
   }
@@ -81,7 +95,7 @@ absl::Status ExpectedQuantity(const ItemType& type) {
           ? "expected a size (whole bytes from 0 to below 8EiB, such as 4096, "
             "512MiB or 100MB)"
           : Cat("expected a duration (such as 250ms or 1h30m) that ",
-                TypeName(type), " can hold exactly"));
+                TypeName(type), " can hold exactly, below 2^63 seconds"));
 }
 
 KNOBS_INTERNAL_END

@@ -1,5 +1,6 @@
 #include "value/validate.h"
 
+#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
@@ -25,6 +26,14 @@ absl::StatusOr<Value> ToItem(const Domain& domain, const Input& input) {
       (IsInteger(value.kind) || value.kind == Kind::kFloat ||
        value.kind == Kind::kBool)) {
     return ParseItem(domain, InvalidText(domain, value));
+  }
+  // Stored files keep release 1.0's rule, which takes any digits that round to
+  // a whole double.
+  if (const auto number = Decode<double>(value);
+      value.kind == Kind::kFloat && !value.text.empty() &&
+      IsInteger(type.kind) && !IsQuantity(&type) && std::abs(number) < 0x1p53 &&
+      std::trunc(number) == number) {
+    return ConvertItem(domain, Encode(static_cast<int64_t>(number)));
   }
   const bool is_number = IsInteger(type.kind) || type.kind == Kind::kFloat;
   const bool is_text =

@@ -64,6 +64,14 @@ TEST_F(EnvironmentTest, BadVariableIsFatalToGetAndAnErrorByName) {
   EXPECT_TRUE(debug.Get());
 }
 
+TEST_F(EnvironmentTest, VariableIsTheNameInUpperCaseAtEveryLength) {
+  for (size_t length = 12; length < 34; ++length) {
+    const std::string name(length, 'q');
+    Define(name, 0);
+    EXPECT_EQ(InfoOf(name).env, std::string(length, 'Q'));
+  }
+}
+
 TEST_F(EnvironmentTest, StartUpReportsAllBadVariablesEvenHiddenOnes) {
   Define("t_a", 0);
   Define("t_b", 0);

@@ -137,9 +137,12 @@ TEST_F(TextTest, Bytes) {
          {"9223372036854775807", "9223372036854775807B"}},
         {"", "MiB", "4k", "2G", "0.5", "0.1KiB", "-1", "-1MiB", "8EiB",
          "99999999999GiB", "9223372036854775808", "1 M B", "1XB", "0x10MiB",
-         "1s"});
+         "100Mb", "1s"});
   EXPECT_ERROR(Registry().UpdateFromText("t_x", "2G"), kInvalidArgument, "2GiB",
                "2GB");
+  EXPECT_ERROR(Registry().UpdateFromText("t_x", "1.1GiB"), kInvalidArgument,
+               "not a whole number");
+  EXPECT_EQ(::testing::PrintToString(knobs::Bytes(2048)), "2KiB");
   EXPECT_ERROR(Registry().UpdateFromText("t_x", "4k"), kInvalidArgument, "4KiB",
                "4kB");
 }
@@ -156,7 +159,19 @@ TEST_F(TextTest, ChronoDurationInADouble) {
   Check({{"100ms", "100ms"},
          {"333.33333325ms", "333.33333325ms"},
          {"inf", "inf"}},
-        {"1", "99999999h1ns"});
+        {"1", "x"});
+  // Any count is taken, and from then on survives its text.
+  auto& x = Define("t_y", std::chrono::duration<double>(0));
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 2000; ++round) {
+    const double count = std::ldexp(
+        static_cast<double>(static_cast<int64_t>(random())), -round % 70 - 5);
+    ASSERT_OK(x.Set(std::chrono::duration<double>(count)));
+    const double kept = x.Get().count();
+    ASSERT_NEAR(kept, count, 1e-9);
+    ASSERT_OK(Registry().UpdateFromText("t_y", TextOf("t_y")));
+    ASSERT_EQ(x.Get().count(), kept);
+  }
 }
 
 TEST_F(TextTest, ListInBrackets) {
@@ -195,23 +210,34 @@ TEST_F(TextTest, Map) {
 
 TEST_F(TextTest, MapSplitsAtTheFirstEquals) {
   Define<knobs::Map<std::string>>("t_x", {});
-  Check({{"a=b=c,d=", "a=b=c,d="}, {R"({"a": "x,y"})", R"({"a": "x,y"})"}}, {});
+  Check({{"a=b=c,d=", "a=b=c,d="},
+         {R"({"a": "x,y"})", R"({"a": "x,y"})"},
+         {R"({"{": ""})", R"({"{": ""})"}},
+        {"{a=1,b=2}", "{'a':'x=y'}", R"({"a":"q=1")", R"({"a": null})",
+         R"({"a": "D:\archive"})", R"({"a": "\012"})", R"({"a": "\x4"})",
+         R"({"a": "\ud83d"})"});
+  ASSERT_OK(Define<std::optional<knobs::Map<std::string>>>("t_maybe", {})
+                .Set(knobs::Map<std::string>()));
+  EXPECT_EQ(TextOf("t_maybe"), "{}");
 }
 
 TEST_F(TextTest, WarnsOnceOfTextThatMayMeanSomethingElse) {
-  Define("t_n", 0);
+  Define<int64_t>("t_n", 0);
   Define<Strings>("t_list", {});
+  Define<knobs::Map<int>>("t_map", {});
   Define<std::string>("t_text", "");
   const auto warnings = [](const char* name, const char* text) {
     return StderrOf([&] { EXPECT_OK(Registry().UpdateFromText(name, text)); });
   };
-  EXPECT_EQ(warnings("t_n", "07") + warnings("t_n", "0o644") +
+  EXPECT_EQ(warnings("t_map", "host-010=1") + warnings("t_n", "1e010") +
+                warnings("t_n", "07") + warnings("t_n", "0o644") +
                 warnings("t_n", "1.048576e+06") + warnings("t_n", "1_011") +
                 warnings("t_list", "[::1],[::2]") +
                 warnings("t_list", R"(["a"])") + warnings("t_text", "'a'"),
             "");
   EXPECT_THAT(warnings("t_n", "0644"), HasSubstr("read as decimal"));
   EXPECT_EQ(warnings("t_n", "0644"), "");
+  EXPECT_THAT(warnings("t_map", "a=1, b=0644"), HasSubstr("read as decimal"));
   EXPECT_THAT(warnings("t_list", "['a', 'b']"),
               HasSubstr("keeps its brackets"));
   EXPECT_THAT(StderrOf([] {

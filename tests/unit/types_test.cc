@@ -109,6 +109,8 @@ TEST_F(TypesTest, LoadFromFilesAndDumpBack) {
   EXPECT_THAT(dump, HasSubstr(R"("x,y": "4KiB")"));
   ASSERT_OK(load(R"({"t_map": "z=1"})"));
   EXPECT_EQ(Texts(), "1KiB 5ms 80 z=1B");
+  ASSERT_OK(
+      load(R"({"t_port": 1.0000000000000000001})"));  // As in release 1.0.
   ASSERT_OK(load(dump));
   EXPECT_ERROR(load(R"({"t_map": {"a": 1, "a": 1}})"), kInvalidArgument,
                "given twice");
@@ -170,8 +172,17 @@ TEST_F(TypesTest, AreInAbseilsReflection) {
 }
 
 TEST_F(TypesTest, SecretMapShowsNoKey) {
-  Define<Sizes>("t_secret", {}, {.secret = true});
-  for (const char* text : {"hunter=x", "hunter=1,hunter=1", "a=777k"}) {
+  Define<Sizes>("t_secret", {},
+                {.check =
+                     [](const Sizes& sizes) {
+                       if (sizes.empty()) return absl::OkStatus();
+                       return absl::InvalidArgumentError(
+                           sizes.begin()->first + " has " +
+                           std::to_string(sizes.begin()->second.count()));
+                     },
+                 .secret = true});
+  for (const char* text :
+       {"hunter=x", "hunter=1,hunter=1", "a=777k", "hunter=777MB"}) {
     const std::string error =
         Describe(Registry().UpdateFromText("t_secret", text));
     EXPECT_THAT(error, HasSubstr("bad value <secret>"));
