@@ -12,9 +12,15 @@
 DEFINE_int32(port, 80, "The port, which has not moved yet.");
 KNOBS_OPTION(int, app_threads, 4, "Worker threads.", .min = 1);
 
+static bool AsksForHelp(const std::string& argument) {
+  return argument == "--help" || argument == "-help" ||
+         argument == "--helpfull" || argument == "-helpfull";
+}
+
 int main(int argc, char** argv) {
   std::vector<const char*> arguments(argv, argv + argc);
-  if (std::find(argv, argv + argc, std::string("--help")) != argv + argc) {
+  char** const end_of_flags = std::find(argv, argv + argc, std::string("--"));
+  if (std::any_of(argv, end_of_flags, &AsksForHelp)) {
     arguments.insert(arguments.begin() + 1, "--knobs_print=help");
   }
   auto rest = knobs::ParseKnownFlags(static_cast<int>(arguments.size()),

@@ -134,6 +134,7 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   flags/own_line.cc
   flags/repeated_flags.cc
   flags/shared_line.cc
+  flags/taken_lines.cc
   flags/unknown_flags.cc
   flags/variable_line.cc
   api/files.cc

@@ -32,8 +32,12 @@ with_gflags() {
   echo --app_threads=3 >>both.flags
   run 0 with_gflags --flagfile both.flags --port=82
   has '^port 82, 3 threads, 0 files$'
-  run 1 with_gflags --help
-  has '--app_threads=INT32 +Worker threads' '-port \(The port'
+  for help in --help -helpfull; do
+    run 1 with_gflags $help
+    has '--app_threads=INT32 +Worker threads' '-port \(The port'
+  done
+  run 0 with_gflags -- --help
+  lacks app_threads
   run 1 with_gflags --app_thraeds=1
   has 'did you mean --app_threads' "unknown command line flag 'app_thraeds'"
 }

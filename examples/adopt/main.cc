@@ -9,9 +9,14 @@
 #include "fetcher.h"
 #include "knobs/flags.h"
 
+static int Fail(const absl::Status& status) {
+  std::cerr << status.message() << "\n";
+  return 1;
+}
+
 int main(int argc, char** argv) {
   const absl::Status adopted = knobs::AdoptAbslFlags({.env_prefix = "APP_"});
-  if (!adopted.ok()) std::cerr << adopted << "\n";
+  if (!adopted.ok()) return Fail(adopted);
   knobs::ParseCommandLine(argc, argv);  // Was absl::ParseCommandLine.
 
   std::cout << PlanFetch("/index.html") << "\n";

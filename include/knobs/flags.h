@@ -43,7 +43,8 @@ absl::Status RegisterAbslFlags();
 // knobs' flags, all or nothing, and checks variables and rules. Stops at a "--"
 // that is no flag's value. Returns the other arguments verbatim and in order,
 // argv[0] first. It takes knobs' lines from a --flagfile, and returns that
-// argument too. Never exits. Repeatable and thread-safe.
+// argument too, and any adopted flag that replaces such a line. Never exits.
+// Repeatable and thread-safe.
 absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     int argc, const char* const* argv);
 

@@ -16,9 +16,8 @@ bool IsUsageFlag(const Token& token);
 
 // Usage flags are left out, and flags that Abseil would not understand are
 // written again. Where Abseil would read the flagfiles as knobs has, it is
-// given
-// --flagfile itself, because only then does FLAGS_flagfile list them. Otherwise
-// it is given their lines.
+// given --flagfile itself, because only then does FLAGS_flagfile list them.
+// Otherwise it is given their lines.
 class AbseilArguments {
  public:
   // `line` was read from `argv`. Both must outlive this object.

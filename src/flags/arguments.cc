@@ -39,6 +39,10 @@ std::string_view FlagNameIn(std::string_view argument) {
   return argument.substr(0, argument.find('='));
 }
 
+std::string WithUnderscores(std::string_view name) {
+  return absl::StrReplaceAll(ToAbsl(name), {{"-", "_"}});
+}
+
 // The flag that a name sets, which for "nox" may be "x".
 struct Named {
   std::string_view name;
@@ -60,7 +64,7 @@ Named FindFlag(std::string_view name, Line line) {
       name.find('-') == std::string_view::npos) {
     return exact;
   }
-  const std::string plain = absl::StrReplaceAll(ToAbsl(name), {{"-", "_"}});
+  const std::string plain = WithUnderscores(name);
   const Named other = FindExactly(plain, line);
   if (KnobsFlagArity(other.name) == FlagArity::kNotAFlag) return exact;
   // The name table's copy of the name lives for ever.
@@ -204,8 +208,9 @@ bool IsSecretFlag(std::string_view argument) {
   const std::string_view written = argument.substr(0, argument.find('='));
   const std::string_view name = SkipAnyDashes(written);
   if (name.size() == written.size()) return false;
+  const std::string plain = WithUnderscores(name);
   const Entry* entry =
-      FindEntry(name.substr(0, LengthOfName(name, Line::kShared)));
+      FindEntry(plain.substr(0, LengthOfName(plain, Line::kShared)));
   return entry != nullptr && entry->domain().secret;
 }
 

@@ -35,9 +35,8 @@ struct Token {
   };
 
   Is is = Is::kPositional;
-  bool miswritten =
-      false;             // The name is known, but what follows it is not "=".
-  bool respelt = false;  // The name was written with "-" for "_".
+  bool miswritten = false;  // The name is known, but "=" does not follow it.
+  bool respelt = false;     // The name was written with "-" for "_".
   const char* const* argument = nullptr;  // The first of its arguments.
   size_t count = 1;                       // 2 for "--name value".
   std::string_view written{};             // The argument up to its value.
@@ -61,7 +60,8 @@ absl::Status AtPlace(std::string_view place, const absl::Status& status);
 FlagArity KnobsFlagArity(std::string_view name);
 FlagArity AbseilFlagArity(std::string_view name);
 
-// True if `argument` is the flag of a secret option.
+// True if `argument` is the flag of a secret option, with "_" or "-" in its
+// name.
 bool IsSecretFlag(std::string_view argument);
 
 // Returns an error if a secret is given inside the value of a flag that would

@@ -12,18 +12,23 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// Bash splits "--mode=fa" into three words, unless the user has changed
-// COMP_WORDBREAKS. The script avoids `compgen -W`, which would expand the
-// words.
+// Bash splits "--mode=fa" into three words, and also splits at ":", unless the
+// user has changed COMP_WORDBREAKS. The script avoids `compgen -W`, which would
+// expand the words.
 constexpr const char* kScript =
     R"(# Completion for bash. Source this file, or put it among bash's completions.
 @function@() {
-  local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]}
-  local flag= kept= joined= list= choice choices=()
+  local at=$COMP_CWORD word=${COMP_WORDS[COMP_CWORD]}
+  local flag= kept= typed= joined= list= choice choices=()
+  while ((at > 1)) && [[ $word == :* || ${COMP_WORDS[at - 1]} == : ]]; do
+    word=${COMP_WORDS[--at]}$word
+    typed=${word%:*}:
+  done
+  local before=${COMP_WORDS[at - 1]}
   if [[ $word == = ]]; then
     flag=$before word= joined=1
   elif [[ $before == = ]]; then
-    flag=${COMP_WORDS[COMP_CWORD - 2]} joined=1
+    flag=${COMP_WORDS[at - 2]} joined=1
   elif [[ $word == -*=* ]]; then
     flag=${word%%=*} kept=${word%%=*}= word=${word#*=} joined=1
   elif [[ $word == -* ]]; then
@@ -39,7 +44,9 @@ constexpr const char* kScript =
   COMPREPLY=()
   for choice in ${choices[@]+"${choices[@]}"}; do
     printf -v choice %q "$choice"
-    if [[ $choice == "$word"* ]]; then COMPREPLY+=("$kept$choice"); fi
+    [[ $choice == "$word"* ]] || continue
+    choice=$kept$choice
+    COMPREPLY+=("${choice#"$typed"}")
   done
 }
 complete -o default -F @function@ -- @program@

@@ -20,13 +20,11 @@ constexpr size_t kDeepestFlagfile = 32;
 constexpr size_t kMostFlagfiles = 1000;
 constexpr size_t kMostFlags = 1'000'000;
 
-// Removes a line with its ending, which may be LF, CRLF or CR.
-std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  ConsumePrefix(text, "\r");
-  ConsumePrefix(text, "\n");
-  return line;
+// Removes a line with its ending, which is `end` and any CR before that.
+std::string_view TakeLine(std::string_view& text, char end) {
+  const std::string_view line = text.substr(0, text.find(end));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line.substr(0, line.find_last_not_of('\r') + 1);
 }
 
 }  // namespace
@@ -69,8 +67,17 @@ void CommandLine::Add(std::vector<Token> tokens) {
 void CommandLine::AddPlaced(Arguments& arguments) {
   std::vector<Token> tokens = ScanArguments(arguments.texts, line_);
   for (Token& token : tokens) {
-    token.place = std::move(arguments.places[static_cast<size_t>(
-        token.argument - arguments.texts.data())]);
+    const auto index =
+        static_cast<size_t>(token.argument - arguments.texts.data());
+    token.place = std::move(arguments.places[index]);
+    if (index >= arguments.first_in_section &&
+        token.is == Token::Is::kKnownFlag) {
+      arguments.first_in_section = SIZE_MAX;
+      Warn(Cat(Printable(token.place), ": --", token.name,
+               " is taken by every program, though gflags reads an earlier "
+               "line as a program's name; move the flag above that line, or "
+               "give each program a flagfile of its own"));
+    }
   }
   Add(std::move(tokens));
 }
@@ -138,9 +145,10 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
   Arguments& arguments = arguments_.emplace_back();
   std::string_view text = *contents;
   if (!Spend(0, text.size(), 0)) return;
+  const char end = text.find('\n') != std::string_view::npos ? '\n' : '\r';
   for (size_t number = 1; !text.empty(); ++number) {
     const std::string_view line =
-        ToStd(absl::StripLeadingAsciiWhitespace(ToAbsl(TakeLine(text))));
+        ToStd(absl::StripLeadingAsciiWhitespace(ToAbsl(TakeLine(text, end))));
     if (line.empty() || line[0] == '#') continue;
     if (!Spend(0, 0, /*flags=*/1)) return;
     AddLine(line, Cat(path, ":", number), arguments);
@@ -167,9 +175,11 @@ void CommandLine::AddLine(std::string_view text, std::string place,
       Cat(Printable(place), ": expected --NAME=VALUE, or # before a comment"));
   if (line_ != Line::kShared) {
     errors_.Add(error);
-  } else if (equals != std::string_view::npos &&
-             KnobsFlagArity(SkipAnyDashes(Trim(text.substr(0, equals)))) !=
-                 FlagArity::kNotAFlag) {
+  } else if (equals == std::string_view::npos) {
+    if (text[0] != '-')
+      out.first_in_section = std::min(out.first_in_section, out.texts.size());
+  } else if (KnobsFlagArity(SkipAnyDashes(Trim(text.substr(0, equals)))) !=
+             FlagArity::kNotAFlag) {
     WarnUnlessOk(error);
   }
 }

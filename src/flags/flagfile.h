@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <string>
 #include <vector>
@@ -37,6 +38,10 @@ class CommandLine {
   struct Arguments {
     std::vector<const char*> texts;
     std::vector<std::string> places;
+
+    // In a flagfile of gflags, a line that is no flag names the programs that
+    // the flags after it are for. This is the index of the first such flag.
+    size_t first_in_section = SIZE_MAX;
   };
 
   void Add(std::vector<Token> tokens);

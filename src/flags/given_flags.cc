@@ -57,8 +57,10 @@ void GivenFlags::AddReport(std::string_view text) {
   } else if (format == "schema") {
     reports.emplace_back([] { return JsonSchema(EntriesByName()); });
   } else if (format == "bash") {
+    ++lists_;
     reports.emplace_back([name = program] { return BashCompletion(name); });
   } else if (format == "help") {
+    ++lists_;
     reports.emplace_back(&HelpForOptions);
   } else {
     proposal.Fail(InvalidArgument(Cat("flag --", kPrintFlag, ": bad value ",
@@ -119,7 +121,10 @@ void GivenFlags::Add(std::string_view name, std::string_view text,
   }
 }
 
-void GivenFlags::AddParsed(Entry& entry, std::string_view place) {
+void GivenFlags::AddParsed(Entry& entry, std::string_view text,
+                           std::string_view place) {
+  // A list is parsed again, to find the items that a later flag loses.
+  if (HasItems(entry.type)) return Add(entry.name, text, place);
   ReadEnvironmentOnce(entry, proposal.variables());
   proposal.Add(
       entry, [&entry, origin = FlagOrigin(entry.name, place)](State& state) {

@@ -41,7 +41,10 @@ class GivenFlags {
            std::string_view place = {});
 
   // Adds the flag of an adopted option that Abseil has parsed already.
-  void AddParsed(Entry& entry, std::string_view place);
+  void AddParsed(Entry& entry, std::string_view text, std::string_view place);
+
+  // True if there are reports, and each is help or a completion script.
+  bool OnlyListsFlags() const { return lists_ > 0 && lists_ == reports.size(); }
 
   Setter setter = Setter::kCommandLine;
   std::string variable;  // For Setter::kVariable.
@@ -55,6 +58,8 @@ class GivenFlags {
   void AddBuiltin(std::string_view name, std::string_view text);
   void AddReport(std::string_view format);
   void AddIfDefault(Entry& entry, std::string_view text, Origin origin);
+
+  size_t lists_ = 0;  // How many of the reports are lists of flags.
 };
 
 // Returns the origin of a flag on the command line.

@@ -13,6 +13,7 @@
 #include "flags/given_flags.h"
 #include "flags/help_page.h"
 #include "flags/mirror.h"
+#include "flags/taken_lines.h"
 #include "flags/unknown_flags.h"
 #include "registry/naming.h"
 #include "registry/registry.h"
@@ -63,24 +64,26 @@ Usage HandleUsage(const std::vector<Token>& tokens,
 // Abseil hands flags back in the order of their tokens. It may have others too,
 // from a flagfile that the program named with absl::SetFlag.
 void AddFlags(const std::vector<Token>& tokens, const CollectedFlags& collected,
-              GivenFlags& given) {
+              const TakenLines& taken, GivenFlags& given) {
   std::vector<const Token*> expected;
   for (const Token& token : tokens) {
     if (token.is != Token::Is::kKnownFlag) continue;
     Entry* entry = GetRegistry().names.Find(token.name);
     if (entry != nullptr && entry->adoption != nullptr) {
-      given.AddParsed(*entry, token.place);
+      given.AddParsed(*entry, token.text, token.place);
     } else if (entry != nullptr || FindBuiltinFlag(token.name) != nullptr) {
       expected.push_back(&token);
     }
   }
   auto next = expected.rbegin();
-  std::vector<std::string_view> places(collected.size());
-  for (size_t i = places.size(); i-- > 0 && next != expected.rend();) {
-    if (collected[i].first == (*next)->name) places[i] = (*next++)->place;
+  const Token no_token;
+  std::vector<const Token*> from(collected.size(), &no_token);
+  for (size_t i = from.size(); i-- > 0 && next != expected.rend();) {
+    if (collected[i].first == (*next)->name) from[i] = *next++;
   }
-  for (size_t i = 0; i < places.size(); ++i) {
-    given.Add(collected[i].first, collected[i].second, places[i]);
+  for (size_t i = 0; i < from.size(); ++i) {
+    if (!taken.Has(*from[i]))
+      given.Add(collected[i].first, collected[i].second, from[i]->place);
   }
 }
 
@@ -101,15 +104,20 @@ std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
       CollectFlags([&] { positional = ParseWithAbseil(arguments.argv()); });
   const Usage usage = HandleUsage(
       line.tokens(), CheckUnknown(line.tokens(), /*is_parsed=*/true));
+  const TakenLines taken(argv);
+  bool only_describes = false;
   const auto add = [&](GivenFlags& given) {
     given.program = ProgramName();
-    AddFlags(line.tokens(), collected, given);
+    AddFlags(line.tokens(), collected, taken, given);
+    only_describes =
+        usage.is == Usage::Is::kVersion ||
+        (usage.is == Usage::Is::kNothing && given.OnlyListsFlags());
   };
   const auto reports = CommitFlags(add, [&](Proposal& proposal) {
-    // A program must tell its version even if it could not run as configured.
-    return usage.is == Usage::Is::kVersion
-               ? proposal.Commit(CommitChecks::kOptions)
-               : CommitAtStartUp(proposal, HiddenByFlag::kWarning);
+    // A program must tell its version and its flags even if it could not run as
+    // configured.
+    return only_describes ? proposal.Commit(CommitChecks::kOptions)
+                          : CommitAtStartUp(proposal, HiddenByFlag::kWarning);
   });
   ExitOnError(reports.status());
   ExitOnError(usage.is == Usage::Is::kVersion ? Print(ProgramVersion())

@@ -1,14 +1,15 @@
 #include "flags/shared_line.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
-#include <utility>
+#include <string_view>
 
-#include "absl/algorithm/container.h"
 #include "base/containers.h"
 #include "base/platform.h"
 #include "flags/flagfile.h"
 #include "flags/given_flags.h"
+#include "flags/taken_lines.h"
 #include "flags/unknown_flags.h"
 #include "registry/registry.h"
 #include "sources/start_up.h"
@@ -20,36 +21,39 @@ bool IsTaken(const Token& token) {
   return token.is == Token::Is::kKnownFlag && !NamesMoreFlags(token);
 }
 
-std::string LineOf(const Token& token) {
-  return Cat(token.place, " ", token.name, "=", token.text);
-}
-
-// --flagfile is returned for the next parser, and that may be this one again,
-// as after a plugin has loaded. The lines that were taken then must not now
-// replace the flags that came after them.
-std::set<std::string> LinesTakenAlready(absl::Span<const char* const> argv) {
-  const MutexLock lock(registry_mutex);
-  const LastKnownParse& last = GetRegistry().last_known_parse;
-  return absl::c_equal(last.rest, argv) ? last.lines : std::set<std::string>();
-}
-
-bool StillInForce(const Token& token) {
+bool IsAdopted(const Token& token) {
   const Entry* entry = GetRegistry().names.Find(token.name);
-  return entry == nullptr ||
-         entry->CopyState().layers.Find({kFromFlag}) != nullptr;
+  return entry != nullptr && entry->adoption != nullptr;
 }
 
-// Arguments from which nothing was taken cannot be told from what was returned.
-void RememberLines(const std::vector<Token>& tokens,
-                   const std::vector<std::string>& rest, bool rest_differs) {
-  LastKnownParse last;
+// Abseil's parser would set an adopted flag from its flagfile line again, and
+// knobs could not stop it. So an argument that replaces such a line is left for
+// that parser too.
+std::vector<std::string> Rest(absl::Span<const char* const> argv,
+                              const std::vector<Token>& tokens) {
+  std::vector<const char*> left(argv.begin(), argv.end());
+  std::set<std::string_view> adopted_in_files;
   for (const Token& token : tokens) {
-    if (rest_differs && IsTaken(token) && !token.place.empty())
-      last.lines.insert(LineOf(token));
+    if (!IsTaken(token)) continue;
+    if (!token.place.empty()) {
+      if (IsAdopted(token)) adopted_in_files.insert(token.name);
+    } else if (adopted_in_files.count(token.name) == 0) {
+      std::fill_n(left.begin() + (token.argument - argv.data()), token.count,
+                  nullptr);
+    }
   }
-  if (!last.lines.empty()) last.rest = rest;
-  const MutexLock lock(registry_mutex);
-  GetRegistry().last_known_parse = std::move(last);
+  EraseIf(left, std::logical_not<>());
+  return {left.begin(), left.end()};
+}
+
+// Returns the lines that a later parse must not take again.
+std::vector<const Token*> LinesToRemember(const std::vector<Token>& tokens) {
+  std::vector<const Token*> lines;
+  for (const Token& token : tokens) {
+    if (IsTaken(token) && !token.place.empty() && !IsAdopted(token))
+      lines.push_back(&token);
+  }
+  return lines;
 }
 
 }  // namespace
@@ -58,18 +62,14 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
     absl::Span<const char* const> argv) {
   const CommandLine line(argv.subspan(argv.empty() ? 0 : 1), Line::kShared);
   WarnOfUnknownFlags(line.tokens());
-  std::vector<const char*> left(argv.begin(), argv.end());
   for (const Token& token : line.tokens()) {
     if (!token.place.empty()) continue;
     if (token.is == Token::Is::kFlagAfterFalseDash)
       WarnUnlessOk(FalseDashError(token));
     if (token.miswritten) WarnUnlessOk(token.error);
-    if (IsTaken(token))
-      std::fill_n(left.begin() + (token.argument - argv.data()), token.count,
-                  nullptr);
   }
 
-  const std::set<std::string> taken = LinesTakenAlready(argv);
+  const TakenLines taken(argv);
   const auto add = [&](GivenFlags& given) {
     if (!argv.empty()) given.program = argv[0];
     given.proposal.Reserve(line.tokens().size());
@@ -78,11 +78,8 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
       if (IsTaken(token) || (token.miswritten && !token.place.empty())) {
         given.proposal.Fail(AtPlace(token.place, token.error));
       }
-      if (!IsTaken(token) || !token.error.ok()) continue;
-      if (!taken.empty() && taken.count(LineOf(token)) != 0 &&
-          StillInForce(token))
-        continue;
-      given.Add(token.name, token.text, token.place);
+      if (IsTaken(token) && token.error.ok() && !taken.Has(token))
+        given.Add(token.name, token.text, token.place);
     }
   };
   const auto reports = CommitFlags(add, [](Proposal& proposal) {
@@ -92,10 +89,13 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
 
   // The flags have taken effect, and an error must mean that nothing changed.
   WarnUnlessOk(PrintReports(*reports));
-  EraseIf(left, std::logical_not<>());
-  std::vector<std::string> rest(left.begin(), left.end());
-  RememberLines(line.tokens(), rest,
-                rest.size() < argv.size() || !taken.empty());
+  std::vector<std::string> rest = Rest(argv, line.tokens());
+  // Arguments from which nothing was taken cannot be told from what is
+  // returned.
+  const bool is_distinct = rest.size() < argv.size() || !taken.empty();
+  RememberTakenLines(is_distinct ? LinesToRemember(line.tokens())
+                                 : std::vector<const Token*>(),
+                     rest);
   return rest;
 }
 

@@ -40,13 +40,17 @@ namespace {
 // A copy of the list lets an observer end subscriptions while it is called.
 using Observers = std::vector<std::shared_ptr<Observer>>;
 
+// The callbacks that write adopted flags come first, so that the others see
+// every new value.
 Observers CopyObservers(absl::Span<const Change> changes) {
   Observers observers;
   const MutexLock lock(registry_mutex);
-  for (const Change& change : changes) {
-    const auto [first, last] =
-        GetRegistry().observers.equal_range(change.entry);
-    for (auto it = first; it != last; ++it) observers.push_back(it->second);
+  for (const bool adopted : {true, false}) {
+    for (const auto& [entry, before, after] : changes) {
+      if (adopted != (entry != nullptr && entry->adoption != nullptr)) continue;
+      const auto [first, last] = GetRegistry().observers.equal_range(entry);
+      for (auto it = first; it != last; ++it) observers.push_back(it->second);
+    }
   }
   return observers;
 }

@@ -53,6 +53,31 @@ void WarnOfMisspeltVariables(const std::vector<Entry*>& entries) {
   }
 }
 
+// With the prefix APP_, the adopted flag `n` has the variable of the option
+// app_n.
+void WarnOfSharedVariables(const std::vector<Entry*>& entries) {
+  std::map<std::string, const Entry*> readers;
+  std::vector<std::string> warnings;
+  {
+    const MutexLock lock(registry_mutex);
+    if (GetRegistry().adopted.empty()) return;
+    for (const Entry* entry : entries) {
+      const LayerPtr layer = entry->state().layers.Find({kFromVariable});
+      if (layer == nullptr) continue;
+      const Entry* first =
+          readers.emplace(layer->origin.name, entry).first->second;
+      if (first == entry ||
+          (first->adoption == nullptr && entry->adoption == nullptr))
+        continue;
+      warnings.push_back(
+          Cat(layer->origin.ToString(), " sets both ", first->name, " and ",
+              entry->name,
+              "; adopt flags with another prefix, or give the option an .env"));
+    }
+  }
+  for (const std::string& warning : warnings) WarnOnce(warning);
+}
+
 absl::Status FindError(const Entry& entry, const State& state) {
   const LayerPtr variable = state.layers.Find({kFromVariable});
   return (variable ? variable : entry.Winner(state))->error;
@@ -65,6 +90,7 @@ absl::Status CommitAtStartUp(Proposal& proposal, HiddenByFlag hidden) {
   for (Entry* entry : entries)
     ReadEnvironmentOnce(*entry, proposal.variables());
   WarnOfMisspeltVariables(entries);
+  WarnOfSharedVariables(entries);
   std::map<std::string_view, absl::Status> excused;
   {
     const MutexLock lock(registry_mutex);

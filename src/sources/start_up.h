@@ -13,8 +13,8 @@ enum class HiddenByFlag : uint8_t { kWarning, kError };
 
 // Commits `proposal`, but fails on every bad variable, even a hidden one, and
 // on every default that is an error and that no other layer hides. This also
-// warns of variables that are one slip from an option's, and of defaults that
-// do not follow a flag or file.
+// warns of variables that are one slip from an option's or that an adopted flag
+// shares, and of defaults that do not follow a flag or file.
 absl::Status CommitAtStartUp(Proposal& proposal, HiddenByFlag hidden);
 
 KNOBS_INTERNAL_END

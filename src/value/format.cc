@@ -154,7 +154,9 @@ std::string PublicText(const Domain& domain, const Value& value) {
 std::string Display(const Domain& domain, const Value& value) {
   if (domain.secret) return std::string(kSecretText);
   if (value.kind == Kind::kNull) return "null";
-  if (value.kind == Kind::kString) return Quote(value.text);
+  if (value.kind == Kind::kString ||
+      (domain.type->item->is_bare_text && value.text.empty()))
+    return Quote(value.text);
   return value.has_items() ? Bracketed(domain, value, &Display)
                            : Printable(ToText(domain, value));
 }

@@ -23,18 +23,21 @@ testing_main() {
 # Types a line and a tab into an interactive bash, and runs the line. The command
 # there only prints its arguments.
 bash_completion() {
-  run 0 every_type --knobs_print=bash
+  ALL_CAP=x run 1 every_type --knobs_print=bash --knobs_print=json
+  ALL_CAP=x run 0 every_type --knobs_print=bash
   echo "$output" >completion.bash
   echo 'every_type() { printf "<%s>" "$@"; echo; }' >>completion.bash
   touch app.json
   printf '%s\n' $'--all_sh\t' $'--noall_b\t' $'--all_mode=of\t' $'--all_mode of\t' \
     $'--all_bool=\tf\t' $'--all_names=a,b\t' $'--knobs_print=sc\t' $'--knobs_file=app\t' \
-    $'--knobs_explain all_wa\t' $'--all_bool ap\t' $'--all_odd=\t' $'--all_hid\t' >lines
+    $'--knobs_explain all_wa\t' $'--all_bool ap\t' $'--all_odd=\t' $'--all_hid\t' \
+    $'--all_device=gpu:\t' $'--all_device cpu:1\t' >lines
   output=$(python3 "$(dirname "$0")/type_into_bash.py" completion.bash every_type <lines)
   has '<--all_share>' '<--noall_bool>' '<--all_mode=off>' '<--all_mode><off>' \
     '<--all_bool=false>' '<--all_names=a,b>' '<--knobs_print=schema>' \
     '<--knobs_file=app.json>' '<--knobs_explain><all_wait>' '<--all_bool><app.json>' \
-    "<--all_odd=it's \\$\\(touch ran\\)>" '<--all_hid>'
+    "<--all_odd=it's \\$\\(touch ran\\)>" '<--all_hid>' \
+    '<--all_device=gpu:0>' '<--all_device><cpu:10>'
   [[ ! -e ran ]] || fail 'a choice was run as a command'
 }
 

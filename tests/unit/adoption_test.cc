@@ -252,6 +252,51 @@ TEST_F(AdoptionTest, CommandLineMeansWhatItDid) {
   });
 }
 
+TEST_F(AdoptionTest, NextParserKeepsTheOrderOfFlagsAndFlagfiles) {
+  const std::string file = "--flagfile=" + Write("f", "--retries=5\n");
+  for (const auto& [line, expected] :
+       {std::pair(Strings{file, "--retries", "9", "--ad_on"}, 9),
+        {Strings{"--retries=9", file}, 5},
+        {Strings{file, "--retries=9", file, "--ad_on"}, 5}}) {
+    ExpectInChild([&arguments = line, retries = expected] {
+      ASSERT_OK(Adopt());
+      Strings rest = ParseKnown(arguments).value();
+      EXPECT_THAT(rest, Not(::testing::Contains("--ad_on")));
+      rest.erase(rest.begin());
+      ASSERT_OK(ParseKnown(rest));
+      EXPECT_EQ(Retries(), retries);
+      Argv next(rest);
+      absl::ParseCommandLine(next.argc(), next.argv());
+      EXPECT_EQ(Retries(), retries);
+    });
+  }
+}
+
+TEST_F(AdoptionTest, CallbackSeesTheFlagsOfItsCommit) {
+  ASSERT_OK(Adopt());
+  int seen = 0;
+  const auto watch =
+      Define("a_first", 0).OnChange([&](int /*value*/) { seen = Retries(); });
+  ASSERT_OK(Load(R"({"a_first": 1, "retries": 5})"));
+  EXPECT_EQ(seen, 5);
+}
+
+TEST_F(AdoptionTest, WarnsOfLostItemsAndOfASharedVariable) {
+  EXPECT_THAT(Run({"--ad_hosts=a", "--ad_hosts=b"}).err,
+              HasSubstr(R"(["a"] is lost)"));
+  Define("app_retries", 0);
+  EXPECT_EQ(Run({}).err, "");
+  const ScopedEnv env("APP_RETRIES", "7");
+  EXPECT_THAT(
+      Run({}).err,
+      HasSubstr("variable APP_RETRIES sets both app_retries and retries"));
+}
+
+TEST_F(AdoptionTest, EmptyTextIsVisible) {
+  ASSERT_OK(Adopt());
+  EXPECT_THAT(Why("ad_level"), HasSubstr(R"(ad_level = "" from default)"));
+}
+
 TEST_F(AdoptionTest, FlagRescuesABadVariable) {
   const ScopedEnv env("APP_RETRIES", "many");
   const Outcome bad = Run({});
@@ -267,6 +312,8 @@ TEST_F(AdoptionTest, SecretIsInNoOutput) {
         {"--knobs_print=text", "--knobs_explain=ad_token"},
         {"--help", "--ad_level=loud"},
         {"--ad_level=1 --ad_token=hunter"},
+        {"--ad_level=1 --ad-token=hunter"},
+        {"--ad_level", "--ad-token=hunter"},
         {"--ad_level", "--ad_token=hunter"}}) {
     const Outcome outcome = Run(line);
     EXPECT_NE(outcome.out + outcome.err, "");

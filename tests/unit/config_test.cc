@@ -166,7 +166,7 @@ TEST_F(ConfigTest, RankDecidesAndExplainShowsEveryLayer) {
 }
 
 TEST_F(ConfigTest, ExplainTellsApartValuesWithTheSameText) {
-  ASSERT_OK(Define<std::optional<std::string>>("t_x", {}).Set(""));
+  ASSERT_OK(Define<std::optional<std::string>>("t_x", std::nullopt).Set(""));
   const knobs::Explanation why = Registry().Explain("t_x").value();
   EXPECT_EQ(why.winner.value, "\"\"");
   EXPECT_EQ(why.hidden.at(0).value, "null");

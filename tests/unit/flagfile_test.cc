@@ -134,9 +134,9 @@ TEST_F(FlagfileTest, CyclesAndFilesPastTheLimitsAreRefused) {
 }
 
 TEST_F(FlagfileTest, SharedLineTakesItsOwnLinesAndReturnsTheFlag) {
-  const std::string path =
-      Write("f", "--theirs=1\nprog*\n--their flag\n--\n--knobs_file=" +
-                     Write("a.json", R"({"app_n": 2})"));
+  const std::string path = Write(
+      "f", "--theirs=1\n--their flag\n--\n--knobs_file=" +
+               Write("a.json", R"({"app_n": 2})") + "\nother*\n--theirs=2");
   EXPECT_EQ(
       StderrOf([&] {
         EXPECT_THAT(
@@ -145,6 +145,18 @@ TEST_F(FlagfileTest, SharedLineTakesItsOwnLinesAndReturnsTheFlag) {
       }),
       "");
   EXPECT_EQ(State(), "2|d|true|");
+}
+
+TEST_F(FlagfileTest, FlagInASectionOfGflagsDrawsAWarning) {
+  const std::string flag =
+      Flagfile("f", "--app_on\nother_tool\n--theirs\n--app_n=2");
+  EXPECT_THAT(StderrOf([&] { EXPECT_OK(ParseKnown({flag})); }),
+              HasSubstr("f:4: --app_n is taken by every program"));
+}
+
+TEST_F(FlagfileTest, CarriageReturnInsideALineStays) {
+  ASSERT_OK(ParseKnown({Flagfile("f", "--app_dir=a\rb\r\r\n--app_on\r")}));
+  EXPECT_EQ(State(), "4|a\rb|true|");
 }
 
 TEST_F(FlagfileTest, UnreadableFileIsOnlyAWarningOnASharedLine) {
@@ -181,6 +193,7 @@ TEST_F(FlagfileTest, SecondCallWithTheRestTakesOnlyNewLines) {
     EXPECT_EQ(n.Get(), 9);
     EXPECT_EQ(late.Get(), 5);
   }
+  EXPECT_THAT(Own(rest).out, HasSubstr("9|d|false|"));
   ASSERT_OK(n.Reset());
   ASSERT_OK(ParseKnown(rest));
   EXPECT_EQ(n.Get(), 1);

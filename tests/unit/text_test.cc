@@ -216,8 +216,9 @@ TEST_F(TextTest, MapSplitsAtTheFirstEquals) {
         {"{a=1,b=2}", "{'a':'x=y'}", R"({"a":"q=1")", R"({"a": null})",
          R"({"a": "D:\archive"})", R"({"a": "\012"})", R"({"a": "\x4"})",
          R"({"a": "\ud83d"})"});
-  ASSERT_OK(Define<std::optional<knobs::Map<std::string>>>("t_maybe", {})
-                .Set(knobs::Map<std::string>()));
+  ASSERT_OK(
+      Define<std::optional<knobs::Map<std::string>>>("t_maybe", std::nullopt)
+          .Set(knobs::Map<std::string>()));
   EXPECT_EQ(TextOf("t_maybe"), "{}");
 }
 
