@@ -56,7 +56,7 @@ class GivenFlags {
 
  private:
   void AddBuiltin(std::string_view name, std::string_view text);
-  void AddReport(std::string_view format);
+  void AddReport(std::string_view text);
   void AddIfDefault(Entry& entry, std::string_view text, Origin origin);
 
   size_t lists_ = 0;  // How many of the reports are lists of flags.

@@ -34,7 +34,7 @@ absl::StatusOr<Value> FromDuration(const ItemType& type,
   absl::Duration rest;
   const int64_t count = absl::IDivDuration(duration, tick, &rest);
   if (type.kind == Kind::kFloat) {
-    const Value value(
+    Value value(
         type.kind,
         ToWord(static_cast<double>(count) + absl::FDivDuration(rest, tick)),
         &type);

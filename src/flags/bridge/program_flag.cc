@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -60,7 +61,9 @@ using Object = std::unique_ptr<void, abseil::DynValueDeleter>;
 Object ReadObject(const absl::CommandLineFlag& flag,
                   const Reflected& reflected) {
   void* storage = abseil::Alloc(reflected.ops);
-  static_cast<const abseil::FlagImpl&>(flag).Read(storage);
+  // A plain pointer would make clang try the templates named Read with void,
+  // which is an error.
+  static_cast<const abseil::FlagImpl&>(flag).Read(std::ref(storage));
   return {storage, abseil::DynValueDeleter(reflected.ops)};
 }
 
