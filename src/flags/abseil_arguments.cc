@@ -9,6 +9,20 @@
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
+namespace {
+
+// Refuses only what Abseil would refuse, but with a place and without a secret.
+absl::Status CheckUnadopted(const ProgramFlag& flag, const Token& token) {
+  const absl::Status exposed = CheckNoSecretInside(token.name, token.text);
+  if (!exposed.ok())
+    return flag.Check(token.text).ok() ? absl::OkStatus() : exposed;
+  if (token.place.empty() || flag.Parse(token.text).has_value())
+    return absl::OkStatus();
+  return InvalidArgument(Cat("Illegal value ", QuoteName(token.text, '\''),
+                             " specified for flag '", token.name, "'"));
+}
+
+}  // namespace
 
 bool IsUsageFlag(const Token& token) {
   return token.is == Token::Is::kUnknownFlag && token.error.ok() &&
@@ -63,25 +77,20 @@ void AbseilArguments::Add(const Token& token) {
 std::optional<std::string> AbseilArguments::CheckValue(const Token& token) {
   const Entry* entry = GetRegistry().names.Find(token.name);
   const bool in_flagfile = !token.place.empty();
-  if (entry != nullptr ? entry->adoption == nullptr : !in_flagfile)
-    return std::nullopt;
+  if (entry != nullptr && entry->adoption == nullptr) return std::nullopt;
   const std::optional<ProgramFlag> flag = ProgramFlag::Find(token.name);
   if (!flag.has_value()) return std::nullopt;
-  const absl::Status exposed = CheckNoSecretInside(token.name, token.text);
-  errors_.Add(AtPlace(token.place, exposed));
-  const bool may_be_bad =
-      flag->is_bare_text()
-          ? entry != nullptr && (in_flagfile || entry->domain().secret)
-          : !flag->Parse(token.text).has_value();
-  if (!exposed.ok() || !may_be_bad) return std::nullopt;
-
   if (entry == nullptr) {
-    errors_.Add(AtPlace(
-        token.place,
-        InvalidArgument(Cat("Illegal value ", QuoteName(token.text, '\''),
-                            " specified for flag '", token.name, "'"))));
+    errors_.Add(AtPlace(token.place, CheckUnadopted(*flag, token)));
     return std::nullopt;
   }
+  const absl::Status exposed = CheckNoSecretInside(token.name, token.text);
+  errors_.Add(AtPlace(token.place, exposed));
+  const bool may_be_bad = flag->is_bare_text()
+                              ? in_flagfile || entry->domain().secret
+                              : !flag->Parse(token.text).has_value();
+  if (!exposed.ok() || !may_be_bad) return std::nullopt;
+
   const absl::StatusOr<Value> value =
       ValidateOption(entry->domain(), Input::Text(token.text),
                      FlagOrigin(token.name, token.place), UserCheck::kRun);

@@ -222,7 +222,13 @@ absl::Status CheckNoSecretInside(std::string_view name, std::string_view text) {
     // A flag starts with a dash, perhaps a typographic one.
     if (!in_word && (byte == '-' || !absl::ascii_isascii(byte))) {
       const std::string_view rest = text.substr(i, kLongestFlag);
-      if (rest.find_first_of("= \t\n") != std::string_view::npos &&
+      const size_t end = rest.find_first_of("= \t\n");
+      // Many other programs have "-" in their flags. So that spelling counts
+      // only where it is surely a second flag with a value.
+      if (end != std::string_view::npos &&
+          (SkipAnyDashes(rest.substr(0, end)).find('-') ==
+               std::string_view::npos ||
+           (i > 0 && rest[end] == '=')) &&
           IsSecretFlag(rest)) {
         if (IsSecretFlag(Cat("--", name))) break;
         return Misused(name,

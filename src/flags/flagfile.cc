@@ -35,6 +35,10 @@ bool NamesMoreFlags(const Token& token) {
           token.name == "tryfromenv");
 }
 
+bool GivesValue(const Token& token) {
+  return token.is == Token::Is::kKnownFlag && !NamesMoreFlags(token);
+}
+
 CommandLine::CommandLine(absl::Span<const char* const> arguments, Line line)
     : line_(line) {
   std::vector<Token> tokens = ScanArguments(arguments, line);
@@ -52,6 +56,11 @@ void CommandLine::Add(std::vector<Token> tokens) {
       continue;
     }
     tokens_.push_back(token);
+    const absl::Status exposed = CheckNoSecretInside(token.name, token.text);
+    if (!exposed.ok()) {
+      Unreadable(AtPlace(token.place, exposed));
+      continue;
+    }
     for (const absl::string_view item :
          absl::StrSplit(ToAbsl(token.text), ',')) {
       if (given_up_) break;
@@ -65,21 +74,29 @@ void CommandLine::Add(std::vector<Token> tokens) {
 }
 
 void CommandLine::AddPlaced(Arguments& arguments) {
-  std::vector<Token> tokens = ScanArguments(arguments.texts, line_);
-  for (Token& token : tokens) {
+  std::vector<Token> for_all;
+  std::vector<Token> in_sections;
+  for (Token& token : ScanArguments(arguments.texts, line_)) {
     const auto index =
         static_cast<size_t>(token.argument - arguments.texts.data());
     token.place = std::move(arguments.places[index]);
-    if (index >= arguments.first_in_section &&
-        token.is == Token::Is::kKnownFlag) {
-      arguments.first_in_section = SIZE_MAX;
-      Warn(Cat(Printable(token.place), ": --", token.name,
-               " is taken by every program, though gflags reads an earlier "
-               "line as a program's name; move the flag above that line, or "
-               "give each program a flagfile of its own"));
-    }
+    (index < arguments.first_in_section ? for_all : in_sections)
+        .push_back(std::move(token));
   }
-  Add(std::move(tokens));
+  Add(std::move(for_all));
+  const auto first = static_cast<ptrdiff_t>(tokens_.size());
+  Add(std::move(in_sections));
+  const auto taken =
+      std::find_if(tokens_.begin() + first, tokens_.end(), &GivesValue);
+  if (taken == tokens_.end()) return;
+  Warn(Cat(Printable(taken->place), ": --", taken->name,
+           " is taken by every program, though gflags reads an earlier line as "
+           "a program's name; move the flag above that line, or give each "
+           "program a flagfile of its own"));
+}
+
+void CommandLine::Unreadable(const absl::Status& error) {
+  line_ == Line::kShared ? WarnUnlessOk(error) : errors_.Add(error);
 }
 
 bool CommandLine::Spend(size_t files, size_t bytes, size_t flags) {
@@ -137,9 +154,8 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
   if (!Spend(/*files=*/1, 0, 0)) return;
   const absl::StatusOr<std::string> contents = ReadFlagfile(path);
   if (!contents.ok()) {
-    const absl::Status error = AtPlace(
-        from.place, About(Cat("cannot read ", subject), contents.status()));
-    return line_ == Line::kShared ? WarnUnlessOk(error) : errors_.Add(error);
+    return Unreadable(AtPlace(
+        from.place, About(Cat("cannot read ", subject), contents.status())));
   }
 
   Arguments& arguments = arguments_.emplace_back();
@@ -149,6 +165,11 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
   for (size_t number = 1; !text.empty(); ++number) {
     const std::string_view line =
         ToStd(absl::StripLeadingAsciiWhitespace(ToAbsl(TakeLine(text, end))));
+    if (line.find('\r') != std::string_view::npos) {
+      Warn(Cat(Printable(path), ":", number,
+               ": a carriage return stays inside this line, as other lines end "
+               "with LF"));
+    }
     if (line.empty() || line[0] == '#') continue;
     if (!Spend(0, 0, /*flags=*/1)) return;
     AddLine(line, Cat(path, ":", number), arguments);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "base/errors.h"
 #include "flags/arguments.h"
 
@@ -16,6 +17,9 @@ KNOBS_INTERNAL_BEGIN
 // True if the token stands for other flags: it is --flagfile, --fromenv or
 // --tryfromenv. Only a Line::kOwn knows the last two.
 bool NamesMoreFlags(const Token& token);
+
+// True for any other known flag.
+bool GivesValue(const Token& token);
 
 // Each token that names more flags is followed by their tokens.
 class CommandLine {
@@ -50,6 +54,9 @@ class CommandLine {
   void AddVariable(const Token& from, std::string_view name);
   absl::StatusOr<std::string> ReadFlagfile(const std::string& path);
   void AddLine(std::string_view text, std::string place, Arguments& out);
+
+  // Reports a file that is not read.
+  void Unreadable(const absl::Status& error);
 
   // Counts towards the limits, and returns false once one is passed.
   bool Spend(size_t files, size_t bytes, size_t flags);

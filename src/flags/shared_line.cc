@@ -5,6 +5,7 @@
 #include <set>
 #include <string_view>
 
+#include "absl/algorithm/container.h"
 #include "base/containers.h"
 #include "base/platform.h"
 #include "flags/flagfile.h"
@@ -16,10 +17,6 @@
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-bool IsTaken(const Token& token) {
-  return token.is == Token::Is::kKnownFlag && !NamesMoreFlags(token);
-}
 
 bool IsAdopted(const Token& token) {
   const Entry* entry = GetRegistry().names.Find(token.name);
@@ -34,7 +31,7 @@ std::vector<std::string> Rest(absl::Span<const char* const> argv,
   std::vector<const char*> left(argv.begin(), argv.end());
   std::set<std::string_view> adopted_in_files;
   for (const Token& token : tokens) {
-    if (!IsTaken(token)) continue;
+    if (!GivesValue(token)) continue;
     if (!token.place.empty()) {
       if (IsAdopted(token)) adopted_in_files.insert(token.name);
     } else if (adopted_in_files.count(token.name) == 0) {
@@ -50,7 +47,7 @@ std::vector<std::string> Rest(absl::Span<const char* const> argv,
 std::vector<const Token*> LinesToRemember(const std::vector<Token>& tokens) {
   std::vector<const Token*> lines;
   for (const Token& token : tokens) {
-    if (IsTaken(token) && !token.place.empty() && !IsAdopted(token))
+    if (GivesValue(token) && !token.place.empty() && !IsAdopted(token))
       lines.push_back(&token);
   }
   return lines;
@@ -75,10 +72,10 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
     given.proposal.Reserve(line.tokens().size());
     given.proposal.Fail(line.status());
     for (const Token& token : line.tokens()) {
-      if (IsTaken(token) || (token.miswritten && !token.place.empty())) {
+      if (GivesValue(token) || (token.miswritten && !token.place.empty())) {
         given.proposal.Fail(AtPlace(token.place, token.error));
       }
-      if (IsTaken(token) && token.error.ok() && !taken.Has(token))
+      if (GivesValue(token) && token.error.ok() && !taken.Has(token))
         given.Add(token.name, token.text, token.place);
     }
   };
@@ -90,6 +87,7 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
   // The flags have taken effect, and an error must mean that nothing changed.
   WarnUnlessOk(PrintReports(*reports));
   std::vector<std::string> rest = Rest(argv, line.tokens());
+  if (absl::c_none_of(line.tokens(), &GivesValue)) return rest;
   // Arguments from which nothing was taken cannot be told from what is
   // returned.
   const bool is_distinct = rest.size() < argv.size() || !taken.empty();

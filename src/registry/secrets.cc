@@ -26,8 +26,12 @@ struct Secrets {
     if (!domain.secret) return;
     AddText(ToText(domain, value), was_seen);
     // The user's code sees a quantity as its count.
-    if (IsQuantity(value.type) && IsInteger(value.kind))
-      AddText(Cat(Decode<int64_t>(value)), was_seen);
+    if (IsQuantity(value.type)) {
+      AddText(IsInteger(value.kind)
+                  ? Cat(Decode<int64_t>(value))
+                  : ToText({&kType<double>}, Encode(Decode<double>(value))),
+              was_seen);
+    }
     for (ItemReader items(value); const Value* item = items.Next();) {
       AddText(std::string(items.key()), was_seen);
       Add(domain, *item, was_seen);

@@ -95,8 +95,10 @@ void Attempt(const std::function<absl::Status()>& change) {
   const absl::StatusOr<std::string> dump = knobs::DumpJson();
   restore();
   if (!dump.ok()) {
-    return Require(std::any_of(values.begin(), values.end(),
-                               [](unsigned char c) { return c > 0x7f; }),
+    // The text of a map may have a byte outside ASCII as an escape.
+    return Require(values.find("\\x") != std::string::npos ||
+                       std::any_of(values.begin(), values.end(),
+                                   [](unsigned char c) { return c > 0x7f; }),
                    "ASCII always dumps");
   }
   Require(LoadText(*dump).ok(), "a dump loads");

@@ -149,13 +149,15 @@ TEST_F(FlagfileTest, SharedLineTakesItsOwnLinesAndReturnsTheFlag) {
 
 TEST_F(FlagfileTest, FlagInASectionOfGflagsDrawsAWarning) {
   const std::string flag =
-      Flagfile("f", "--app_on\nother_tool\n--theirs\n--app_n=2");
+      Flagfile("f", "--app_on\nother_tool\n--flagfile=/dev/null\n--app_n=2");
   EXPECT_THAT(StderrOf([&] { EXPECT_OK(ParseKnown({flag})); }),
               HasSubstr("f:4: --app_n is taken by every program"));
 }
 
 TEST_F(FlagfileTest, CarriageReturnInsideALineStays) {
-  ASSERT_OK(ParseKnown({Flagfile("f", "--app_dir=a\rb\r\r\n--app_on\r")}));
+  const std::string flag = Flagfile("f", "--app_dir=a\rb\r\r\n--app_on\r");
+  EXPECT_THAT(StderrOf([&] { EXPECT_OK(ParseKnown({flag})); }),
+              HasSubstr("f:1: a carriage return stays"));
   EXPECT_EQ(State(), "4|a\rb|true|");
 }
 
@@ -189,6 +191,7 @@ TEST_F(FlagfileTest, SecondCallWithTheRestTakesOnlyNewLines) {
   rest.erase(rest.begin());
   const auto& late = Define("late_n", 0);
   for (int call = 0; call < 2; ++call) {
+    ASSERT_OK(ParseKnown({"--theirs"}));
     ASSERT_OK(ParseKnown(rest));
     EXPECT_EQ(n.Get(), 9);
     EXPECT_EQ(late.Get(), 5);

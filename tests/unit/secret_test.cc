@@ -106,6 +106,10 @@ TEST_F(SecretTest, NoSlipOnTheCommandLineShowsIt) {
       {{"--t_n=1 --t_token hunter"}, "runs on into a secret's flag"},
       {{"--t_n=1\n--t_token=hunter"}, "runs on into a secret's flag"},
       {{"--t_n=1\u00a0--t_token=hunter"}, "runs on into a secret's flag"},
+      {{"--t_n=1 --t-token=hunter"}, "runs on into a secret's flag"},
+      {{"--flagfile=x --t_token=hunter"}, "runs on into a secret's flag"},
+      {{"--fromenv=x --t_token=hunter"}, "runs on into a secret's flag"},
+      {{"--ff_count=1 --t_token=hunter"}, "runs on into a secret's flag"},
       {{"--t_token hunter"}, "write --NAME=VALUE"},
       {{"--t_token:hunter"}, "is followed by \":\""},
       {{"--t_token\u00a0hunter"}, "\\xc2\\xa0"},
@@ -125,6 +129,20 @@ TEST_F(SecretTest, NoSlipOnTheCommandLineShowsIt) {
     EXPECT_THAT(outcome.err, HasSubstr(slip.second));
     EXPECT_THAT(outcome.out + outcome.err, Not(HasSubstr("hunter")));
   }
+}
+
+TEST_F(SecretTest, AnotherProgramsFlagMayBeAValue) {
+  Define<std::string>("t_token", "", {.secret = true});
+  Define<std::string>("t_child", "");
+  for (const std::string text : {"--t-token=x -v", "see --t-token for more"}) {
+    EXPECT_OK(ParseKnown({"--t_child=" + text}));
+    EXPECT_EQ(TextOf("t_child"), text);
+  }
+  const Outcome unadopted = RunInChild([&] {
+    Argv line({"--flagfile=" + Write("f", "--ff_plain=x --t_token=y")});
+    knobs::ParseCommandLine(line.argc(), line.argv());
+  });
+  EXPECT_EQ(unadopted.status, 0) << unadopted.err;
 }
 
 TEST_F(SecretTest, IsNoValueOfAnotherFlagUnderAbseilsParser) {

@@ -171,6 +171,18 @@ TEST_F(TypesTest, AreInAbseilsReflection) {
   EXPECT_EQ(absl::FindCommandLineFlag("t_map")->DefaultValue(), "a=1B");
 }
 
+TEST_F(TypesTest, SecretDurationShowsNoCount) {
+  using Seconds = std::chrono::duration<double>;
+  const auto check = [](const Seconds& pause) {
+    return pause.count() == 0 ? absl::OkStatus()
+                              : absl::InvalidArgumentError(
+                                    "long: " + std::to_string(pause.count()));
+  };
+  Define<Seconds>("t_secret", {}, {.check = check, .secret = true});
+  EXPECT_ERROR(Registry().UpdateFromText("t_secret", "123456s"),
+               kInvalidArgument, "long: <secret>");
+}
+
 TEST_F(TypesTest, SecretMapShowsNoKey) {
   Define<Sizes>("t_secret", {},
                 {.check =
