@@ -179,8 +179,10 @@ TEST_F(TypesTest, SecretDurationShowsNoCount) {
                                     "long: " + std::to_string(pause.count()));
   };
   Define<Seconds>("t_secret", {}, {.check = check, .secret = true});
-  EXPECT_ERROR(Registry().UpdateFromText("t_secret", "123456s"),
-               kInvalidArgument, "long: <secret>");
+  const std::string error =
+      Describe(Registry().UpdateFromText("t_secret", "123456s"));
+  EXPECT_THAT(error, HasSubstr("bad value <secret>"));
+  EXPECT_THAT(error, Not(HasSubstr("123456")));
 }
 
 TEST_F(TypesTest, SecretMapShowsNoKey) {
