@@ -13,6 +13,7 @@
 #include "knobs/info.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
+#include "registry/registry.h"
 #include "report/json.h"
 #include "report/tables.h"
 #include "sources/config_file.h"
@@ -20,6 +21,7 @@
 #include "sources/presets.h"
 #include "sources/values.h"
 #include "value/format.h"
+#include "value/parse.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -36,6 +38,16 @@ Origin OriginOf(const GivenFlags& given, std::string_view name,
 bool IsPlaceholder(Entry& entry, std::string_view text) {
   if (text == kErrorText) return !PeekWinner(entry)->error.ok();
   return text == kSecretText && entry.domain().secret;
+}
+
+// Nobody sees a blank at the end of a flagfile's line, but a string keeps it.
+void WarnOfLastBlank(const Entry& entry, std::string_view text,
+                     const Origin& origin) {
+  if (!HasItems(entry.type) && IsFreeString(entry.domain()) &&
+      (EndsWith(text, " ") || EndsWith(text, "\t"))) {
+    WarnOnce(
+        Cat(origin.ToString(), " ends with a blank, which stays in the value"));
+  }
 }
 
 }  // namespace
@@ -108,6 +120,8 @@ void GivenFlags::Add(std::string_view name, std::string_view text,
   if (entry == nullptr || IsPlaceholder(*entry, text)) return;
   if (setter == Setter::kCodeIfDefault)
     return AddIfDefault(*entry, text, std::move(origin));
+
+  if (!place.empty()) WarnOfLastBlank(*entry, text, origin);
 
   // An adopted flag's text means what it did before the flag was adopted.
   const std::optional<Value> parsed =

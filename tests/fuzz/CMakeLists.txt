@@ -8,6 +8,7 @@ foreach(fuzzer argv_fuzzer file_fuzzer flagfile_fuzzer text_fuzzer)
   add_executable(${fuzzer} ${fuzzer}.cc)
   target_link_libraries(${fuzzer} PRIVATE fuzz_harness)
   target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  # Compared values include addresses, which would make each run a new one.
   add_test(NAME ${fuzzer} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.sh
-    $<TARGET_FILE:${fuzzer}> -runs=2000)
+    $<TARGET_FILE:${fuzzer}> -runs=2000 -use_cmp=0)
 endforeach()

@@ -154,6 +154,12 @@ TEST_F(FlagfileTest, FlagInASectionOfGflagsDrawsAWarning) {
               HasSubstr("f:4: --app_n is taken by every program"));
 }
 
+TEST_F(FlagfileTest, BlankAtTheEndOfAStringStaysWithAWarning) {
+  const Outcome outcome = Own({Flagfile("f", "--app_dir=a \n")});
+  EXPECT_THAT(outcome.out, HasSubstr("|a |"));
+  EXPECT_THAT(outcome.err, HasSubstr("f:1 ends with a blank"));
+}
+
 TEST_F(FlagfileTest, CarriageReturnInsideALineStays) {
   const std::string flag = Flagfile("f", "--app_dir=a\rb\r\r\n--app_on\r");
   EXPECT_THAT(StderrOf([&] { EXPECT_OK(ParseKnown({flag})); }),
