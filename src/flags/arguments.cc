@@ -85,6 +85,14 @@ bool IsFlagAndNoValue(std::string_view flag, std::string_view next, Line line) {
   return FindBuiltinFlag(flag) != nullptr || line != Line::kOwn;
 }
 
+// A string may hold another program's flags, which often have "-" in their
+// names. Any other type would refuse the text, and quote it.
+bool MayBeForAnotherProgram(std::string_view inner, std::string_view flag) {
+  const Entry* entry = FindEntry(flag);
+  return entry != nullptr && IsFreeString(entry->domain()) &&
+         SkipAnyDashes(inner).find('-') != std::string_view::npos;
+}
+
 // The value may be another parser's flag, with a secret of its own after "=".
 void WarnIfValueLooksLikeFlag(std::string_view flag, std::string_view value) {
   if (!StartsWith(value, "--") || value.size() == 2 ||
@@ -223,13 +231,9 @@ absl::Status CheckNoSecretInside(std::string_view name, std::string_view text) {
     if (!in_word && (byte == '-' || !absl::ascii_isascii(byte))) {
       const std::string_view rest = text.substr(i, kLongestFlag);
       const size_t end = rest.find_first_of("= \t\n");
-      // Many other programs have "-" in their flags. So that spelling counts
-      // only where it is surely a second flag with a value.
-      if (end != std::string_view::npos &&
-          (SkipAnyDashes(rest.substr(0, end)).find('-') ==
-               std::string_view::npos ||
-           (i > 0 && rest[end] == '=')) &&
-          IsSecretFlag(rest)) {
+      if (end != std::string_view::npos && IsSecretFlag(rest) &&
+          ((i > 0 && rest[end] == '=') ||
+           !MayBeForAnotherProgram(rest.substr(0, end), name))) {
         if (IsSecretFlag(Cat("--", name))) break;
         return Misused(name,
                        "is missing its value, or runs on into a secret's flag; "

@@ -20,7 +20,7 @@ constexpr const char* kScript =
 @function@() {
   local at=$COMP_CWORD word=${COMP_WORDS[COMP_CWORD]}
   local flag= kept= typed= joined= list= choice choices=()
-  while ((at > 1)) && [[ $word == :* || ${COMP_WORDS[at - 1]} == : && $word != -* ]]; do
+  while ((at > 1)) && [[ $word == :* || ${COMP_WORDS[at - 1]} == : && $word != --* ]]; do
     word=${COMP_WORDS[--at]}$word
     typed=${word%:*}:
   done

@@ -12,6 +12,7 @@
 #include "base/file_io.h"
 #include "base/platform.h"
 #include "base/variables.h"
+#include "registry/registry.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -89,10 +90,11 @@ void CommandLine::AddPlaced(Arguments& arguments) {
   const auto taken =
       std::find_if(tokens_.begin() + first, tokens_.end(), &GivesValue);
   if (taken == tokens_.end()) return;
-  Warn(Cat(Printable(taken->place), ": --", taken->name,
-           " is taken by every program, though gflags reads an earlier line as "
-           "a program's name; move the flag above that line, or give each "
-           "program a flagfile of its own"));
+  WarnOnce(
+      Cat(Printable(taken->place), ": --", taken->name,
+          " is taken by every program, though gflags reads an earlier line as "
+          "a program's name; move the flag above that line, or give each "
+          "program a flagfile of its own"));
 }
 
 void CommandLine::Unreadable(const absl::Status& error) {

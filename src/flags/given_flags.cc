@@ -42,11 +42,11 @@ bool IsPlaceholder(Entry& entry, std::string_view text) {
 
 // Nobody sees a blank at the end of a flagfile's line, but a string keeps it.
 void WarnOfLastBlank(const Entry& entry, std::string_view text,
-                     const Origin& origin) {
-  if (!HasItems(entry.type) && IsFreeString(entry.domain()) &&
+                     std::string_view place) {
+  if (!place.empty() && !HasItems(entry.type) && IsFreeString(entry.domain()) &&
       (EndsWith(text, " ") || EndsWith(text, "\t"))) {
-    WarnOnce(
-        Cat(origin.ToString(), " ends with a blank, which stays in the value"));
+    WarnOnce(Cat(FlagOrigin(entry.name, place).ToString(),
+                 " ends with a blank, which stays in the value"));
   }
 }
 
@@ -121,7 +121,7 @@ void GivenFlags::Add(std::string_view name, std::string_view text,
   if (setter == Setter::kCodeIfDefault)
     return AddIfDefault(*entry, text, std::move(origin));
 
-  if (!place.empty()) WarnOfLastBlank(*entry, text, origin);
+  WarnOfLastBlank(*entry, text, place);
 
   // An adopted flag's text means what it did before the flag was adopted.
   const std::optional<Value> parsed =
@@ -139,6 +139,7 @@ void GivenFlags::AddParsed(Entry& entry, std::string_view text,
                            std::string_view place) {
   // A list is parsed again, to find the items that a later flag loses.
   if (HasItems(entry.type)) return Add(entry.name, text, place);
+  WarnOfLastBlank(entry, text, place);
   ReadEnvironmentOnce(entry, proposal.variables());
   proposal.Add(
       entry, [&entry, origin = FlagOrigin(entry.name, place)](State& state) {

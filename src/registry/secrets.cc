@@ -25,12 +25,14 @@ struct Secrets {
   void Add(const Domain& domain, const Value& value, bool was_seen) {
     if (!domain.secret) return;
     AddText(ToText(domain, value), was_seen);
-    // The user's code sees a quantity as its count.
-    if (IsQuantity(value.type)) {
-      AddText(IsInteger(value.kind)
-                  ? Cat(Decode<int64_t>(value))
-                  : ToText({&kType<double>}, Encode(Decode<double>(value))),
-              was_seen);
+    // The user's code sees a quantity as its count, and may print a float as a
+    // stream does.
+    if (IsQuantity(value.type) && IsInteger(value.kind))
+      AddText(Cat(Decode<int64_t>(value)), was_seen);
+    if (value.kind == Kind::kFloat) {
+      const auto number = Decode<double>(value);
+      AddText(Cat(number), was_seen);
+      AddText(ToText({&kType<double>}, Encode(number)), was_seen);
     }
     for (ItemReader items(value); const Value* item = items.Next();) {
       AddText(std::string(items.key()), was_seen);

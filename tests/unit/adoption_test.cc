@@ -281,7 +281,9 @@ TEST_F(AdoptionTest, CallbackSeesTheFlagsOfItsCommit) {
   EXPECT_EQ(seen, 5);
 }
 
-TEST_F(AdoptionTest, WarnsOfLostItemsAndOfASharedVariable) {
+TEST_F(AdoptionTest, WarnsOfLostItemsALastBlankAndASharedVariable) {
+  EXPECT_THAT(Run({"--flagfile=" + Write("f", "--ad_note=a \n")}).err,
+              HasSubstr("f:1 ends with a blank"));
   EXPECT_THAT(Run({"--ad_hosts=a", "--ad_hosts=b"}).err,
               HasSubstr(R"(["a"] is lost)"));
   Define("app_retries", 0);

@@ -180,9 +180,9 @@ TEST_F(TypesTest, SecretDurationShowsNoCount) {
   };
   Define<Seconds>("t_secret", {}, {.check = check, .secret = true});
   const std::string error =
-      Describe(Registry().UpdateFromText("t_secret", "123456s"));
+      Describe(Registry().UpdateFromText("t_secret", "100000s"));
   EXPECT_THAT(error, HasSubstr("bad value <secret>"));
-  EXPECT_THAT(error, Not(HasSubstr("123456")));
+  EXPECT_THAT(error, Not(HasSubstr("100000")));
 }
 
 TEST_F(TypesTest, SecretMapShowsNoKey) {
