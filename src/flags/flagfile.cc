@@ -164,10 +164,12 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
   std::string_view text = *contents;
   if (!Spend(0, text.size(), 0)) return;
   const char end = text.find('\n') != std::string_view::npos ? '\n' : '\r';
+  bool warned = false;
   for (size_t number = 1; !text.empty(); ++number) {
     const std::string_view line =
         ToStd(absl::StripLeadingAsciiWhitespace(ToAbsl(TakeLine(text, end))));
-    if (line.find('\r') != std::string_view::npos) {
+    if (line.find('\r') != std::string_view::npos &&
+        !std::exchange(warned, true)) {
       Warn(Cat(Printable(path), ":", number,
                ": a carriage return stays inside this line, as other lines end "
                "with LF"));

@@ -46,7 +46,8 @@ void WarnOfLastBlank(const Entry& entry, std::string_view text,
   if (!place.empty() && !HasItems(entry.type) && IsFreeString(entry.domain()) &&
       (EndsWith(text, " ") || EndsWith(text, "\t"))) {
     WarnOnce(Cat(FlagOrigin(entry.name, place).ToString(),
-                 " ends with a blank, which stays in the value"));
+                 " ends with a blank, which stays in the value"),
+             Cat(entry.id, " ends with a blank"));
   }
 }
 

@@ -161,9 +161,11 @@ TEST_F(FlagfileTest, BlankAtTheEndOfAStringStaysWithAWarning) {
 }
 
 TEST_F(FlagfileTest, CarriageReturnInsideALineStays) {
-  const std::string flag = Flagfile("f", "--app_dir=a\rb\r\r\n--app_on\r");
+  const std::string flag =
+      Flagfile("f", "--app_dir=a\rb\r\r\n#\rc\n--app_on\r");
   EXPECT_THAT(StderrOf([&] { EXPECT_OK(ParseKnown({flag})); }),
-              HasSubstr("f:1: a carriage return stays"));
+              ::testing::AllOf(HasSubstr("f:1: a carriage return stays"),
+                               Not(HasSubstr("f:2"))));
   EXPECT_EQ(State(), "4|a\rb|true|");
 }
 
