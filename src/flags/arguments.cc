@@ -85,7 +85,7 @@ bool IsFlagAndNoValue(std::string_view flag, std::string_view next, Line line) {
   return FindBuiltinFlag(flag) != nullptr || line != Line::kOwn;
 }
 
-// A string may hold another program's flags, which often have "-" in their
+// Strings may hold another program's flags, which often have "-" in their
 // names. Any other type would refuse the text, and quote it.
 bool MayBeForAnotherProgram(std::string_view inner, std::string_view flag) {
   const Entry* entry = FindEntry(flag);
@@ -227,10 +227,12 @@ absl::Status CheckNoSecretInside(std::string_view name, std::string_view text) {
   bool in_word = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
-    // A flag starts with a dash, perhaps a typographic one.
-    if (!in_word && (byte == '-' || !absl::ascii_isascii(byte))) {
-      const std::string_view rest = text.substr(i, kLongestFlag);
-      const size_t end = rest.find_first_of("= \t\n");
+    // A flag starts with a dash, perhaps a typographic one. It follows a word
+    // directly when a file with no final newline was joined to another.
+    const std::string_view rest = text.substr(i, kLongestFlag);
+    if (in_word ? text[i - 1] != '-' && StartsWith(rest, "--")
+                : byte == '-' || !absl::ascii_isascii(byte)) {
+      const size_t end = rest.find_first_of("=: \t\r\n");
       if (end != std::string_view::npos && IsSecretFlag(rest) &&
           ((i > 0 && rest[end] == '=') ||
            !MayBeForAnotherProgram(rest.substr(0, end), name))) {

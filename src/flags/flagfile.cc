@@ -164,12 +164,15 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
   std::string_view text = *contents;
   if (!Spend(0, text.size(), 0)) return;
   const char end = text.find('\n') != std::string_view::npos ? '\n' : '\r';
-  bool warned = false;
+  // A comment may hide a flag after a CR, but must not use up the warning.
+  bool warned_of_comment = false;
+  bool warned_of_flag = false;
   for (size_t number = 1; !text.empty(); ++number) {
     const std::string_view line =
         ToStd(absl::StripLeadingAsciiWhitespace(ToAbsl(TakeLine(text, end))));
     if (line.find('\r') != std::string_view::npos &&
-        !std::exchange(warned, true)) {
+        !std::exchange(line[0] == '#' ? warned_of_comment : warned_of_flag,
+                       true)) {
       Warn(Cat(Printable(path), ":", number,
                ": a carriage return stays inside this line, as other lines end "
                "with LF"));

@@ -47,7 +47,8 @@ void WarnOfLastBlank(const Entry& entry, std::string_view text,
       (EndsWith(text, " ") || EndsWith(text, "\t"))) {
     WarnOnce(Cat(FlagOrigin(entry.name, place).ToString(),
                  " ends with a blank, which stays in the value"),
-             Cat(entry.id, " ends with a blank"));
+             Cat(entry.id, " ends with a blank in ",
+                 place.substr(0, place.rfind(':'))));
   }
 }
 

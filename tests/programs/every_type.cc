@@ -36,7 +36,7 @@ KNOBS_OPTION(knobs::Map<knobs::Bytes>, all_quotas,
 KNOBS_OPTION(std::chrono::milliseconds, all_pause, std::chrono::seconds(1), "");
 KNOBS_OPTION_NAMED(uint16_t, kPort, "all_port", 80, "");
 KNOBS_OPTION(std::string, all_device, "gpu:0", "Help.",
-             .choices = {"gpu:0", "cpu:10"});
+             .choices = {"gpu:0", "cpu:10", "tpu:-12"});
 KNOBS_OPTION(std::string, all_odd, "it's $(touch ran)", "",
              .choices = {"it's $(touch ran)"});
 KNOBS_OPTION(int, all_hidden, 0, "", .hidden = true);

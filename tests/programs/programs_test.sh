@@ -31,13 +31,13 @@ bash_completion() {
   printf '%s\n' $'--all_sh\t' $'--noall_b\t' $'--all_mode=of\t' $'--all_mode of\t' \
     $'--all_bool=\tf\t' $'--all_names=a,b\t' $'--knobs_print=sc\t' $'--knobs_file=app\t' \
     $'--knobs_explain all_wa\t' $'--all_bool ap\t' $'--all_odd=\t' $'--all_hid\t' \
-    $'--all_device=gpu:\t' $'--all_device cpu:1\t' >lines
+    $'--all_device=gpu:\t' $'--all_device cpu:1\t' $'--all_device=tpu:-1\t' >lines
   output=$(python3 "$(dirname "$0")/type_into_bash.py" completion.bash every_type <lines)
   has '<--all_share>' '<--noall_bool>' '<--all_mode=off>' '<--all_mode><off>' \
     '<--all_bool=false>' '<--all_names=a,b>' '<--knobs_print=schema>' \
     '<--knobs_file=app.json>' '<--knobs_explain><all_wait>' '<--all_bool><app.json>' \
     "<--all_odd=it's \\$\\(touch ran\\)>" '<--all_hid>' \
-    '<--all_device=gpu:0>' '<--all_device><cpu:10>'
+    '<--all_device=gpu:0>' '<--all_device><cpu:10>' '<--all_device=tpu:-12>'
   [[ ! -e ran ]] || fail 'a choice was run as a command'
 }
 

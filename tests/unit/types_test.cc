@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "absl/flags/reflection.h"
+#include "absl/strings/str_cat.h"
 #include "support.h"
 
 namespace test {
@@ -183,6 +184,16 @@ TEST_F(TypesTest, SecretDurationShowsNoCount) {
       Describe(Registry().UpdateFromText("t_secret", "100000s"));
   EXPECT_THAT(error, HasSubstr("bad value <secret>"));
   EXPECT_THAT(error, Not(HasSubstr("100000")));
+}
+
+TEST_F(TypesTest, SecretFloatIsHiddenAsAStreamRoundsIt) {
+  const auto check = [](const double& rate) {
+    return rate < 1 ? absl::OkStatus()
+                    : absl::InvalidArgumentError(absl::StrCat("high: ", rate));
+  };
+  Define("t_secret", 0.5, {.check = check, .secret = true});
+  EXPECT_THAT(Describe(Registry().UpdateFromText("t_secret", "1234.5678")),
+              HasSubstr("high: <secret>"));
 }
 
 TEST_F(TypesTest, SecretMapShowsNoKey) {
