@@ -93,6 +93,24 @@ bool MayBeForAnotherProgram(std::string_view inner, std::string_view flag) {
          SkipAnyDashes(inner).find('-') != std::string_view::npos;
 }
 
+bool IsSecretName(std::string_view name) {
+  const Entry* entry = FindEntry(name);
+  return entry != nullptr && entry->domain().secret;
+}
+
+// Returns where the name ends, if `text` starts with a secret's flag and a
+// value. A flag follows a word directly when a file with no final newline was
+// joined to another. Ordinary text has dashes in words and has ":", so only the
+// exact flag counts there.
+size_t EndOfSecretFlag(std::string_view text, bool after_word) {
+  constexpr size_t kNone = std::string_view::npos;
+  const size_t end =
+      StartsWith(text, "--") ? text.find(after_word ? '=' : ':') : kNone;
+  if (end != kNone && IsSecretName(text.substr(2, end - 2))) return end;
+  return after_word || !IsSecretFlag(text) ? kNone
+                                           : text.find_first_of("= \t\n");
+}
+
 // The value may be another parser's flag, with a secret of its own after "=".
 void WarnIfValueLooksLikeFlag(std::string_view flag, std::string_view value) {
   if (!StartsWith(value, "--") || value.size() == 2 ||
@@ -217,9 +235,7 @@ bool IsSecretFlag(std::string_view argument) {
   const std::string_view name = SkipAnyDashes(written);
   if (name.size() == written.size()) return false;
   const std::string plain = WithUnderscores(name);
-  const Entry* entry =
-      FindEntry(plain.substr(0, LengthOfName(plain, Line::kShared)));
-  return entry != nullptr && entry->domain().secret;
+  return IsSecretName(plain.substr(0, LengthOfName(plain, Line::kShared)));
 }
 
 absl::Status CheckNoSecretInside(std::string_view name, std::string_view text) {
@@ -227,13 +243,11 @@ absl::Status CheckNoSecretInside(std::string_view name, std::string_view text) {
   bool in_word = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
-    // A flag starts with a dash, perhaps a typographic one. It follows a word
-    // directly when a file with no final newline was joined to another.
-    const std::string_view rest = text.substr(i, kLongestFlag);
-    if (in_word ? text[i - 1] != '-' && StartsWith(rest, "--")
-                : byte == '-' || !absl::ascii_isascii(byte)) {
-      const size_t end = rest.find_first_of("=: \t\r\n");
-      if (end != std::string_view::npos && IsSecretFlag(rest) &&
+    // A flag starts with a dash, perhaps a typographic one.
+    if (byte == '-' || (!in_word && !absl::ascii_isascii(byte))) {
+      const std::string_view rest = text.substr(i, kLongestFlag);
+      const size_t end = EndOfSecretFlag(rest, in_word);
+      if (end != std::string_view::npos &&
           ((i > 0 && rest[end] == '=') ||
            !MayBeForAnotherProgram(rest.substr(0, end), name))) {
         if (IsSecretFlag(Cat("--", name))) break;

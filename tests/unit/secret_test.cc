@@ -87,6 +87,17 @@ TEST_F(SecretTest, AnotherOptionsParserDoesNotShowIt) {
                ": <secret> x");
 }
 
+TEST_F(SecretTest, ItsNameMayStandInOrdinaryText) {
+  Define<std::string>("t_url", "");
+  for (const std::string text :
+       {"postgres://u:${PW:-t_token}@db:5432/x", "prod--t_token/v1:latest",
+        "https://h/reset--t_token?next=1", ".field--t_token:focus",
+        "caf\u00e9-t_token:v1"}) {
+    EXPECT_OK(ParseKnown({"--t_url=" + text}));
+    EXPECT_EQ(TextOf("t_url"), text);
+  }
+}
+
 TEST_F(SecretTest, NoSlipOnTheCommandLineShowsIt) {
   Define<std::string>("t_token", "", {.secret = true});
   Define<std::string>("t_name", "");
