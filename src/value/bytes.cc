@@ -53,7 +53,6 @@ std::optional<uint64_t> ParseSize(std::string_view text, std::string& error) {
   const Unit* unit = FindUnit(name);
   if (unit == nullptr && name.size() == 2)
     unit = FindUnit(Cat(name, "B"));  // "Mi".
-  const bool is_number = ParseFloat<double>(number).value_or(-1) >= 0;
   if (unit != nullptr && name.size() > 1 && name.back() == 'b' &&
       absl::ascii_isupper(static_cast<unsigned char>(name[0]))) {
     error = Cat(name, " is a unit of bits; for bytes, write ", unit->name);
@@ -62,16 +61,16 @@ std::optional<uint64_t> ParseSize(std::string_view text, std::string& error) {
   if (unit != nullptr) {
     const auto bytes =
         ParseMagnitude(number, static_cast<uint64_t>(unit->bytes));
-    if (!bytes && is_number &&
-        *ParseFloat<double>(number) * static_cast<double>(unit->bytes) <
-            0x1p53) {
-      error = "that is not a whole number of bytes; use a smaller unit";
-    }
-    return bytes;
+    if (bytes) return bytes;
   }
 
+  const double count = ParseFloat<double>(number).value_or(-1);
+  if (count >= 0 && unit != nullptr &&
+      count * static_cast<double>(unit->bytes) < 0x1p53) {
+    error = "that is not a whole number of bytes; use a smaller unit";
+  }
   const Unit* binary = name.size() == 1 ? FindUnit(Cat(name, "iB")) : nullptr;
-  if (binary != nullptr && is_number) {
+  if (count >= 0 && binary != nullptr) {
     const std::string shown = Shorten(number, kExcerptBytes);
     error = Cat("tools disagree on the unit ", name, "; write ", shown,
                 binary->name, " for powers of 1024, or ", shown, binary[1].name,
