@@ -11,6 +11,7 @@
 #include "base/suggestions.h"
 #include "flags/adopted_flag.h"
 #include "registry/evaluation.h"
+#include "registry/lookup.h"
 #include "registry/naming.h"
 #include "registry/user_code.h"
 #include "registry/variable_names.h"
@@ -19,11 +20,6 @@ KNOBS_INTERNAL_BEGIN
 namespace {
 
 using AdoptedFlags = std::vector<std::unique_ptr<AdoptedFlag>>;
-
-const Entry* FindAdopted(std::string_view name) {
-  const Entry* entry = GetRegistry().names.Find(name);
-  return entry != nullptr && entry->adoption != nullptr ? entry : nullptr;
-}
 
 // A misspelt name here would leave a secret in plain sight.
 absl::Status CheckSecret(const std::string& name,

@@ -12,16 +12,11 @@
 #include "flags/given_flags.h"
 #include "flags/taken_lines.h"
 #include "flags/unknown_flags.h"
-#include "registry/registry.h"
+#include "registry/lookup.h"
 #include "sources/start_up.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-bool IsAdopted(const Token& token) {
-  const Entry* entry = GetRegistry().names.Find(token.name);
-  return entry != nullptr && entry->adoption != nullptr;
-}
 
 // Abseil's parser would set an adopted flag from its flagfile line again, and
 // knobs could not stop it. So an argument that replaces such a line is left for
@@ -33,7 +28,8 @@ std::vector<std::string> Rest(absl::Span<const char* const> argv,
   for (const Token& token : tokens) {
     if (!GivesValue(token)) continue;
     if (!token.place.empty()) {
-      if (IsAdopted(token)) adopted_in_files.insert(token.name);
+      if (FindAdopted(token.name) != nullptr)
+        adopted_in_files.insert(token.name);
     } else if (adopted_in_files.count(token.name) == 0) {
       std::fill_n(left.begin() + (token.argument - argv.data()), token.count,
                   nullptr);
@@ -47,7 +43,8 @@ std::vector<std::string> Rest(absl::Span<const char* const> argv,
 std::vector<const Token*> LinesToRemember(const std::vector<Token>& tokens) {
   std::vector<const Token*> lines;
   for (const Token& token : tokens) {
-    if (GivesValue(token) && !token.place.empty() && !IsAdopted(token))
+    if (GivesValue(token) && !token.place.empty() &&
+        FindAdopted(token.name) == nullptr)
       lines.push_back(&token);
   }
   return lines;

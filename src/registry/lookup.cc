@@ -56,6 +56,11 @@ absl::StatusOr<Entry*> UseEntry(std::string_view name) {
   return NoSuchOption(name);
 }
 
+Entry* FindAdopted(std::string_view name) {
+  Entry* entry = GetRegistry().names.Find(name);
+  return entry != nullptr && entry->adoption != nullptr ? entry : nullptr;
+}
+
 absl::Status NoSuchOption(std::string_view name) {
   std::vector<std::string_view> names;
   {

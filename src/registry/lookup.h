@@ -28,6 +28,9 @@ Entry* FindEntry(std::string_view name, Case match = Case::kExact);
 // alias.
 absl::StatusOr<Entry*> UseEntry(std::string_view name);
 
+// Returns the adopted ABSL_FLAG with this name, or null.
+Entry* FindAdopted(std::string_view name);
+
 // Returns the error for an unknown name, which suggests the nearest known ones.
 absl::Status NoSuchOption(std::string_view name);
 
