@@ -14,6 +14,8 @@ option(KNOBS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KNOBS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KNOBS_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(KNOBS_BUILD_FUZZERS "Build the libFuzzer targets (clang only)" OFF)
+option(KNOBS_WITH_YAML "Read YAML files, with libyaml" ON)
+option(KNOBS_WITH_TOML "Read TOML files, with toml++" ON)
 option(KNOBS_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 # A unity build takes a third of the time. It also makes a static library one
 # object file, so a program has all of knobs to export to its plugins.
@@ -40,6 +42,7 @@ message(STATUS "knobs: building as C++${CMAKE_CXX_STANDARD}")
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Formats.cmake)
 include(cmake/LinkGoogleTest.cmake)
 
 set(knobs_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow)

@@ -1,4 +1,4 @@
-foreach(example jax_style launcher request_server trainer)
+foreach(example jax_style launcher request_server service trainer)
   add_executable(${example} ${example}.cc)
   target_link_libraries(${example} PRIVATE knobs::knobs absl::str_format)
 endforeach()

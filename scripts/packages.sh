@@ -16,7 +16,8 @@ need_packages() {
     echo "Could not install them; going on without." >&2
 }
 
-build_packages=(make libabsl-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
+build_packages=(make libabsl-dev nlohmann-json3-dev libyaml-dev libtomlplusplus-dev
+  libgtest-dev libgmock-dev)
 
 # The benchmarks' peers must be release builds, and Debian's Abseil is not. They
 # and the compiler that built them come from conda-forge, into PEERS.

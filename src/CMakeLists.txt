@@ -1,7 +1,7 @@
 set(knobs_core_abseil base cord core_headers int128 status statusor strings time)
 set(knobs_flags_abseil flags flags_commandlineflag flags_config flags_internal
   flags_marshalling flags_parse flags_private_handle_accessor flags_program_name
-  flags_reflection flags_usage flags_usage_internal)
+  flags_reflection flags_usage flags_usage_internal hash)
 set(knobs_core_abseil ${knobs_core_abseil} PARENT_SCOPE)
 set(knobs_flags_abseil ${knobs_flags_abseil} PARENT_SCOPE)
 
@@ -35,13 +35,14 @@ function(knobs_library target short_name)
 endfunction()
 
 # These Abseil targets have only headers, and only src/ uses them.
-set(header_only algorithm_container bits cleanup fixed_array inlined_vector span)
+set(header_only algorithm_container bits cleanup fixed_array function_ref inlined_vector span)
 
 knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   base/errors.cc
   base/loader.cc
   base/locks.cc
   base/platform.cc
+  base/read_file.cc
   base/suggestions.cc
   base/text.cc
   base/turn.cc
@@ -62,6 +63,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   option/definition.cc
   option/entry.cc
   option/layer_stack.cc
+  option/origin.cc
   option/published.cc
   thread/lease.cc
   thread/override_stack.cc
@@ -75,11 +77,13 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   registry/lookup.cc
   registry/macro_text.cc
   registry/name_table.cc
+  registry/named_sources.cc
   registry/naming.cc
   registry/observers.cc
   registry/proposal.cc
   registry/registration.cc
   registry/registry.cc
+  registry/replacements.cc
   registry/rules.cc
   registry/secrets.cc
   registry/user_code.cc
@@ -88,7 +92,12 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   sources/doubtful_text.cc
   sources/environment.cc
   sources/first_reading.cc
+  sources/ignored_keys.cc
+  sources/keys.cc
+  sources/outcomes.cc
   sources/presets.cc
+  sources/providers.cc
+  sources/secret_files.cc
   sources/start_up.cc
   sources/values.cc
   access/fingerprint.cc
@@ -108,11 +117,21 @@ target_link_libraries(knobs_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 knobs_pass_on_standard(knobs_core "${knobs_chosen_standard}")
 
 knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
+  base/background_thread.cc
+  base/contents.cc
   base/directory_lock.cc
-  base/file_io.cc
+  base/replace_files.cc
   sources/config_file.cc
+  sources/env_loader.cc
+  sources/formats/env_reader.cc
+  sources/formats/formats.cc
   sources/formats/json_reader.cc
+  sources/reload.cc
+  sources/tree_loader.cc
+  sources/watcher.cc
   report/json.cc
+  report/json_schema.cc
+  report/json_value.cc
   report/markdown.cc
   report/tables.cc
   flags/abseil_arguments.cc
@@ -141,6 +160,18 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   api/flags.cc)
 target_link_libraries(knobs PUBLIC knobs_core
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_compile_definitions(knobs PRIVATE
+  KNOBS_WITH_YAML=$<BOOL:${KNOBS_WITH_YAML}> KNOBS_WITH_TOML=$<BOOL:${KNOBS_WITH_TOML}>)
+if(KNOBS_WITH_YAML)
+  target_sources(knobs PRIVATE sources/formats/yaml_reader.cc)
+  knobs_use_libyaml(knobs)
+endif()
+if(KNOBS_WITH_TOML)
+  target_sources(knobs PRIVATE sources/formats/toml_reader.cc)
+  knobs_use_tomlplusplus(knobs)
+  # The macros that configure toml++ must reach no other file.
+  set_property(SOURCE sources/formats/toml_reader.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 
 add_library(knobs_testing INTERFACE)
 add_library(knobs::testing ALIAS knobs_testing)

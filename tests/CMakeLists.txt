@@ -24,17 +24,24 @@ add_library(test_support OBJECT unit/support.cc)
 target_link_libraries(test_support PUBLIC knobs::knobs knobs::testing GTest::gmock)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cc)
+if(NOT KNOBS_WITH_YAML)
+  list(FILTER unit_sources EXCLUDE REGEX /yaml_test.cc$)
+endif()
+if(NOT KNOBS_WITH_TOML)
+  list(FILTER unit_sources EXCLUDE REGEX /toml_test.cc$)
+endif()
 add_executable(unit_tests ${unit_sources})
+target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)  # For a lock.
 target_link_libraries(unit_tests PRIVATE test_support)
 # Most of a test file's compile time goes on the same headers and templates.
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 # The same tests in one process, which shows state that one leaves for another.
 # The slow ones are left out.
 add_test(NAME unit_tests_shuffled
   COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=2
-    --gtest_filter=-SignalTest.*:ForkTest.*:StressTest.*:RaceTest.*:*ModelTest.*:FileTest.Limits*)
+    --gtest_filter=-SignalTest.*:ForkTest.*:StressTest.*:RaceTest.*:*ModelTest.*:*.Limits*)
 
 # An option is first used once in a process. So these tests have a program of
 # their own, in which only child processes use options.
@@ -51,6 +58,9 @@ add_subdirectory(structure)
 if(KNOBS_BUILD_EXAMPLES)
   knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples
     adopt gpu_plugin greeting_test jax_style launcher request_server trainer)
+  if(KNOBS_WITH_YAML)
+    knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples service)
+  endif()
   if(TARGET with_gflags)
     knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples with_gflags)
   endif()

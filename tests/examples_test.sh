@@ -12,7 +12,7 @@ adopt() {
   has ': 3 retries'
   APP_RETRIES=7 run 0 adopt --knobs_file=fetch.json --retries=3 --knobs_explain=retries
   has '^retries = 3 from flag --retries$' 'hides 7 from variable APP_RETRIES$' \
-    'hides 5 from file .*fetch.json$' 'hides 3 from default at .*fetcher.cc$'
+    'hides 5 from file .*fetch.json, line 1$' 'hides 3 from default at .*fetcher.cc$'
 
   APP_TIMEOUT=90s run 0 adopt --knobs_file=fetch.json --knobs_print=json
   echo "$output" >dump.json
@@ -62,6 +62,60 @@ request_server() {
     '^\[power=2,trace=on\] 338350 with sum_power=2, sum_trace=true$' \
     '^\[terms=100\] 5050$' '^\[power=9\] INVALID_ARGUMENT.*at most 4' \
     '^\[workers=1\] FAILED_PRECONDITION' '^computed 3 results$'
+}
+
+service() {
+  save() { printf '%s\n' "${@:2}" >next && mv next "$1"; }
+  # publish VERSION KEY TEXT swaps the directory's contents, as the kubelet does.
+  publish() {
+    mkdir -p "mount/..$1" && echo "$3" >"mount/..$1/$2"
+    ln -s "..$1" mount/..next && mv -T mount/..next mount/..data
+    rm -f mount/* && ln -s "..data/$2" "mount/$2"
+  }
+  start() {
+    rm -f log
+    SVC_TOKEN_FILE=token ${EMULATOR-} "$programs/service" --knobs_file=service.yaml \
+      --knobs_file=mount --svc_watch_period="$1" 2>log &
+    pid=$!
+    trap 'kill -KILL $pid 2>/dev/null; rm -rf "$scratch"' EXIT
+  }
+  await() {
+    for _ in {1..1200}; do
+      grep -Eqs -- "$1" log && return
+      sleep 0.05
+    done
+    output=$(<log) fail "no $1"
+  }
+  stop() { kill -TERM $pid && wait $pid && output=$(<log); }
+
+  save service.yaml svc: '  port: 81' '  limits: {qps: 10}'
+  save token hunter2
+  publish 1 svc_log_level error
+  start 10ms
+  await '^serving on port 81 at 10 qps, logging error$'
+  save service.yaml svc: '  port: 82' '  limits: {qps: 20}'
+  await '^svc_limits_qps changed from 10 to 20 .*service.yaml, line 3, key "svc.limits.qps"'
+  await '^svc_port needs a restart$'
+  publish 2 svc-limits-qps 30
+  await '^svc_limits_qps changed from 20 to 30 .*mount/svc-limits-qps'
+  await '^svc_log_level changed from error to info .default'
+  save token hunter2hunter2
+  await '^connecting with a token of 14 characters$'
+  await '^svc_token changed from <secret> to <secret>'
+  save service.yaml svc: '  log: {level: loud}'
+  await '^kept the old config: .*line 2, key "svc.log.level"'
+  stop
+  lacks hunter2
+
+  save service.yaml 'svc_port: 82'
+  start 1h
+  await '^serving on port 82 at 30 qps'
+  save service.yaml 'svc_log_level: debug'
+  kill -HUP $pid
+  await '^svc_log_level changed from info to debug'
+  await '^svc_port needs a restart$'
+  stop
+  trap 'rm -rf "$scratch"' EXIT
 }
 
 greeting_test() {

@@ -23,7 +23,9 @@
 #include "knobs/env_policy.h"   // IWYU pragma: export
 #include "knobs/info.h"         // IWYU pragma: export
 #include "knobs/option.h"       // IWYU pragma: export
+#include "knobs/outcome.h"      // IWYU pragma: export
 #include "knobs/preset.h"       // IWYU pragma: export
+#include "knobs/provided.h"     // IWYU pragma: export
 #include "knobs/transaction.h"  // IWYU pragma: export
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
@@ -112,6 +114,12 @@ class Config {
   // presets, the one applied last wins.
   absl::Status DefinePreset(std::string_view name, Preset preset);
   absl::Status ApplyPreset(std::string_view name);
+
+  // Replaces what this provider gave before, all or nothing; with no values, it
+  // gives nothing. Its first call fixes its place among the sources of its
+  // rank. A kStartup option that has been read keeps its value, and is named in
+  // `needs_restart`.
+  absl::StatusOr<Outcome> Provide(const Provided& provided);
 
  private:
   Config() = default;

@@ -1,30 +1,62 @@
 // Config files and run summaries. Every function is thread-safe.
 //
-//   absl::Status loaded = knobs::LoadFile("app.json");
+//   absl::Status loaded = knobs::LoadFile("app.yaml");
+//   knobs::Subscription watch = knobs::WatchFiles();
 //   absl::Status saved = knobs::WriteSummary("runs/42");
 
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "knobs/version.h"
+#include "absl/time/time.h"
+#include "knobs/outcome.h"       // IWYU pragma: export
+#include "knobs/subscription.h"  // IWYU pragma: export
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
 struct LoadOptions {
   // Skips keys that name no option, for a file that programs share.
   bool ignore_unknown = false;
+
+  // In a JSON file, `ignore_unknown` also skips nested keys and keys with "."
+  // or
+  // "-", unless this is true. Any other load takes such keys.
+  bool nested_json = false;
 };
 
-// Loads a JSON object of names and values, all or nothing, and reports all bad
-// keys together. Among files, the one loaded last wins. Loading a path again
-// replaces what it gave before, so a deleted key falls back. A file may have 16
-// MiB and 32 levels of nesting.
+// Loads a JSON, YAML, TOML or .env file, or a directory, all or nothing, and
+// reports all bad keys together. The name decides the format. Among files, the
+// one loaded last wins. Loading a path again replaces what it gave before, so a
+// deleted key falls back.
 absl::Status LoadFile(const std::filesystem::path& path,
                       LoadOptions options = {});
+
+// Withdraws what a path gave. Reloads no longer read the path.
+absl::Status UnloadFile(const std::filesystem::path& path);
+
+// Reads every loaded file and directory again, and every secret file, as one
+// commit. The files keep their order. If any is bad, nothing changes. A
+// kStartup option that has been read keeps its value, and is named in
+// `needs_restart`. This is not async-signal-safe.
+absl::StatusOr<Outcome> ReloadFiles();
+
+struct WatchOptions {
+  // The time between two looks at the files, from 1 ms to a day.
+  absl::Duration period = absl::Milliseconds(250);
+
+  // Hears of each reload, on the watcher's thread. Without this function, a
+  // refused reload and a needed restart are printed as warnings.
+  std::function<void(const absl::StatusOr<Outcome>&)> on_reload{};
+};
+
+// Starts a thread that reloads, as ReloadFiles does, once a change has held
+// still for one period. The thread stops when the subscription ends. A forked
+// child has no such thread until it calls this itself.
+Subscription WatchFiles(WatchOptions options = {});
 
 // Returns this thread's values, without the secrets, as JSON that LoadFile
 // reads back exactly. Fails on a string that is not UTF-8 and on a value from a

@@ -42,9 +42,13 @@ struct OptionInfo {
 struct Explanation {
   struct Layer {
     Source source = Source::kDefault;
-    std::string origin;  // The preset, file, variable, flag or "file:line".
-    std::string value;   // For people, as in 8, "a", [1, 2] or null.
-    std::string error;   // Why a variable is bad; `value` is then empty.
+
+    // The preset, file, variable, flag, "file:line" or "provider NAME by
+    // ACTOR".
+    std::string origin;
+    std::string value;  // For people, as in 8, "a", [1, 2] or null.
+    std::string error;  // Why a variable is bad; `value` is then empty.
+    int line = 0;       // The key's line in a config file, or else 0.
   };
 
   // For people; the format may change.

@@ -12,7 +12,8 @@
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
-// Lowest rank first. kFlag and kCode share a rank.
+// Lowest rank first. kFlag and kCode share a rank, except that a provider's
+// live value is a kCode that outranks both.
 enum class Source : uint8_t {
   kDefault,
   kPreset,

@@ -8,6 +8,7 @@
 #include "registry/rules.h"
 #include "sources/environment.h"
 #include "sources/presets.h"
+#include "sources/providers.h"
 #include "sources/start_up.h"
 #include "sources/values.h"
 #include "value/format.h"
@@ -162,6 +163,10 @@ absl::Status Config::ApplyPreset(std::string_view name) {
   Proposal proposal;
   ProposePreset(name, proposal);
   return proposal.Commit();
+}
+
+absl::StatusOr<Outcome> Config::Provide(const Provided& provided) {
+  return internal::CommitProvided(provided);
 }
 
 KNOBS_INTERNAL_END_PUBLIC

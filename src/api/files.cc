@@ -2,21 +2,34 @@
 
 #include "access/winner.h"
 #include "base/errors.h"
-#include "base/file_io.h"
+#include "base/replace_files.h"
 #include "registry/lookup.h"
 #include "report/json.h"
 #include "report/tables.h"
 #include "sources/config_file.h"
+#include "sources/reload.h"
+#include "sources/watcher.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
 absl::Status LoadFile(const std::filesystem::path& path, LoadOptions options) {
   while (true) {
     internal::Proposal proposal;
-    ProposeFile(path, options.ignore_unknown, proposal);
+    ProposeFile(path.string(), {options.ignore_unknown, options.nested_json},
+                proposal);
     absl::Status status = proposal.Commit();
     if (!proposal.outdated()) return status;
   }
+}
+
+absl::Status UnloadFile(const std::filesystem::path& path) {
+  return internal::WithdrawFile(path.string());
+}
+
+absl::StatusOr<Outcome> ReloadFiles() { return internal::ReloadAllFiles(); }
+
+Subscription WatchFiles(WatchOptions options) {
+  return internal::StartWatcher(options.period, std::move(options.on_reload));
 }
 
 absl::StatusOr<std::string> DumpJson() {

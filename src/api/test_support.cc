@@ -77,13 +77,17 @@ void UndoChangedValues(const Checkpoint& checkpoint,
         Display(layer->entry.domain(), layer->value), " from ",
         layer->origin.ToString(), "; use knobs::Override or a ConfigSaver"));
   }
+  checkpoint.RestoreSources();
   checkpoint.Restore(changed, Checkpoint::FirstReading::kForget);
 }
 
 std::vector<Entry*> EntriesThatRead(const std::string& variable) {
   std::vector<Entry*> entries = AllEntries();
   EraseIf(entries, [&](const Entry* entry) {
-    return !absl::c_linear_search(VariablesOf(*entry), variable);
+    return absl::c_none_of(VariablesOf(*entry), [&](const std::string& name) {
+      return name == variable ||
+             (entry->domain().secret && FileVariable(name) == variable);
+    });
   });
   return entries;
 }

@@ -12,9 +12,7 @@ ABSL_CONST_INIT Mutex registry_mutex;
 static thread_local bool holds_commit_mutex = false;
 
 void Mutex::Wait(Deadline deadline) {
-  // Destructors wait here, and a cancellation must not unwind through them.
-  int cancel_state = 0;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  const NoCancellation no_cancellation;
   if (deadline.has_value()) {
     const timespec until =
         absl::ToTimespec(absl::FromChrono(std::chrono::system_clock::now()) +
@@ -23,7 +21,6 @@ void Mutex::Wait(Deadline deadline) {
   } else {
     pthread_cond_wait(&condition_, &mutex_);
   }
-  pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
 CommitLock::CommitLock() {

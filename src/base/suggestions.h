@@ -12,9 +12,11 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// When names are compared, case does not count, nor does "-" for "_".
+// When names are compared, case does not count, nor does "-" or "." for "_".
 inline char Fold(char c) {
-  return c == '-' ? '_' : absl::ascii_tolower(static_cast<unsigned char>(c));
+  return c == '-' || c == '.'
+             ? '_'
+             : absl::ascii_tolower(static_cast<unsigned char>(c));
 }
 
 // A slip is a character added, dropped or changed, or two neighbours swapped.

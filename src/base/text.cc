@@ -95,6 +95,12 @@ size_t Width(std::string_view text) {
       absl::c_count_if(text, [](char c) { return !ContinuesUtf8(c); }));
 }
 
+size_t LineAt(std::string_view text, size_t offset) {
+  const std::string_view before = text.substr(0, offset);
+  return static_cast<size_t>(std::count(before.begin(), before.end(), '\n')) +
+         1;
+}
+
 std::string_view Trim(std::string_view text) {
   return ToStd(absl::StripAsciiWhitespace(ToAbsl(text)));
 }

@@ -9,8 +9,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "base/file_io.h"
 #include "base/platform.h"
+#include "base/read_file.h"
 #include "base/variables.h"
 #include "registry/registry.h"
 

@@ -15,6 +15,7 @@
 #include "registry/naming.h"
 #include "registry/registry.h"
 #include "report/json.h"
+#include "report/json_schema.h"
 #include "report/tables.h"
 #include "sources/config_file.h"
 #include "sources/first_reading.h"
@@ -85,8 +86,7 @@ void GivenFlags::AddReport(std::string_view text) {
 
 void GivenFlags::AddBuiltin(std::string_view name, std::string_view text) {
   if (text == kNoneText) return;
-  if (name == kFileFlag)
-    return ProposeFile(text, /*ignore_unknown=*/false, proposal);
+  if (name == kFileFlag) return ProposeFile(std::string(text), {}, proposal);
   if (name == kPresetFlag) return ProposePreset(text, proposal);
   if (name == kPrintFlag) return AddReport(text);
   const absl::StatusOr<Entry*> found = UseEntry(text);

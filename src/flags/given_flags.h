@@ -17,11 +17,9 @@ KNOBS_INTERNAL_BEGIN
 // Makes the text that --knobs_print or --knobs_explain asks for.
 using Report = std::function<absl::StatusOr<std::string>()>;
 
-// Reflection shows these, and kSecretText, in place of a value: for a built-in
-// flag, and for an option with an error. Given back to the flag, they change
-// nothing.
+// Reflection shows this in place of a built-in flag's value. Given back to the
+// flag, it changes nothing, and nor do kSecretText and kErrorText.
 inline constexpr std::string_view kNoneText = "<none>";
-inline constexpr std::string_view kErrorText = "<error>";
 
 // Who sets a flag. All but the last are the terms of Abseil's ParseFrom.
 enum class Setter : uint8_t {

@@ -87,7 +87,7 @@ absl::Status ParseVariableLine(const std::string& variable) {
     given.setter = Setter::kVariable;
     given.variable = variable;
     given.program = ProgramName();
-    given.proposal.WithdrawEverywhere(origin);
+    given.proposal.Replace(origin);
     for (const Token& token : line.tokens()) {
       if (!NamesMoreFlags(token))
         given.Add(token.name, token.text, token.place);

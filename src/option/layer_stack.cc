@@ -31,31 +31,64 @@ LayerPtr LayerStack::Find(const Origin& origin) const {
   return found != nullptr ? found->layer : nullptr;
 }
 
-void LayerStack::ReplaceFrom(const Node* first, NodePtr rest) {
+void LayerStack::ReplaceFrom(const Node* first, NodePtr rest,
+                             const Test* drop) {
   absl::InlinedVector<const Node*, 4> above;
   for (const Node* at = top_.get(); at != first; at = at->below.get()) {
-    above.push_back(at);
+    if (drop == nullptr || !(*drop)(at->layer->origin)) above.push_back(at);
   }
   for (; !above.empty(); above.pop_back()) {
-    rest = std::make_shared<const Node>(above.back()->layer, std::move(rest));
+    rest = std::make_shared<const Node>(above.back()->layer,
+                                        above.back()->place, std::move(rest));
   }
   top_ = std::move(rest);
 }
 
-void LayerStack::Put(LayerPtr layer) {
+void LayerStack::Put(LayerPtr layer, uint64_t place) {
   const Origin& origin = layer->origin;
-  if (!origin.kind.by_name) Withdraw(origin);
-  const NodePtr* place = &top_;
-  while (*place && (*place)->layer->origin.kind.rank > origin.kind.rank) {
-    place = &(*place)->below;
+  if (origin.kind.family == Family::kNone) Withdraw(origin);
+  const NodePtr* link = &top_;
+  while (*link && std::pair((*link)->layer->origin.kind.rank, (*link)->place) >
+                      std::pair(origin.kind.rank, place)) {
+    link = &(*link)->below;
   }
-  const Node* first = place->get();
-  if (first && first->layer->origin.SameSource(origin)) place = &first->below;
-  ReplaceFrom(first, std::make_shared<const Node>(std::move(layer), *place));
+  const Node* first = link->get();
+  if (first && first->layer->origin.SameSource(origin)) link = &first->below;
+  ReplaceFrom(first,
+              std::make_shared<const Node>(std::move(layer), place, *link));
 }
 
 void LayerStack::Withdraw(const Origin& origin) {
   if (const Node* found = FindNode(origin)) ReplaceFrom(found, found->below);
+}
+
+bool LayerStack::AnyOf(Test test) const {
+  const Node* at = top_.get();
+  while (at != nullptr && !test(at->layer->origin)) at = at->below.get();
+  return at != nullptr;
+}
+
+void LayerStack::WithdrawIf(Test test) {
+  const Node* lowest = nullptr;
+  for (const Node* at = top_.get(); at != nullptr; at = at->below.get()) {
+    if (test(at->layer->origin)) lowest = at;
+  }
+  if (lowest != nullptr) ReplaceFrom(lowest, lowest->below, &test);
+}
+
+bool LayerStack::SaysTheSameAs(const LayerStack& other) const {
+  const Node* a = top_.get();
+  const Node* b = other.top_.get();
+  for (; a != b && a != nullptr && b != nullptr;
+       a = a->below.get(), b = b->below.get()) {
+    const Layer& one = *a->layer;
+    const Layer& two = *b->layer;
+    if (a->place != b->place || !(one.origin == two.origin) ||
+        one.error != two.error || !SameValue(one.value, two.value)) {
+      return false;
+    }
+  }
+  return a == b;
 }
 
 KNOBS_INTERNAL_END

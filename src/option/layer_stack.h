@@ -2,10 +2,12 @@
 
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "option/layer.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -23,12 +25,21 @@ class LayerStack {
   // Returns the layer from the same source as `origin`, or null.
   LayerPtr Find(const Origin& origin) const;
 
-  // Adds a layer above the others of its rank, in place of the last one from
-  // the same source. For a source that goes by name, that last one is found
-  // only if it is still the highest of its rank.
-  void Put(LayerPtr layer);
+  // Adds a layer above those of its rank whose place is not later. It replaces
+  // the last layer from the same source. For a named source, that last one is
+  // found only if it has the same place.
+  void Put(LayerPtr layer, uint64_t place = 0);
 
   void Withdraw(const Origin& origin);
+
+  // These two take every layer's origin in turn.
+  using Test = absl::FunctionRef<bool(const Origin&)>;
+  bool AnyOf(Test test) const;
+  void WithdrawIf(Test test);
+
+  // True if the stacks have equal values from equal origins, in the same
+  // places.
+  bool SaysTheSameAs(const LayerStack& other) const;
 
   // True if one stack is an unchanged copy of the other.
   bool operator==(const LayerStack& other) const { return top_ == other.top_; }
@@ -37,18 +48,22 @@ class LayerStack {
   struct Node;
   using NodePtr = std::shared_ptr<const Node>;
   struct Node {
-    Node(LayerPtr value, NodePtr rest)
-        : layer(std::move(value)), below(std::move(rest)) {}
+    Node(LayerPtr value, uint64_t among_equals, NodePtr rest)
+        : layer(std::move(value)),
+          place(among_equals),
+          below(std::move(rest)) {}
     ~Node();
 
     LayerPtr layer;
+    uint64_t place;
     NodePtr below;
   };
 
   const Node* FindNode(const Origin& origin) const;
 
-  // Replaces the nodes from `first` down with `rest`.
-  void ReplaceFrom(const Node* first, NodePtr rest);
+  // Replaces the nodes from `first` down with `rest`, and drops those above it
+  // that pass `drop`.
+  void ReplaceFrom(const Node* first, NodePtr rest, const Test* drop = nullptr);
 
   NodePtr top_;
 };

@@ -4,6 +4,7 @@
 #include "base/containers.h"
 #include "registry/computed.h"
 #include "registry/proposal.h"
+#include "registry/user_code.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -43,6 +44,7 @@ Checkpoint::Checkpoint() {
     if (!entry->state().retired) states_.emplace(entry, entry->state());
   }
   presets_ = GetRegistry().presets;
+  sources_ = GetRegistry().sources;
   env_policy_ = GetRegistry().env_policy.load();
 }
 
@@ -83,7 +85,21 @@ void Checkpoint::Restore(const std::vector<Entry*>& entries,
   ReviewComputedDefinitions();
 }
 
+void Checkpoint::RestoreSources() const {
+  // A check or rule may end a saver, but can have changed nothing.
+  if (!UserCodeScope::CheckMayWrite().ok()) return;
+  const CommitLock no_reload_under_way;
+  const MutexLock lock(registry_mutex);
+  const uint64_t version = ++sources_version;
+  for (auto& [key, source] : GetRegistry().sources) {
+    const auto saved = sources_.find(key);
+    source = saved != sources_.end() ? saved->second : NamedSource();
+    source.version = version;
+  }
+}
+
 void Checkpoint::RestoreAll() {
+  RestoreSources();
   FollowAdoptedFlags();
   std::vector<Entry*> entries;
   {

@@ -16,8 +16,8 @@ void FollowAdoptedFlags();
 
 class Checkpoint {
  public:
-  // Saves every option, the presets and the policy for variables. This
-  // evaluates no definition.
+  // Saves every option, the presets, the named sources and the policy for
+  // variables. This evaluates no definition.
   Checkpoint();
 
   // Saves one option.
@@ -36,6 +36,9 @@ class Checkpoint {
   // Restores these options without asking checks, rules or latches.
   void Restore(const std::vector<Entry*>& entries, FirstReading reading) const;
 
+  // Restores which files are loaded, and the place of each named source.
+  void RestoreSources() const;
+
   // Restores all that was saved, and retires the options that Config::Define
   // and AdoptAbslFlags have made since.
   void RestoreAll();
@@ -43,6 +46,7 @@ class Checkpoint {
  private:
   std::unordered_map<const Entry*, State> states_;
   Presets presets_;
+  NamedSources sources_;
   const EnvPolicy* env_policy_ = nullptr;
 };
 

@@ -90,6 +90,29 @@ absl::Status CheckAliasesLocked(const Definition& definition) {
   return absl::OkStatus();
 }
 
+std::vector<std::string_view> NamesOf(const Entry& entry) {
+  const std::vector<std::string>& aliases = entry.definition().aliases;
+  std::vector<std::string_view> names = {entry.name};
+  names.insert(names.end(), aliases.begin(), aliases.end());
+  return names;
+}
+
+std::string NameOfKey(std::string_view path) {
+  std::string name(path);
+  for (char& c : name) {
+    if (c == '.' || c == '-') c = '_';
+  }
+  return name;
+}
+
+std::vector<std::string_view> SectionsOf(std::string_view name) {
+  std::vector<std::string_view> sections;
+  for (size_t end = 1; end + 1 < name.size(); ++end) {
+    if (name[end] == '_') sections.push_back(name.substr(0, end));
+  }
+  return sections;
+}
+
 void WarnIfAlias(const Entry& entry, std::string_view spelling) {
   for (const std::string& alias : entry.definition().aliases) {
     if (SameIgnoringCase(alias, spelling) && IsFirstWarning(alias)) {

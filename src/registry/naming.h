@@ -3,7 +3,9 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "option/entry.h"
@@ -22,7 +24,7 @@ struct BuiltinFlag {
   std::string_view help;
 };
 inline constexpr std::array<BuiltinFlag, 4> kBuiltinFlags = {{
-    {kFileFlag, "PATH", "Loads a JSON config file. Repeatable."},
+    {kFileFlag, "PATH", "Loads a config file or a directory. Repeatable."},
     {kPresetFlag, "NAME", "Applies a preset. Repeatable."},
     {kExplainFlag, "NAME", "Prints why the named option has its value."},
     {kPrintFlag, "FORMAT", "Prints every option."},
@@ -46,6 +48,16 @@ absl::Status CheckNameLocked(std::string_view name, const Type& type)
     ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
 absl::Status CheckAliasesLocked(const Definition& definition)
     ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
+
+// Returns the option's name and then its aliases.
+std::vector<std::string_view> NamesOf(const Entry& entry);
+
+// Returns the name that a file's key stands for, in which "." and "-" are "_".
+std::string NameOfKey(std::string_view path);
+
+// Returns the keys that a file may nest a name under: "a" and "a_b" for
+// "a_b_c".
+std::vector<std::string_view> SectionsOf(std::string_view name);
 
 // Warns if `spelling` is, in any case, one of the option's aliases. Each alias
 // warns once.

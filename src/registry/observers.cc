@@ -42,7 +42,7 @@ using Observers = std::vector<std::shared_ptr<Observer>>;
 
 // The callbacks that write adopted flags come first, so that the others see
 // every new value.
-Observers CopyObservers(absl::Span<const Change> changes) {
+Observers CopyObservers(absl::Span<const Transition> changes) {
   Observers observers;
   const MutexLock lock(registry_mutex);
   for (const bool adopted : {true, false}) {
@@ -105,7 +105,7 @@ std::shared_ptr<const ObserverFunction> NextCall(Observer& observer,
 using ObserverSpan = absl::Span<const std::shared_ptr<Observer>>;
 
 // Returns the first exception that a function threw, or null.
-std::exception_ptr CallEach(ObserverSpan observers, const Changes& changes,
+std::exception_ptr CallEach(ObserverSpan observers, const Transitions& changes,
                             Errors& errors) {
   std::exception_ptr thrown;
   for (; !observers.empty(); observers.remove_prefix(1)) {
@@ -134,7 +134,7 @@ std::exception_ptr CallEach(ObserverSpan observers, const Changes& changes,
   return thrown;
 }
 
-absl::Status CallAll(ObserverSpan observers, const Changes& changes) {
+absl::Status CallAll(ObserverSpan observers, const Transitions& changes) {
   if (observers.empty()) return absl::OkStatus();
   Errors errors;
   const std::exception_ptr thrown = CallEach(observers, changes, errors);
@@ -165,11 +165,12 @@ Subscription AddObserver(const Entry* entry, ObserverFunction function) {
   return subscription;
 }
 
-absl::Status RunRules(const Changes& changes) {
-  return CallAll(CopyObservers({Change{}}), changes);  // Rules have no entry.
+absl::Status RunRules(const Transitions& changes) {
+  return CallAll(CopyObservers({Transition{}}),
+                 changes);  // Rules have no entry.
 }
 
-void RunCallbacks(const Changes& changes) {
+void RunCallbacks(const Transitions& changes) {
   CallAll(CopyObservers(changes), changes).IgnoreError();
 }
 

@@ -14,13 +14,16 @@ struct Draft {
       : entry(&option),
         revision(option.revision()),
         state(option.state()),
+        old_layers(state.layers),
         before(option.Winner(state)) {}
 
   Entry* entry;
   uint32_t revision;  // The entry's revision when its state was copied.
   State state;
+  LayerStack old_layers;
   LayerPtr before;                 // The winner before the commit.
-  const Layer* checked = nullptr;  // The last layer that the commit put.
+  const Layer* checked = nullptr;  // The last layer that the commit checked.
+  bool skipped_check = false;      // The commit put a layer without its check.
   Garbage garbage;
 };
 
@@ -54,7 +57,24 @@ std::string ReaderOf(const Entry& latched) {
   return "the program";
 }
 
-absl::Status CheckChange(const Change& change, const Draft& draft,
+bool BreaksLatch(const Draft& draft) {
+  const Layer& winner = *draft.entry->Winner(draft.state);
+  return draft.state.latched && winner.error.ok() &&
+         !SameValue(draft.state.latched->value, winner.value);
+}
+
+// Puts back an option's old layers if the new ones say the same, or if they
+// must wait for a restart.
+void KeepOldLayersIfDue(Draft& draft, Committed& committed) {
+  if (BreaksLatch(draft)) {
+    committed.held_back.push_back(draft.entry);
+  } else if (!draft.state.layers.SaysTheSameAs(draft.old_layers)) {
+    return;
+  }
+  draft.state.layers = draft.old_layers;
+}
+
+absl::Status CheckChange(const Transition& change, const Draft& draft,
                          CommitChecks checks) {
   const State& next = draft.state;
   const auto& [entry, before, after] = change;
@@ -68,7 +88,7 @@ absl::Status CheckChange(const Change& change, const Draft& draft,
   if (!after->error.ok()) {
     return checks >= CommitChecks::kReadable ? after->error : absl::OkStatus();
   }
-  if (next.latched && !SameValue(next.latched->value, after->value)) {
+  if (BreaksLatch(draft)) {
     return FailedPrecondition(
         Cat(entry->name, ": cannot take ", DisplayBriefly(domain, after->value),
             " from ", after->origin.ToString(),
@@ -82,7 +102,7 @@ absl::Status CheckChange(const Change& change, const Draft& draft,
   const bool was_hidden =
       next.layers.empty() ||
       (after.get() != draft.checked &&
-       entry->CopyState().layers.Find(after->origin) == after);
+       (draft.skipped_check || draft.old_layers.Find(after->origin) == after));
   return was_hidden ? RunCheck(*after) : absl::OkStatus();
 }
 
@@ -99,8 +119,7 @@ bool Proposal::TryInstall(Drafts& drafts, bool for_reader) {
     if (draft.entry->revision() != draft.revision) return false;
   }
   if (!for_reader) ++writes;
-  for (const auto& [loads, seen, hash] : loads_)
-    *loads = {loads->count + 1, hash};
+  if (!replacements_.empty()) replacements_.Record();
   for (Draft& draft : drafts) {
     Entry* entry = draft.entry;
     if (draft.state == entry->state()) continue;
@@ -108,58 +127,82 @@ bool Proposal::TryInstall(Drafts& drafts, bool for_reader) {
     // value does not use its old fingerprint.
     if (!for_reader && entry->definition().in_fingerprint)
       ++fingerprint_version;
+    if (entry->domain().secret) ++sources_version;
     draft.garbage = entry->Install(draft.state);
   }
   return true;
 }
 
-void Proposal::WithdrawEverywhere(const Origin& origin) {
-  withdrawn_.push_back(origin);
-  steps_.emplace_back(nullptr).edit = [origin](State& state) {
-    state.layers.Withdraw(origin);
-  };
+void Proposal::PutInDraft(const LayerPtr& layer, size_t step, Draft& draft) {
+  const std::optional<uint64_t> place =
+      replacements_.PlaceFor(layer->origin, step);
+  if (!place.has_value()) return;
+  const LayerPtr old = while_running_ && layer->entry.domain().check
+                           ? draft.old_layers.Find(layer->origin)
+                           : nullptr;
+  if (old != nullptr && SameValue(old->value, layer->value)) {
+    draft.skipped_check = true;
+  } else if (const absl::Status status = RunCheck(*layer); status.ok()) {
+    draft.checked = layer.get();
+  } else {
+    return Fail(status);
+  }
+  draft.state.layers.Put(layer, *place);
 }
 
 void Proposal::MakeDrafts(Drafts& drafts) {
+  const auto is_replaced = [this](const Origin& origin) {
+    return replacements_.Has(origin);
+  };
   drafts.reserve(steps_.size());
+  size_t with_old_layers = 0;
   {
     const MutexLock lock(registry_mutex);
-    for (const Origin& origin : withdrawn_) {
+    const Replacements::Plan plan = replacements_.Prepare();
+    outdated_ |= plan.outdated;
+    // A new source gave nothing, which saves a search of every other's layers.
+    if (plan.may_have_layers) {
       for (Entry* entry : GetRegistry().entries) {
         const State& state = entry->state();
-        if (!state.retired && state.layers.Find(origin))
+        if (!state.retired && state.layers.AnyOf(is_replaced))
           DraftIndexLocked(*entry, drafts);
       }
+      with_old_layers = drafts.size();
     }
-    for (Step& step : steps_) {
-      if (step.entry != nullptr)
-        step.draft = DraftIndexLocked(*step.entry, drafts);
-    }
-    for (const auto& [loads, seen, hash] : loads_) {
-      // A first load withdraws nothing, so it cannot follow even an equal one.
-      outdated_ |=
-          loads->count != seen && (seen == 0 || loads->content_hash != hash);
-    }
+    for (Step& step : steps_)
+      step.draft = DraftIndexLocked(*step.entry, drafts);
   }
-  for (const auto& [entry, layer, edit, draft] : steps_) {
-    if (entry == nullptr) {
-      for (Draft& each : drafts) edit(each.state);
-    } else if (layer == nullptr) {
-      edit(drafts[draft].state);
-    } else if (const absl::Status status = RunCheck(*layer); status.ok()) {
-      drafts[draft].state.layers.Put(layer);
-      drafts[draft].checked = layer.get();
+  for (size_t i = 0; i < with_old_layers; ++i)
+    drafts[i].state.layers.WithdrawIf(is_replaced);
+  for (size_t i = 0; i < steps_.size(); ++i) {
+    const Step& step = steps_[i];
+    if (step.layer != nullptr) {
+      PutInDraft(step.layer, i, drafts[step.draft]);
     } else {
-      Fail(status);
+      step.edit(drafts[step.draft].state);
     }
   }
 }
 
 absl::Status Proposal::Commit(CommitChecks checks) {
+  Committed committed;
+  return CommitInto(committed, checks);
+}
+
+absl::StatusOr<Committed> Proposal::CommitWhileRunning() {
+  while_running_ = true;
+  Committed committed;
+  absl::Status status = CommitInto(committed, CommitChecks::kRules);
+  if (!status.ok()) return status;
+  return committed;
+}
+
+absl::Status Proposal::CommitInto(Committed& committed, CommitChecks checks) {
   absl::Status status = UserCodeScope::CheckMayWrite();
   if (!status.ok()) return status;
-  Changes changes;
+  Transitions& changes = committed.transitions;
   for (bool installed = false; !installed;) {
+    committed.held_back.clear();
     changes.clear();
     // The drafts outlive the lock, so old values are destroyed unlocked.
     Drafts drafts;
@@ -172,6 +215,7 @@ absl::Status Proposal::Commit(CommitChecks checks) {
     if (outdated_) return Error(absl::StatusCode::kAborted, "out of date");
     changes.reserve(drafts.size());
     for (Draft& draft : drafts) {
+      if (while_running_) KeepOldLayersIfDue(draft, committed);
       changes.push_back({draft.entry, std::move(draft.before),
                          draft.entry->Winner(draft.state)});
       if (checks != CommitChecks::kNone)

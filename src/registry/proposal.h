@@ -11,9 +11,11 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "base/errors.h"
 #include "base/variables.h"
 #include "registry/observers.h"
+#include "registry/replacements.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -30,7 +32,12 @@ enum class CommitChecks : uint8_t {
 };
 
 struct Draft;
-struct Loads;
+
+// What CommitWhileRunning did.
+struct Committed {
+  Transitions transitions;
+  std::vector<const Entry*> held_back;
+};
 
 class Proposal {
  public:
@@ -48,16 +55,15 @@ class Proposal {
 
   void Reserve(size_t steps) { steps_.reserve(steps_.size() + steps); }
 
-  // Withdraws what a source gave to any option, in this proposal too.
-  void WithdrawEverywhere(const Origin& origin);
-
-  // For a source that was read before the commit. Its count of loads was `seen`
-  // before that read. If other content has been committed since, it may be
-  // newer. Then this commit fails, and outdated() asks the caller to start
-  // again.
-  void CountLoad(Loads& loads, uint64_t seen, size_t content_hash) {
-    loads_.push_back({&loads, seen, content_hash});
+  // Withdraws what a named source gave to any option, in this proposal too.
+  // Call this before putting that source's layers.
+  void Replace(const Origin& source, const Replacement& how = {}) {
+    replacements_.Add(source, how, steps_.size());
   }
+
+  // If what a source read before the commit may be older than what is in force,
+  // the commit fails as outdated. Its caller then starts again.
+  void MarkOutdated() { outdated_ = true; }
   bool outdated() const { return outdated_; }
 
   // Makes the commit fail, unless `error` is OK.
@@ -72,6 +78,13 @@ class Proposal {
   absl::Status Commit(CommitChecks checks = CommitChecks::kRules)
       ABSL_LOCKS_EXCLUDED(commit_mutex, registry_mutex);
 
+  // Commit, for reloads and providers. An option whose latched value would
+  // change is held back. A value that its source gave before is not checked
+  // again unless it comes to win, because a check may read other options. An
+  // option whose layers say the same as before is not touched.
+  absl::StatusOr<Committed> CommitWhileRunning()
+      ABSL_LOCKS_EXCLUDED(commit_mutex, registry_mutex);
+
   // Commits one edit that a read needs, such as reading the variable for the
   // first time. That is not a change, so nothing is checked, no callback is
   // called, and the read does not wait for writers.
@@ -81,26 +94,23 @@ class Proposal {
   struct Step {
     explicit Step(Entry* option) : entry(option) {}
 
-    Entry* entry;    // Null for an edit of every draft.
+    Entry* entry;
     LayerPtr layer;  // Either this or `edit` is set.
     std::function<void(State&)> edit;
     size_t draft = 0;  // The entry's index in the Drafts.
   };
 
-  struct Load {
-    Loads* loads;
-    uint64_t seen;
-    size_t content_hash;
-  };
+  absl::Status CommitInto(Committed& committed, CommitChecks checks);
 
   // Copies the options' states and runs the edits on the copies.
   void MakeDrafts(absl::InlinedVector<Draft, 1>& drafts);
+  void PutInDraft(const LayerPtr& layer, size_t step, Draft& draft);
 
   bool TryInstall(absl::InlinedVector<Draft, 1>& drafts, bool for_reader);
 
   absl::InlinedVector<Step, 1> steps_;
-  std::vector<Origin> withdrawn_;
-  std::vector<Load> loads_;
+  Replacements replacements_;
+  bool while_running_ = false;
   bool outdated_ = false;
   Errors errors_;
   Variables variables_;

@@ -19,6 +19,7 @@
 #include "knobs/preset.h"
 #include "option/entry.h"
 #include "registry/name_table.h"
+#include "registry/named_sources.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -32,12 +33,6 @@ struct FlagHooks {
 };
 
 using Presets = std::map<std::string, Preset, std::less<>>;
-
-// The commits of one source.
-struct Loads {
-  uint64_t count = 0;
-  size_t content_hash = 0;  // Of the last one.
-};
 
 // The arguments that ParseKnownFlags returned, and the flagfile lines that it
 // took.
@@ -74,8 +69,7 @@ struct Registry {
 
   LastKnownParse last_known_parse ABSL_GUARDED_BY(registry_mutex);
 
-  // By path.
-  std::map<std::string, Loads> file_loads ABSL_GUARDED_BY(registry_mutex);
+  NamedSources sources ABSL_GUARDED_BY(registry_mutex);
 
   // What WarnOnce has printed.
   std::set<std::string> warnings ABSL_GUARDED_BY(registry_mutex);

@@ -16,11 +16,11 @@ KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Returns text such as " with a = 1 from flag --a", for the first few changes.
-std::string DescribeChanges(const Changes& changes) {
+std::string DescribeChanges(const Transitions& changes) {
   constexpr size_t kMaxShown = 8;
   std::string text;
   size_t shown = 0;
-  for (const Change& change : changes) {
+  for (const Transition& change : changes) {
     const Layer& layer = *change.after;
     if (SameValue(layer.value, change.before->value)) continue;
     if (shown == kMaxShown) return text + ", ...";
@@ -32,10 +32,10 @@ std::string DescribeChanges(const Changes& changes) {
 }
 
 absl::Status RunRule(std::string_view name, const Rule& rule,
-                     const Changes& changes) {
+                     const Transitions& changes) {
   std::vector<LayerPtr> proposed;
   std::vector<ValueUnderTest> values;
-  for (const Change& change : changes) {
+  for (const Transition& change : changes) {
     const LayerPtr& layer = change.after;
     if (!layer->error.ok()) continue;
     proposed.push_back(layer);
@@ -59,10 +59,10 @@ absl::StatusOr<Subscription> AddRule(std::string_view name, Rule rule) {
   const CommitLock lock;
   status = RunRule(name, rule, {});
   if (!status.ok()) return status;
-  return AddObserver(nullptr, [name = std::string(name),
-                               rule = std::move(rule)](const Changes& changes) {
-    return RunRule(name, rule, changes);
-  });
+  return AddObserver(
+      nullptr,
+      [name = std::string(name), rule = std::move(rule)](
+          const Transitions& changes) { return RunRule(name, rule, changes); });
 }
 
 KNOBS_INTERNAL_END

@@ -51,7 +51,7 @@ Explanation Explain(Entry& entry) {
     shown.push_back(
         {layer->origin.kind.source, layer->origin.Name(),
          layer->error.ok() ? Display(entry.domain(), layer->value) : "",
-         std::string(layer->error.message())});
+         std::string(layer->error.message()), layer->origin.line()});
   }
   return {entry.name, shown.front(), {shown.begin() + 1, shown.end()}};
 }
@@ -62,7 +62,11 @@ static std::string Describe(const Explanation::Layer& layer) {
   const SourceKind* kinds[] = {&kFromDefault,  &kFromPreset, &kFromFile,
                                &kFromVariable, &kFromFlag,   &kFromCode,
                                &kFromOverride};
-  const Origin origin = {*kinds[static_cast<int>(layer.source)], layer.origin};
+  const Origin origin = {StartsWith(layer.origin, kProviderLabel)
+                             ? kFromLiveProvider
+                             : *kinds[static_cast<int>(layer.source)],
+                         layer.origin,
+                         {nullptr, layer.line}};
   return Cat(layer.value, " from ", origin.ToString());
 }
 

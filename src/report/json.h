@@ -11,8 +11,7 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// Both take their options in name order.
+// Takes the options in name order.
 absl::StatusOr<std::string> JsonValues(const std::vector<LayerPtr>& winners);
-std::string JsonSchema(const std::vector<Entry*>& entries);
 
 KNOBS_INTERNAL_END

@@ -71,7 +71,7 @@ void WarnOfDoubtfulText(const Entry& entry, std::string_view text,
   const std::string rest = Cat(" from ", origin.ToString(), " ", doubt);
   WarnOnce(Cat(entry.name, ": ",
                entry.domain().secret ? kSecretText : Excerpt(text), rest),
-           Cat(entry.id, rest));
+           Cat(entry.id, " ", origin.name, " ", doubt));
 }
 
 KNOBS_INTERNAL_END

@@ -8,7 +8,7 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// Each warning is printed once for an option and an origin.
+// Each warning is printed once for an option and a source.
 void WarnOfDoubtfulText(const Entry& entry, std::string_view text,
                         const Origin& origin);
 

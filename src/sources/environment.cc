@@ -52,6 +52,36 @@ absl::Status WithKubernetesHint(const absl::Status& error,
                  "enableServiceLinks: false"));
 }
 
+LayerPtr LayerOfText(Entry& entry, const State& state, const Origin& origin,
+                     std::string_view text, UserCheck check) {
+  absl::StatusOr<Value> value = ValidateOption(
+      entry.domain(), Input::Text(text), origin, UserCheck::kSkip);
+  if (!value.ok()) {
+    return ErrorLayer(entry, origin,
+                      WithKubernetesHint(value.status(), origin.name, text));
+  }
+  WarnOfDoubtfulText(entry, text, origin);
+  LayerPtr layer = entry.MakeLayer(Origin(origin), *std::move(value));
+  if (check == UserCheck::kSkip) return layer;
+
+  // An unchanged value is not checked again. A check that reads other options
+  // might refuse it by now, and a reload should not fail for that.
+  const LayerPtr old = state.layers.Find(origin);
+  if (old != nullptr && old->error.ok() && SameValue(old->value, layer->value))
+    return layer;
+  absl::Status status = RunCheck(*layer);
+  return status.ok() ? layer : ErrorLayer(entry, origin, std::move(status));
+}
+
+LayerPtr LayerOfFile(Entry& entry, const State& state, const SecretFile& file,
+                     UserCheck check) {
+  if (file.text.ok())
+    return LayerOfText(entry, state, file.origin, *file.text, check);
+  return ErrorLayer(
+      entry, file.origin,
+      About(Cat(entry.name, ": ", file.origin.ToString()), file.text.status()));
+}
+
 // Returns the options that have read their variables, and have other ones under
 // one policy than under the other.
 std::vector<Entry*> ReadersAffected(const EnvPolicy* a, const EnvPolicy* b) {
@@ -78,34 +108,40 @@ LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables,
                       UserCheck check) {
   const Definition& definition = entry.definition();
   const VariableList names = VariablesOf(entry);
+  const auto warn_of = [&](size_t variable) {
+    if (variable > 0) WarnIfAlias(entry, definition.aliases[variable - 1]);
+    WarnIfDeprecated(entry);
+  };
   for (size_t i = 0; i < names.size(); ++i) {
     const std::optional<std::string> text = variables.Get(names[i]);
     if (!text.has_value() || CountsAsUnset(definition.domain, *text)) continue;
-    if (i > 0) WarnIfAlias(entry, definition.aliases[i - 1]);
-    WarnIfDeprecated(entry);
-
-    const Origin origin = {kFromVariable, names[i]};
-    absl::StatusOr<Value> value = ValidateOption(
-        definition.domain, Input::Text(*text), origin, UserCheck::kSkip);
-    if (!value.ok()) {
-      return ErrorLayer(entry, origin,
-                        WithKubernetesHint(value.status(), names[i], *text));
-    }
-    WarnOfDoubtfulText(entry, *text, origin);
-    LayerPtr layer = entry.MakeLayer(Origin(origin), *std::move(value));
-    if (check == UserCheck::kSkip) return layer;
-
-    // An unchanged value is not checked again. A check that reads other options
-    // might refuse it by now, and a reload should not fail for that.
-    const LayerPtr old = state.layers.Find(origin);
-    if (old != nullptr && old->error.ok() &&
-        SameValue(old->value, layer->value)) {
-      return layer;
-    }
-    absl::Status status = RunCheck(*layer);
-    return status.ok() ? layer : ErrorLayer(entry, origin, std::move(status));
+    warn_of(i);
+    return LayerOfText(entry, state, {kFromVariable, names[i]}, *text, check);
+  }
+  for (size_t i = 0; definition.domain.secret && i < names.size(); ++i) {
+    const std::optional<SecretFile> file = FindSecretFile(names[i], variables);
+    if (!file.has_value()) continue;
+    warn_of(i);
+    return LayerOfFile(entry, state, *file, check);
   }
   return nullptr;
+}
+
+void ProposeSecretFile(const LayerPtr& old, const SecretFile& file,
+                       Proposal& proposal) {
+  proposal.Add(old->entry, [&](State& state) {
+    const LayerPtr now = state.layers.Find({kFromVariable});
+    if (now != nullptr && now->origin == file.origin) return;
+    if (now != old) return proposal.MarkOutdated();
+    const LayerPtr layer =
+        LayerOfFile(old->entry, state, file, UserCheck::kRun);
+    // A file that was bad from the start does not hold up the others.
+    if (old->error.ok()) proposal.Fail(layer->error);
+    if (!layer->error.ok()) return;
+    if (!old->entry.SeenByDefaults(state)->error.ok())
+      state.first_reading = layer;
+    state.layers.Put(layer);
+  });
 }
 
 absl::Status ReloadEnvironment(absl::Span<Entry* const> entries,

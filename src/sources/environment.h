@@ -8,13 +8,20 @@
 #include "base/variables.h"
 #include "knobs/env_policy.h"
 #include "registry/proposal.h"
+#include "sources/secret_files.h"
 #include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// Returns a layer for the first of the option's variables that is set, or null.
+// Returns a layer for the first of the option's variables that is set, or else
+// for its secret file, or else null.
 LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables,
                       UserCheck check = UserCheck::kRun);
+
+// Proposes a new reading of the secret file that `old` came from. Both must
+// outlive the commit, and ReviewComputedDefinitions must follow it.
+void ProposeSecretFile(const LayerPtr& old, const SecretFile& file,
+                       Proposal& proposal);
 
 // Returns a layer that stands for `error`.
 LayerPtr ErrorLayer(Entry& entry, Origin origin, absl::Status error);

@@ -40,7 +40,7 @@ absl::Status AddPreset(std::string_view name, Preset preset) {
 void ProposePreset(std::string_view name, Proposal& proposal) {
   const absl::StatusOr<Preset> preset = FindPreset(name);
   if (!preset.ok()) return proposal.Fail(preset.status());
-  proposal.WithdrawEverywhere({kFromPreset, std::string(name)});
+  proposal.Replace({kFromPreset, std::string(name)});
   for (const auto& [option, text] : preset->values) {
     ProposeValue(option, Input::Text(text), {kFromPreset, std::string(name)},
                  proposal);

@@ -78,14 +78,16 @@ absl::StatusOr<Value> SortByKey(const Domain& domain, const Value& map) {
   return result;
 }
 
-// If `are_text` is true, the items of `given` are strings to parse.
+// If `are_text` is true, the strings among the items are to be parsed.
 absl::StatusOr<Value> ValidateItems(const Domain& domain, const Value& given,
                                     bool are_text) {
   const bool is_map = given.kind == Kind::kMap;
   Value result(given.kind, 0);
   for (ItemReader items(given); const Value* item = items.Next();) {
-    const absl::StatusOr<Value> valid = ValidateItem(
-        domain, are_text ? Input::Text(item->text) : Input::Of(*item));
+    const absl::StatusOr<Value> valid =
+        ValidateItem(domain, are_text && item->kind == Kind::kString
+                                 ? Input::Text(item->text)
+                                 : Input::Of(*item));
     if (!valid.ok()) {
       return About(is_map && !domain.secret ? Cat("key ", Excerpt(items.key()))
                                             : Cat("item ", result.bits + 1),
@@ -112,7 +114,8 @@ absl::StatusOr<Value> ValidateText(const Domain& domain,
   return ValidateItems(domain, *bracketed, /*are_text=*/true);
 }
 
-absl::StatusOr<Value> ValidateValue(const Domain& domain, const Value& value) {
+absl::StatusOr<Value> ValidateValue(const Domain& domain, const Input& input) {
+  const Value& value = *input.value;
   const Type& type = *domain.type;
   if (type.optional && value.kind == Kind::kNull) return value;
   if (!HasItems(type)) return ValidateItem(domain, Input::Of(value));
@@ -120,7 +123,7 @@ absl::StatusOr<Value> ValidateValue(const Domain& domain, const Value& value) {
     return WrongKind(
         Cat("expected a ", TypeName(Type{type.item, type.container})), value);
   }
-  return ValidateItems(domain, value, /*are_text=*/false);
+  return ValidateItems(domain, value, input.strings_are_text);
 }
 
 absl::Status CompleteBound(const Domain& domain, std::string_view name,
@@ -164,7 +167,7 @@ absl::Status CheckChoices(const Domain& domain) {
 absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
                                UserCheck check) {
   absl::StatusOr<Value> value = input.value != nullptr
-                                    ? ValidateValue(domain, *input.value)
+                                    ? ValidateValue(domain, input)
                                     : ValidateText(domain, input.text);
   if (value.ok() && domain.check && check == UserCheck::kRun) {
     absl::Status status = domain.check(*value);

@@ -8,6 +8,9 @@ cp -r "$checkout/tests/consumers" project
 sed -n '/^```cpp/,/^```$/{/^```/!p}' "$checkout/README.md" >project/readme.cc
 strict='-Wall -Wextra -Wpedantic -Werror'
 
+echo 'app: {on: yes}' >a.yaml
+echo 'app.wait = "2s"' >a.toml
+
 quietly() {
   output=$("$@" 2>&1) || fail "$*"
 }
@@ -16,6 +19,10 @@ quietly() {
 check_app() {
   run 0 "$2/app" --app_on file
   has '^file.*a duration \(such as' '"app_on": true' "^standard 20$1"
+  if [[ ! ${without_formats-} ]]; then
+    run 0 "$2/app" --knobs_file=a.yaml --knobs_file=a.toml
+    has '"app_on": true' '"app_wait": "2s"'
+  fi
   echo "Passed: $2"
 }
 
@@ -78,6 +85,14 @@ mkdir unpacked
 tar -xf archive/knobs-*.tar.gz -C unpacked --strip-components=1
 rm -r shared shared-moved
 consume 20 cpack_archive -DCMAKE_PREFIX_PATH="$PWD/unpacked"
+
+install_knobs bare -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Werror \
+  -DKNOBS_WITH_YAML=OFF -DKNOBS_WITH_TOML=OFF
+without_formats=1 consume 20 find_bare -DCMAKE_PREFIX_PATH="$PWD/bare-moved"
+run 1 find_bare/app --knobs_file=a.yaml --knobs_file=a.toml
+has 'a.yaml: .*KNOBS_WITH_YAML off' 'a.toml: .*KNOBS_WITH_TOML off'
+output=$(cat find_bare/CMakeFiles/app.dir/link.txt; find bare-moved -name knobs.pc -exec cat {} +)
+lacks yaml
 
 consume 17 add_subdirectory -DSUBDIRECTORY="$checkout" -DPARENT_HAS_ABSEIL=ON \
   -DCMAKE_CXX_STANDARD=17 -DCMAKE_CXX_FLAGS="$strict"

@@ -14,6 +14,9 @@ seeds=(
   'w0o17' 'y1.5 GiB' 'c1h2ms' 'g0.1s' 'ma=b,c==' 'q{"a": 1kB, "": "2"}' 'l["a\u00e9", "\x41"]'
   $'# c\r\n --q=a=1\n--q\n-b=2\nprog\n--s a\n@' '{"m": {"a,": "b"}, "y": 1e3, "q": "a=1Ki", "c": "1s"}'
   '{"l": ["a,b", ""], "o": null, "v": [1, "inf", 2e-3]}'
+  $'.a: &a {b: 2}\ns:\n  a:\n    <<: [*a]\nf: !!float .inf\nl: [x, "y"] # c\no: ~\nm:\n  k: |\n    t\n---\n'
+  $'d = 1_0.5\nl = [\'a\', """b""", 1979-05-27]\nm = {"é" = 0x1}\n[s]\na.b = 2 # c\n[[x]]\n'
+  $'# c\r\nexport S="a\\n\\$b" # d\nO=\'\'\nI = 3\nL=a,b\nX=${Y}\nexport B\n'
 )
 for i in "${!seeds[@]}"; do printf %s "${seeds[i]}" >"$corpus/$i"; done
 

@@ -31,6 +31,7 @@ KNOBS_OPTION(Mode, e, Mode::kOff, "",
 KNOBS_OPTION(std::vector<std::string>, l, {}, "");
 KNOBS_OPTION(std::optional<std::string>, o, std::nullopt, "");
 KNOBS_OPTION(std::optional<std::vector<float>>, v, std::nullopt, "", .min = 0);
+KNOBS_OPTION(int, s_a_b, 1, "");
 KNOBS_OPTION(uint16_t, w, 1, "");
 KNOBS_OPTION(knobs::Bytes, y, {}, "");
 KNOBS_OPTION(std::chrono::milliseconds, c, {}, "");

@@ -21,6 +21,7 @@ KNOBS_OPTION(absl::Duration, all_wait, absl::Seconds(1), "",
              .min = absl::Seconds(1));
 KNOBS_OPTION(std::optional<Mode>, all_mode, std::nullopt, "",
              .choices = {{"off", Mode::kOff}, {"on", Mode::kOn}});
+KNOBS_OPTION(int, all_mode_x_y, 0, "");
 KNOBS_OPTION(std::vector<double>, all_list, {}, "", .min = 0);
 KNOBS_OPTION(std::optional<std::vector<std::string>>, all_names, std::nullopt,
              "", .choices = {"a", "b"});

@@ -93,7 +93,10 @@ json_schema() {
     --all_quotas=a=1KiB,b=5 --all_pause=1.5s
   valid "$output"
   valid '{"$schema": "schema.json", "all_old": 2, "all_quotas": {"a": 9}, "all_secret": "x"}'
-  for bad in '{"all_int": 0}' '{"all_int": 2147483648}' '{"all_mode": "x"}' \
+  valid '{"all": {"int": 2, "quotas": {"a": 9}, "mode": "on", "mode-x": {"y": 1}}, "all.port": 1, "x-a": 1}'
+  valid '{"all": {"mode": {"x.y": 1}}, "all_mode_x": null}'
+  for bad in '{"all": {"int": 0}}' '{"all": {"itn": 1}}' '{"all-int": 0}' '{"all": 1}' \
+    '{"all_mode": {"x": {"y": "a"}}}' '{"all_int": 0}' '{"all_int": 2147483648}' '{"all_mode": "x"}' \
     '{"all_list": ["nan"]}' '{"all_list": ["-inf"]}' '{"all_share": "inf"}' \
     '{"all_list": [-1]}' '{"all_double": "x"}' '{"all_itn": 1}' \
     '{"all_quotas": {"a": -1}}' '{"all_quotas": [1]}' '{"all_pause": 5}' '{"all_port": 65536}'; do

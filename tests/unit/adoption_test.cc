@@ -97,7 +97,7 @@ TEST_F(AdoptionTest, FlagTakesEachSourceInRankUnderEveryParser) {
       EXPECT_THAT(Why("retries"),
                   HasSubstr("retries = 3 from flag --retries\n  hides 7 from "
                             "variable APP_RETRIES\n  hides 5 from file " +
-                            file + "\n  hides 3 from default at "));
+                            file + ", line 1\n  hides 3 from default at "));
       ASSERT_OK(Registry().Reset("retries"));
       EXPECT_EQ(Retries(), 7);
       const ScopedEnv unset("APP_RETRIES", std::nullopt);

@@ -115,7 +115,7 @@ TEST_P(EitherParserTest, BuiltInFlagsWork) {
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out,
               HasSubstr("app_n = 3 from flag --app_n\n  hides 2 from file " +
-                        file + "\n  hides 1 from preset fast\n"));
+                        file + ", line 1\n  hides 1 from preset fast\n"));
   EXPECT_EQ(outcome.out.find("rest=") == std::string::npos,
             GetParam() == Parser::kKnobs);
   EXPECT_THAT(Parse({"--knobs_preset=slow"}).err,

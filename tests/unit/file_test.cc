@@ -84,10 +84,10 @@ TEST_F(FileTest, BadFilesNameTheCauseAndChangeNothing) {
       {"", "empty"},
       {"\xef\xbb\xbf \r\n", "empty"},
       {"[8]", "expected a JSON object"},
-      {R"({"t_n": 8, "t_n": 8})", "key \"t_n\" is a duplicate"},
-      {R"({"t_n": 8, "T_N": 9})", "key \"T_N\" is a duplicate"},
+      {R"({"t_n": 8, "t_n": 8})", "key \"t_n\": it is a duplicate"},
+      {R"({"t_n": 8, "T_N": 9})", "key \"T_N\": it is a duplicate"},
       {R"({"t_on": true, "t_enabled": true})", "t_on is given twice"},
-      {R"({"t_n": 8, "t": {"on": true}})", "key \"t\" holds a nested object"},
+      {R"({"t_n": {"on": true}})", "key \"t_n\": it holds a nested object"},
       {R"({"t_n": 8.5})", "t_n: bad value \"8.5\""},
       {R"({"t_n": null})", "not null"},
       {R"({"t_n": [8]})", "not a list"},
@@ -108,8 +108,6 @@ TEST_F(FileTest, BadFilesNameTheCauseAndChangeNothing) {
 TEST_F(FileTest, BadPathsNameTheCause) {
   EXPECT_ERROR(knobs::LoadFile(Path("no.json")), kNotFound, "no.json",
                "No such file");
-  EXPECT_ERROR(knobs::LoadFile(Path("")), kInvalidArgument, Path(""),
-               "directory");
   EXPECT_ERROR(ParseKnown({"--knobs_file="}), kInvalidArgument,
                "path is empty");
 }

@@ -127,7 +127,7 @@ TEST_F(KnownFlagsTest, BuiltInFlagsRankAndPrintWithoutExiting) {
   EXPECT_EQ(n.Get(), 3);
   EXPECT_THAT(out,
               HasSubstr("app_n = 3 from flag --app_n\n  hides 2 from file " +
-                        file + "\n  hides 1 from preset fast\n"));
+                        file + ", line 1\n  hides 1 from preset fast\n"));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
 #include "support.h"
 
 namespace test {
@@ -29,20 +30,43 @@ using Numbers = std::array<int, kOptions>;
 std::string Name(size_t option) { return "m_" + std::to_string(option); }
 std::string Variable(size_t option) { return "M_" + std::to_string(option); }
 
+// A file or a provider.
+struct Named {
+  std::string name;
+  knobs::Rank rank;
+  Assignment values;
+};
+
 struct Process {
   Numbers Values() const {
     Numbers values{};
-    for (size_t i = 0; i < kOptions; ++i) {
-      values[i] = written[i].value_or(env[i].value_or(file[i].value_or(0)));
-    }
+    const auto apply = [&](const Assignment& source) {
+      for (size_t i = 0; i < kOptions; ++i)
+        values[i] = source[i].value_or(values[i]);
+    };
+    const auto apply_rank = [&](knobs::Rank rank) {
+      for (const Named& source : named) {
+        if (source.rank == rank) apply(source.values);
+      }
+    };
+    apply_rank(knobs::Rank::kPreset);
+    apply_rank(knobs::Rank::kFile);
+    apply(env);
+    apply(written);
+    apply_rank(knobs::Rank::kLive);
     return values;
+  }
+  std::vector<Named>::iterator Find(const std::string& name) {
+    return absl::c_find_if(
+        named, [&](const Named& source) { return source.name == name; });
   }
   bool Valid() const {
     const Numbers values = Values();
     return values[0] <= values[2] + 4 && !absl::c_linear_search(values, kBad);
   }
 
-  Assignment file, env, written;
+  std::vector<Named> named;  // The later one wins among equals.
+  Assignment env, written;
   std::array<bool, kOptions> has_flag{};
 };
 
@@ -88,8 +112,10 @@ class ModelTest : public KnobsTest,
   }
 
   void Step(std::list<Frame>& frames) {
-    const size_t kind = Pick(10);
-    if (kind < 5) {
+    const size_t kind = Pick(14);
+    if (kind >= 10) {
+      ChangeNamedSources(kind - 10);
+    } else if (kind < 5) {
       ChangeProcess(kind);
     } else if (kind == 5) {
       AddGuard(frames);
@@ -131,9 +157,9 @@ class ModelTest : public KnobsTest,
     }
   }
 
-  // A bad variable may be reloaded beneath a written value, and then refuses
-  // resets, and start-up calls unless a flag hides it. Any other bad value is
-  // refused outright.
+  // A bad variable may be reloaded beneath a higher value, and then refuses
+  // to be uncovered, and start-up calls unless a flag hides it. Any other bad
+  // value is refused outright.
   void ChangeProcess(size_t kind) {
     Process next = process_;
     const Assignment given = RandomAssignment();
@@ -149,9 +175,6 @@ class ModelTest : public KnobsTest,
       next.env = given;
       valid = true;
       status = ReloadEnv(given);
-    } else if (kind == 2) {
-      next.file = given;
-      status = LoadFile(given);
     } else {
       for (size_t i = 0; i < kOptions; ++i) {
         if (given[i]) next.written[i] = given[i];
@@ -165,6 +188,61 @@ class ModelTest : public KnobsTest,
     if (status.ok()) process_ = next;
   }
 
+  // A refused file stays on the disk, where the next reload meets it.
+  void ChangeNamedSources(size_t kind) {
+    Process next = process_;
+    const Assignment given = RandomAssignment();
+    const std::string file = Pick(2) == 0 ? "m.json" : "m.env";
+    const auto loaded = next.Find(file);
+    bool valid = !absl::c_linear_search(given, kBad);
+    absl::Status status;
+    if (kind == 0) {
+      if (loaded != next.named.end()) next.named.erase(loaded);
+      next.named.push_back({file, knobs::Rank::kFile, given});
+      status = knobs::LoadFile(WriteFile(file, given));
+    } else if (kind == 1 && Pick(2) == 0) {
+      valid = loaded != next.named.end();
+      if (valid) next.named.erase(loaded);
+      status = knobs::UnloadFile(Path(file));
+    } else if (kind < 3) {
+      WriteFile(file, given);
+      valid = true;
+      for (Named& source : next.named) {
+        if (on_disk_.count(source.name) != 0)
+          source.values = on_disk_[source.name];
+        if (absl::c_linear_search(source.values, kBad)) valid = false;
+      }
+      status = CheckOutcome(knobs::ReloadFiles(), next);
+    } else {
+      const Named source = {Pick(2) == 0 ? "p" : "q",
+                            static_cast<knobs::Rank>(Pick(3)), given};
+      const auto old = next.Find(source.name);
+      (old != next.named.end() ? *old : next.named.emplace_back()) = source;
+      knobs::Provided provided = {source.name, source.rank};
+      for (size_t i = 0; i < kOptions; ++i) {
+        if (given[i])
+          provided.values.emplace_back(Name(i), std::to_string(*given[i]));
+      }
+      status = CheckOutcome(Registry().Provide(provided), next);
+    }
+    ASSERT_EQ(status.ok(), valid && next.Valid()) << kind << ": " << status;
+    if (status.ok()) process_ = next;
+  }
+
+  absl::Status CheckOutcome(const absl::StatusOr<knobs::Outcome>& outcome,
+                            const Process& next) const {
+    if (!outcome.ok()) return outcome.status();
+    Strings changes;
+    for (size_t i = 0; i < kOptions; ++i) {
+      const int before = process_.Values()[i];
+      const int after = next.Values()[i];
+      if (before != after)
+        changes.push_back(absl::StrCat(Name(i), ": ", before, " -> ", after));
+    }
+    EXPECT_EQ(Changes(*outcome), changes);
+    return absl::OkStatus();
+  }
+
   static absl::Status ReloadEnv(const Assignment& given) {
     for (size_t i = 0; i < kOptions; ++i) {
       if (given[i])
@@ -175,13 +253,16 @@ class ModelTest : public KnobsTest,
     return status;
   }
 
-  absl::Status LoadFile(const Assignment& given) {
+  std::string WriteFile(const std::string& file, const Assignment& given) {
     std::string json = R"({"$schema": "")";
+    std::string env = "# Variables.";
     for (size_t i = 0; i < kOptions; ++i) {
-      if (given[i])
-        json += ", \"" + Name(i) + "\": \"" + std::to_string(*given[i]) + "\"";
+      if (!given[i]) continue;
+      absl::StrAppend(&json, ", \"", Name(i), "\": \"", *given[i], "\"");
+      absl::StrAppend(&env, "\n", Variable(i), "=", *given[i]);
     }
-    return knobs::LoadFile(Write("m.json", json + "}"));
+    on_disk_[file] = given;
+    return Write(file, file == "m.env" ? env : json + "}");
   }
 
   absl::Status WriteAll(const Assignment& given, bool as_flags) {
@@ -226,6 +307,7 @@ class ModelTest : public KnobsTest,
   std::array<Option<int>*, 2> ints_{};
   std::array<Option<std::string>*, 2> texts_{};
   Process process_;
+  std::map<std::string, Assignment> on_disk_;
   std::array<std::pair<Context, Assignment>, 4> contexts_;
   std::map<Numbers, uint64_t> key_of_;
   std::map<uint64_t, Numbers> values_of_;
@@ -241,7 +323,7 @@ TEST_P(ModelTest, AgreesAfterEveryStep) {
   size_t turn = 0;
   OnThreads(kThreads, [&](size_t me) {
     std::list<Frame> frames;
-    for (size_t step = me; step < 600; step += kThreads) {
+    for (size_t step = me; step < 900; step += kThreads) {
       std::unique_lock lock(mutex);
       turn_ended.wait(lock, [&] { return turn == step; });
       if (!HasFailure()) Step(frames);

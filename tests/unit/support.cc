@@ -74,6 +74,15 @@ std::string TextOf(std::string_view name) {
   return text.ok() ? *text : text.status().ToString();
 }
 
+Strings Changes(const knobs::Outcome& outcome) {
+  Strings changes;
+  for (const knobs::Change& change : outcome.changed) {
+    changes.push_back(
+        absl::StrCat(change.name, ": ", change.before, " -> ", change.after));
+  }
+  return changes;
+}
+
 knobs::OptionInfo InfoOf(std::string_view name) {
   for (const knobs::OptionInfo& info : Registry().List()) {
     if (info.name == name) return info;

@@ -92,6 +92,9 @@ absl::StatusOr<Strings> ParseKnown(const Strings& arguments);
 // The value as text, or the error.
 std::string TextOf(std::string_view name);
 
+// Returns "name: before -> after" for each change.
+Strings Changes(const knobs::Outcome& outcome);
+
 // What List gives for one option.
 knobs::OptionInfo InfoOf(std::string_view name);
 

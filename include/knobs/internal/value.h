@@ -128,6 +128,7 @@ struct Input {
 
   const Value* value;  // Null for text.
   std::string_view text;
+  bool strings_are_text = false;  // A string among the items is to be parsed.
 };
 
 enum class Container : uint8_t { kNone, kList, kMap };

@@ -1,21 +1,17 @@
 #include "sources/formats/json_reader.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_replace.h"
-#include "base/errors.h"
-#include "base/file_io.h"
-#include "base/text.h"
 #include "knobs/internal/codec.h"
 #include "nlohmann/json.hpp"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-constexpr int kMaxDepth = 32;
 
 std::string Cause(const std::string& token,
                   const nlohmann::json::exception& error) {
@@ -35,17 +31,41 @@ std::string Cause(const std::string& token,
   return what.substr(what.find(" - ") + 3);
 }
 
-class Reader final : public nlohmann::json::json_sax_t {
+// The parser gives no position with a key. So it reads through this iterator,
+// which counts the lines that it passes.
+struct LineCounter {
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const char*;
+  using reference = const char&;
+
+  reference operator*() const { return *at; }
+  bool operator!=(const LineCounter& other) const { return at != other.at; }
+  LineCounter& operator++() {
+    if (*at++ == '\n') ++*line;
+    return *this;
+  }
+
+  pointer at;
+  size_t* line;
+};
+
+class JsonReader final : public nlohmann::json::json_sax_t {
  public:
-  Reader(std::string_view text, MemberSink& sink) : text_(text), sink_(sink) {}
+  // With a null sink, this only checks the syntax.
+  JsonReader(std::string_view text, TreeSink* sink)
+      : text_(text), sink_(sink) {}
 
   absl::Status Read() && {
-    if (!nlohmann::json::sax_parse(text_, this,
-                                   nlohmann::json::input_format_t::json,
-                                   /*strict=*/true, /*ignore_comments=*/true)) {
-      return InvalidArgument(error_);
-    }
-    return absl::OkStatus();
+    nlohmann::json::sax_parse(LineCounter{text_.data(), &line_},
+                              LineCounter{text_.data() + text_.size(), &line_},
+                              this, nlohmann::json::input_format_t::json,
+                              /*strict=*/true, /*ignore_comments=*/true);
+    if (began_) return error_;
+    return Reword(error_, Cat(error_.message(),
+                              "; if this is another format, rename the file to "
+                              "end in .yaml, .toml or .env"));
   }
 
   bool null() override { return Add(Value()); }
@@ -64,82 +84,68 @@ class Reader final : public nlohmann::json::json_sax_t {
   bool binary(binary_t& /*value*/) override { return false; }  // Not in JSON.
 
   bool key(std::string& name) override {
-    if (depth_ > 1) {
-      item_key_ = std::move(name);
-      return true;
-    }
-    PassOnMember();
-    wanted_ = sink_.Wants(name);
-    member_ = {std::move(name), Value()};
+    if (sink_ != nullptr) sink_->Key(name, static_cast<int>(line_));
     return true;
   }
   bool start_object(size_t /*size*/) override {
-    if (depth_ > 1) member_.nested = "a nested object";
-    return (depth_ == 0 || Add(Value::Map())) && Descend();
+    began_ = true;
+    return Begin(Kind::kMap);
   }
   bool start_array(size_t /*size*/) override {
-    if (depth_ > 1 && member_.nested == nullptr) {
-      member_.nested = "a nested list";
-    }
-    return Add(Value::List()) && Descend();
+    return IsInObject() && Begin(Kind::kList);
   }
-  bool end_object() override { return Ascend(); }
-  bool end_array() override { return Ascend(); }
+  bool end_object() override { return End(); }
+  bool end_array() override { return End(); }
 
   bool parse_error(size_t position, const std::string& token,
                    const nlohmann::json::exception& error) override {
-    const std::string_view before = text_.substr(0, position);
-    const auto line = std::count(before.begin(), before.end() - 1, '\n') + 1;
-    return Fail(Cat("line ", line, ": not valid JSON: ", Cause(token, error)));
+    return Fail(ErrorAt(LineAt(text_, position - 1),
+                        Cat("not valid JSON: ", Cause(token, error))));
   }
 
  private:
-  bool Fail(std::string error) {
+  bool Fail(absl::Status error) {
     error_ = std::move(error);
     return false;
   }
 
+  bool IsInObject() {
+    return began_ ||
+           Fail(ErrorAt(line_, "expected a JSON object of names and values"));
+  }
+
   bool Add(Value value) {
-    if (depth_ == 0) return Fail("expected a JSON object of names and values");
-    if (depth_ == 1) {
-      member_.value = std::move(value);
-    } else if (wanted_ && member_.nested == nullptr) {
-      member_.value.Append(value, item_key_);
-    }
+    if (!IsInObject()) return false;
+    if (sink_ != nullptr) sink_->Scalar(std::move(value), {});
     return true;
   }
 
-  void PassOnMember() {
-    if (wanted_) sink_.Take(member_);
+  bool Begin(Kind kind) {
+    if (++depth_ > kMaxDepth) return Fail(TooDeep(line_));
+    if (sink_ != nullptr && depth_ > 1) sink_->Begin(kind);
+    return true;
   }
-
-  bool Descend() {
-    return ++depth_ <= kMaxDepth ||
-           Fail(Cat("nested deeper than the limit of ", kMaxDepth, " levels"));
-  }
-  bool Ascend() {
-    if (--depth_ == 0) PassOnMember();
+  bool End() {
+    if (--depth_ > 0 && sink_ != nullptr) sink_->End();
     return true;
   }
 
   std::string_view text_;
-  MemberSink& sink_;
-  int depth_ = 0;
-  Member member_;  // The one that is being read.
-  std::string item_key_;
-  bool wanted_ = false;
-  std::string error_;
+  TreeSink* sink_;
+  size_t line_ = 1;
+  size_t depth_ = 0;
+  bool began_ = false;  // The parser has met the top-level object.
+  absl::Status error_;
 };
 
 }  // namespace
 
-absl::Status ReadJsonObject(std::string_view text, MemberSink& sink) {
-  const absl::StatusOr<std::string_view> plain = AsUtf8(text);
-  if (!plain.ok()) return plain.status();
-  if (Trim(*plain).empty()) {
-    return InvalidArgument("it is empty; write {} to set nothing");
-  }
-  return Reader(*plain, sink).Read();
+absl::Status ReadJson(std::string_view text, TreeSink& sink) {
+  return JsonReader(text, &sink).Read();
+}
+
+bool IsJsonObject(std::string_view text) {
+  return JsonReader(text, nullptr).Read().ok();
 }
 
 KNOBS_INTERNAL_END

@@ -1,8 +1,7 @@
-#include "base/file_io.h"
+#include "base/replace_files.h"
 
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -48,38 +47,6 @@ absl::Status CannotWrite(const fs::path& path, const absl::Status& reason) {
 }
 
 }  // namespace
-
-absl::StatusOr<std::string> ReadFile(const std::string& path,
-                                     size_t max_bytes) {
-  std::FILE* file = std::fopen(path.c_str(), "rbe");
-  if (file == nullptr) return ErrnoStatus();
-  const absl::Cleanup close = [file] { std::fclose(file); };
-  std::string contents;
-  std::array<char, 8192> block{};
-  while (std::feof(file) == 0) {
-    const size_t size = std::fread(block.data(), 1, block.size(), file);
-    if (std::ferror(file) != 0) {
-      return errno == EISDIR ? InvalidArgument("it is a directory")
-                             : ErrnoStatus();
-    }
-    contents.append(block.data(), size);
-    if (contents.size() > max_bytes) {
-      return InvalidArgument(
-          Cat("larger than the limit of ", max_bytes >> 20U, " MiB"));
-    }
-  }
-  return contents;
-}
-
-absl::StatusOr<std::string_view> AsUtf8(std::string_view contents) {
-  if (StartsWith(contents, "\xff\xfe") || StartsWith(contents, "\xfe\xff") ||
-      contents.find('\0') != std::string_view::npos) {
-    return InvalidArgument(
-        "it is UTF-16, UTF-32 or holds NUL bytes; save it as UTF-8");
-  }
-  ConsumePrefix(contents, "\xef\xbb\xbf");
-  return contents;
-}
 
 absl::Status ReplaceFiles(
     const fs::path& directory,

@@ -1,0 +1,112 @@
+#include "base/contents.h"
+
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "absl/hash/hash.h"
+#include "base/errors.h"
+#include "base/platform.h"
+#include "base/read_file.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxEntries = 10'000;
+
+// The kubelet keeps a volume's files in a new directory for each version. It
+// swaps this link to that directory, then adds and removes a link through it
+// for each key, and then deletes the old version.
+constexpr const char* kDataLink = "..data";
+
+fs::path LinkTarget(const fs::path& path) {
+  std::error_code not_a_link;
+  return fs::read_symlink(path, not_a_link);
+}
+
+// Adds the path of each file in `directory` under its name.
+absl::Status ListDirectory(const fs::path& directory,
+                           std::map<std::string, fs::path>& paths) {
+  std::error_code error;
+  size_t count = 0;
+  for (fs::directory_iterator it(directory, error); !error && it != fs::end(it);
+       it.increment(error)) {
+    if (++count > kMaxEntries)
+      return InvalidArgument(
+          Cat("it has more than the limit of ", kMaxEntries, " entries"));
+    std::string name = it->path().filename().string();
+    if (StartsWith(name, ".") || EndsWith(name, "~") ||
+        StartsWith(LinkTarget(*it).string(), Cat(kDataLink, "/"))) {
+      continue;
+    }
+    paths[std::move(name)] = *it;
+  }
+  return error ? ErrnoStatus(error.value()) : absl::OkStatus();
+}
+
+// `version` is the target of the directory's kDataLink, or else empty.
+absl::Status ReadVersion(const fs::path& directory, const fs::path& version,
+                         std::map<std::string, std::string>& files) {
+  std::map<std::string, fs::path> paths;
+  absl::Status status;
+  if (!version.empty())
+    status = About(kDataLink, ListDirectory(directory / version, paths));
+  status.Update(ListDirectory(directory, paths));
+  if (!status.ok()) return status;
+  size_t total = 0;
+  for (const auto& [name, path] : paths) {
+    std::error_code error;
+    if (!fs::is_regular_file(path, error) && !error) continue;
+    absl::StatusOr<std::string> bytes = ReadFile(path.string(), kMaxFileBytes);
+    if (!bytes.ok()) return About(Printable(name), bytes.status());
+    total += bytes->size();
+    if (total > kMaxFileBytes)
+      return About("its files together", TooLarge(kMaxFileBytes));
+    files.emplace(name, *std::move(bytes));
+  }
+  return status;
+}
+
+// If the link is the same after the read, that version was not being deleted.
+absl::Status ReadDirectory(const fs::path& directory,
+                           std::map<std::string, std::string>& files) {
+  constexpr int kMostAttempts = 1000;
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    files.clear();
+    const fs::path version = LinkTarget(directory / kDataLink);
+    absl::Status status = ReadVersion(directory, version, files);
+    if (LinkTarget(directory / kDataLink) == version) return status;
+  }
+  return Error(absl::StatusCode::kUnavailable,
+               "it changes faster than it can be read");
+}
+
+}  // namespace
+
+size_t PathContents::Hash() const {
+  size_t hash = absl::HashOf(std::string(error.message()), is_directory);
+  for (const auto& [name, bytes] : files)
+    hash = absl::HashOf(hash, name, bytes);
+  return hash;
+}
+
+PathContents ReadContents(const std::string& path) {
+  PathContents contents;
+  std::error_code missing;
+  contents.is_directory = fs::is_directory(path, missing);
+  if (contents.is_directory) {
+    contents.error = ReadDirectory(path, contents.files);
+    if (!contents.error.ok()) contents.files.clear();
+  } else if (absl::StatusOr<std::string> bytes = ReadFile(path, kMaxFileBytes);
+             bytes.ok()) {
+    contents.files.emplace(fs::path(path).filename().string(),
+                           *std::move(bytes));
+  } else {
+    contents.error = bytes.status();
+  }
+  return contents;
+}
+
+KNOBS_INTERNAL_END

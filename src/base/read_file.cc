@@ -1,0 +1,82 @@
+#include "base/read_file.h"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+#include "absl/cleanup/cleanup.h"
+#include "base/errors.h"
+#include "base/platform.h"
+
+KNOBS_INTERNAL_BEGIN
+
+absl::Status TooLarge(size_t max_bytes) {
+  return InvalidArgument(
+      Cat("larger than the limit of ", max_bytes >> 20U, " MiB"));
+}
+
+absl::StatusOr<std::string> ReadFile(const std::string& path,
+                                     size_t max_bytes) {
+  std::FILE* file = std::fopen(path.c_str(), "rbe");
+  if (file == nullptr) return ErrnoStatus();
+  const absl::Cleanup close = [file] { std::fclose(file); };
+  std::string contents;
+  std::array<char, 8192> block{};
+  while (std::feof(file) == 0) {
+    const size_t size = std::fread(block.data(), 1, block.size(), file);
+    if (std::ferror(file) != 0) {
+      return errno == EISDIR ? InvalidArgument("it is a directory")
+                             : ErrnoStatus();
+    }
+    contents.append(block.data(), size);
+    if (contents.size() > max_bytes) return TooLarge(max_bytes);
+  }
+  return contents;
+}
+
+absl::StatusOr<std::string_view> AsUtf8(std::string_view contents) {
+  if (StartsWith(contents, "\xff\xfe") || StartsWith(contents, "\xfe\xff") ||
+      contents.find('\0') != std::string_view::npos) {
+    return InvalidArgument(
+        "it is UTF-16, UTF-32 or holds NUL bytes; save it as UTF-8");
+  }
+  ConsumePrefix(contents, "\xef\xbb\xbf");
+  return contents;
+}
+
+absl::StatusOr<std::string_view> AsOneValue(std::string_view contents) {
+  absl::StatusOr<std::string_view> text = AsUtf8(contents);
+  if (text.ok() && EndsWith(*text, "\n")) {
+    text->remove_suffix(EndsWith(*text, "\r\n") ? 2 : 1);
+  }
+  return text;
+}
+
+bool IsStream(const std::string& path) {
+  std::error_code missing;
+  return std::filesystem::is_other(path, missing);
+}
+
+absl::Status BecameAStream() {
+  return InvalidArgument("it has become a pipe or a device");
+}
+
+std::string AbsolutePath(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const fs::path whole = fs::absolute(path, error);
+  fs::path plain;
+  for (const fs::path& part : error ? fs::path(path) : whole) {
+    if (part == ".." && plain.filename() != ".." &&
+        !fs::is_symlink(plain, error)) {
+      plain = plain.parent_path();
+    } else if (part != "." && !part.empty()) {
+      plain /= part;
+    }
+  }
+  return plain.string();
+}
+
+KNOBS_INTERNAL_END

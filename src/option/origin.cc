@@ -1,0 +1,37 @@
+#include "option/origin.h"
+
+#include <tuple>
+
+KNOBS_INTERNAL_BEGIN
+
+std::string Origin::Name() const {
+  if (site.file != nullptr) return internal::ToString(site);
+  if (details == nullptr) return name;
+  if (!details->actor.empty()) return Cat(name, " by ", details->actor);
+  return kind.family == Family::kFile && !details->file.empty() ? details->file
+                                                                : name;
+}
+
+std::string Origin::ToString() const {
+  std::string text = Cat(kind.label, Printable(Name()));
+  if (line() != 0) text += Cat(", line ", line());
+  if (details == nullptr) return text;
+  if (kind.family != Family::kFile && !details->file.empty()) {
+    text += Cat(", file ", Printable(details->file));
+  }
+  if (!details->key.empty()) text += Cat(", key ", QuoteName(details->key));
+  return text;
+}
+
+bool Origin::operator==(const Origin& other) const {
+  const auto parts = [](const OriginDetails& of) {
+    return std::tie(of.file, of.key, of.actor, of.content_hash);
+  };
+  return SameSource(other) && kind.rank == other.kind.rank &&
+         name == other.name && site.file == other.site.file &&
+         site.line == other.site.line &&
+         (details && other.details ? parts(*details) == parts(*other.details)
+                                   : details == other.details);
+}
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,45 @@
+#include "sources/env_loader.h"
+
+#include "registry/lookup.h"
+#include "registry/naming.h"
+#include "registry/variable_names.h"
+#include "sources/formats/env_reader.h"
+#include "sources/secret_files.h"
+#include "value/parse.h"
+
+KNOBS_INTERNAL_BEGIN
+
+EnvLoader::EnvLoader(KeyLoader& keys) : keys_(keys) {
+  for (Entry* entry : AllEntries()) {
+    const VariableList variables = VariablesOf(*entry);
+    for (size_t i = 0; i < variables.size(); ++i) {
+      readers_.emplace(variables[i], Reader{entry, i});
+      if (entry->domain().secret)
+        secret_files_.insert(FileVariable(variables[i]));
+    }
+  }
+}
+
+absl::Status EnvLoader::Load(std::string_view text) {
+  return ReadEnvFile(text, [this](const Assignment& given) {
+    const Key key = {given.name, given.line};
+    const std::string variable(given.name);
+    const auto [first, last] = readers_.equal_range(variable);
+    if (first == last) {
+      if (secret_files_.count(variable) != 0)
+        keys_.Warn(
+            key, "it is skipped; only a real variable can name a secret file");
+      return keys_.SkipVariable(key);
+    }
+    if (given.flaw != nullptr) return keys_.Refuse(key, Cat("it ", given.flaw));
+    for (auto reader = first; reader != last; ++reader) {
+      const auto [entry, index] = reader->second;
+      if (CountsAsUnset(entry->domain(), given.text)) continue;
+      if (index > 0)
+        WarnIfAlias(*entry, entry->definition().aliases[index - 1]);
+      keys_.Take(*entry, key, Input::Text(given.text));
+    }
+  });
+}
+
+KNOBS_INTERNAL_END

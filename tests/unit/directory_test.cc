@@ -1,0 +1,98 @@
+#include <sys/stat.h>
+
+#include "support.h"
+#include "volume.h"
+
+namespace test {
+namespace {
+
+class DirectoryTest : public KnobsTest {
+ protected:
+  absl::Status Load(knobs::LoadOptions options = {}) {
+    return knobs::LoadFile(Path(""), options);
+  }
+
+  Option<int>& a = Define("t_a", 0);
+  Option<int>& b = Define("t_b", 0);
+  Option<std::string>& crt = Define<std::string>("t_crt", "");
+};
+
+TEST_F(DirectoryTest, LoadsFormatsAndKeysInNameOrderAsOneSource) {
+  Write("10.json", R"({"t": {"a": 1, "b": 1}})");
+  Write("20.env", "T_B=2");
+  Write("T.crt", "\xef\xbb\xbf x\n\r\n");
+  for (const char* skipped : {".t_a", "t_a~", "30.json~"}) Write(skipped, "x");
+  std::filesystem::create_directory(Path("t_a"));
+  ASSERT_EQ(mkfifo(Path("t_b").c_str(), 0600), 0);
+  ASSERT_OK(Load());
+  EXPECT_EQ(a.Get(), 1);
+  EXPECT_EQ(b.Get(), 2);
+  EXPECT_EQ(crt.Get(), " x\n");
+  const knobs::Explanation why = *Registry().Explain("t_b");
+  EXPECT_EQ(why.winner.origin, Path("20.env"));
+  EXPECT_EQ(why.hidden.size(), 1U);
+  ASSERT_OK(knobs::UnloadFile(Path(".")));
+  EXPECT_EQ(a.Get() + b.Get(), 0);
+}
+
+TEST_F(DirectoryTest, EveryBadFileIsNamedAndNothingChanges) {
+  Write("t_a", "1");
+  Write("t_b", "x\n");
+  Write("t_crt", std::string("\0", 1));
+  Write("c.json", "{");
+  Write("ca.der", std::string("\0", 1));
+  EXPECT_ERROR(Load(), kInvalidArgument,
+               "bad value \"x\" from file " + Path("t_b"),
+               Path("c.json") + ": line 1", Path("ca.der") + ": unknown option",
+               Path("t_crt") + ": it is UTF-16");
+  EXPECT_EQ(a.Get(), 0);
+  for (const char* bad : {"t_b", "t_crt", "c.json"})
+    std::filesystem::remove(Path(bad));
+  EXPECT_OK(Load({.ignore_unknown = true}));
+  std::filesystem::create_symlink("gone", Path("t_b"));
+  EXPECT_ERROR(Load({.ignore_unknown = true}), kNotFound, "t_b: No such file");
+}
+
+TEST_F(DirectoryTest, AVolumeHasTheKeysOfItsNewVersionAtOnce) {
+  Volume volume(Path(""));
+  volume.Publish({{"t_a", "1"}});
+  ASSERT_OK(Load());
+  volume.Publish({{"t_b", "2"}}, [&] { EXPECT_OK(Load()); });
+  EXPECT_EQ(a.Get(), 0);
+  EXPECT_EQ(b.Get(), 2);
+}
+
+TEST_F(DirectoryTest, AVolumeIsReadAtOneVersion) {
+  Volume volume(Path(""));
+  volume.Publish({{"t_a", "1"}, {"t_b", "1"}});
+  Event done;
+  OnThreads(2, [&](size_t me) {
+    for (int i = 2; me == 0 && i < 300; ++i)
+      volume.Publish({{"t_a", std::to_string(i)}, {"t_b", std::to_string(i)}});
+    if (me == 0) return done.Raise();
+    do {
+      ASSERT_OK(Load());
+      ASSERT_NE(a.Get(), 0);
+      ASSERT_EQ(a.Get(), b.Get());
+    } while (!done.raised());
+  });
+}
+
+TEST_F(DirectoryTest, LimitsAreExact) {
+  Write("x", std::string(size_t{8} << 20U, 'x'));
+  Write("y", std::string(size_t{8} << 20U, 'x'));
+  EXPECT_OK(Load({.ignore_unknown = true}));
+  Write("z", "x");
+  EXPECT_ERROR(Load({.ignore_unknown = true}), kInvalidArgument,
+               "its files together: larger than the limit of 16 MiB");
+  Write("x", "");
+  for (int i = 3; i < 10'000; ++i)
+    std::filesystem::create_hard_link(Path("z"), Path("." + std::to_string(i)));
+  EXPECT_OK(Load({.ignore_unknown = true}));
+  Write(".last", "");
+  EXPECT_ERROR(Load({.ignore_unknown = true}), kInvalidArgument,
+               "limit of 10000 entries");
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,274 @@
+// WatchFiles. A test waits for the next report; to show that none comes, it
+// lets some periods pass and then makes a change whose report must be the next.
+
+#include <poll.h>
+#include <pthread.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <deque>
+#include <fstream>
+#include <mutex>
+#include <stdexcept>
+
+#include "absl/strings/str_join.h"
+#include "base/locks.h"
+#include "support.h"
+#include "volume.h"
+
+namespace test {
+namespace {
+
+class WatchTest : public KnobsTest {
+ protected:
+  void SetUp() override {
+    ASSERT_OK(knobs::LoadFile(Write("a.json", R"({"t_n": 1})")));
+  }
+
+  void Watch(absl::Duration period = absl::Milliseconds(2)) {
+    watch = knobs::WatchFiles(
+        {period, [this](const absl::StatusOr<knobs::Outcome>& outcome) {
+           Strings parts =
+               outcome.ok() ? Changes(*outcome) : Strings{Describe(outcome)};
+           if (outcome.ok() && !outcome->needs_restart.empty())
+             parts.push_back("restart " + outcome->needs_restart[0]);
+           Report(absl::StrJoin(parts, ", "));
+         }});
+  }
+
+  void Report(const std::string& report) {
+    const std::lock_guard lock(mutex_);
+    reports_.push_back(report);
+    reported_.notify_all();
+  }
+
+  std::string Next() {
+    std::unique_lock lock(mutex_);
+    if (!reported_.wait_for(lock, std::chrono::seconds(60),
+                            [&] { return !reports_.empty(); }))
+      return "no report";
+    std::string report = reports_.front();
+    reports_.pop_front();
+    return report;
+  }
+
+  // Writes a new file and renames it, as an editor does.
+  void Save(const std::string& name, const std::string& text) const {
+    std::filesystem::rename(Write(".next", text), Path(name));
+  }
+
+  static void LetPeriodsPass() {
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable reported_;
+  std::deque<std::string> reports_;
+
+ protected:
+  Option<int>& n = Define("t_n", 0);
+  knobs::Subscription watch;
+};
+
+TEST_F(WatchTest, SeesAChangeThatKeepsSizeAndTime) {
+  const auto time = std::filesystem::last_write_time(Path("a.json"));
+  Watch();
+  LetPeriodsPass();
+  std::fstream(Path("a.json"), std::ios::in | std::ios::out) << R"({"t_n": 2})";
+  std::filesystem::last_write_time(Path("a.json"), time);
+  EXPECT_EQ(Next(), "t_n: 1 -> 2");
+}
+
+TEST_F(WatchTest, ABadFileIsReportedOnceAndThenItsMending) {
+  Watch();
+  for (const auto& [text, cause] : {std::pair("", "empty"),
+                                    {R"({"t_n": 2)", "end of input"},
+                                    {R"({"t_n": "x"})", "bad value"}}) {
+    Save("a.json", text);
+    EXPECT_THAT(Next(), HasSubstr(cause));
+    LetPeriodsPass();
+  }
+  std::filesystem::remove(Path("a.json"));
+  EXPECT_THAT(Next(), HasSubstr("No such file"));
+  LetPeriodsPass();
+  Save("a.json", R"({"t_n": 1})");
+  EXPECT_EQ(Next(), "");
+  LetPeriodsPass();
+  Save("a.json", R"({"t_n": 3})");
+  EXPECT_EQ(Next(), "t_n: 1 -> 3");
+}
+
+TEST_F(WatchTest, WaitsForASlowWriteToEnd) {
+  ASSERT_OK(knobs::LoadFile(Write("b.env", "T_N=2")));
+  Watch(absl::Milliseconds(400));
+  std::ofstream file(Path("b.env"));
+  for (const char c : "T_N=" + std::string(40, '0') + "7") {
+    file << c << std::flush;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  EXPECT_EQ(Next(), "t_n: 2 -> 7");
+}
+
+TEST_F(WatchTest, FollowsAVolumeThatIsLoadedLater) {
+  Define("t_m", 0);
+  Watch();
+  Volume volume(Path("volume"));
+  volume.Publish({{"t_n", "2"}});
+  ASSERT_OK(knobs::LoadFile(Path("volume")));
+  volume.Publish({{"t_m", "3"}}, &LetPeriodsPass);
+  EXPECT_EQ(Next(), "t_m: 0 -> 3, t_n: 2 -> 1");
+}
+
+TEST_F(WatchTest, FollowsASecretAndReportsARestartOnce) {
+  const auto& token = Define<std::string>("t_token", "", {.secret = true});
+  const auto& key = Define<std::string>(
+      "t_key", "", {.mutability = Mutability::kStartup, .secret = true});
+  const ScopedEnv token_file("T_TOKEN_FILE", Write("token", "a"));
+  const ScopedEnv key_file("T_KEY_FILE", Write("key", "a"));
+  EXPECT_EQ(key.Get(), "a");
+  Watch();
+  Save("key", "b");
+  EXPECT_EQ(Next(), "restart t_key");
+  Save("token", "b");
+  EXPECT_EQ(Next(), "t_token: <secret> -> <secret>, restart t_key");
+  EXPECT_EQ(token.Get(), "b");
+  LetPeriodsPass();
+  Save("key", "a");
+  EXPECT_EQ(Next(), "");
+  Save("a.json", "{}");
+  EXPECT_EQ(Next(), "t_n: 1 -> 0");
+  watch = {};
+}
+
+TEST_F(WatchTest, WarnsWithoutAFunction) {
+  Save("a.json", R"({"t_n": 2})");
+  const auto rule = Registry().AddRule("r", [&](const knobs::Values& values) {
+    if (values.Get(n) == 1) return absl::OkStatus();
+    Report("refused");
+    return absl::OutOfRangeError("no");
+  });
+  EXPECT_THAT(StderrOf([&] {
+                watch = knobs::WatchFiles({absl::Milliseconds(2)});
+                EXPECT_EQ(Next(), "refused");
+                Save("a.json", R"({"t_n": 3})");
+                EXPECT_EQ(Next(), "refused");
+                watch = {};
+              }),
+              HasSubstr("warning: the files were not reloaded: rule \"r\" "
+                        "fails with t_n = 2"));
+}
+
+// The watcher goes on opening the file while this thread has the lock.
+TEST_F(WatchTest, TakesNoRegistryLockWhileIdle) {
+  Watch();
+  Save("a.json", "{}");
+  EXPECT_EQ(Next(), "t_n: 1 -> 0");
+  const int events = inotify_init();
+  const auto await_opens = [&] {
+    inotify_event event{};
+    pollfd ready = {events, POLLIN, 0};
+    for (int i = 0; i < 5; ++i) {
+      ASSERT_EQ(poll(&ready, 1, 10'000), 1);
+      ASSERT_GT(read(events, &event, sizeof(event)), 0);
+    }
+  };
+  ASSERT_GE(inotify_add_watch(events, Path("a.json").c_str(), IN_OPEN), 0);
+  await_opens();
+  {
+    const knobs::internal::MutexLock lock(knobs::internal::registry_mutex);
+    await_opens();
+  }
+  close(events);
+}
+
+TEST_F(WatchTest, StopsWithoutWaitingForThePeriod) {
+  Watch(absl::InfiniteDuration());
+  watch = {};
+  Save("a.json", "{}");
+  LetPeriodsPass();
+  EXPECT_EQ(n.Get(), 1);
+}
+
+TEST_F(WatchTest, StopsFromItsOwnThread) {
+  for (const bool from_on_reload : {true, false}) {
+    // The watcher drops its function, and this with it, as its thread ends.
+    std::shared_ptr<void> ends(nullptr,
+                               [&](void* /*unused*/) { Report("ended"); });
+    Event assigned;
+    const auto stop = [&] {
+      assigned.Await();
+      watch = {};
+    };
+    const knobs::Subscription callback = n.OnChange([&](int value) {
+      if (value == 3) stop();
+    });
+    watch = knobs::WatchFiles(
+        {absl::Milliseconds(2),
+         [&, ends = std::move(ends)](const auto& /*outcome*/) {
+           EXPECT_TRUE(from_on_reload);
+           stop();
+         }});
+    assigned.Raise();
+    Save("a.json", from_on_reload ? R"({"t_n": 2})" : R"({"t_n": 3})");
+    EXPECT_EQ(Next(), "ended");
+  }
+}
+
+TEST_F(WatchTest, BlocksSignalsOnItsThread) {
+  watch = knobs::WatchFiles(
+      {absl::Milliseconds(2), [&](const auto& /*outcome*/) {
+         sigset_t blocked;
+         pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+         Report(sigismember(&blocked, SIGTERM) == 1 ? "blocked" : "open");
+       }});
+  Save("a.json", "{}");
+  EXPECT_EQ(Next(), "blocked");
+}
+
+#ifdef __cpp_exceptions
+TEST_F(WatchTest, OutlivesAnException) {
+  watch =
+      knobs::WatchFiles({absl::Milliseconds(2), [&](const auto& /*outcome*/) {
+                           Report(TextOf("t_n"));
+                           throw std::runtime_error("no");
+                         }});
+  EXPECT_THAT(StderrOf([&] {
+                for (const std::string value : {"2", "3"}) {
+                  Save("a.json", "{\"t_n\": " + value + "}");
+                  EXPECT_EQ(Next(), value);
+                }
+                watch = {};
+              }),
+              HasSubstr("threw an exception"));
+}
+#endif
+
+TEST_F(WatchTest, AForkedChildDoesNotWaitForIt) {
+  Event may_return;
+  watch =
+      knobs::WatchFiles({absl::Milliseconds(2), [&](const auto& /*outcome*/) {
+                           Report("called");
+                           may_return.Await();
+                         }});
+  Save("a.json", "{}");
+  EXPECT_EQ(Next(), "called");
+  for (int i = 0; i < 2;
+       ++i) {  // Once during the call, and once while it sleeps.
+    ExpectInChild([&] {
+      watch = {};
+      EXPECT_OK(knobs::LoadFile(Write("b.env", "T_N=5")));
+      EXPECT_OK(knobs::ReloadFiles());
+      EXPECT_EQ(n.Get(), 5);
+    });
+    may_return.Raise();
+    LetPeriodsPass();
+  }
+  watch = {};
+}
+
+}  // namespace
+}  // namespace test
