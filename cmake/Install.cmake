@@ -4,7 +4,18 @@
 include(CMakePackageConfigHelpers)
 set(knobs_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/knobs)
 
-install(TARGETS knobs_core knobs knobs_testing knobs_testing_main EXPORT knobsTargets
+set(knobs_targets knobs_core knobs knobs_testing knobs_testing_main)
+set(knobs_components "core|knobs|testing|testing_main")
+set(knobs_needs_libcurl FALSE)
+if(KNOBS_WITH_ETCD)
+  list(APPEND knobs_targets knobs_etcd)
+  string(APPEND knobs_components "|etcd")
+  if(NOT BUILD_SHARED_LIBS)
+    set(knobs_needs_libcurl TRUE)
+  endif()
+endif()
+
+install(TARGETS ${knobs_targets} EXPORT knobsTargets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/knobs TYPE INCLUDE)
 install(FILES testing/testing_main.cc DESTINATION ${CMAKE_INSTALL_DATADIR}/knobs)
@@ -36,6 +47,11 @@ if(knobs_needs_libyaml)
   list(APPEND knobs_requires yaml-0.1)
 endif()
 knobs_pkg_config(knobs -lknobs "${knobs_requires}")
+if(knobs_needs_libcurl)
+  knobs_pkg_config(knobs-etcd -lknobs_etcd "knobs-core;libcurl")
+elseif(KNOBS_WITH_ETCD)
+  knobs_pkg_config(knobs-etcd -lknobs_etcd knobs-core)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -38,9 +38,11 @@ endfunction()
 set(header_only algorithm_container bits cleanup fixed_array function_ref inlined_vector span)
 
 knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
+  base/background_thread.cc
   base/errors.cc
   base/loader.cc
   base/locks.cc
+  base/make_error.cc
   base/platform.cc
   base/read_file.cc
   base/suggestions.cc
@@ -117,7 +119,6 @@ target_link_libraries(knobs_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 knobs_pass_on_standard(knobs_core "${knobs_chosen_standard}")
 
 knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
-  base/background_thread.cc
   base/contents.cc
   base/directory_lock.cc
   base/replace_files.cc
@@ -129,6 +130,8 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   sources/reload.cc
   sources/tree_loader.cc
   sources/watcher.cc
+  report/child.cc
+  report/html.cc
   report/json.cc
   report/json_schema.cc
   report/json_value.cc
@@ -171,6 +174,21 @@ if(KNOBS_WITH_TOML)
   knobs_use_tomlplusplus(knobs)
   # The macros that configure toml++ must reach no other file.
   set_property(SOURCE sources/formats/toml_reader.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
+if(KNOBS_WITH_ETCD)
+  knobs_library(knobs_etcd etcd SOURCES
+    etcd/etcd.cc
+    etcd/follower.cc
+    etcd/gateway.cc
+    etcd/http.cc
+    etcd/replica.cc)
+  target_link_libraries(knobs_etcd PUBLIC knobs_core
+    PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  knobs_use_libcurl(knobs_etcd)
+  if(NOT KNOBS_INSTALL)
+    set_property(TARGET knobs_etcd PROPERTY EXCLUDE_FROM_ALL ON)
+  endif()
 endif()
 
 add_library(knobs_testing INTERFACE)

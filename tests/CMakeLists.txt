@@ -8,6 +8,28 @@ function(knobs_shell_tests script programs)
   endforeach()
 endfunction()
 
+# The first Python on the path may not be the one that has the system's modules.
+# This sets `out` to one that has `module`, and `out`_found if there is one.
+function(knobs_python_with module out)
+  set(${out} python3 PARENT_SCOPE)
+  foreach(python python3 /usr/bin/python3)
+    execute_process(COMMAND ${python} -c "import ${module}"
+      RESULT_VARIABLE missing OUTPUT_QUIET ERROR_QUIET)
+    if(NOT missing)
+      set(${out} ${python} PARENT_SCOPE)
+      set(${out}_found TRUE PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+# The script exits with 77 if a program that it needs is not installed.
+function(knobs_python_test name python script)
+  add_test(NAME ${name} COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  if(NOT KNOBS_TESTS_SKIP_NOTHING)
+    set_property(TEST ${name} PROPERTY SKIP_RETURN_CODE 77)
+  endif()
+endfunction()
+
 # Adds a test that the compiler refuses the marked lines. See refusal_test.sh.
 function(knobs_refusal_test name source section standard)
   set(includes $<TARGET_PROPERTY:unit_tests,INCLUDE_DIRECTORIES>)
@@ -51,6 +73,9 @@ set_target_properties(lazy_tests PROPERTIES UNITY_BUILD ON)
 gtest_discover_tests(lazy_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_subdirectory(compile)
+if(KNOBS_WITH_ETCD AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(etcd)
+endif()
 add_subdirectory(linking)
 add_subdirectory(programs)
 add_subdirectory(release)

@@ -99,6 +99,16 @@ class Config {
   // Makes all of the changes, or none.
   absl::Status Commit(const Transaction& transaction);
 
+  // Returns what Commit would change now, or its error, and changes nothing.
+  // Checks and rules do run.
+  absl::StatusOr<Outcome> Preview(const Transaction& transaction) const;
+
+  // Calls `listener` for each later commit that changes a process-wide value,
+  // in the order of the commits, until the subscription ends. Its calls never
+  // overlap, and none is merged with another.
+  Subscription OnCommit(
+      std::function<void(const std::vector<Change>&)> listener);
+
   // Adds a rule across process-wide values, checked now and on every change
   // until the subscription ends. Read the values from `proposed`. A rule cannot
   // change options, and other writers wait while it runs.

@@ -22,9 +22,8 @@ struct LoadOptions {
   // Skips keys that name no option, for a file that programs share.
   bool ignore_unknown = false;
 
-  // In a JSON file, `ignore_unknown` also skips nested keys and keys with "."
-  // or
-  // "-", unless this is true. Any other load takes such keys.
+  // Unless this is true, `ignore_unknown` also skips a JSON file's nested keys,
+  // and those with a dot or a dash. Any other load takes such keys.
   bool nested_json = false;
 };
 
@@ -66,6 +65,11 @@ absl::StatusOr<std::string> DumpJson();
 // A table of every value on this thread and its origin. For people; the format
 // may change.
 std::string DumpText();
+
+// A status page with every option and all of its layers on this thread. It
+// needs no other resource, and shows no secret. For people; the markup may
+// change.
+std::string DumpHtml();
 
 // Writes both dumps, as config.json and config.txt, making `directory` if need
 // be. Each file is replaced atomically, and only once both are fully written.

@@ -7,11 +7,11 @@
 // Only a flag that was given counts, even if it equals the default. All three
 // forms also take:
 //
-//   --knobs_file=PATH      Loads a JSON config file. Repeatable.
+//   --knobs_file=PATH      Loads a config file or a directory. Repeatable.
 //   --knobs_preset=NAME    Applies a preset. Repeatable.
 //   --knobs_explain=NAME   Prints why an option has its value.
 //   --knobs_print=FORMAT   Prints every option: text, json, markdown, schema,
-//                          help, or a completion script for bash.
+//                          html, help, or a completion script for bash.
 
 #pragma once
 

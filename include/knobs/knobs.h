@@ -1,5 +1,5 @@
-// All of knobs but the test kit. A file that only defines or reads options
-// compiles faster with "knobs/option.h".
+// All of knobs but etcd.h and the test kit. A file that only defines or reads
+// options compiles faster with "knobs/option.h".
 //
 //   KNOBS_OPTION(int, app_threads, 4, "Worker threads.");
 //
@@ -11,6 +11,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include "knobs/child.h"
 #include "knobs/config.h"
 #include "knobs/context.h"
 #include "knobs/env.h"

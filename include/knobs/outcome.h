@@ -1,6 +1,8 @@
-// What a reload or a provider changed.
+// What a commit changed.
 //
-//   for (const knobs::Change& change : knobs::ReloadFiles()->changed) {
+//   absl::StatusOr<knobs::Outcome> outcome = knobs::ReloadFiles();
+//   if (!outcome.ok()) return outcome.status();
+//   for (const knobs::Change& change : outcome->changed) {
 //     std::cout << change.name << " is now " << change.after << "\n";
 //   }
 

@@ -1,4 +1,4 @@
-// Keeps a callback, a rule or a watcher in force for as long as it lives.
+// Keeps a callback, rule, listener or watcher in force for as long as it lives.
 //
 //   knobs::Subscription watch = app_level.OnChange([](int level) { ... });
 //   watch = {};  // The callback is not called again.

@@ -46,6 +46,15 @@ class Transaction {
     return std::move(SetText(name, text, site));
   }
 
+  // Names who asked for the changes, for explanations and for Change::actor.
+  Transaction& By(std::string_view actor) & {
+    rep_.actor = actor;
+    return *this;
+  }
+  [[nodiscard]] Transaction By(std::string_view actor) && {
+    return std::move(By(actor));
+  }
+
  private:
   friend internal::Access;
 
@@ -58,7 +67,11 @@ class Transaction {
   void Add(internal::Entry* entry, std::string_view name,
            const internal::Value& value, internal::CallSite site);
 
-  std::vector<Assignment> rep_;
+  struct Rep {
+    std::vector<Assignment> assignments;
+    std::string actor;
+  };
+  Rep rep_;
 };
 
 // The values of a snapshot: immutable, cheap to copy and thread-safe. For a

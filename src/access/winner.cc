@@ -32,4 +32,20 @@ std::vector<LayerPtr> PeekWinners(absl::Span<Entry* const> entries) {
   return layers;
 }
 
+std::vector<LayerPtr> LayersOnThisThread(const Entry& entry,
+                                         const State& state) {
+  std::vector<LayerPtr> layers;
+  for (LayerPtr& layer : VisibleOverrides(&entry)) {
+    if (&layer->entry == &entry) layers.push_back(std::move(layer));
+  }
+  if (state.held != nullptr) layers.push_back(state.held);
+  const auto add = [&](const LayerPtr& layer) {
+    if (layer != state.held) layers.push_back(layer);
+  };
+  for (const LayerPtr& layer : state.layers.ToVector()) add(layer);
+  if (state.layers.Find({kFromDefault}) == nullptr)
+    add(entry.definition().default_layer);
+  return layers;
+}
+
 KNOBS_INTERNAL_END

@@ -21,4 +21,9 @@ inline LayerPtr PeekWinner(Entry& entry) {
   return PeekWinners({&entry}).front();
 }
 
+// Returns every layer of an option whose state is `state`, with this thread's
+// overrides and the default. The winner is first.
+std::vector<LayerPtr> LayersOnThisThread(const Entry& entry,
+                                         const State& state);
+
 KNOBS_INTERNAL_END

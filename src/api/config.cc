@@ -7,6 +7,7 @@
 #include "registry/registry.h"
 #include "registry/rules.h"
 #include "sources/environment.h"
+#include "sources/outcomes.h"
 #include "sources/presets.h"
 #include "sources/providers.h"
 #include "sources/start_up.h"
@@ -125,18 +126,45 @@ absl::Status Config::Validate() {
   return status;
 }
 
-absl::Status Config::Commit(const Transaction& transaction) {
-  Proposal proposal;
-  for (const auto& [entry, name, value, site] : Access::Rep(transaction)) {
+static void ProposeTransaction(const Transaction& transaction,
+                               Proposal& proposal) {
+  const auto& [assignments, actor] = Access::Rep(transaction);
+  proposal.By(actor);
+  const auto details = internal::DetailsWithActor(actor);
+  for (const auto& [entry, name, value, site] : assignments) {
+    internal::Origin origin = {internal::kFromCode, site, {}, details};
     if (entry != nullptr) {
-      ProposeValue(*entry, Input::Of(value), {internal::kFromCode, site},
-                   proposal);
+      ProposeValue(*entry, Input::Of(value), std::move(origin), proposal);
     } else {
-      ProposeValue(name, Input::Text(value.text), {internal::kFromCode, site},
-                   proposal);
+      ProposeValue(name, Input::Text(value.text), std::move(origin), proposal);
     }
   }
+}
+
+absl::Status Config::Commit(const Transaction& transaction) {
+  Proposal proposal;
+  ProposeTransaction(transaction, proposal);
   return proposal.Commit();
+}
+
+absl::StatusOr<Outcome> Config::Preview(const Transaction& transaction) const {
+  Proposal proposal;
+  ProposeTransaction(transaction, proposal);
+  const absl::StatusOr<internal::Committed> commit = proposal.Preview();
+  if (!commit.ok()) return commit.status();
+  return OutcomeOf(*commit);
+}
+
+Subscription Config::OnCommit(
+    std::function<void(const std::vector<Change>&)> listener) {
+  if (!listener) return {};
+  return internal::AddListener(
+      [listener = std::move(listener)](const internal::Committed& commit) {
+        const internal::Scope no_overrides;
+        const std::vector<Change> changes = OutcomeOf(commit).changed;
+        if (!changes.empty()) listener(changes);
+        return absl::OkStatus();
+      });
 }
 
 absl::StatusOr<Subscription> Config::AddRule(

@@ -4,6 +4,7 @@
 #include "base/errors.h"
 #include "base/replace_files.h"
 #include "registry/lookup.h"
+#include "report/html.h"
 #include "report/json.h"
 #include "report/tables.h"
 #include "sources/config_file.h"
@@ -39,6 +40,8 @@ absl::StatusOr<std::string> DumpJson() {
 std::string DumpText() {
   return TextTable(internal::PeekWinners(internal::EntriesByName()));
 }
+
+std::string DumpHtml() { return internal::StatusPage(); }
 
 absl::Status WriteSummary(const std::filesystem::path& directory) {
   if (directory.empty()) {

@@ -37,7 +37,7 @@ Subscription Subscribe(Entry& entry,
   // Calls may be merged, so each takes the latest value and not its commit's.
   return AddObserver(
       &entry, [&entry, callback = std::move(callback),
-               delivered = LayerPtr()](const Transitions& /*changes*/) mutable {
+               delivered = LayerPtr()](const Committed& /*commit*/) mutable {
         const Scope no_overrides;
         LayerPtr layer = GlobalWinners({&entry}).front();
         if (layer->error.ok() && (delivered == nullptr ||

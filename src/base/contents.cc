@@ -70,13 +70,13 @@ absl::Status ReadVersion(const fs::path& directory, const fs::path& version,
 }
 
 // If the link is the same after the read, that version was not being deleted.
-absl::Status ReadDirectory(const fs::path& directory,
-                           std::map<std::string, std::string>& files) {
+absl::Status ReadDirectory(const fs::path& directory, PathContents& contents) {
   constexpr int kMostAttempts = 1000;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
-    files.clear();
+    contents.files.clear();
     const fs::path version = LinkTarget(directory / kDataLink);
-    absl::Status status = ReadVersion(directory, version, files);
+    contents.is_volume = !version.empty();
+    absl::Status status = ReadVersion(directory, version, contents.files);
     if (LinkTarget(directory / kDataLink) == version) return status;
   }
   return Error(absl::StatusCode::kUnavailable,
@@ -86,7 +86,8 @@ absl::Status ReadDirectory(const fs::path& directory,
 }  // namespace
 
 size_t PathContents::Hash() const {
-  size_t hash = absl::HashOf(std::string(error.message()), is_directory);
+  size_t hash =
+      absl::HashOf(std::string(error.message()), is_directory, is_volume);
   for (const auto& [name, bytes] : files)
     hash = absl::HashOf(hash, name, bytes);
   return hash;
@@ -97,7 +98,7 @@ PathContents ReadContents(const std::string& path) {
   std::error_code missing;
   contents.is_directory = fs::is_directory(path, missing);
   if (contents.is_directory) {
-    contents.error = ReadDirectory(path, contents.files);
+    contents.error = ReadDirectory(path, contents);
     if (!contents.error.ok()) contents.files.clear();
   } else if (absl::StatusOr<std::string> bytes = ReadFile(path, kMaxFileBytes);
              bytes.ok()) {

@@ -7,18 +7,6 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// The first of these is chosen if a Status takes a source location.
-template <typename Status>
-auto MakeStatus(absl::StatusCode code, absl::string_view message, int /*first*/)
-    -> decltype(Status(code, message, {})) {
-  return {code, message, {}};
-}
-template <typename Status>
-Status MakeStatus(absl::StatusCode code, absl::string_view message,
-                  long /*second*/) {
-  return {code, message};
-}
-
 absl::Status WithPayloadsOf(const absl::Status& from, absl::Status to) {
   from.ForEachPayload([&](absl::string_view type, const absl::Cord& payload) {
     to.SetPayload(type, payload);
@@ -27,10 +15,6 @@ absl::Status WithPayloadsOf(const absl::Status& from, absl::Status to) {
 }
 
 }  // namespace
-
-absl::Status Error(absl::StatusCode code, std::string_view message) {
-  return MakeStatus<absl::Status>(code, ToAbsl(message), 0);
-}
 
 absl::Status InvalidArgument(std::string_view message) {
   return Error(absl::StatusCode::kInvalidArgument, message);

@@ -1,4 +1,4 @@
-// Makes errors. Every Status that knobs returns is made here.
+// Makes and collects errors.
 
 #pragma once
 
@@ -8,12 +8,10 @@
 
 #include "absl/status/status.h"
 #include "base/text.h"
+#include "knobs/internal/make_error.h"  // IWYU pragma: export
 
 KNOBS_INTERNAL_BEGIN
 
-// Unlike Abseil's own functions, these record no place in knobs' source. Abseil
-// 20260526 and later would print that place with the error.
-absl::Status Error(absl::StatusCode code, std::string_view message);
 absl::Status InvalidArgument(std::string_view message);
 absl::Status NotFound(std::string_view message);
 absl::Status AlreadyExists(std::string_view message);

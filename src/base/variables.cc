@@ -43,6 +43,14 @@ std::vector<std::string> VariableNames() {
   return names;
 }
 
+std::map<std::string, std::string> AllVariables() {
+  std::map<std::string, std::string> variables;
+  ForEachVariable([&](std::string_view name, std::string_view text) {
+    variables.emplace(name, text);
+  });
+  return variables;
+}
+
 std::optional<std::string> Variables::Get(const std::string& name) {
   constexpr int kMostWalks = 64;
   if (copy_ == nullptr) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,7 @@ std::optional<std::string> GetVariable(const std::string& name);
 absl::Status SetVariable(const std::string& name,
                          const std::optional<std::string>& text);
 std::vector<std::string> VariableNames();
+std::map<std::string, std::string> AllVariables();
 
 // Looks up the variables for one call of knobs. Each getenv walks the whole
 // environment, so after the first few lookups this uses a copy.

@@ -55,7 +55,7 @@ AdoptedFlag::AdoptedFlag(const ProgramFlag& flag, std::string variable,
 }
 
 void AdoptedFlag::StartWriting() {
-  writer_ = AddObserver(&entry_, [this](const Transitions& /*changes*/) {
+  writer_ = AddObserver(&entry_, [this](const Committed& /*commit*/) {
     WriteWinner();
     return absl::OkStatus();
   });

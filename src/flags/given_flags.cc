@@ -14,6 +14,7 @@
 #include "registry/lookup.h"
 #include "registry/naming.h"
 #include "registry/registry.h"
+#include "report/html.h"
 #include "report/json.h"
 #include "report/json_schema.h"
 #include "report/tables.h"
@@ -71,6 +72,8 @@ void GivenFlags::AddReport(std::string_view text) {
     reports.emplace_back([] { return MarkdownTable(EntriesByName()); });
   } else if (format == "schema") {
     reports.emplace_back([] { return JsonSchema(EntriesByName()); });
+  } else if (format == "html") {
+    reports.emplace_back(&StatusPage);
   } else if (format == "bash") {
     ++lists_;
     reports.emplace_back([name = program] { return BashCompletion(name); });

@@ -81,6 +81,11 @@ class Entry {
 
   // Returns the layer that wins in `from`, which may be the default.
   const LayerPtr& Winner(const State& from) const {
+    return from.held ? from.held : Highest(from);
+  }
+
+  // Returns the layer that would win after a restart.
+  const LayerPtr& Highest(const State& from) const {
     return from.layers.empty() ? definition().default_layer : from.layers.top();
   }
 

@@ -4,6 +4,12 @@
 
 KNOBS_INTERNAL_BEGIN
 
+std::shared_ptr<const OriginDetails> DetailsWithActor(
+    const std::string& actor) {
+  if (actor.empty()) return nullptr;
+  return std::make_shared<const OriginDetails>(OriginDetails{{}, {}, actor});
+}
+
 std::string Origin::Name() const {
   if (site.file != nullptr) return internal::ToString(site);
   if (details == nullptr) return name;

@@ -56,9 +56,12 @@ inline constexpr std::string_view kProviderLabel = "provider ";
 struct OriginDetails {
   std::string file{};  // The file in a directory, or a variable's secret file.
   std::string key{};   // The key's full path, unless that is the option's name.
-  std::string actor{};                   // Who gave a provider the value.
+  std::string actor{};                   // Who asked for the value.
   std::optional<size_t> content_hash{};  // Of a secret file that is no pipe.
 };
+
+// Returns null if `actor` is empty.
+std::shared_ptr<const OriginDetails> DetailsWithActor(const std::string& actor);
 
 struct Origin {
   std::string Name() const;      // As Explain gives it.

@@ -22,19 +22,25 @@ struct State {
     layers.Withdraw({kFromVariable});
     layers.Withdraw({kFromDefault});
     first_reading = nullptr;
+    held = nullptr;
     env_read = false;
   }
 
   bool operator==(const State& other) const {
     return layers == other.layers && latched == other.latched &&
-           first_reading == other.first_reading && env_read == other.env_read &&
-           retired == other.retired && sighting == other.sighting;
+           held == other.held && first_reading == other.first_reading &&
+           env_read == other.env_read && retired == other.retired &&
+           sighting == other.sighting;
   }
 
   LayerStack layers;
 
   // The value of a kStartup option that the program has read, or null.
   LayerPtr latched;
+
+  // While `layers` would give a latched option another value, this is the layer
+  // that stays in force until a restart. Otherwise it is null.
+  LayerPtr held;
 
   // The layer that the first reading added, or null. Other options' defaults
   // see this, whatever has been set since.

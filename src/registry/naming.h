@@ -29,8 +29,8 @@ inline constexpr std::array<BuiltinFlag, 4> kBuiltinFlags = {{
     {kExplainFlag, "NAME", "Prints why the named option has its value."},
     {kPrintFlag, "FORMAT", "Prints every option."},
 }};
-inline constexpr std::array<std::string_view, 6> kPrintFormats = {
-    "text", "json", "markdown", "schema", "bash", "help"};
+inline constexpr std::array<std::string_view, 7> kPrintFormats = {
+    "text", "json", "markdown", "schema", "html", "bash", "help"};
 
 // Returns null if no built-in flag has this name.
 inline const BuiltinFlag* FindBuiltinFlag(std::string_view name) {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <exception>
+#include <list>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -23,6 +24,11 @@ struct Observer {
       ABSL_GUARDED_BY(registry_mutex);
   bool call_due ABSL_GUARDED_BY(registry_mutex) = false;
 
+  // The commits that a listener has yet to hear of. Its calls are never merged.
+  bool is_listener = false;
+  std::list<std::shared_ptr<const Committed>> backlog
+      ABSL_GUARDED_BY(registry_mutex);
+
   Turn caller;
   Turn next_caller;
 
@@ -40,18 +46,23 @@ namespace {
 // A copy of the list lets an observer end subscriptions while it is called.
 using Observers = std::vector<std::shared_ptr<Observer>>;
 
+void Append(const ObserverTable& table, const Entry* entry, Observers& out) {
+  const auto [first, last] = table.equal_range(entry);
+  for (auto it = first; it != last; ++it) out.push_back(it->second);
+}
+
 // The callbacks that write adopted flags come first, so that the others see
 // every new value.
-Observers CopyObservers(absl::Span<const Transition> changes) {
+Observers CallbacksAndListeners(const Transitions& changes) {
   Observers observers;
   const MutexLock lock(registry_mutex);
   for (const bool adopted : {true, false}) {
-    for (const auto& [entry, before, after] : changes) {
-      if (adopted != (entry != nullptr && entry->adoption != nullptr)) continue;
-      const auto [first, last] = GetRegistry().observers.equal_range(entry);
-      for (auto it = first; it != last; ++it) observers.push_back(it->second);
+    for (const Transition& change : changes) {
+      if (adopted == (change.entry->adoption != nullptr))
+        Append(GetRegistry().observers, change.entry, observers);
     }
   }
+  Append(GetRegistry().listeners, nullptr, observers);
   return observers;
 }
 
@@ -71,6 +82,7 @@ bool WaitToTakeOver(Observer& observer)
 // another thread will.
 bool BecomeCaller(Observer& observer) {
   const MutexLock lock(registry_mutex);
+  if (observer.is_listener && observer.backlog.empty()) return false;
   observer.call_due = true;
   if (observer.next_caller.taken()) return false;
   if (observer.caller.taken() &&
@@ -84,94 +96,125 @@ bool BecomeCaller(Observer& observer) {
   return true;
 }
 
-// Returns the function if this thread is to call it. If not, or if `give_up` is
+struct Call {
+  std::shared_ptr<const ObserverFunction> function;
+  std::shared_ptr<const Committed> queued;  // For a listener.
+};
+
+// Returns a call if this thread is to make one. If not, or if `give_up` is
 // true, this thread stops being the caller.
-std::shared_ptr<const ObserverFunction> NextCall(Observer& observer,
-                                                 bool give_up = false) {
+std::optional<Call> NextCall(Observer& observer, bool give_up = false) {
   const MutexLock lock(registry_mutex);
   if (give_up || !observer.call_due || observer.function == nullptr ||
       observer.next_caller.taken()) {
     observer.caller.Release();
-    return nullptr;
+    return std::nullopt;
   }
-  observer.call_due = false;
+  Call call = {observer.function, nullptr};
+  if (observer.is_listener) {
+    call.queued = std::move(observer.backlog.front());
+    observer.backlog.pop_front();
+  }
+  observer.call_due = !observer.backlog.empty();
   if (++observer.calls > 1 && observer.timed_from.has_value()) {
     observer.patience += 2 * (Clock::now() - *observer.timed_from);
     observer.timed_from.reset();
   }
-  return observer.function;
+  return call;
 }
 
 using ObserverSpan = absl::Span<const std::shared_ptr<Observer>>;
 
 // Returns the first exception that a function threw, or null.
-std::exception_ptr CallEach(ObserverSpan observers, const Transitions& changes,
+std::exception_ptr CallEach(ObserverSpan observers, const Committed& commit,
                             Errors& errors) {
   std::exception_ptr thrown;
   for (; !observers.empty(); observers.remove_prefix(1)) {
     Observer& observer = *observers.front();
     if (!BecomeCaller(observer)) continue;
-    while (const auto function = NextCall(observer)) {
+    while (const std::optional<Call> call = NextCall(observer)) {
+      const Committed& given = call->queued ? *call->queued : commit;
 #ifdef __cpp_exceptions
       try {
-        errors.Add((*function)(changes));
+        errors.Add((*call->function)(given));
       } catch (...) {
         // A thread's cancellation has no exception_ptr, and must be thrown
         // again. The change stands, so the calls that are due are made first.
         if (std::current_exception() == nullptr) {
           NextCall(observer, /*give_up=*/true);
           if (!CommitLock::HeldByThisThread())
-            CallEach(observers, changes, errors);
+            CallEach(observers, commit, errors);
           throw;
         }
         if (thrown == nullptr) thrown = std::current_exception();
       }
 #else
-      errors.Add((*function)(changes));
+      errors.Add((*call->function)(given));
 #endif
     }
   }
   return thrown;
 }
 
-absl::Status CallAll(ObserverSpan observers, const Transitions& changes) {
+absl::Status CallAll(ObserverSpan observers, const Committed& commit) {
   if (observers.empty()) return absl::OkStatus();
   Errors errors;
-  const std::exception_ptr thrown = CallEach(observers, changes, errors);
+  const std::exception_ptr thrown = CallEach(observers, commit, errors);
   if (thrown != nullptr) std::rethrow_exception(thrown);
   return errors.ToStatus();
+}
+
+Subscription Enter(const std::shared_ptr<Observer>& observer,
+                   const Entry* entry, ObserverFunction function) {
+  auto shared = std::make_shared<const ObserverFunction>(std::move(function));
+  const MutexLock lock(registry_mutex);
+  observer->function = std::move(shared);
+  ObserverTable& table =
+      observer->is_listener ? GetRegistry().listeners : GetRegistry().observers;
+  const auto end = [observer, &table,
+                    place = table.emplace(entry, observer)](void* /*unused*/) {
+    std::shared_ptr<const ObserverFunction> dropped_after_unlocking;
+    const MutexLock end_lock(registry_mutex);
+    table.erase(place);
+    dropped_after_unlocking.swap(observer->function);
+    observer->caller.WaitUntilFree();
+  };
+  return Access::Make<Subscription>(std::shared_ptr<void>(nullptr, end));
 }
 
 }  // namespace
 
 Subscription AddObserver(const Entry* entry, ObserverFunction function) {
   const auto observer = std::make_shared<Observer>();
-  const auto place = [&] {
-    auto shared = std::make_shared<const ObserverFunction>(std::move(function));
-    const MutexLock lock(registry_mutex);
-    observer->function = std::move(shared);
-    return GetRegistry().observers.emplace(entry, observer);
-  }();
-  const auto end = [observer, place](void* /*unused*/) {
-    std::shared_ptr<const ObserverFunction> dropped_after_unlocking;
-    const MutexLock lock(registry_mutex);
-    GetRegistry().observers.erase(place);
-    dropped_after_unlocking.swap(observer->function);
-    observer->caller.WaitUntilFree();
-  };
-  auto subscription =
-      Access::Make<Subscription>(std::shared_ptr<void>(nullptr, end));
+  Subscription subscription = Enter(observer, entry, std::move(function));
   if (entry != nullptr) CallAll({observer}, {}).IgnoreError();
   return subscription;
 }
 
-absl::Status RunRules(const Transitions& changes) {
-  return CallAll(CopyObservers({Transition{}}),
-                 changes);  // Rules have no entry.
+Subscription AddListener(ObserverFunction function) {
+  const auto listener = std::make_shared<Observer>();
+  listener->is_listener = true;
+  return Enter(listener, nullptr, std::move(function));
 }
 
-void RunCallbacks(const Transitions& changes) {
-  CallAll(CopyObservers(changes), changes).IgnoreError();
+absl::Status RunRules(const Committed& commit) {
+  Observers rules;
+  {
+    const MutexLock lock(registry_mutex);
+    Append(GetRegistry().observers, nullptr, rules);
+  }
+  return CallAll(rules, commit);
+}
+
+void QueueForListenersLocked(const Committed& commit) {
+  if (GetRegistry().listeners.empty()) return;
+  const auto shared = std::make_shared<const Committed>(commit);
+  for (const auto& [none, listener] : GetRegistry().listeners)
+    listener->backlog.push_back(shared);
+}
+
+void RunCallbacks(const Committed& commit) {
+  CallAll(CallbacksAndListeners(commit.transitions), commit).IgnoreError();
 }
 
 KNOBS_INTERNAL_END

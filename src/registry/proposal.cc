@@ -15,13 +15,15 @@ struct Draft {
         revision(option.revision()),
         state(option.state()),
         old_layers(state.layers),
-        before(option.Winner(state)) {}
+        before(option.Winner(state)),
+        highest_before(option.Highest(state).get()) {}
 
   Entry* entry;
   uint32_t revision;  // The entry's revision when its state was copied.
   State state;
   LayerStack old_layers;
   LayerPtr before;                 // The winner before the commit.
+  const Layer* highest_before;     // This differs while a value is held back.
   const Layer* checked = nullptr;  // The last layer that the commit checked.
   bool skipped_check = false;      // The commit put a layer without its check.
   Garbage garbage;
@@ -58,20 +60,21 @@ std::string ReaderOf(const Entry& latched) {
 }
 
 bool BreaksLatch(const Draft& draft) {
-  const Layer& winner = *draft.entry->Winner(draft.state);
-  return draft.state.latched && winner.error.ok() &&
-         !SameValue(draft.state.latched->value, winner.value);
+  const Layer& highest = *draft.entry->Highest(draft.state);
+  return draft.state.latched && highest.error.ok() &&
+         !SameValue(draft.state.latched->value, highest.value);
 }
 
-// Puts back an option's old layers if the new ones say the same, or if they
-// must wait for a restart.
-void KeepOldLayersIfDue(Draft& draft, Committed& committed) {
-  if (BreaksLatch(draft)) {
-    committed.held_back.push_back(draft.entry);
-  } else if (!draft.state.layers.SaysTheSameAs(draft.old_layers)) {
-    return;
+// Only a reload or a provider may begin to hold a value back. Any other commit
+// may leave that as it is, or end it.
+void UpdateHeld(Draft& draft, bool while_running) {
+  const bool was_held = std::exchange(draft.state.held, nullptr) != nullptr;
+  if (!BreaksLatch(draft)) return;
+  if (while_running ||
+      (was_held && SameValue(draft.highest_before->value,
+                             draft.entry->Highest(draft.state)->value))) {
+    draft.state.held = draft.before;
   }
-  draft.state.layers = draft.old_layers;
 }
 
 absl::Status CheckChange(const Transition& change, const Draft& draft,
@@ -106,6 +109,18 @@ absl::Status CheckChange(const Transition& change, const Draft& draft,
   return was_hidden ? RunCheck(*after) : absl::OkStatus();
 }
 
+// A reader may notice an absl::SetFlag. It cannot call the listeners, so they
+// hear of that change with the next commit.
+void QueueIfSetFlagLocked(const Draft& draft)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  Entry* entry = draft.entry;
+  const LayerPtr& after = entry->Winner(draft.state);
+  if (entry->adoption != nullptr && entry->state().env_read &&
+      after != draft.before) {
+    QueueForListenersLocked({{{entry, draft.before, after}}});
+  }
+}
+
 }  // namespace
 
 // Installs the new states, which cannot fail. Returns false, with nothing
@@ -113,12 +128,18 @@ absl::Status CheckChange(const Transition& change, const Draft& draft,
 // Writers hold commit_mutex, so every conflict involves a first reading, a
 // latch or a sighting. Those happen once for each option or change of a flag,
 // so the retries end.
-bool Proposal::TryInstall(Drafts& drafts, bool for_reader) {
+bool Proposal::TryInstall(Drafts& drafts, const Committed* commit) {
+  const bool for_reader = commit == nullptr;
   const MutexLock lock(registry_mutex);
   for (const Draft& draft : drafts) {
     if (draft.entry->revision() != draft.revision) return false;
   }
-  if (!for_reader) ++writes;
+  if (for_reader) {
+    QueueIfSetFlagLocked(drafts.front());
+  } else {
+    ++writes;
+    QueueForListenersLocked(*commit);
+  }
   if (!replacements_.empty()) replacements_.Record();
   for (Draft& draft : drafts) {
     Entry* entry = draft.entry;
@@ -137,9 +158,10 @@ void Proposal::PutInDraft(const LayerPtr& layer, size_t step, Draft& draft) {
   const std::optional<uint64_t> place =
       replacements_.PlaceFor(layer->origin, step);
   if (!place.has_value()) return;
-  const LayerPtr old = while_running_ && layer->entry.domain().check
-                           ? draft.old_layers.Find(layer->origin)
-                           : nullptr;
+  const LayerPtr old =
+      mode_ == Mode::kWhileRunning && layer->entry.domain().check
+          ? draft.old_layers.Find(layer->origin)
+          : nullptr;
   if (old != nullptr && SameValue(old->value, layer->value)) {
     draft.skipped_check = true;
   } else if (const absl::Status status = RunCheck(*layer); status.ok()) {
@@ -161,10 +183,11 @@ void Proposal::MakeDrafts(Drafts& drafts) {
     const Replacements::Plan plan = replacements_.Prepare();
     outdated_ |= plan.outdated;
     // A new source gave nothing, which saves a search of every other's layers.
-    if (plan.may_have_layers) {
+    // But an outcome names each option that is held back, whatever its source.
+    if (plan.may_have_layers || mode_ == Mode::kWhileRunning) {
       for (Entry* entry : GetRegistry().entries) {
         const State& state = entry->state();
-        if (!state.retired && state.layers.AnyOf(is_replaced))
+        if (!state.retired && (state.held || state.layers.AnyOf(is_replaced)))
           DraftIndexLocked(*entry, drafts);
       }
       with_old_layers = drafts.size();
@@ -185,21 +208,23 @@ void Proposal::MakeDrafts(Drafts& drafts) {
 }
 
 absl::Status Proposal::Commit(CommitChecks checks) {
-  Committed committed;
-  return CommitInto(committed, checks);
+  return Run(Mode::kCommit, checks).status();
 }
 
 absl::StatusOr<Committed> Proposal::CommitWhileRunning() {
-  while_running_ = true;
-  Committed committed;
-  absl::Status status = CommitInto(committed, CommitChecks::kRules);
-  if (!status.ok()) return status;
-  return committed;
+  return Run(Mode::kWhileRunning, CommitChecks::kRules);
 }
 
-absl::Status Proposal::CommitInto(Committed& committed, CommitChecks checks) {
+absl::StatusOr<Committed> Proposal::Preview() {
+  return Run(Mode::kPreview, CommitChecks::kRules);
+}
+
+absl::StatusOr<Committed> Proposal::Run(Mode mode, CommitChecks checks) {
+  mode_ = mode;
   absl::Status status = UserCodeScope::CheckMayWrite();
   if (!status.ok()) return status;
+  Committed committed;
+  committed.actor = actor_;
   Transitions& changes = committed.transitions;
   for (bool installed = false; !installed;) {
     committed.held_back.clear();
@@ -215,19 +240,25 @@ absl::Status Proposal::CommitInto(Committed& committed, CommitChecks checks) {
     if (outdated_) return Error(absl::StatusCode::kAborted, "out of date");
     changes.reserve(drafts.size());
     for (Draft& draft : drafts) {
-      if (while_running_) KeepOldLayersIfDue(draft, committed);
+      const bool while_running = mode == Mode::kWhileRunning;
+      if (while_running && draft.state.layers.SaysTheSameAs(draft.old_layers))
+        draft.state.layers = draft.old_layers;
+      if (checks != CommitChecks::kNone) UpdateHeld(draft, while_running);
+      if (while_running && draft.state.held)
+        committed.held_back.push_back(draft.entry);
       changes.push_back({draft.entry, std::move(draft.before),
                          draft.entry->Winner(draft.state)});
       if (checks != CommitChecks::kNone)
         Fail(CheckChange(changes.back(), draft, checks));
     }
     if (!errors_.empty()) return errors_.ToStatus();
-    if (checks == CommitChecks::kRules) status = RunRules(changes);
+    if (checks == CommitChecks::kRules) status = RunRules(committed);
     if (!status.ok()) return status;
-    installed = TryInstall(drafts, /*for_reader=*/false);
+    if (mode == Mode::kPreview) return committed;
+    installed = TryInstall(drafts, &committed);
   }
-  RunCallbacks(changes);
-  return status;
+  RunCallbacks(committed);
+  return committed;
 }
 
 void Proposal::CommitForReader() {
@@ -243,7 +274,7 @@ void Proposal::CommitForReader() {
     if (writes != writes_before && attempt < kMostAttempts &&
         !draft.entry->Winner(draft.state)->error.ok())
       continue;
-    if (TryInstall(drafts, /*for_reader=*/true)) return;
+    if (TryInstall(drafts, /*commit=*/nullptr)) return;
   }
 }
 

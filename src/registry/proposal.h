@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -32,12 +33,6 @@ enum class CommitChecks : uint8_t {
 };
 
 struct Draft;
-
-// What CommitWhileRunning did.
-struct Committed {
-  Transitions transitions;
-  std::vector<const Entry*> held_back;
-};
 
 class Proposal {
  public:
@@ -66,6 +61,9 @@ class Proposal {
   void MarkOutdated() { outdated_ = true; }
   bool outdated() const { return outdated_; }
 
+  // Names who asked for the changes.
+  void By(std::string actor) { actor_ = std::move(actor); }
+
   // Makes the commit fail, unless `error` is OK.
   void Fail(const absl::Status& error) { errors_.Add(error); }
   Errors& errors() { return errors_; }
@@ -85,6 +83,10 @@ class Proposal {
   absl::StatusOr<Committed> CommitWhileRunning()
       ABSL_LOCKS_EXCLUDED(commit_mutex, registry_mutex);
 
+  // Returns what Commit would do, and changes nothing.
+  absl::StatusOr<Committed> Preview()
+      ABSL_LOCKS_EXCLUDED(commit_mutex, registry_mutex);
+
   // Commits one edit that a read needs, such as reading the variable for the
   // first time. That is not a change, so nothing is checked, no callback is
   // called, and the read does not wait for writers.
@@ -100,17 +102,22 @@ class Proposal {
     size_t draft = 0;  // The entry's index in the Drafts.
   };
 
-  absl::Status CommitInto(Committed& committed, CommitChecks checks);
+  enum class Mode : uint8_t { kCommit, kWhileRunning, kPreview };
+
+  absl::StatusOr<Committed> Run(Mode mode, CommitChecks checks);
 
   // Copies the options' states and runs the edits on the copies.
   void MakeDrafts(absl::InlinedVector<Draft, 1>& drafts);
   void PutInDraft(const LayerPtr& layer, size_t step, Draft& draft);
 
-  bool TryInstall(absl::InlinedVector<Draft, 1>& drafts, bool for_reader);
+  // `commit` is null for a reader.
+  bool TryInstall(absl::InlinedVector<Draft, 1>& drafts,
+                  const Committed* commit);
 
   absl::InlinedVector<Step, 1> steps_;
   Replacements replacements_;
-  bool while_running_ = false;
+  std::string actor_;
+  Mode mode_ = Mode::kCommit;
   bool outdated_ = false;
   Errors errors_;
   Variables variables_;

@@ -24,6 +24,7 @@
 KNOBS_INTERNAL_BEGIN
 
 struct Observer;
+using ObserverTable = std::multimap<const Entry*, std::shared_ptr<Observer>>;
 
 // How knobs::core reaches Abseil's flags, which it does not link.
 struct FlagHooks {
@@ -57,9 +58,10 @@ struct Registry {
   std::vector<Entry*> secrets ABSL_GUARDED_BY(registry_mutex);
   std::vector<Entry*> computed ABSL_GUARDED_BY(registry_mutex);
 
-  // Callbacks under their option, and rules under null, oldest first.
-  std::multimap<const Entry*, std::shared_ptr<Observer>> observers
-      ABSL_GUARDED_BY(registry_mutex);
+  // Callbacks under their option, and rules and listeners under null, oldest
+  // first.
+  ObserverTable observers ABSL_GUARDED_BY(registry_mutex);
+  ObserverTable listeners ABSL_GUARDED_BY(registry_mutex);
 
   Presets presets ABSL_GUARDED_BY(registry_mutex);
 

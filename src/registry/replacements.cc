@@ -23,7 +23,15 @@ std::optional<uint64_t> Replacements::PlaceFor(const Origin& origin,
   return source->place;
 }
 
-// A new place is a version that no commit has had yet.
+static bool IsSameLoad(const std::optional<LoadedFile>& old,
+                       const LoadedFile& next) {
+  return old.has_value() && old->content_hash == next.content_hash &&
+         old->options.ignore_unknown == next.options.ignore_unknown &&
+         old->options.nested_json == next.options.nested_json;
+}
+
+// Record raises sources_version past every place that this gives. So a new
+// place is later than all places in use.
 Replacements::Plan Replacements::Prepare() {
   Plan plan;
   const NamedSources& records = GetRegistry().sources;
@@ -35,12 +43,8 @@ Replacements::Plan Replacements::Prepare() {
     const Replacement& how = source.how;
     plan.may_have_layers = true;
     if (how.keeps_place && old.place != 0) source.place = old.place;
-    plan.outdated |=
-        how.file && old.version > how.version_seen &&
-        !(old.file && old.file->content_hash == how.file->content_hash &&
-          old.file->options.ignore_unknown ==
-              how.file->options.ignore_unknown &&
-          old.file->options.nested_json == how.file->options.nested_json);
+    plan.outdated |= how.file && old.version > how.version_seen &&
+                     !IsSameLoad(old.file, *how.file);
   }
   return plan;
 }

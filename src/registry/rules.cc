@@ -59,10 +59,11 @@ absl::StatusOr<Subscription> AddRule(std::string_view name, Rule rule) {
   const CommitLock lock;
   status = RunRule(name, rule, {});
   if (!status.ok()) return status;
-  return AddObserver(
-      nullptr,
-      [name = std::string(name), rule = std::move(rule)](
-          const Transitions& changes) { return RunRule(name, rule, changes); });
+  return AddObserver(nullptr,
+                     [name = std::string(name),
+                      rule = std::move(rule)](const Committed& commit) {
+                       return RunRule(name, rule, commit.transitions);
+                     });
 }
 
 KNOBS_INTERNAL_END

@@ -1,10 +1,8 @@
 #include "knobs/info.h"
 
-#include <utility>
-
+#include "access/winner.h"
 #include "registry/variable_names.h"
 #include "sources/first_reading.h"
-#include "thread/override_stack.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -38,16 +36,8 @@ OptionInfo InfoOf(Entry& entry) {
 
 Explanation Explain(Entry& entry) {
   ReadEnvironmentOnce(entry);
-  const State state = entry.CopyState();
-  auto layers = VisibleOverrides(&entry);
-  for (LayerPtr& layer : state.layers.ToVector())
-    layers.push_back(std::move(layer));
-  if (state.layers.Find({kFromDefault}) == nullptr) {
-    layers.push_back(entry.definition().default_layer);
-  }
   std::vector<Explanation::Layer> shown;
-  for (const LayerPtr& layer : layers) {
-    if (&layer->entry != &entry) continue;
+  for (const LayerPtr& layer : LayersOnThisThread(entry, entry.CopyState())) {
     shown.push_back(
         {layer->origin.kind.source, layer->origin.Name(),
          layer->error.ok() ? Display(entry.domain(), layer->value) : "",

@@ -39,7 +39,7 @@ TextLine LineFor(const Layer& winner) {
   if (winner.origin.kind.source == Source::kDefault) return line;
   const LayerPtr default_layer = CurrentDefault(entry);
   const Value& default_value = default_layer->value;
-  line.differs = domain.secret || !SameValue(winner.value, default_value);
+  line.differs = DiffersFromDefault(winner);
   line.why = winner.origin.ToString();
   if (line.differs && !domain.secret) {
     line.why += Cat(" (default ", Display(domain, default_value), ")");
@@ -50,22 +50,32 @@ TextLine LineFor(const Layer& winner) {
 std::string MarkdownRow(Entry& entry) {
   const LayerPtr default_layer = CurrentDefault(entry);
   const Definition& definition = entry.definition();
+  return Cat("| `", entry.name, "` | ", Markdown(Summary(definition.domain)),
+             " | ", Markdown(Display(definition.domain, default_layer->value)),
+             " | ", Markdown(VariableOf(entry)), " | ",
+             Markdown(HelpWithNotes(definition)), " |\n");
+}
+
+}  // namespace
+
+bool DiffersFromDefault(const Layer& winner) {
+  if (!winner.error.ok()) return true;
+  return winner.origin.kind.source != Source::kDefault &&
+         (winner.entry.domain().secret ||
+          !SameValue(winner.value, CurrentDefault(winner.entry)->value));
+}
+
+std::string HelpWithNotes(const Definition& definition) {
   std::string help = definition.help;
   if (definition.repeatable) help += " Repeatable.";
   if (!definition.tags.empty())
     help += Cat(" Tags: ", Join(definition.tags, ", "), ".");
-  for (const std::string& alias : definition.aliases) {
+  for (const std::string& alias : definition.aliases)
     help += Cat(" Old name: ", alias, ".");
-  }
-  if (!definition.deprecated.empty()) {
+  if (!definition.deprecated.empty())
     help += Cat(" Deprecated: ", definition.deprecated);
-  }
-  return Cat("| `", entry.name, "` | ", Markdown(Summary(definition.domain)),
-             " | ", Markdown(Display(definition.domain, default_layer->value)),
-             " | ", Markdown(VariableOf(entry)), " | ", Markdown(help), " |\n");
+  return help;
 }
-
-}  // namespace
 
 std::string TextTable(const std::vector<LayerPtr>& winners) {
   std::vector<TextLine> lines = {

@@ -29,7 +29,8 @@ class FileLoader {
     proposal_.Fail(About(keys_.source().ToString(), syntax));
   }
 
-  void LoadFromDirectory(const std::string& name, std::string_view bytes) {
+  void LoadFromDirectory(const std::string& name, std::string_view bytes,
+                         bool is_volume) {
     keys_.MoveTo(Cat(keys_.source().name, "/", name));
     if (const std::optional<Format> format = FormatByName(name)) {
       return LoadAs(*format, bytes, NestedKeys::kTake);
@@ -37,7 +38,10 @@ class FileLoader {
     // A file that is no option's need not be text.
     Entry* entry = FindByKey(name);
     if (entry == nullptr) return keys_.Unknown({name});
-    const absl::StatusOr<std::string_view> text = AsOneValue(bytes);
+    absl::StatusOr<std::string_view> text = AsOneValue(bytes);
+    // Outside a volume, this is how a file looks while it is being written.
+    if (bytes.empty() && !is_volume)
+      text = InvalidArgument("it is empty; write a newline to give empty text");
     proposal_.Fail(About(keys_.source().ToString(), text.status()));
     if (text.ok()) keys_.Take(*entry, {name}, Input::Text(*text));
   }
@@ -72,7 +76,7 @@ void ProposeContents(const std::string& absolute_path,
   FileLoader loader(source, options.ignore_unknown, proposal, ignored);
   for (const auto& [name, bytes] : contents.files) {
     if (contents.is_directory) {
-      loader.LoadFromDirectory(name, bytes);
+      loader.LoadFromDirectory(name, bytes, contents.is_volume);
       continue;
     }
     const Format format = FormatOfFile(name, bytes);

@@ -29,6 +29,9 @@ absl::Status EnvLoader::Load(std::string_view text) {
       if (secret_files_.count(variable) != 0)
         keys_.Warn(
             key, "it is skipped; only a real variable can name a secret file");
+      // The last line of a wrapped secret in base64 looks like an empty
+      // variable.
+      if (given.text.empty() || given.text == "=") return;
       return keys_.SkipVariable(key);
     }
     if (given.flaw != nullptr) return keys_.Refuse(key, Cat("it ", given.flaw));

@@ -112,19 +112,23 @@ LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables,
     if (variable > 0) WarnIfAlias(entry, definition.aliases[variable - 1]);
     WarnIfDeprecated(entry);
   };
+  const std::optional<SecretPath> secret =
+      definition.domain.secret ? FindSecretPath(names, variables)
+                               : std::nullopt;
   for (size_t i = 0; i < names.size(); ++i) {
     const std::optional<std::string> text = variables.Get(names[i]);
-    if (!text.has_value() || CountsAsUnset(definition.domain, *text)) continue;
+    // An image or a template often leaves a secret's variable empty.
+    if (!text.has_value() || CountsAsUnset(definition.domain, *text) ||
+        (secret.has_value() && text->empty()))
+      continue;
     warn_of(i);
     return LayerOfText(entry, state, {kFromVariable, names[i]}, *text, check);
   }
-  for (size_t i = 0; definition.domain.secret && i < names.size(); ++i) {
-    const std::optional<SecretFile> file = FindSecretFile(names[i], variables);
-    if (!file.has_value()) continue;
-    warn_of(i);
-    return LayerOfFile(entry, state, *file, check);
-  }
-  return nullptr;
+  if (!secret.has_value()) return nullptr;
+  warn_of(secret->index);
+  LayerPtr old = state.layers.Find({kFromVariable});
+  if (old != nullptr && IsSpentPipe(old->origin, *secret)) return old;
+  return LayerOfFile(entry, state, ReadSecretFile(*secret), check);
 }
 
 void ProposeSecretFile(const LayerPtr& old, const SecretFile& file,

@@ -1,5 +1,7 @@
 #include "sources/keys.h"
 
+#include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "registry/lookup.h"
@@ -10,15 +12,20 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// A slip such as "token:abc", for "token: abc", makes a value a part of its
-// key. The value may be a secret.
-std::string WithoutValue(std::string_view path) {
-  const size_t end = path.find_first_of(":= \t");
-  if (end == std::string_view::npos || end + 1 == path.size())
-    return std::string(path);
-  const Entry* entry = FindByKey(path.substr(0, end));
-  if (entry == nullptr || !entry->domain().secret) return std::string(path);
-  return Cat(path.substr(0, end + 1), "...");
+// A key may hold a part of a secret: a map's key in "keys.abc", or the value
+// after a slip such as "token:abc".
+std::string WithoutSecret(std::string_view path) {
+  constexpr size_t kLongestName = 256;
+  const std::string_view start =
+      path.substr(0, std::min(path.size() - 1, kLongestName));
+  for (size_t end = 0; (end = start.find_first_of(".:= \t", end + 1)) !=
+                       std::string_view::npos;) {
+    const Entry* entry = FindByKey(path.substr(0, end));
+    if (entry != nullptr && entry->domain().secret &&
+        (path[end] != '.' || HasItems(entry->type)))
+      return Cat(path.substr(0, end + 1), "...");
+  }
+  return std::string(path);
 }
 
 }  // namespace
@@ -64,7 +71,7 @@ void KeyLoader::TakeText(Key key, std::string_view text) {
 
 void KeyLoader::Unknown(Key key) {
   const Origin origin = OriginOf(key, /*show_path=*/false);
-  const std::string path = WithoutValue(key.path);
+  const std::string path = WithoutSecret(key.path);
   if (ignore_unknown_) return ignored_.Add(origin, path, KeyKind::kName);
   RefuseUnknown(path, origin, proposal_);
 }

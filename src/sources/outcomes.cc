@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "value/format.h"
 
@@ -12,25 +14,30 @@ static std::string TextOfLayer(const Layer& layer) {
   return PublicText(layer.entry.domain(), layer.value);
 }
 
-absl::StatusOr<Outcome> CommitWithOutcome(Proposal& proposal,
-                                          const IgnoredKeys& ignored,
-                                          std::string_view actor) {
+Outcome OutcomeOf(const Committed& commit) {
   Outcome outcome;
-  outcome.ignored = ignored.Finish();
-  const absl::StatusOr<Committed> committed = proposal.CommitWhileRunning();
-  if (!committed.ok()) return committed.status();
-  for (const auto& [entry, before, after] : committed->transitions) {
+  for (const auto& [entry, before, after] : commit.transitions) {
     if (before->error == after->error && SameValue(before->value, after->value))
       continue;
     outcome.changed.push_back({entry->name, TextOfLayer(*before),
                                TextOfLayer(*after), after->origin.ToString(),
-                               std::string(actor)});
+                               commit.actor});
   }
-  for (const Entry* entry : committed->held_back)
+  for (const Entry* entry : commit.held_back)
     outcome.needs_restart.push_back(entry->name);
   std::sort(outcome.changed.begin(), outcome.changed.end(),
             [](const Change& a, const Change& b) { return a.name < b.name; });
   std::sort(outcome.needs_restart.begin(), outcome.needs_restart.end());
+  return outcome;
+}
+
+absl::StatusOr<Outcome> CommitWithOutcome(Proposal& proposal,
+                                          const IgnoredKeys& ignored) {
+  std::vector<std::string> skipped = ignored.Finish();
+  const absl::StatusOr<Committed> commit = proposal.CommitWhileRunning();
+  if (!commit.ok()) return commit.status();
+  Outcome outcome = OutcomeOf(*commit);
+  outcome.ignored = std::move(skipped);
   return outcome;
 }
 

@@ -1,8 +1,6 @@
-// Commits a reload or a provider's values, and says what that changed.
+// Tells the user what a commit changed.
 
 #pragma once
-
-#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "knobs/outcome.h"
@@ -11,8 +9,10 @@
 
 KNOBS_INTERNAL_BEGIN
 
+Outcome OutcomeOf(const Committed& commit);
+
+// Commits a reload or a provider's values.
 absl::StatusOr<Outcome> CommitWithOutcome(Proposal& proposal,
-                                          const IgnoredKeys& ignored,
-                                          std::string_view actor = {});
+                                          const IgnoredKeys& ignored);
 
 KNOBS_INTERNAL_END

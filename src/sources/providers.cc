@@ -1,7 +1,5 @@
 #include "sources/providers.h"
 
-#include <memory>
-
 #include "sources/keys.h"
 #include "sources/outcomes.h"
 
@@ -13,17 +11,14 @@ absl::StatusOr<Outcome> CommitProvided(const Provided& provided) {
                    : provided.rank == Rank::kPreset ? kFromProviderAsPreset
                                                     : kFromProviderAsFile,
                    Cat(kProviderLabel, provided.name)};
-  if (!provided.actor.empty()) {
-    auto details = std::make_shared<OriginDetails>();
-    details->actor = provided.actor;
-    source.details = std::move(details);
-  }
+  source.details = DetailsWithActor(provided.actor);
   Proposal proposal;
+  proposal.By(provided.actor);
   proposal.Replace(source, {/*keeps_place=*/true});
   IgnoredKeys ignored;
   KeyLoader loader(source, provided.ignore_unknown, proposal, ignored);
   for (const auto& [key, text] : provided.values) loader.TakeText({key}, text);
-  return CommitWithOutcome(proposal, ignored, provided.actor);
+  return CommitWithOutcome(proposal, ignored);
 }
 
 KNOBS_INTERNAL_END

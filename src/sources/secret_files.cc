@@ -60,12 +60,25 @@ SecretFile WithOrigin(const std::string& variable, const std::string& path,
 
 }  // namespace
 
-std::optional<SecretFile> FindSecretFile(const std::string& variable,
+std::optional<SecretPath> FindSecretPath(const VariableList& names,
                                          Variables& variables) {
-  const std::string name = FileVariable(variable);
-  const std::string path = variables.Get(name).value_or("");
-  if (path.empty() || IsAnOptionsVariable(name)) return std::nullopt;
-  return WithOrigin(name, AbsolutePath(path), ReadSecret(path), IsStream(path));
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::string variable = FileVariable(names[i]);
+    const std::string path = variables.Get(variable).value_or("");
+    if (!path.empty() && !IsAnOptionsVariable(variable))
+      return SecretPath{i, variable, AbsolutePath(path)};
+  }
+  return std::nullopt;
+}
+
+bool IsSpentPipe(const Origin& origin, const SecretPath& secret) {
+  return origin.details != nullptr && origin.details->file == secret.path &&
+         !origin.details->content_hash.has_value();
+}
+
+SecretFile ReadSecretFile(const SecretPath& secret) {
+  return WithOrigin(secret.variable, secret.path, ReadSecret(secret.path),
+                    IsStream(secret.path));
 }
 
 SecretFile ReadSecretFileAgain(const Origin& origin) {

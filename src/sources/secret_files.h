@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "base/variables.h"
 #include "option/origin.h"
+#include "registry/variable_names.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -21,10 +22,21 @@ inline std::string FileVariable(const std::string& variable) {
   return variable + "_FILE";
 }
 
-// Reads the file for a secret's `variable`. Returns nothing if the variable
-// that would name it is unset, or is another option's.
-std::optional<SecretFile> FindSecretFile(const std::string& variable,
+struct SecretPath {
+  size_t index;          // Among the secret's own variables.
+  std::string variable;  // The one that ends in _FILE.
+  std::string path;
+};
+
+// Finds the first of a secret's `names` that has a file. A variable that ends
+// in _FILE does not count if it is another option's.
+std::optional<SecretPath> FindSecretPath(const VariableList& names,
                                          Variables& variables);
+
+// True if `origin` is this path, and it was a pipe, which gives its text once.
+bool IsSpentPipe(const Origin& origin, const SecretPath& secret);
+
+SecretFile ReadSecretFile(const SecretPath& secret);
 
 // Reads again the file that a layer came from.
 SecretFile ReadSecretFileAgain(const Origin& origin);

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "registry/naming.h"
+#include "value/number.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -12,9 +14,11 @@ namespace {
 // one. Each would cost a copy of the path.
 constexpr size_t kLongestUnknownPath = 256;
 
+constexpr const char* kObjectAsValue =
+    "holds a nested object, but the option is no map";
 constexpr const char* kNestedObject =
-    "holds a nested object; only a map may hold an object, and no item may be "
-    "a list or an object";
+    "holds a nested object, and no item may be one; in TOML, put a map's key "
+    "in quotes if it has a dot";
 constexpr const char* kNestedList =
     "holds a nested list; no item may be a list or an object";
 
@@ -67,9 +71,17 @@ void TreeLoader::Key(std::string_view key, int line) {
   }
 }
 
+void TreeLoader::SkippedKey(std::string_view key, int line) {
+  if (const Entry* entry = FindByKey(key)) {
+    keys_.Warn({key, line},
+               Cat("it is skipped, as such a key only holds anchors; write ",
+                   entry->name));
+  }
+}
+
 void TreeLoader::Scalar(Value value, std::string_view as_float) {
   if (entry_ != nullptr && entry_->type.item->kind == Kind::kFloat &&
-      !as_float.empty()) {
+      ParseFloat<double>(as_float).has_value()) {
     value.text = as_float;
   }
   if (depth_ > 0) {
@@ -102,7 +114,7 @@ void TreeLoader::Begin(Kind list_or_map) {
       sections_.push_back({path_.size()});
       return;
     }
-    flaw_ = kNestedObject;
+    flaw_ = kObjectAsValue;
   }
   if (++depth_ == 1) {
     value_ = Value(list_or_map, 0);

@@ -23,6 +23,7 @@ class TreeLoader final : public TreeSink {
       : keys_(keys), nested_(nested) {}
 
   void Key(std::string_view key, int line) override;
+  void SkippedKey(std::string_view key, int line) override;
   void Scalar(Value value, std::string_view as_float) override;
   void Flaw(const char* why) override;
   void Begin(Kind list_or_map) override;

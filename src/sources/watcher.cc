@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/background_thread.h"
 #include "base/errors.h"
 #include "base/platform.h"
+#include "knobs/internal/background_thread.h"
 #include "sources/reload.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -31,52 +31,42 @@ class Watcher {
 
   void operator()(BackgroundThread& thread) {
     do {
-      if (list_.version != sources_version) list_ = FileList::Now();
-      if (list_.hashes == tried_) behind_ = false;
+      if (list_.version != sources_version) {
+        const FileList old = std::exchange(list_, FileList::Now());
+        if (list_.hashes != old.hashes) tried_ = false;
+      }
       const FileReading reading = FileReading::Of(list_);
-      const bool held_still =
-          std::exchange(last_seen_, reading.hashes) == reading.hashes;
-      if (held_still && IsNews(reading))
+      if (reading.hashes != last_seen_) {
+        last_seen_ = reading.hashes;
+        tried_ = false;
+      } else if (!tried_ && (reading.hashes != list_.hashes || refused_)) {
         thread.RunUserCode([&] { Reload(reading, thread); });
+      }
     } while (thread.Sleep(period_));
   }
 
  private:
-  using Hashes = std::vector<size_t>;
-
-  // A refused change is tried once. Files that are mended to what is in force
-  // are news too, or their error would be the last word.
-  bool IsNews(const FileReading& reading) const {
-    return (reading.hashes != list_.hashes || behind_) &&
-           (reading.hashes != tried_ || list_.hashes != in_force_then_);
-  }
-
   void Reload(const FileReading& reading, const BackgroundThread& thread) {
-    const bool is_repeat =
-        std::exchange(tried_, reading.hashes) == reading.hashes;
-    in_force_then_ = list_.hashes;
-    behind_ = true;
+    tried_ = true;  // Even if the user's code throws.
     const std::optional<absl::StatusOr<Outcome>> outcome =
         CommitReading(list_, reading);
-    if (!outcome.has_value()) return tried_.clear();
-    const bool was_refused = std::exchange(refused_, !outcome->ok());
-    // A secret that waits for a restart never matches what is in force.
-    if (is_repeat && refused_ == was_refused &&
-        (refused_ || (*outcome)->changed.empty()))
-      return;
+    tried_ = outcome.has_value();
+    if (!tried_) return;
+    refused_ = !outcome->ok();
     if (!thread.stopped()) listener_(*outcome);
   }
 
   Clock::duration period_;
   ReloadListener listener_;
   FileList list_;
-  Hashes last_seen_;
+  std::vector<size_t> last_seen_;  // The hashes of the last reading.
 
-  // These describe the last attempt to reload.
-  Hashes tried_;
-  Hashes in_force_then_;
+  // A reload has been tried since the files, or what is in force, last changed.
+  bool tried_ = false;
+
+  // The last reload was refused. So the listener is to hear of the next, even
+  // if the files are mended to what is in force.
   bool refused_ = false;
-  bool behind_ = false;  // Some of what it read is not in force.
 };
 
 }  // namespace

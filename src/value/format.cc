@@ -78,9 +78,7 @@ std::string ItemsText(const Domain& domain, const Value& value) {
   std::string text = Plain(domain, value, &ToText);
   if ((SplitBracketed(*domain.type, text) && IsSurelyBracketed(text)) ||
       (value.kind == Kind::kMap && !PlainTextCarries(domain, value))) {
-    return Bracketed(domain, value, [](const Domain& of, const Value& item) {
-      return Quote(ToText(of, item));
-    });
+    return QuotedItems(domain, value);
   }
   return text;
 }
@@ -145,6 +143,12 @@ std::string ToText(const Domain& domain, const Value& value) {
     default:
       return value.text;
   }
+}
+
+std::string QuotedItems(const Domain& domain, const Value& value) {
+  return Bracketed(domain, value, [](const Domain& of, const Value& item) {
+    return Quote(ToText(of, item));
+  });
 }
 
 std::string PublicText(const Domain& domain, const Value& value) {

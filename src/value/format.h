@@ -18,6 +18,9 @@ inline constexpr std::string_view kErrorText =
 // the value, except for a list item with a comma and an optional "".
 std::string ToText(const Domain& domain, const Value& value);
 
+// Returns a list or map as ["a", "b"] or {"a": "1"}, which carries any items.
+std::string QuotedItems(const Domain& domain, const Value& value);
+
 // Returns ToText, or kSecretText for a secret.
 std::string PublicText(const Domain& domain, const Value& value);
 

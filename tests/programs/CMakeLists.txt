@@ -5,7 +5,7 @@ add_test(NAME hot_path COMMAND hot_path_test)
 
 add_executable(leaky_test leaky_test.cc)
 target_link_libraries(leaky_test PRIVATE knobs::testing_main)
-foreach(program bad_definition every_type first_use required_option)
+foreach(program bad_definition every_type first_use many_options parent required_option)
   add_executable(${program} ${program}.cc)
   target_link_libraries(${program} PRIVATE knobs::knobs)
 endforeach()
@@ -13,16 +13,16 @@ endforeach()
 knobs_shell_tests(programs_test.sh ${CMAKE_CURRENT_BINARY_DIR}
   leak_check testing_main bash_completion bad_definitions check_of_a_default first_use)
 
-# The first Python on the path may not be the one that has the system's modules.
-foreach(python python3 /usr/bin/python3)
-  execute_process(COMMAND ${python} -c "import jsonschema"
-    RESULT_VARIABLE missing OUTPUT_QUIET ERROR_QUIET)
-  if(NOT missing)
-    set(validator ${python})
-  endif()
-endforeach()
+# An emulated program cannot start another.
+if(NOT CMAKE_CROSSCOMPILING)
+  knobs_shell_tests(programs_test.sh ${CMAKE_CURRENT_BINARY_DIR} child_processes)
+  knobs_python_with(selenium python)
+  knobs_python_test(status_page ${python} status_page_test.py $<TARGET_FILE:many_options>)
+endif()
+
+knobs_python_with(jsonschema validator)
 knobs_shell_tests(programs_test.sh ${CMAKE_CURRENT_BINARY_DIR} json_schema)
-if(validator)
+if(validator_found)
   set_property(TEST json_schema APPEND PROPERTY ENVIRONMENT PYTHON=${validator})
 else()
   message(WARNING "The json_schema test is off: Python has no jsonschema.")

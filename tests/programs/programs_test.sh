@@ -41,6 +41,14 @@ bash_completion() {
   [[ ! -e ran ]] || fail 'a choice was run as a command'
 }
 
+child_processes() {
+  for way in flags environment; do
+    APP_THREADS=2 run 0 parent $way --app_threads=16
+    has '^parent 16 4 0 [0-9]+$'
+    has "^child $(sed -n 's/^parent //p' <<<"$output")\$"
+  done
+}
+
 bad_definitions() {
   run 134 bad_definition default
   has 'cannot define "bad_default" at .*bad_definition.cc.*at least 1'

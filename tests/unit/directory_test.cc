@@ -53,6 +53,17 @@ TEST_F(DirectoryTest, EveryBadFileIsNamedAndNothingChanges) {
   EXPECT_ERROR(Load({.ignore_unknown = true}), kNotFound, "t_b: No such file");
 }
 
+TEST_F(DirectoryTest, AKeyWithNoBytesIsEmptyTextOnlyInAVolume) {
+  ASSERT_OK(crt.SetDefault("default"));
+  Volume(Path("volume")).Publish({{"t_crt", ""}});
+  ASSERT_OK(knobs::LoadFile(Path("volume")));
+  EXPECT_EQ(crt.Get(), "");
+  Write("t_crt", "");
+  EXPECT_ERROR(Load(), kInvalidArgument, Path("t_crt") + ": it is empty");
+  Write("t_crt", "\n");
+  EXPECT_OK(Load());
+}
+
 TEST_F(DirectoryTest, AVolumeHasTheKeysOfItsNewVersionAtOnce) {
   Volume volume(Path(""));
   volume.Publish({{"t_a", "1"}});

@@ -1,9 +1,6 @@
 // ReloadFiles and UnloadFile.
 
 #include <malloc.h>
-#include <unistd.h>
-
-#include <array>
 
 #include "absl/flags/flag.h"
 #include "support.h"
@@ -76,7 +73,7 @@ TEST_F(ReloadTest, OneBadFileKeepsEveryOldValue) {
 }
 
 TEST_F(ReloadTest, AStartUpOptionWaitsForARestart) {
-  const auto& port = Define("t_port", 80, {.mutability = Mutability::kStartup});
+  auto& port = Define("t_port", 80, {.mutability = Mutability::kStartup});
   Write("prod.json", R"({"t_port": 81})");
   EXPECT_THAT(knobs::ReloadFiles()->needs_restart, IsEmpty());
   EXPECT_EQ(port.Get(), 81);
@@ -87,10 +84,10 @@ TEST_F(ReloadTest, AStartUpOptionWaitsForARestart) {
     EXPECT_EQ(port.Get(), 81);
     EXPECT_EQ(qps.Get(), 5);
   }
+  Write("prod.json", R"({"t_port": 83})");
   EXPECT_ERROR(knobs::LoadFile(Path("prod.json")), kFailedPrecondition,
                "t_port");
-  EXPECT_ERROR(knobs::UnloadFile(Path("prod.json")), kFailedPrecondition,
-               "t_port");
+  EXPECT_ERROR(port.Set(84), kFailedPrecondition, "t_port");
 
   // A rule sees the value that stays.
   const auto rule = Registry().AddRule("r", [&](const knobs::Values& values) {
@@ -100,6 +97,25 @@ TEST_F(ReloadTest, AStartUpOptionWaitsForARestart) {
   Write("prod.json", R"({"t_port": 200, "t_qps": 100})");
   EXPECT_ERROR(knobs::ReloadFiles(), kOutOfRange, "rule");
   Write("prod.json", R"({"t_port": 81})");
+  EXPECT_THAT(knobs::ReloadFiles()->needs_restart, IsEmpty());
+}
+
+TEST_F(ReloadTest, AHeldOptionStillFollowsItsSources) {
+  auto& port = Define("t_port", 80, {.mutability = Mutability::kStartup});
+  ASSERT_OK(Registry().Provide({.name = "p", .values = {{"t_port", "81"}}}));
+  EXPECT_EQ(port.Get(), 81);
+  Write("base.env", "T_PORT=82");
+  EXPECT_THAT(knobs::ReloadFiles()->needs_restart, IsEmpty());
+  EXPECT_THAT(Registry().Provide({.name = "p"})->needs_restart,
+              ElementsAre("t_port"));
+  EXPECT_THAT(Registry().Explain("t_port")->ToString(),
+              HasSubstr("81 from provider p\n  hides 82 from file"));
+  EXPECT_OK(Registry().ReloadEnv());
+  Write("base.env", "T_LOW=1");
+  for (int i = 0; i < 2; ++i)
+    EXPECT_THAT(knobs::ReloadFiles()->needs_restart, ElementsAre("t_port"));
+  EXPECT_EQ(port.Get(), 81);
+  ASSERT_OK(Registry().Update("t_port", 81));
   EXPECT_THAT(knobs::ReloadFiles()->needs_restart, IsEmpty());
 }
 
@@ -137,13 +153,7 @@ TEST_F(ReloadTest, ASaverRestoresWhichFilesAreLoadedAndTheirOrder) {
 }
 
 TEST_F(ReloadTest, APipeKeepsItsValues) {
-  std::array<int, 2> ends{};
-  ASSERT_EQ(pipe(ends.data()), 0);
-  const std::string text = R"({"t_low": 7})";
-  ASSERT_GT(write(ends[1], text.data(), text.size()), 0);
-  close(ends[1]);
-  EXPECT_OK(knobs::LoadFile("/dev/fd/" + std::to_string(ends[0])));
-  close(ends[0]);
+  EXPECT_OK(knobs::LoadFile(Pipe(R"({"t_low": 7})").path()));
   EXPECT_OK(knobs::ReloadFiles());
   EXPECT_EQ(low.Get(), 7);
 }

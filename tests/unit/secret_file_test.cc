@@ -16,6 +16,21 @@ TEST_F(SecretFileTest, IsReadLessOneNewlineUnlessTheVariableIsSet) {
   EXPECT_THAT(knobs::DumpText(), Not(HasSubstr("hunter2")));
   const ScopedEnv variable("T_TOKEN", "direct");
   EXPECT_EQ(token.Get(), "direct");
+  const ScopedEnv emptied("T_TOKEN", "");
+  EXPECT_EQ(token.Get(), " hunter2\n");
+}
+
+TEST_F(SecretFileTest, APipeIsReadOnce) {
+  const Pipe pipe("hunter2");
+  const ScopedEnv file("T_TOKEN_FILE", pipe.path());
+  EXPECT_OK(Registry().ReloadEnv());
+  EXPECT_OK(knobs::ReloadFiles());
+  EXPECT_EQ(token.Get(), "hunter2");
+}
+
+TEST_F(SecretFileTest, TheEndOfAWrappedSecretIsNotListed) {
+  ASSERT_OK(knobs::LoadFile(Write("a.env", "T_TOKEN=abc\nhunter2==\nOTHER=1")));
+  EXPECT_THAT(knobs::ReloadFiles()->ignored, ElementsAre("OTHER"));
 }
 
 TEST_F(SecretFileTest, IsOnlyForSecretsAndNotAnotherOptionsVariable) {

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -175,6 +176,16 @@ bool InterruptEveryInstruction(void (* /*handler*/)(),
   return false;
 }
 #endif
+
+Pipe::Pipe(const std::string& text) {
+  std::array<int, 2> ends{};
+  EXPECT_EQ(pipe(ends.data()), 0);
+  EXPECT_GT(write(ends[1], text.data(), text.size()), 0);
+  close(ends[1]);
+  read_end_ = ends[0];
+}
+
+Pipe::~Pipe() { close(read_end_); }
 
 std::string ReadAll(const std::filesystem::path& path) {
   std::ostringstream text;

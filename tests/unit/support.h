@@ -149,6 +149,19 @@ class Event {
   std::atomic<bool> raised_ = false;
 };
 
+// A pipe that holds `text`, as a shell's <(...) does.
+class Pipe {
+ public:
+  explicit Pipe(const std::string& text);
+  Pipe(const Pipe&) = delete;
+  ~Pipe();
+
+  std::string path() const { return "/dev/fd/" + std::to_string(read_end_); }
+
+ private:
+  int read_end_;
+};
+
 std::string ReadAll(const std::filesystem::path& path);
 
 // Undoes a test's definitions and changes, and gives it a directory.

@@ -49,9 +49,9 @@ TEST_F(TomlTest, BadFilesNameTheCause) {
       {"", "it is empty"},
       {"[t.db]\n\npool_size = 8.5",
        "line 3, key \"t.db.pool_size\": expected an int32"},
-      {"t_on = true\nt_on = false",
+      {"hunter2 = true\nhunter2 = false",
        "line 2: not valid TOML: while parsing key-value pair: cannot redefine "
-       "existing boolean 't_on"},
+       "existing boolean"},
       {"t_on = true\n[t]\non = true",
        "line 3, key \"t.on\": it is a duplicate"},
       {"t_token = hunter2", "line 1: not valid TOML"},

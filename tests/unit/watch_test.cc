@@ -102,6 +102,17 @@ TEST_F(WatchTest, ABadFileIsReportedOnceAndThenItsMending) {
   EXPECT_EQ(Next(), "t_n: 1 -> 3");
 }
 
+TEST_F(WatchTest, MakesAChangeAgainThatTheProgramUndid) {
+  Watch(absl::Milliseconds(100));
+  for (int i = 0; i < 2; ++i) {
+    Save("a.json", R"({"t_n": 2})");
+    EXPECT_EQ(Next(), "t_n: 1 -> 2");
+    Save("a.json", R"({"t_n": 1})");
+    ASSERT_OK(knobs::ReloadFiles());
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  }
+}
+
 TEST_F(WatchTest, WaitsForASlowWriteToEnd) {
   ASSERT_OK(knobs::LoadFile(Write("b.env", "T_N=2")));
   Watch(absl::Milliseconds(400));

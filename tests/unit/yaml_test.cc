@@ -48,6 +48,9 @@ TEST_F(YamlTest, TheTypeDecidesWhatAScalarMeans) {
                {{"t_name", "~"}, {"t_rate", "1000.5"}});
   ExpectValues("t_name: |\n  a\n  b\nt_ports: 1, 2",
                {{"t_name", "a\nb\n"}, {"t_ports", "1,2"}});
+  Define<knobs::Map<double>>("t_weights", {});
+  ExpectValues("t_weights: US_East=0.5,a.info=1",
+               {{"t_weights", "US_East=0.5,a.info=1"}});
   ASSERT_OK(Load("t_maybe: ''"));
   EXPECT_EQ(maybe.Get(), "");
   ASSERT_OK(Load("t_maybe:"));
@@ -117,7 +120,23 @@ TEST_F(YamlTest, OtherProgramsKeysMayHoldAnything) {
   EXPECT_TRUE(on.Get());
 }
 
+TEST_F(YamlTest, AKeyForAnchorsThatNamesAnOptionWarns) {
+  const auto& forwarded = Define("x_forwarded", false);
+  EXPECT_THAT(StderrOf([&] { EXPECT_OK(Load("x-forwarded: true")); }),
+              HasSubstr("write x_forwarded"));
+  EXPECT_FALSE(forwarded.Get());
+}
+
+TEST_F(YamlTest, ASecretMapsKeyIsInNoError) {
+  Define<knobs::Map<int>>("t_keys", {}, {.secret = true});
+  ExpectRefused({{"t: {keys.hunter2: 1}", "unknown option \"t.keys....\""}});
+}
+
 TEST_F(YamlTest, InputPastALimitIsRefused) {
+  std::string directives;
+  for (int i = 0; i < 101; ++i)
+    absl::StrAppend(&directives, "%TAG !t", i, "! a\n");
+  ExpectRefused({{directives + "---", "line 101: %TAG"}});
   std::string aliases = ".0: &0 [x]\n";
   std::string merges = ".0: &0 {a: 1}\n";
   std::string deep = aliases;

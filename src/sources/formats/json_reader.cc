@@ -47,7 +47,7 @@ struct LineCounter {
     return *this;
   }
 
-  pointer at;
+  std::string_view::const_iterator at;
   size_t* line;
 };
 
@@ -58,9 +58,9 @@ class JsonReader final : public nlohmann::json::json_sax_t {
       : text_(text), sink_(sink) {}
 
   absl::Status Read() && {
-    nlohmann::json::sax_parse(LineCounter{text_.data(), &line_},
-                              LineCounter{text_.data() + text_.size(), &line_},
-                              this, nlohmann::json::input_format_t::json,
+    nlohmann::json::sax_parse(LineCounter{text_.begin(), &line_},
+                              LineCounter{text_.end(), &line_}, this,
+                              nlohmann::json::input_format_t::json,
                               /*strict=*/true, /*ignore_comments=*/true);
     if (began_) return error_;
     return Reword(error_, Cat(error_.message(),

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "sources/formats/toml_library.h"
 
@@ -42,15 +41,13 @@ absl::Status CheckDottedKeys(std::string_view text) {
   return absl::OkStatus();
 }
 
-// Takes out of a message what toml++ quotes from the file, unless that is a
-// key.
+// Takes out of a message what toml++ quotes from the file. Even a key may be a
+// part of a secret map.
 std::string WithoutFileText(std::string_view message) {
   ConsumePrefix(message, "Error ");
-  if (absl::StrContains(ToAbsl(message), ": cannot "))
-    return Printable(message);
   const size_t quote = message.find('\'');
   if (const size_t saw = message.find(", saw ");
-      saw != std::string_view::npos) {
+      saw != std::string_view::npos && message.find("expected") < quote) {
     return Printable(message.substr(0, saw));
   }
   if (quote == std::string_view::npos) return Printable(message);

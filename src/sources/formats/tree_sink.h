@@ -21,7 +21,10 @@ class TreeSink {
  public:
   virtual void Key(std::string_view key, int line) = 0;
 
-  // If `as_float` is not empty, a float option takes it in place of the string.
+  // A top-level key of YAML that only holds anchors. No value follows.
+  virtual void SkippedKey(std::string_view key, int line) = 0;
+
+  // If `as_float` is a number, a float option takes it in place of the string.
   virtual void Scalar(Value value, std::string_view as_float) = 0;
 
   // Stands for a value that no option can take. `why` says what is wrong.

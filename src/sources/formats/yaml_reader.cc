@@ -133,6 +133,7 @@ class YamlTree {
           "has a tag that knobs does not know; put text that begins with ! in "
           "quotes";
     open_.push_back({&node, std::string(View(anchor)), bytes_});
+    bytes_ += View(tag).size();
     anchors_.erase(open_.back().anchor);
     return absl::OkStatus();
   }
@@ -225,6 +226,16 @@ absl::Status SyntaxError(const yaml_parser_t& parser, std::string_view text) {
 }
 
 absl::Status ParseYaml(std::string_view text, YamlTree& tree) {
+  // libyaml compares each of these directives with every other.
+  constexpr int kMostTagDirectives = 100;
+  int directives = 0;
+  for (size_t at = text.find("%TAG"); at != std::string_view::npos;
+       at = text.find("%TAG", at + 1)) {
+    if (++directives > kMostTagDirectives)
+      return ErrorAt(LineAt(text, at),
+                     Cat("%TAG occurs more than the limit of ",
+                         kMostTagDirectives, " times"));
+  }
   yaml_parser_t parser;
   if (yaml_parser_initialize(&parser) == 0) return SyntaxError(parser, text);
   const absl::Cleanup free_parser = [&parser] { yaml_parser_delete(&parser); };
@@ -252,8 +263,10 @@ void Walk(const YamlNode& node, TreeSink& sink);
 void WalkMembers(const YamlNode& map, bool is_root, TreeSink& sink) {
   for (size_t i = 0; i < map.children.size(); i += 2) {
     const YamlNode& key = *map.children[i];
-    if (is_root && (StartsWith(key.text, ".") || StartsWith(key.text, "x-")))
+    if (is_root && (StartsWith(key.text, ".") || StartsWith(key.text, "x-"))) {
+      sink.SkippedKey(key.text, static_cast<int>(key.line));
       continue;
+    }
     sink.Key(key.text, static_cast<int>(key.line));
     Walk(*map.children[i + 1], sink);
   }

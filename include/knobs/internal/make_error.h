@@ -1,0 +1,16 @@
+// Makes the errors of every library of knobs.
+
+#pragma once
+
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "knobs/version.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// Unlike Abseil's own functions, this records no place in knobs' source. Abseil
+// 20260526 and later would print that place with the error.
+absl::Status Error(absl::StatusCode code, std::string_view message);
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,26 @@
+#include "knobs/internal/make_error.h"
+
+#include "base/text.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+// The first of these is chosen if a Status takes a source location.
+template <typename Status>
+auto MakeStatus(absl::StatusCode code, absl::string_view message, int /*first*/)
+    -> decltype(Status(code, message, {})) {
+  return {code, message, {}};
+}
+template <typename Status>
+Status MakeStatus(absl::StatusCode code, absl::string_view message,
+                  long /*second*/) {
+  return {code, message};
+}
+
+}  // namespace
+
+absl::Status Error(absl::StatusCode code, std::string_view message) {
+  return MakeStatus<absl::Status>(code, ToAbsl(message), 0);
+}
+
+KNOBS_INTERNAL_END
