@@ -42,6 +42,7 @@ message(STATUS "knobs: building as C++${CMAKE_CXX_STANDARD}")
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Curl.cmake)
 include(cmake/Formats.cmake)
 include(cmake/LinkGoogleTest.cmake)
 

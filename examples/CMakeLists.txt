@@ -20,6 +20,18 @@ else()
   message(STATUS "knobs: gflags is not installed, so its example and test are off")
 endif()
 
+find_package(PkgConfig QUIET)
+if(KNOBS_WITH_ETCD AND PKG_CONFIG_FOUND)
+  pkg_check_modules(HTTPLIB QUIET IMPORTED_TARGET cpp-httplib libcrypto)
+endif()
+if(HTTPLIB_FOUND)
+  add_executable(fleet_server fleet_server.cc)
+  target_link_libraries(fleet_server PRIVATE
+    knobs::etcd knobs::knobs nlohmann_json::nlohmann_json PkgConfig::HTTPLIB)
+else()
+  message(STATUS "knobs: fleet_server and its test are off; they need knobs::etcd and cpp-httplib")
+endif()
+
 add_library(gpu_plugin SHARED gpu_plugin/plugin.cc)
 target_link_libraries(gpu_plugin PRIVATE knobs::core)
 add_executable(gpu_host gpu_plugin/host.cc)

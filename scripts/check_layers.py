@@ -11,6 +11,7 @@ A module is a header together with the source file of the same name. The rules:
    it has none, it counts as whatever it includes.
 3. No modules include each other, directly or through others.
 4. Only the files in BRIDGE use the internals of Abseil's flags.
+5. The files in ETCD include only each other and the headers that are installed.
 """
 
 import graphlib
@@ -19,8 +20,9 @@ import re
 import sys
 
 FOLDERS = ["base", "value", "option", "thread", "registry", "sources", "access",
-           "report", "flags", "api"]
+           "report", "flags", "api", "etcd"]
 BRIDGE = pathlib.Path("src/flags/bridge")
+ETCD = pathlib.Path("src/etcd")
 
 
 def includes(root, path):
@@ -41,6 +43,8 @@ def problems(root):
         included = includes(root, path)
         if path.parent != BRIDGE and re.search(r"flags[_/]internal|abseil::", (root / path).read_text()):
             yield f"{path} uses the internals of Abseil's flags, outside {BRIDGE}"
+        if path.parent == ETCD and any(used.parts[0] == "src" and used.parent != ETCD for used in included):
+            yield f"{path} includes a header that is not installed"
         module = path
         if path.suffix == ".cc":
             if not included or included[0].stem != path.stem:

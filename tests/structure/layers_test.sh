@@ -21,6 +21,7 @@ layers_refuse_mistakes() {
   refused src/report/tables.cc knobs/knobs.h 'include each other|which needs api'
   refused src/registry/registry.cc registry/lookup.h 'include each other'
   refused src/flags/mirror.cc absl/flags/internal/flag.h 'mirror.cc uses the internals'
+  refused src/etcd/http.cc base/text.h 'http.cc includes a header that is not installed'
   refused src/registry/more.cc registry/lookup.h 'more.cc must first include'
   refused src/api/lookup.cc registry/lookup.h 'lookup.cc is not the one source file'
 }

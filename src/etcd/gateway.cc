@@ -1,0 +1,243 @@
+// In the gateway's JSON, keys and values are in base64, 64-bit numbers are
+// strings, and a field that is zero or empty is left out.
+
+#include "etcd/gateway.h"
+
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "knobs/internal/make_error.h"
+#include "nlohmann/json.hpp"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+using Json = nlohmann::json;
+using Code = absl::StatusCode;
+
+constexpr int kKeysInAPage = 500;
+constexpr const char* kServerSays = "the server says: ";
+
+// These give null, "" or 0 for a field that is missing or of another type.
+const Json& Field(const Json& object, const char* name) {
+  static const Json* const kNull = new Json;
+  const auto found = object.find(name);
+  return found != object.end() ? *found : *kNull;
+}
+std::string TextField(const Json& object, const char* name) {
+  const Json& field = Field(object, name);
+  return field.is_string() ? field.get<std::string>() : "";
+}
+uint64_t NumberField(const Json& object, const char* name) {
+  const Json& field = Field(object, name);
+  if (field.is_number_unsigned()) return field.get<uint64_t>();
+  uint64_t number = 0;
+  return absl::SimpleAtoi(TextField(object, name), &number) ? number : 0;
+}
+
+absl::Status NoAnswer() {
+  return Error(Code::kUnavailable, "it did not answer in time");
+}
+
+// A request's error is in the reply itself, and a watch's in its member
+// "error". Their codes are gRPC's, which Abseil shares.
+absl::Status ErrorIn(const Json& reply, const std::string& line,
+                     long http_status) {
+  const Json& error =
+      Field(reply, "error").is_object() ? Field(reply, "error") : reply;
+  const uint64_t code =
+      std::max(NumberField(error, "code"), NumberField(error, "grpc_code"));
+  if (code >= 1 && code <= 16)
+    return Error(static_cast<Code>(code),
+                 kServerSays + Escaped(TextField(error, "message")));
+  if (http_status == 200 && reply.is_object()) return absl::OkStatus();
+  if (absl::StrContains(line, "CommonName")) {
+    return Error(Code::kFailedPrecondition,
+                 "with authentication on, etcd's JSON gateway refuses a client "
+                 "certificate that has a common name");
+  }
+  return Error(
+      http_status >= 500 ? Code::kUnavailable : Code::kFailedPrecondition,
+      absl::StrCat("HTTP status ", http_status,
+                   " with a reply that is not from etcd's JSON gateway"));
+}
+
+// Returns null at the deadline.
+absl::StatusOr<Json> NextJson(HttpPost& post, Deadline deadline) {
+  const absl::StatusOr<std::optional<std::string>> line =
+      post.NextLine(deadline);
+  if (!line.ok()) return line.status();
+  if (!line->has_value()) return Json();
+  Json reply = Json::parse(**line, nullptr, /*allow_exceptions=*/false);
+  if (absl::Status status = ErrorIn(reply, **line, post.http_status());
+      !status.ok())
+    return status;
+  return reply;
+}
+
+bool AddKey(const Json& pair, bool is_deleted, EtcdReply& reply) {
+  EtcdKey& added = reply.keys.emplace_back();
+  added.revision = NumberField(pair, "mod_revision");
+  return added.revision != 0 &&
+         absl::Base64Unescape(TextField(pair, "key"), &added.key) &&
+         (is_deleted || absl::Base64Unescape(TextField(pair, "value"),
+                                             &added.text.emplace()));
+}
+
+absl::StatusOr<EtcdReply> Decode(const Json& whole) {
+  if (whole.is_null()) return NoAnswer();
+  const Json& json = whole.contains("result") ? Field(whole, "result") : whole;
+  if (Field(json, "canceled") == true) {
+    if (NumberField(json, "compact_revision") != 0)
+      return Error(Code::kOutOfRange, "the watch's revision is compacted");
+    return Error(
+        Code::kPermissionDenied,
+        "etcd ended the watch: " + Escaped(TextField(json, "cancel_reason")));
+  }
+  EtcdReply reply;
+  reply.cluster = NumberField(Field(json, "header"), "cluster_id");
+  reply.revision = NumberField(Field(json, "header"), "revision");
+  reply.count = NumberField(json, "count");
+  reply.more = Field(json, "more") == true;
+  bool is_whole = reply.revision != 0;
+  for (const Json& pair : Field(json, "kvs"))
+    is_whole = is_whole && AddKey(pair, /*is_deleted=*/false, reply);
+  for (const Json& event : Field(json, "events")) {
+    is_whole = is_whole && AddKey(Field(event, "kv"),
+                                  TextField(event, "type") == "DELETE", reply);
+  }
+  if (!is_whole)
+    return Error(Code::kFailedPrecondition,
+                 "a reply lacks a field that etcd always gives");
+  return reply;
+}
+
+// A server's error may repeat the request, and with it the password.
+absl::Status WithoutServerText(const absl::Status& error) {
+  if (!absl::StartsWith(error.message(), kServerSays)) return error;
+  if (absl::IsInvalidArgument(error))
+    return Error(Code::kUnauthenticated,
+                 "etcd refuses the user's name or password");
+  return Error(error.code(), "authentication failed with the code " +
+                                 absl::StatusCodeToString(error.code()));
+}
+
+// etcd gives these errors several codes, and a watch gives only their text.
+bool NeedsNewToken(const absl::Status& error) {
+  return absl::StrContains(error.message(), "invalid auth token") ||
+         absl::StrContains(error.message(), "auth store is old") ||
+         absl::StrContains(error.message(), "user name is empty") ||
+         absl::StrContains(error.message(), "permission denied");
+}
+
+}  // namespace
+
+Json Gateway::Range(const std::string& first_key) const {
+  // The first key past the prefix. A single NUL stands for the end of all keys.
+  std::string end =
+      options_.prefix.substr(0, options_.prefix.find_last_not_of('\xff') + 1);
+  if (end.empty()) {
+    end.push_back('\0');
+  } else {
+    end.back() = static_cast<char>(end.back() + 1);
+  }
+  std::string key_base64;
+  std::string end_base64;
+  absl::Base64Escape(first_key, &key_base64);
+  absl::Base64Escape(end, &end_base64);
+  return {{"key", key_base64}, {"range_end", end_base64}};
+}
+
+std::unique_ptr<HttpPost> Gateway::Post(const char* path, const Json& body) {
+  // Without this header, a member that is cut off from the rest keeps a watch
+  // open and silent.
+  std::vector<std::string> headers = {"Grpc-Metadata-hasleader: true",
+                                      "Content-Type: application/json"};
+  if (!token_.value_or("").empty())
+    headers.push_back("Authorization: " + *token_);
+  return std::make_unique<HttpPost>(
+      client_, options_, endpoint_ + path,
+      body.dump(-1, ' ', false, Json::error_handler_t::replace), headers);
+}
+
+absl::Status Gateway::Authenticate(Deadline deadline) {
+  token_.reset();
+  const auto post =
+      Post("/v3/auth/authenticate",
+           {{"name", options_.user}, {"password", options_.password}});
+  const absl::StatusOr<Json> reply = NextJson(*post, deadline);
+  if (absl::StrContains(reply.status().message(),
+                        "authentication is not enabled")) {
+    token_ = "";
+    return absl::OkStatus();
+  }
+  if (!reply.ok()) return WithoutServerText(reply.status());
+  if (reply->is_null()) return NoAnswer();
+  const std::string token = TextField(*reply, "token");
+  if (token.empty() || !absl::c_all_of(token, absl::ascii_isgraph)) {
+    return Error(Code::kUnauthenticated, "etcd gave no usable token");
+  }
+  token_ = token;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<EtcdReply> Gateway::Call(const char* path, const Json& body,
+                                        Deadline deadline,
+                                        std::unique_ptr<HttpPost>& post) {
+  const auto attempt = [&]() -> absl::StatusOr<EtcdReply> {
+    post = Post(path, body);
+    const absl::StatusOr<Json> reply = NextJson(*post, deadline);
+    return reply.ok() ? Decode(*reply) : reply.status();
+  };
+  if (options_.user.empty() || token_.has_value()) {
+    absl::StatusOr<EtcdReply> reply = attempt();
+    if (options_.user.empty() || !NeedsNewToken(reply.status())) return reply;
+  }
+  if (absl::Status status = Authenticate(deadline); !status.ok()) return status;
+  return attempt();
+}
+
+absl::StatusOr<EtcdReply> Gateway::ReadPage(const std::string& first_key,
+                                            uint64_t revision,
+                                            Deadline deadline) {
+  Json request = Range(first_key);
+  request["limit"] = kKeysInAPage;
+  request["revision"] = absl::StrCat(revision);
+  std::unique_ptr<HttpPost> post;
+  return Call("/v3/kv/range", request, deadline, post);
+}
+
+absl::StatusOr<EtcdReply> Gateway::FindChange(uint64_t revision,
+                                              Deadline deadline) {
+  Json request = Range(options_.prefix);
+  request.update({{"limit", 1},
+                  {"keys_only", true},
+                  {"serializable", true},
+                  {"min_mod_revision", absl::StrCat(revision + 1)}});
+  std::unique_ptr<HttpPost> post;
+  return Call("/v3/kv/range", request, deadline, post);
+}
+
+absl::StatusOr<EtcdReply> Gateway::StartWatch(uint64_t revision,
+                                              Deadline deadline) {
+  Json request = Range(options_.prefix);
+  request["start_revision"] = absl::StrCat(revision);
+  return Call("/v3/watch", {{"create_request", request}}, deadline, watch_);
+}
+
+absl::StatusOr<std::optional<EtcdReply>> Gateway::NextEvents(
+    Deadline deadline) {
+  const absl::StatusOr<Json> json = NextJson(*watch_, deadline);
+  if (!json.ok()) return json.status();
+  if (json->is_null()) return std::optional<EtcdReply>();
+  absl::StatusOr<EtcdReply> reply = Decode(*json);
+  if (!reply.ok()) return reply.status();
+  return std::optional<EtcdReply>(*std::move(reply));
+}
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,13 @@
+add_executable(follower follower.cc)
+target_link_libraries(follower PRIVATE knobs::etcd knobs::knobs)
+set(follower $<TARGET_FILE:follower>)
+
+knobs_python_test(etcd_stand_in python3 stand_in_test.py ${follower})
+foreach(suite Watch Fleet Security)
+  string(TOLOWER etcd_${suite} name)
+  knobs_python_test(${name} python3 cluster_test.py ${follower} ${suite}Test)
+  set_property(TEST ${name} PROPERTY PROCESSORS 2)
+endforeach()
+if(TARGET fleet_server)
+  knobs_python_test(etcd_fleet_server python3 fleet_server_test.py $<TARGET_FILE:fleet_server>)
+endif()

@@ -1,0 +1,92 @@
+// Follows etcd until its input ends, and prints a line for all that it hears.
+//
+//   commit A B        The values of fleet_a and fleet_b after a commit.
+//   update ok|...     What on_update heard.
+//   ready | failed    WatchEtcd has returned.
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "knobs/etcd.h"
+#include "knobs/knobs.h"
+
+KNOBS_OPTION(int, fleet_a, 0, "");
+KNOBS_OPTION(int, fleet_b, 0, "");
+KNOBS_OPTION(int, fleet_port, 80, "",
+             .mutability = knobs::Mutability::kStartup);
+KNOBS_OPTION(int, fleet_pin, 0, "", .secret = true);
+
+KNOBS_OPTION_NAMED(std::vector<std::string>, kEndpoints, "endpoints", {}, "",
+                   .env = "");
+KNOBS_OPTION_NAMED(std::vector<std::string>, kPrefixes, "prefixes",
+                   std::vector<std::string>({"/app/"}), "", .env = "");
+KNOBS_OPTION_NAMED(absl::Duration, kTimeout, "timeout", absl::Seconds(5), "",
+                   .env = "");
+KNOBS_OPTION_NAMED(knobs::Map<std::string>, kAccess, "access", {},
+                   "Any of ca, cert, key, user and password.", .env = "");
+KNOBS_OPTION_NAMED(bool, kStrict, "strict", false, "Refuse unknown keys.",
+                   .env = "");
+
+namespace {
+
+void Say(const std::string& line) {
+  std::puts(absl::StrReplaceAll(line, {{"\n", " | "}}).c_str());
+  std::fflush(stdout);
+}
+
+void SayUpdate(const absl::StatusOr<knobs::Outcome>& outcome) {
+  if (!outcome.ok()) return Say("update " + outcome.status().ToString());
+  std::string line = absl::StrCat("update ok changed=", outcome->changed.size(),
+                                  " ignored=", outcome->ignored.size());
+  for (const std::string& name : outcome->needs_restart)
+    line += " restart=" + name;
+  Say(line);
+}
+
+knobs::EtcdOptions OptionsFor(const std::string& prefix) {
+  knobs::Map<std::string> access = kAccess.Get();
+  return {kEndpoints.Get(), prefix,         knobs::Rank::kLive, !kStrict.Get(),
+          &SayUpdate,       kTimeout.Get(), access["ca"],       access["cert"],
+          access["key"],    access["user"], access["password"]};
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  knobs::ParseCommandLine(argc, argv);
+  const knobs::Subscription listener = knobs::Config::Global().OnCommit(
+      [](const std::vector<knobs::Change>& /*changes*/) {
+        Say(absl::StrCat("commit ", fleet_a.Get(), " ", fleet_b.Get()));
+      });
+  std::vector<knobs::Subscription> watches;
+  for (const std::string& prefix : kPrefixes.Get()) {
+    absl::StatusOr<knobs::Subscription> watch =
+        knobs::WatchEtcd(OptionsFor(prefix));
+    if (!watch.ok()) {
+      Say("failed " + watch.status().ToString());
+      return 0;
+    }
+    watches.push_back(*std::move(watch));
+  }
+  Say(absl::StrCat("ready on port ", fleet_port.Get()));
+
+  for (std::string command; std::getline(std::cin, command);) {
+    if (command == "stop") watches.clear();
+    if (command == "fork") {
+      const pid_t child = fork();
+      if (child == 0) {
+        watches.clear();
+        _exit(0);
+      }
+      waitpid(child, nullptr, 0);
+    }
+    Say("done " + knobs::Config::Global().Explain("fleet_a")->ToString());
+  }
+}
