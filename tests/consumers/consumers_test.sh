@@ -19,10 +19,14 @@ quietly() {
 check_app() {
   run 0 "$2/app" --app_on file
   has '^file.*a duration \(such as' '"app_on": true' "^standard 20$1"
-  if [[ ! ${without_formats-} ]]; then
+  if [[ ! ${bare-} ]]; then
     run 0 "$2/app" --knobs_file=a.yaml --knobs_file=a.toml
     has '"app_on": true' '"app_wait": "2s"'
+    run 0 "$2/fleet"
+    has 'endpoints is empty'
   fi
+  output=$(ldd "$2/app")
+  lacks curl
   echo "Passed: $2"
 }
 
@@ -69,8 +73,10 @@ for standard in 17 23; do
 done
 
 mkdir pkg_config
-flags=$(PKG_CONFIG_PATH=$(dirname "$(find "$PWD/static-moved" -name knobs.pc)") \
-  pkg-config --cflags --libs knobs)
+packages=$(dirname "$(find "$PWD/static-moved" -name knobs.pc)")
+flags=$(PKG_CONFIG_PATH=$packages pkg-config --cflags --libs knobs)
+quietly clang++-19 -std=c++17 $strict project/fleet.cc -o pkg_config/fleet \
+  $(PKG_CONFIG_PATH=$packages pkg-config --cflags --libs knobs-etcd)
 # The other compiler, in another standard, must name every type and function as
 # the library's did.
 quietly clang++-19 -std=c++17 $strict project/app.cc $flags -o pkg_config/app
@@ -87,12 +93,13 @@ rm -r shared shared-moved
 consume 20 cpack_archive -DCMAKE_PREFIX_PATH="$PWD/unpacked"
 
 install_knobs bare -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Werror \
-  -DKNOBS_WITH_YAML=OFF -DKNOBS_WITH_TOML=OFF
-without_formats=1 consume 20 find_bare -DCMAKE_PREFIX_PATH="$PWD/bare-moved"
+  -DKNOBS_WITH_YAML=OFF -DKNOBS_WITH_TOML=OFF -DKNOBS_WITH_ETCD=OFF
+bare=1 consume 20 find_bare -DCMAKE_PREFIX_PATH="$PWD/bare-moved"
 run 1 find_bare/app --knobs_file=a.yaml --knobs_file=a.toml
 has 'a.yaml: .*KNOBS_WITH_YAML off' 'a.toml: .*KNOBS_WITH_TOML off'
 output=$(cat find_bare/CMakeFiles/app.dir/link.txt; find bare-moved -name knobs.pc -exec cat {} +)
 lacks yaml
+[[ ! -e find_bare/fleet ]] || fail 'knobs::etcd was installed'
 
 consume 17 add_subdirectory -DSUBDIRECTORY="$checkout" -DPARENT_HAS_ABSEIL=ON \
   -DCMAKE_CXX_STANDARD=17 -DCMAKE_CXX_FLAGS="$strict"

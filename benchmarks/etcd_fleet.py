@@ -1,0 +1,136 @@
+#!/usr/bin/env python3
+"""Measures what following etcd costs. Usage: etcd_fleet.py FOLLOWER
+
+FOLLOWER is tests/etcd/follower.cc, built with optimisation.
+"""
+
+import contextlib
+import http.client
+import json
+import os
+import pathlib
+import resource
+import select
+import statistics
+import subprocess
+import sys
+import time
+
+sys.path.insert(0, str(pathlib.Path(__file__).resolve().parent.parent / "tests/etcd"))
+from harness import Cluster, encode, need
+
+PROCESSES = 50
+ROUNDS = 1000
+KEYS = 100  # Under the prefix.
+CONNECTIONS = 2000
+
+
+def post(connection, path, **body):
+    connection.request("POST", "/v3/" + path, json.dumps(body), {"Grpc-Metadata-hasleader": "true"})
+
+
+def connect(url):
+    return contextlib.closing(http.client.HTTPConnection(url[len("http://"):]))
+
+
+def await_all(outputs, marker):
+    """Reads from each file descriptor until it has given `marker`."""
+    seen = {output: b"" for output in outputs}
+    with select.epoll() as poller:
+        for output in outputs:
+            poller.register(output, select.EPOLLIN)
+        while seen:
+            for output, _ in poller.poll(30) or sys.exit(f"no {marker} from {len(seen)} of them"):
+                seen[output] += os.read(output, 65536) or sys.exit(f"one ended with {seen[output]}")
+                if marker in seen[output]:
+                    poller.unregister(output)
+                    del seen[output]
+
+
+def latency(etcd, follower, stack):
+    """The two groups have prefixes of their own, and take turns."""
+    def start(command):
+        process = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+        stack.callback(process.kill)
+        return process.stdout.fileno()
+
+    urls = [etcd.urls[i % len(etcd.urls)] for i in range(PROCESSES)]
+    groups = {
+        "knobs": ("/app/", "commit {} ", [start([follower, "--endpoints=" + url]) for url in urls]),
+        "`etcdctl watch`": ("/peer/", "\n{}\n", [
+            start(["etcdctl", "--endpoints=" + url, "watch", "--prefix", "--rev=1", "/peer/"]) for url in urls])}
+    await_all(groups["knobs"][2], b"ready")
+    writer = stack.enter_context(connect(etcd.urls[etcd.leader()]))
+    times = {name: [] for name in groups}
+    for value in range(1, ROUNDS + 21):
+        for name, (prefix, marker, outputs) in groups.items():
+            time.sleep(0.005)
+            began = time.perf_counter()
+            post(writer, "kv/put", key=encode(prefix + "fleet_a"), value=encode(value))
+            await_all(outputs, marker.format(value).encode())
+            if value > 20:
+                times[name].append(1000 * (time.perf_counter() - began))
+            writer.getresponse().read()
+
+    print(f"| To the last of {PROCESSES} processes | Median, ms | 99th percentile, ms |\n|---|---|---|")
+    rows = [(statistics.median(all_), statistics.quantiles(all_, n=100)[-1]) for all_ in times.values()]
+    for name, row in zip([*times, "Ratio (goal 1.5 at the median)"], [*rows, [a / b for a, b in zip(*rows)]]):
+        print(f"| {name} | {row[0]:.2f} | {row[1]:.2f} |")
+
+
+def cost(etcd, stack):
+    """Plain connections send what a follower sends, and /proc tells what the member used."""
+    proc = pathlib.Path(f"/proc/{etcd.members[0].pid}")
+    prefix = {"key": encode("/app/"), "range_end": encode("/app0")}
+
+    def memory():
+        return int((proc / "statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+    def processor_microseconds(count, work):
+        def used():
+            return sum(map(int, (proc / "stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+        before = used()
+        for i in range(count):
+            work(i)
+        return (used() - before) * 1e6 / count
+
+    def read(**request):
+        post(reader, "kv/range", **prefix, **request)
+        reader.getresponse().read()
+
+    def deliver(value):
+        etcd.write({"fleet_a": f"value {value:06}"})
+        await_all([watch.sock.fileno() for watch in watches], encode(f"value {value:06}").encode())
+
+    revision = etcd.write({f"an_option_number_{i}": i for i in range(KEYS)})
+    reader = stack.enter_context(connect(etcd.urls[0]))
+    first_read = processor_microseconds(3000, lambda _: read(limit=500))
+    check = processor_microseconds(3000, lambda _: read(limit=1, keys_only=True, serializable=True,
+                                                        min_mod_revision=revision + 1))
+    before = memory()
+    watches = []
+    for _ in range(CONNECTIONS):
+        # A follower keeps a second connection for its checks.
+        checker, watch = (stack.enter_context(connect(etcd.urls[0])) for _ in range(2))
+        post(checker, "kv/range", key=encode("a"))
+        checker.getresponse().read()
+        post(watch, "watch", create_request=prefix)
+        await_all([watch.sock.fileno()], b"created")
+        watches.append(watch)
+    held = (memory() - before) / CONNECTIONS
+    event = processor_microseconds(30, deliver) / CONNECTIONS
+
+    print(f"\n| What one process costs its member, with {KEYS} keys | |\n|---|---|")
+    print(f"| Memory | {held / 1000:.0f} kB |")
+    for name, time_ in [("Reading the prefix", first_read), ("A check of a silent watch", check), ("One change", event)]:
+        print(f"| {name} | {time_:.0f} µs of processor |")
+
+
+if __name__ == "__main__":
+    need("etcd", "etcdctl")
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with Cluster() as cluster, contextlib.ExitStack() as processes:
+        latency(cluster, sys.argv[1], processes)
+    with Cluster(1) as cluster, contextlib.ExitStack() as connections:
+        cost(cluster, connections)

@@ -1,0 +1,5 @@
+#include <iostream>
+
+#include "knobs/etcd.h"
+
+int main() { std::cout << knobs::WatchEtcd({}).status() << "\n"; }
