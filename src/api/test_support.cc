@@ -146,7 +146,11 @@ VariableChange::~VariableChange() {
   const std::vector<Entry*> entries = EntriesThatRead(variable_);
   Proposal proposal;
   for (Entry* entry : entries) {
-    proposal.Add(*entry, [](State& state) { state.ForgetFirstReading(); });
+    proposal.Add(*entry, [](State& state) {
+      if (state.held && state.held->origin.SameSource({kFromVariable}))
+        state.held = nullptr;
+      state.ForgetFirstReading();
+    });
   }
   proposal.Commit(CommitChecks::kNone).IgnoreError();
   for (Entry* entry : entries) ReadEnvironmentOnce(*entry);

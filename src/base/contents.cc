@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/hash/hash.h"
+#include "absl/strings/match.h"
 #include "base/errors.h"
 #include "base/platform.h"
 #include "base/read_file.h"
@@ -46,14 +47,20 @@ absl::Status ListDirectory(const fs::path& directory,
   return error ? ErrnoStatus(error.value()) : absl::OkStatus();
 }
 
-// `version` is the target of the directory's kDataLink, or else empty.
+// Returns the directory that holds the files now, with no link in its path.
+fs::path VersionOf(const fs::path& directory) {
+  std::error_code error;
+  const fs::path data = directory / kDataLink;
+  return fs::weakly_canonical(fs::is_symlink(data, error) ? data : directory,
+                              error);
+}
+
 absl::Status ReadVersion(const fs::path& directory, const fs::path& version,
                          std::map<std::string, std::string>& files) {
   std::map<std::string, fs::path> paths;
-  absl::Status status;
-  if (!version.empty())
-    status = About(kDataLink, ListDirectory(directory / version, paths));
-  status.Update(ListDirectory(directory, paths));
+  absl::Status status = ListDirectory(version, paths);
+  if (!LinkTarget(directory / kDataLink).empty())
+    status.Update(ListDirectory(directory, paths));
   if (!status.ok()) return status;
   size_t total = 0;
   for (const auto& [name, path] : paths) {
@@ -69,15 +76,16 @@ absl::Status ReadVersion(const fs::path& directory, const fs::path& version,
   return status;
 }
 
-// If the link is the same after the read, that version was not being deleted.
+// If the version is the same after the read, it was not being deleted.
 absl::Status ReadDirectory(const fs::path& directory, PathContents& contents) {
   constexpr int kMostAttempts = 1000;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     contents.files.clear();
-    const fs::path version = LinkTarget(directory / kDataLink);
-    contents.is_volume = !version.empty();
+    const fs::path version = VersionOf(directory);
+    // A directory inside a volume is a part of it.
+    contents.is_volume = absl::StrContains(version.string(), "/..");
     absl::Status status = ReadVersion(directory, version, contents.files);
-    if (LinkTarget(directory / kDataLink) == version) return status;
+    if (VersionOf(directory) == version) return status;
   }
   return Error(absl::StatusCode::kUnavailable,
                "it changes faster than it can be read");

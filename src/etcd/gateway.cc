@@ -17,24 +17,24 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-using Json = nlohmann::json;
+using nlohmann::json;
 using Code = absl::StatusCode;
 
 constexpr int kKeysInAPage = 500;
 constexpr const char* kServerSays = "the server says: ";
 
 // These give null, "" or 0 for a field that is missing or of another type.
-const Json& Field(const Json& object, const char* name) {
-  static const Json* const kNull = new Json;
+const json& Field(const json& object, const char* name) {
+  static const json* const kNull = new json;
   const auto found = object.find(name);
   return found != object.end() ? *found : *kNull;
 }
-std::string TextField(const Json& object, const char* name) {
-  const Json& field = Field(object, name);
+std::string TextField(const json& object, const char* name) {
+  const json& field = Field(object, name);
   return field.is_string() ? field.get<std::string>() : "";
 }
-uint64_t NumberField(const Json& object, const char* name) {
-  const Json& field = Field(object, name);
+uint64_t NumberField(const json& object, const char* name) {
+  const json& field = Field(object, name);
   if (field.is_number_unsigned()) return field.get<uint64_t>();
   uint64_t number = 0;
   return absl::SimpleAtoi(TextField(object, name), &number) ? number : 0;
@@ -46,9 +46,9 @@ absl::Status NoAnswer() {
 
 // A request's error is in the reply itself, and a watch's in its member
 // "error". Their codes are gRPC's, which Abseil shares.
-absl::Status ErrorIn(const Json& reply, const std::string& line,
+absl::Status ErrorIn(const json& reply, const std::string& line,
                      long http_status) {
-  const Json& error =
+  const json& error =
       Field(reply, "error").is_object() ? Field(reply, "error") : reply;
   const uint64_t code =
       std::max(NumberField(error, "code"), NumberField(error, "grpc_code"));
@@ -68,19 +68,19 @@ absl::Status ErrorIn(const Json& reply, const std::string& line,
 }
 
 // Returns null at the deadline.
-absl::StatusOr<Json> NextJson(HttpPost& post, Deadline deadline) {
+absl::StatusOr<json> NextJson(HttpPost& post, Deadline deadline) {
   const absl::StatusOr<std::optional<std::string>> line =
       post.NextLine(deadline);
   if (!line.ok()) return line.status();
-  if (!line->has_value()) return Json();
-  Json reply = Json::parse(**line, nullptr, /*allow_exceptions=*/false);
+  if (!line->has_value()) return json();
+  json reply = json::parse(**line, nullptr, /*allow_exceptions=*/false);
   if (absl::Status status = ErrorIn(reply, **line, post.http_status());
       !status.ok())
     return status;
   return reply;
 }
 
-bool AddKey(const Json& pair, bool is_deleted, EtcdReply& reply) {
+bool AddKey(const json& pair, bool is_deleted, EtcdReply& reply) {
   EtcdKey& added = reply.keys.emplace_back();
   added.revision = NumberField(pair, "mod_revision");
   return added.revision != 0 &&
@@ -89,25 +89,25 @@ bool AddKey(const Json& pair, bool is_deleted, EtcdReply& reply) {
                                              &added.text.emplace()));
 }
 
-absl::StatusOr<EtcdReply> Decode(const Json& whole) {
+absl::StatusOr<EtcdReply> Decode(const json& whole) {
   if (whole.is_null()) return NoAnswer();
-  const Json& json = whole.contains("result") ? Field(whole, "result") : whole;
-  if (Field(json, "canceled") == true) {
-    if (NumberField(json, "compact_revision") != 0)
+  const json& body = whole.contains("result") ? Field(whole, "result") : whole;
+  if (Field(body, "canceled") == true) {
+    if (NumberField(body, "compact_revision") != 0)
       return Error(Code::kOutOfRange, "the watch's revision is compacted");
     return Error(
         Code::kPermissionDenied,
-        "etcd ended the watch: " + Escaped(TextField(json, "cancel_reason")));
+        "etcd ended the watch: " + Escaped(TextField(body, "cancel_reason")));
   }
   EtcdReply reply;
-  reply.cluster = NumberField(Field(json, "header"), "cluster_id");
-  reply.revision = NumberField(Field(json, "header"), "revision");
-  reply.count = NumberField(json, "count");
-  reply.more = Field(json, "more") == true;
+  reply.cluster = NumberField(Field(body, "header"), "cluster_id");
+  reply.revision = NumberField(Field(body, "header"), "revision");
+  reply.count = NumberField(body, "count");
+  reply.more = Field(body, "more") == true;
   bool is_whole = reply.revision != 0;
-  for (const Json& pair : Field(json, "kvs"))
+  for (const json& pair : Field(body, "kvs"))
     is_whole = is_whole && AddKey(pair, /*is_deleted=*/false, reply);
-  for (const Json& event : Field(json, "events")) {
+  for (const json& event : Field(body, "events")) {
     is_whole = is_whole && AddKey(Field(event, "kv"),
                                   TextField(event, "type") == "DELETE", reply);
   }
@@ -137,7 +137,7 @@ bool NeedsNewToken(const absl::Status& error) {
 
 }  // namespace
 
-Json Gateway::Range(const std::string& first_key) const {
+json Gateway::Range(const std::string& first_key) const {
   // The first key past the prefix. A single NUL stands for the end of all keys.
   std::string end =
       options_.prefix.substr(0, options_.prefix.find_last_not_of('\xff') + 1);
@@ -153,7 +153,7 @@ Json Gateway::Range(const std::string& first_key) const {
   return {{"key", key_base64}, {"range_end", end_base64}};
 }
 
-std::unique_ptr<HttpPost> Gateway::Post(const char* path, const Json& body) {
+std::unique_ptr<HttpPost> Gateway::Post(const char* path, const json& body) {
   // Without this header, a member that is cut off from the rest keeps a watch
   // open and silent.
   std::vector<std::string> headers = {"Grpc-Metadata-hasleader: true",
@@ -162,7 +162,7 @@ std::unique_ptr<HttpPost> Gateway::Post(const char* path, const Json& body) {
     headers.push_back("Authorization: " + *token_);
   return std::make_unique<HttpPost>(
       client_, options_, endpoint_ + path,
-      body.dump(-1, ' ', false, Json::error_handler_t::replace), headers);
+      body.dump(-1, ' ', false, json::error_handler_t::replace), headers);
 }
 
 absl::Status Gateway::Authenticate(Deadline deadline) {
@@ -170,7 +170,7 @@ absl::Status Gateway::Authenticate(Deadline deadline) {
   const auto post =
       Post("/v3/auth/authenticate",
            {{"name", options_.user}, {"password", options_.password}});
-  const absl::StatusOr<Json> reply = NextJson(*post, deadline);
+  const absl::StatusOr<json> reply = NextJson(*post, deadline);
   if (absl::StrContains(reply.status().message(),
                         "authentication is not enabled")) {
     token_ = "";
@@ -186,12 +186,12 @@ absl::Status Gateway::Authenticate(Deadline deadline) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<EtcdReply> Gateway::Call(const char* path, const Json& body,
+absl::StatusOr<EtcdReply> Gateway::Call(const char* path, const json& body,
                                         Deadline deadline,
                                         std::unique_ptr<HttpPost>& post) {
   const auto attempt = [&]() -> absl::StatusOr<EtcdReply> {
     post = Post(path, body);
-    const absl::StatusOr<Json> reply = NextJson(*post, deadline);
+    const absl::StatusOr<json> reply = NextJson(*post, deadline);
     return reply.ok() ? Decode(*reply) : reply.status();
   };
   if (options_.user.empty() || token_.has_value()) {
@@ -205,7 +205,7 @@ absl::StatusOr<EtcdReply> Gateway::Call(const char* path, const Json& body,
 absl::StatusOr<EtcdReply> Gateway::ReadPage(const std::string& first_key,
                                             uint64_t revision,
                                             Deadline deadline) {
-  Json request = Range(first_key);
+  json request = Range(first_key);
   request["limit"] = kKeysInAPage;
   request["revision"] = absl::StrCat(revision);
   std::unique_ptr<HttpPost> post;
@@ -214,7 +214,7 @@ absl::StatusOr<EtcdReply> Gateway::ReadPage(const std::string& first_key,
 
 absl::StatusOr<EtcdReply> Gateway::FindChange(uint64_t revision,
                                               Deadline deadline) {
-  Json request = Range(options_.prefix);
+  json request = Range(options_.prefix);
   request.update({{"limit", 1},
                   {"keys_only", true},
                   {"serializable", true},
@@ -225,17 +225,17 @@ absl::StatusOr<EtcdReply> Gateway::FindChange(uint64_t revision,
 
 absl::StatusOr<EtcdReply> Gateway::StartWatch(uint64_t revision,
                                               Deadline deadline) {
-  Json request = Range(options_.prefix);
+  json request = Range(options_.prefix);
   request["start_revision"] = absl::StrCat(revision);
   return Call("/v3/watch", {{"create_request", request}}, deadline, watch_);
 }
 
 absl::StatusOr<std::optional<EtcdReply>> Gateway::NextEvents(
     Deadline deadline) {
-  const absl::StatusOr<Json> json = NextJson(*watch_, deadline);
-  if (!json.ok()) return json.status();
-  if (json->is_null()) return std::optional<EtcdReply>();
-  absl::StatusOr<EtcdReply> reply = Decode(*json);
+  const absl::StatusOr<json> line = NextJson(*watch_, deadline);
+  if (!line.ok()) return line.status();
+  if (line->is_null()) return std::optional<EtcdReply>();
+  absl::StatusOr<EtcdReply> reply = Decode(*line);
   if (!reply.ok()) return reply.status();
   return std::optional<EtcdReply>(*std::move(reply));
 }

@@ -22,7 +22,6 @@ struct State {
     layers.Withdraw({kFromVariable});
     layers.Withdraw({kFromDefault});
     first_reading = nullptr;
-    held = nullptr;
     env_read = false;
   }
 

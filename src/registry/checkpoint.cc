@@ -60,6 +60,7 @@ State Checkpoint::Saved(const Entry& entry) const {
 }
 
 bool Checkpoint::HasChanged(const Entry& entry, const State& now) const {
+  if (now.held != nullptr && now.held != Saved(entry).held) return true;
   return !absl::c_equal(
       WithFirstReading(Saved(entry), now).layers.ToVector(),
       now.layers.ToVector(), [](const LayerPtr& a, const LayerPtr& b) {

@@ -13,6 +13,17 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
+// Text that is copied from a web page may have this character, which nobody
+// sees.
+absl::Status WithBlankHint(const absl::Status& syntax, std::string_view bytes) {
+  const size_t found = bytes.find("\xc2\xa0");
+  if (found == std::string_view::npos ||
+      !StartsWith(ToStd(syntax.message()), "line "))
+    return syntax;
+  return Reword(syntax, Cat(syntax.message(), "; line ", LineAt(bytes, found),
+                            " has a no-break space, which is no blank"));
+}
+
 // Proposes the values of one source, a file at a time.
 class FileLoader {
  public:
@@ -26,7 +37,8 @@ class FileLoader {
     if (syntax.ok()) return;
     // The keys of a malformed file may not be what its writer meant.
     proposal_.errors() = std::move(earlier);
-    proposal_.Fail(About(keys_.source().ToString(), syntax));
+    proposal_.Fail(
+        About(keys_.source().ToString(), WithBlankHint(syntax, bytes)));
   }
 
   void LoadFromDirectory(const std::string& name, std::string_view bytes,

@@ -31,7 +31,7 @@ absl::Status EnvLoader::Load(std::string_view text) {
             key, "it is skipped; only a real variable can name a secret file");
       // The last line of a wrapped secret in base64 looks like an empty
       // variable.
-      if (given.text.empty() || given.text == "=") return;
+      if (given.text.find_first_not_of('=') == std::string::npos) return;
       return keys_.SkipVariable(key);
     }
     if (given.flaw != nullptr) return keys_.Refuse(key, Cat("it ", given.flaw));

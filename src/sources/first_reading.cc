@@ -54,6 +54,8 @@ void ReadForTheFirstTime(Entry& entry, State& state, Variables& variables) {
   state.first_reading = ReadVariable(entry, state, variables);
   if (state.first_reading == nullptr) state.first_reading = CheckDefault(entry);
   if (state.first_reading != nullptr) state.layers.Put(state.first_reading);
+  if (state.held && SameValue(state.held->value, entry.Highest(state)->value))
+    state.held = nullptr;
   // The end of a ScopedEnv may take back the value that was latched.
   if (state.latched &&
       !SameValue(state.latched->value, entry.Winner(state)->value)) {

@@ -72,10 +72,10 @@ void TreeLoader::Key(std::string_view key, int line) {
 }
 
 void TreeLoader::SkippedKey(std::string_view key, int line) {
-  if (const Entry* entry = FindByKey(key)) {
+  if (FindByKey(key) != nullptr || keys_.IsSection(key)) {
     keys_.Warn({key, line},
                Cat("it is skipped, as such a key only holds anchors; write ",
-                   entry->name));
+                   Printable(NameOfKey(key))));
   }
 }
 

@@ -52,6 +52,7 @@ class Watcher {
         CommitReading(list_, reading);
     tried_ = outcome.has_value();
     if (!tried_) return;
+    list_ = FileList::Now();  // Its own commit is no reason to try again.
     refused_ = !outcome->ok();
     if (!thread.stopped()) listener_(*outcome);
   }

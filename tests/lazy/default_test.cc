@@ -22,6 +22,8 @@ KNOBS_OPTION(std::string, leaf,
 KNOBS_OPTION(int, plain, 1, "Help.", .aliases = {"old_plain"});
 KNOBS_OPTION(int, fixed, 1, "Help.", .mutability = Mutability::kStartup);
 KNOBS_OPTION(int, after_fixed, fixed.Get() * 2, "Help.");
+KNOBS_OPTION(int, fixed_late, base.Get(), "Help.",
+             .mutability = Mutability::kStartup);
 
 bool is_circular = false;
 absl::Status ReadAfterChecked(int value);
@@ -220,6 +222,18 @@ TEST_F(DefaultTest, NeverDisagreesWithAStartupOption) {
       EXPECT_EQ(after_fixed.Get(), 2 * value);
       EXPECT_ERROR(fixed.Set(9), kFailedPrecondition);
     }
+  });
+}
+
+TEST_F(DefaultTest, ANewInputReleasesNoHeldValue) {
+  ExpectInChild([] {
+    ASSERT_OK(
+        Registry().Provide({.name = "p", .values = {{"fixed_late", "7"}}}));
+    EXPECT_EQ(fixed_late.Get(), 7);
+    ASSERT_OK(
+        Registry().Provide({.name = "p", .values = {{"fixed_late", "8"}}}));
+    const ScopedEnv input("BASE", "2");
+    EXPECT_EQ(fixed_late.Get(), 7);
   });
 }
 

@@ -58,6 +58,7 @@ TEST_F(DirectoryTest, AKeyWithNoBytesIsEmptyTextOnlyInAVolume) {
   Volume(Path("volume")).Publish({{"t_crt", ""}});
   ASSERT_OK(knobs::LoadFile(Path("volume")));
   EXPECT_EQ(crt.Get(), "");
+  EXPECT_OK(knobs::LoadFile(Path("volume/..data")));
   Write("t_crt", "");
   EXPECT_ERROR(Load(), kInvalidArgument, Path("t_crt") + ": it is empty");
   Write("t_crt", "\n");
@@ -87,6 +88,18 @@ TEST_F(DirectoryTest, AVolumeIsReadAtOneVersion) {
       ASSERT_EQ(a.Get(), b.Get());
     } while (!done.raised());
   });
+}
+
+TEST_F(DirectoryTest, ASwappedLinkToADirectoryIsFollowed) {
+  for (const std::string version : {"1", "2"}) {
+    std::filesystem::create_directory(Path(version));
+    Write(version + "/t_a", version);
+    std::filesystem::create_directory_symlink(version, Path("next"));
+    std::filesystem::rename(Path("next"), Path("current"));
+    ASSERT_OK(version == "1" ? knobs::LoadFile(Path("current"))
+                             : knobs::ReloadFiles().status());
+    EXPECT_EQ(TextOf("t_a"), version);
+  }
 }
 
 TEST_F(DirectoryTest, LimitsAreExact) {

@@ -60,7 +60,7 @@ TEST_F(TomlTest, BadFilesNameTheCause) {
       {"t_name = \"\xe9\"", "utf-8"},
       {"[[[", "not valid TOML"},
       {"é = 1", "not valid TOML"},
-      {"t_name =\xc2\xa0\"a\"", "not valid TOML"},
+      {"t_name =\xc2\xa0\"a\"", "line 1 has a no-break space"},
   });
   EXPECT_THAT(Describe(Load("t_token = 12345678901234567890123")),
               Not(HasSubstr("12345")));
