@@ -6,7 +6,7 @@
 //   form='actor=me&name=srv_qps&value=999'
 //   curl -H "Authorization: Bearer ..." -d "$form" 127.0.0.1:8080/options
 //
-// A POST with no value withdraws the option's.
+// A POST with no value withdraws the value that an earlier POST gave.
 
 #include <httplib.h>
 #include <openssl/crypto.h>

@@ -184,8 +184,7 @@ if(KNOBS_WITH_ETCD)
     etcd/http.cc
     etcd/replica.cc)
   target_link_libraries(knobs_etcd PUBLIC knobs_core
-    PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-  knobs_use_libcurl(knobs_etcd)
+    PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:CURL::libcurl>)
   if(NOT KNOBS_INSTALL)
     set_property(TARGET knobs_etcd PROPERTY EXCLUDE_FROM_ALL ON)
   endif()

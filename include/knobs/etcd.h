@@ -15,10 +15,10 @@
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
-// Returns once the first values are in force, or with an error and nothing
-// changed. Each etcd transaction is then one commit, as the provider
-// "etcd PREFIX". The last values stay while etcd is away, and after the
-// subscription ends. A forked child follows nothing until it calls this itself.
+// Returns once the first values are in force, or else with an error. Each etcd
+// transaction is then one commit, as the provider "etcd PREFIX". The last
+// values stay while etcd is away, and after the subscription ends. A forked
+// child follows nothing until it calls this itself.
 absl::StatusOr<Subscription> WatchEtcd(EtcdOptions options);
 
 KNOBS_INTERNAL_END_PUBLIC

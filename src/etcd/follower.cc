@@ -21,40 +21,33 @@ Follower::Follower(EtcdOptions options)
   gateway_.Use(options_.endpoints[current_]);
 }
 
-// A member may be behind the rest for a moment. But a cluster that was restored
-// or replaced has another history, so its events do not continue the replica.
-absl::Status Follower::CheckNotOlder(const EtcdReply& reply) {
-  if (reply.revision >= replica_.revision) return absl::OkStatus();
-  must_read_ = true;
-  return Error(absl::StatusCode::kFailedPrecondition,
-               absl::StrCat("it has revision ", reply.revision,
-                            ", and this process has seen ", replica_.revision));
-}
-
-// Every page is read at the first page's revision.
-absl::Status Follower::Read(Deadline deadline) {
+// Every page is read at the first page's revision. The member first catches up
+// with the leader, so an older revision means that the cluster was restored or
+// replaced.
+absl::StatusOr<Replica> Follower::Read(uint64_t revision, Deadline deadline) {
   Replica next;
-  for (std::string first_key = options_.prefix;;) {
+  next.revision = revision;
+  for (std::string first_key = options_.prefix; Now() < deadline;) {
     absl::StatusOr<EtcdReply> page =
         gateway_.ReadPage(first_key, next.revision, deadline);
-    absl::Status status = page.ok() ? CheckNotOlder(*page) : page.status();
-    if (!status.ok()) return status;
-    if (next.revision == 0) {
-      next.cluster = page->cluster;
-      next.revision = page->revision;
+    if (!page.ok()) return page.status();
+    if (page->revision < replica_.revision) {
+      return Error(
+          absl::StatusCode::kFailedPrecondition,
+          absl::StrCat("it has revision ", page->revision,
+                       ", and this process has seen ", replica_.revision));
     }
+    if (next.revision == 0) next.revision = page->revision;
     const bool has_more = page->more && !page->keys.empty();
     if (has_more) first_key = page->keys.back().key + '\0';
-    for (EtcdKey& key : page->keys) status.Update(next.Apply(std::move(key)));
-    if (!status.ok()) return status;
-    if (!has_more) break;
-    if (Now() > deadline)
-      return Error(absl::StatusCode::kUnavailable,
-                   "the prefix was not read in time");
+    for (EtcdKey& key : page->keys) {
+      if (absl::Status status = next.Apply(std::move(key)); !status.ok())
+        return status;
+    }
+    if (!has_more) return next;
   }
-  replica_ = std::move(next);
-  must_read_ = false;
-  return absl::OkStatus();
+  return Error(absl::StatusCode::kUnavailable,
+               "the prefix was not read in time");
 }
 
 std::chrono::nanoseconds Follower::FailOver(absl::Status error) {
@@ -70,7 +63,7 @@ std::chrono::nanoseconds Follower::FailOver(absl::Status error) {
       std::uniform_int_distribution<int64_t>(0, most)(random_));
 }
 
-// A member that answers knows more of the cause than one that is away.
+// The code is Unavailable only if no endpoint gave a more telling one.
 absl::Status Follower::EveryError() const {
   std::string message =
       absl::StrCat("cannot follow ", Escaped(options_.prefix), " in etcd");
@@ -86,19 +79,23 @@ absl::Status Follower::EveryError() const {
 
 absl::Status Follower::Start() {
   const Deadline deadline = Now() + timeout_;
-  // An endpoint that hangs must leave time for the others.
-  const auto share = timeout_ / static_cast<int64_t>(errors_.size());
-  const auto may_pass = [](const absl::Status& error) {
+  const auto is_transient = [](const absl::Status& error) {
     return error.ok() || absl::IsUnavailable(error) ||
            absl::IsOutOfRange(error) || absl::IsDeadlineExceeded(error);
   };
   while (true) {
-    const absl::Status status = Read(std::min(deadline, Now() + share));
-    if (status.ok()) break;
-    const std::chrono::nanoseconds wait = FailOver(status);
-    if (failures_ % errors_.size() != 0 && Now() < deadline) continue;
-    if (absl::c_none_of(errors_, may_pass) ||
-        Now() + wait + share / 4 >= deadline)
+    // An endpoint that hangs must leave time for the rest of the round.
+    const bool is_last = (failures_ + 1) % errors_.size() == 0;
+    absl::StatusOr<Replica> read =
+        Read(0, is_last ? deadline : deadline - (deadline - Now()) / 2);
+    if (read.ok()) {
+      replica_ = *std::move(read);
+      break;
+    }
+    const std::chrono::nanoseconds wait = FailOver(read.status());
+    if (!is_last) continue;
+    if (absl::c_none_of(errors_, is_transient) ||
+        Now() + wait + timeout_ / 4 >= deadline)
       return EveryError();
     std::this_thread::sleep_for(wait);
   }
@@ -108,17 +105,34 @@ absl::Status Follower::Start() {
   return outcome.status();
 }
 
-void Follower::Provide(BackgroundThread& thread) {
-  reported_ = absl::StatusCode::kOk;
+void Follower::Provide(BackgroundThread& thread, bool is_retry) {
+  outage_ = absl::StatusCode::kOk;
   thread.RunUserCode([&] {
     const absl::StatusOr<Outcome> outcome = replica_.Provide(options_);
-    if (!thread.stopped()) options_.on_update(outcome);
+    refused_ = !outcome.ok();
+    if (!thread.stopped() && (outcome.ok() || !is_retry))
+      options_.on_update(outcome);
   });
+}
+
+// A restored cluster has another history under the same revisions. So after a
+// cut, this reads the replica's own revision again, or the latest if that one
+// is gone.
+absl::Status Follower::Resume(BackgroundThread& thread) {
+  absl::StatusOr<Replica> read =
+      Read(is_too_far_behind_ ? 0 : replica_.revision, Now() + timeout_);
+  if (absl::IsOutOfRange(read.status())) read = Read(0, Now() + timeout_);
+  if (!read.ok()) return read.status();
+  is_too_far_behind_ = false;
+  const bool is_same = read->HasSameKeysAs(replica_);
+  replica_ = *std::move(read);
+  if (!is_same) Provide(thread);
+  return absl::OkStatus();
 }
 
 // The gateway sends no heartbeat. So after a silence, a second connection asks
 // the member whether it is alive, and whether the watch has missed a change.
-absl::StatusOr<EtcdReply> Follower::AwaitEvents() {
+absl::StatusOr<EtcdReply> Follower::AwaitEvents(BackgroundThread& thread) {
   for (bool is_due = false;;) {
     absl::StatusOr<std::optional<EtcdReply>> events =
         gateway_.NextEvents(Now() + (is_due ? 1 : 2) * timeout_);
@@ -130,9 +144,10 @@ absl::StatusOr<EtcdReply> Follower::AwaitEvents() {
     const absl::StatusOr<EtcdReply> found =
         gateway_.FindChange(replica_.revision, Now() + timeout_);
     if (!found.ok()) return found.status();
-    failures_ = 0;
     is_due = found->revision > replica_.revision &&
              (!found->keys.empty() || found->count != replica_.size());
+    // Another source may have changed what a rule makes of these values.
+    if (refused_) Provide(thread, /*is_retry=*/true);
   }
 }
 
@@ -154,42 +169,39 @@ absl::Status Follower::ApplyEvents(std::vector<EtcdKey> events,
 }
 
 absl::Status Follower::Follow(BackgroundThread& thread) {
-  if (must_read_) {
-    if (absl::Status status = Read(Now() + timeout_); !status.ok())
-      return status;
-    Provide(thread);
-  }
   // The watch starts one revision early. If it starts at the very revision of a
   // compaction, older releases of etcd leave out that revision's deletions.
-  absl::StatusOr<EtcdReply> reply =
-      gateway_.StartWatch(replica_.revision, Now() + timeout_);
-  absl::Status status = reply.ok() ? CheckNotOlder(*reply) : reply.status();
+  absl::Status status =
+      gateway_.StartWatch(replica_.revision, Now() + timeout_).status();
   if (!status.ok()) return status;
-  if (reply->cluster != replica_.cluster)
-    return Error(absl::StatusCode::kOutOfRange, "it is of another cluster");
-  if (reported_ != absl::StatusCode::kOk) Provide(thread);
+  if (outage_ != absl::StatusCode::kOk) Provide(thread);
+  const auto began = Now();
   while (status.ok()) {
-    reply = AwaitEvents();
+    absl::StatusOr<EtcdReply> reply = AwaitEvents(thread);
     status = reply.ok() ? ApplyEvents(std::move(reply->keys), thread)
                         : reply.status();
   }
+  // A watch that ends at once does not count as working, or the tries would
+  // spin.
+  if (Now() - began >= std::chrono::seconds(1)) failures_ = 0;
   return status;
 }
 
 void Follower::Run(BackgroundThread& thread) {
-  std::chrono::nanoseconds wait(0);
-  while (thread.Sleep(wait)) {
-    const absl::Status error = Follow(thread);
+  for (absl::Status error = Follow(thread);;) {
     gateway_.EndWatch();
-    if (absl::IsOutOfRange(error) || absl::IsResourceExhausted(error))
-      must_read_ = true;
-    wait = FailOver(error);
+    if (absl::IsResourceExhausted(error)) is_too_far_behind_ = true;
+    const std::chrono::nanoseconds wait = FailOver(error);
     // One cut is no outage, until every endpoint has been tried since.
-    if (failures_ <= errors_.size()) continue;
-    const absl::Status outage = EveryError();
-    if (std::exchange(reported_, outage.code()) != outage.code()) {
-      thread.RunUserCode([&] { options_.on_update(outage); });
+    if (failures_ > errors_.size()) {
+      const absl::Status outage = EveryError();
+      if (std::exchange(outage_, outage.code()) != outage.code()) {
+        thread.RunUserCode([&] { options_.on_update(outage); });
+      }
     }
+    if (!thread.Sleep(wait)) return;
+    error = Resume(thread);
+    if (error.ok()) error = Follow(thread);
   }
 }
 

@@ -27,15 +27,18 @@ class Follower {
   void Interrupt() { gateway_.Interrupt(); }
 
  private:
-  absl::Status Read(Deadline deadline);
-  absl::Status CheckNotOlder(const EtcdReply& reply);
+  // Revision 0 is the latest.
+  absl::StatusOr<Replica> Read(uint64_t revision, Deadline deadline);
 
   // Follows the current endpoint, and returns why that ended.
   absl::Status Follow(BackgroundThread& thread);
-  absl::StatusOr<EtcdReply> AwaitEvents();
+  absl::Status Resume(BackgroundThread& thread);
+  absl::StatusOr<EtcdReply> AwaitEvents(BackgroundThread& thread);
   absl::Status ApplyEvents(std::vector<EtcdKey> events,
                            BackgroundThread& thread);
-  void Provide(BackgroundThread& thread);
+
+  // For a retry, `on_update` does not hear of a refusal again.
+  void Provide(BackgroundThread& thread, bool is_retry = false);
 
   // Notes why the current endpoint failed, and turns to the next. Returns the
   // time to wait first.
@@ -46,13 +49,17 @@ class Follower {
   const std::chrono::nanoseconds timeout_;
   Gateway gateway_;
   Replica replica_;
-  bool must_read_ = true;  // A watch cannot bring the replica up to date.
+  bool is_too_far_behind_ = false;  // What the watch missed is past a limit.
+  bool refused_ = false;            // The replica's values are not in force.
 
   std::minstd_rand random_{std::random_device()()};
   size_t current_;                    // The index of the endpoint in use.
-  std::vector<absl::Status> errors_;  // Each endpoint's last.
-  size_t failures_ = 0;               // Since a watch last worked.
-  absl::StatusCode reported_ = absl::StatusCode::kOk;  // Of the present outage.
+  std::vector<absl::Status> errors_;  // The last error of each endpoint.
+  size_t failures_ = 0;  // The number of those since a watch worked.
+
+  // The code of the outage that `on_update` last heard of, or kOk if it has
+  // ended.
+  absl::StatusCode outage_ = absl::StatusCode::kOk;
 };
 
 KNOBS_INTERNAL_END

@@ -100,7 +100,6 @@ absl::StatusOr<EtcdReply> Decode(const json& whole) {
         "etcd ended the watch: " + Escaped(TextField(body, "cancel_reason")));
   }
   EtcdReply reply;
-  reply.cluster = NumberField(Field(body, "header"), "cluster_id");
   reply.revision = NumberField(Field(body, "header"), "revision");
   reply.count = NumberField(body, "count");
   reply.more = Field(body, "more") == true;

@@ -21,7 +21,6 @@ struct EtcdKey {
 
 // A page of keys, or one reply of a watch.
 struct EtcdReply {
-  uint64_t cluster = 0;
   uint64_t revision = 0;  // The latest one that the member has.
   std::vector<EtcdKey> keys;
   uint64_t count = 0;  // Of all keys in the range.

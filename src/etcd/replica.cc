@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/cord.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -26,6 +27,12 @@ absl::Status Replica::Apply(EtcdKey key) {
   if (bytes_ <= kMaxBytes) return absl::OkStatus();
   return Error(absl::StatusCode::kResourceExhausted,
                "the prefix holds more than the limit of 8 MiB");
+}
+
+bool Replica::HasSameKeysAs(const Replica& other) const {
+  return absl::c_equal(keys_, other.keys_, [](const auto& a, const auto& b) {
+    return a.first == b.first && a.second.text == b.second.text;
+  });
 }
 
 absl::StatusOr<Outcome> Replica::Provide(const EtcdOptions& options) const {

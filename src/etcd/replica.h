@@ -20,9 +20,9 @@ class Replica {
   // keys that are at fault.
   absl::StatusOr<Outcome> Provide(const EtcdOptions& options) const;
 
+  bool HasSameKeysAs(const Replica& other) const;
   size_t size() const { return keys_.size(); }
 
-  uint64_t cluster = 0;
   uint64_t revision = 0;
 
  private:

@@ -18,13 +18,16 @@ KNOBS_INTERNAL_BEGIN
 // change. So a writer that finds a call running leaves its own call to that
 // thread, the caller. A caller that has done one such favour is relieved: the
 // next writer waits to take over, and later writers leave their calls to it.
+//
+// A listener's calls cannot be merged. So every writer waits for its caller,
+// which keeps the backlog as short as the list of writers.
 struct Observer {
   // This is null once the subscription has ended.
   std::shared_ptr<const ObserverFunction> function
       ABSL_GUARDED_BY(registry_mutex);
   bool call_due ABSL_GUARDED_BY(registry_mutex) = false;
 
-  // The commits that a listener has yet to hear of. Its calls are never merged.
+  // The commits that a listener has yet to hear of.
   bool is_listener = false;
   std::list<std::shared_ptr<const Committed>> backlog
       ABSL_GUARDED_BY(registry_mutex);
@@ -78,12 +81,24 @@ bool WaitToTakeOver(Observer& observer)
   return is_free;
 }
 
+// Waits for as long as the listener's caller goes on making calls. Returns true
+// if the turn is free, and a commit is still to be heard.
+bool WaitForListener(Observer& listener)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  for (int seen = listener.calls;
+       !listener.caller.WaitUntilFree(Clock::now() + listener.patience);) {
+    if (std::exchange(seen, listener.calls) == listener.calls) return false;
+  }
+  return !listener.backlog.empty();
+}
+
 // Asks for a call. Returns true if this thread is to make it, and false if
 // another thread will.
 bool BecomeCaller(Observer& observer) {
   const MutexLock lock(registry_mutex);
   if (observer.is_listener && observer.backlog.empty()) return false;
   observer.call_due = true;
+  if (observer.is_listener && !WaitForListener(observer)) return false;
   if (observer.next_caller.taken()) return false;
   if (observer.caller.taken() &&
       (observer.calls < 2 || !WaitToTakeOver(observer))) {
@@ -176,6 +191,8 @@ Subscription Enter(const std::shared_ptr<Observer>& observer,
     std::shared_ptr<const ObserverFunction> dropped_after_unlocking;
     const MutexLock end_lock(registry_mutex);
     table.erase(place);
+    if (observer->is_listener)
+      observer->caller.WaitUntilFree();  // It hears its backlog.
     dropped_after_unlocking.swap(observer->function);
     observer->caller.WaitUntilFree();
   };

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import ssl
 import subprocess
@@ -85,9 +86,10 @@ class WatchTest(unittest.TestCase):
 
     def test_sees_a_deletion_at_the_revision_of_a_compaction(self):
         with Cluster(1) as etcd:
-            etcd.write(both(1))
             with follow(FOLLOWER, etcd.urls) as app:
                 app.expect("ready")
+                etcd.write(both(1))
+                app.expect("commit 1 1")
                 app.process.send_signal(signal.SIGSTOP)
                 etcd.stop(0)
                 etcd.start(0)
@@ -110,6 +112,28 @@ class WatchTest(unittest.TestCase):
                     etcd.write({"other": ""})
                 app.expect("commit 7 0")
                 self.assertEqual(app.commits(), [(4, 4), (7, 0)])
+
+    def test_notices_another_history_under_the_same_revisions(self):
+        with Cluster(1) as etcd:
+            with follow(FOLLOWER, etcd.urls) as app:
+                app.expect("ready")
+                etcd.write(both(666))
+                app.expect("commit 666 666")
+                app.process.send_signal(signal.SIGSTOP)
+                etcd.stop(0)
+                etcd.erase()
+                etcd.start(0)
+                etcd.write(both(1))
+                app.process.send_signal(signal.SIGCONT)
+                app.expect("commit 1 1")
+
+    def test_tries_again_what_a_rule_refused(self):
+        with Cluster(1) as etcd, follow(FOLLOWER, etcd.urls, "--prefixes=/app/,/host/", "--timeout=1s") as app:
+            app.expect("ready")
+            etcd.write({"fleet_a": 5000}, "/host/")
+            app.expect("update OUT_OF_RANGE.*rule.*/host/fleet_a")
+            etcd.write({"fleet_b": 5000})
+            app.expect("commit 5000 5000")
 
 
 class FleetTest(unittest.TestCase):
@@ -219,7 +243,7 @@ class SecurityTest(unittest.TestCase):
                 time.sleep(4)  # The token expires before the watch is checked.
                 write_as_root(1)
                 app.expect("commit 1 1")
-                self.assertEqual([line for line in app.lines if line.startswith("update") and "ok" not in line], [])
+                self.assertEqual([line for line in app.lines if re.match("update (?!ok)", line)], [])
                 etcd.stop(0)
                 etcd.start(0)
                 write_as_root(2)

@@ -65,6 +65,12 @@ int main(int argc, char** argv) {
       [](const std::vector<knobs::Change>& /*changes*/) {
         Say(absl::StrCat("commit ", fleet_a.Get(), " ", fleet_b.Get()));
       });
+  const auto rule =
+      knobs::Config::Global().AddRule("near", [](const knobs::Values& values) {
+        return values.Get(fleet_a) <= values.Get(fleet_b) + 1000
+                   ? absl::OkStatus()
+                   : absl::OutOfRangeError("apart");
+      });
   std::vector<knobs::Subscription> watches;
   for (const std::string& prefix : kPrefixes.Get()) {
     absl::StatusOr<knobs::Subscription> watch =

@@ -8,6 +8,7 @@ import http.server
 import json
 import sys
 import threading
+import time
 import unittest
 
 from harness import encode, follow, free_ports
@@ -107,7 +108,7 @@ class StandInTest(unittest.TestCase):
 
         def answer(path, body):
             if path == "/v3/kv/range":
-                return 200, [reply(2, kvs=[pair(2, 2)], count="1") if watches else reply(1)]
+                return 200, [reply(2, kvs=[pair(2, 2)], count="1") if body.get("keys_only") else reply(1)]
             watches.append(body)
             events = [{"result": reply(2, events=[{"kv": pair(2, 2)}])}] if len(watches) > 1 else []
             return 200, [{"result": reply(2, created=True)}, *events, HANG]
@@ -115,6 +116,22 @@ class StandInTest(unittest.TestCase):
         with stand_in(answer) as endpoints, follow(FOLLOWER, endpoints, "--timeout=1s") as app:
             app.expect("commit 2 0")
             self.assertEqual(len(watches), 2)
+
+    def test_an_outage_is_reported_once_and_the_tries_slow_down(self):
+        tries = []
+
+        def answer(path, _):
+            tries.append(time.monotonic())
+            if len(tries) == 1 or len(tries) > 7:
+                return 200, [{"result": reply(1, created=True)}, HANG] if path == "/v3/watch" else [reply(1)]
+            return 503, [{"code": 14, "message": "no leader"}]
+
+        with stand_in(answer) as endpoints, follow(FOLLOWER, endpoints) as app:
+            app.expect("update UNAVAILABLE.*no leader")
+            app.expect("update ok")
+            self.assertEqual(len(app.lines), 4, app.lines)
+            # The six random waits have a mean of 3 s, and are this short once in twenty million runs.
+            self.assertGreater(tries[7] - tries[1], 0.1)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 // OnCommit, Preview and By.
 
+#include <chrono>
 #include <stdexcept>
 
 #include "absl/flags/flag.h"
@@ -85,6 +86,42 @@ TEST_F(AuditTest, ChangesFromManyThreadsFormOneChain) {
   });
   EXPECT_EQ(heard.size(), 1200U);
   EXPECT_EQ(last, TextOf("t_n"));
+}
+
+TEST_F(AuditTest, WritersDoNotOutrunASlowListener) {
+  std::atomic<int> unheard = 0;
+  const knobs::Subscription slow =
+      Registry().OnCommit([&](const std::vector<Change>& /*changes*/) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        EXPECT_LT(unheard--, 50);
+      });
+  OnThreads(2, [&](size_t me) {
+    for (size_t i = 0; i < 100; ++i) {
+      ++unheard;
+      EXPECT_OK(n.Set(100 + 2 * i + me));
+    }
+  });
+}
+
+TEST_F(AuditTest, EndingWaitsUntilTheBacklogIsHeard) {
+  Event called;
+  Event second_is_set;
+  Strings values;
+  knobs::Subscription stuck =
+      Registry().OnCommit([&](const std::vector<Change>& changes) {
+        called.Raise();
+        second_is_set.Await();
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        values.push_back(changes.front().after);
+      });
+  OnThreads(2, [&](size_t me) {
+    if (me == 1) called.Await();
+    EXPECT_OK(n.Set(me));
+    if (me == 0) return;
+    second_is_set.Raise();
+    stuck = {};
+    EXPECT_THAT(values, ElementsAre("0", "1"));
+  });
 }
 
 TEST_F(AuditTest, HearsOfSetFlagOnceKnobsHasNoticed) {
