@@ -145,11 +145,8 @@ json Gateway::Range(const std::string& first_key) const {
   } else {
     end.back() = static_cast<char>(end.back() + 1);
   }
-  std::string key_base64;
-  std::string end_base64;
-  absl::Base64Escape(first_key, &key_base64);
-  absl::Base64Escape(end, &end_base64);
-  return {{"key", key_base64}, {"range_end", end_base64}};
+  return {{"key", absl::Base64Escape(first_key)},
+          {"range_end", absl::Base64Escape(end)}};
 }
 
 std::unique_ptr<HttpPost> Gateway::Post(const char* path, const json& body) {
