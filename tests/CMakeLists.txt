@@ -53,7 +53,7 @@ if(NOT KNOBS_WITH_TOML)
   list(FILTER unit_sources EXCLUDE REGEX /toml_test.cc$)
 endif()
 add_executable(unit_tests ${unit_sources})
-target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)  # For a lock.
+target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)  # For a lock, and Join.
 target_link_libraries(unit_tests PRIVATE test_support)
 # Most of a test file's compile time goes on the same headers and templates.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)

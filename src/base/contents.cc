@@ -4,8 +4,8 @@
 #include <system_error>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/hash/hash.h"
-#include "absl/strings/match.h"
 #include "base/errors.h"
 #include "base/platform.h"
 #include "base/read_file.h"
@@ -47,12 +47,13 @@ absl::Status ListDirectory(const fs::path& directory,
   return error ? ErrnoStatus(error.value()) : absl::OkStatus();
 }
 
-// Returns the directory that holds the files now, with no link in its path.
+// Returns the directory that holds the files now. Its path has no link in it,
+// unless this process may not search some directory above.
 fs::path VersionOf(const fs::path& directory) {
+  const fs::path version = directory / LinkTarget(directory / kDataLink);
   std::error_code error;
-  const fs::path data = directory / kDataLink;
-  return fs::weakly_canonical(fs::is_symlink(data, error) ? data : directory,
-                              error);
+  const fs::path resolved = fs::canonical(version, error);
+  return error ? version : resolved;
 }
 
 absl::Status ReadVersion(const fs::path& directory, const fs::path& version,
@@ -83,7 +84,9 @@ absl::Status ReadDirectory(const fs::path& directory, PathContents& contents) {
     contents.files.clear();
     const fs::path version = VersionOf(directory);
     // A directory inside a volume is a part of it.
-    contents.is_volume = absl::StrContains(version.string(), "/..");
+    contents.is_volume = absl::c_any_of(version, [](const fs::path& part) {
+      return part != ".." && StartsWith(part.native(), "..");
+    });
     absl::Status status = ReadVersion(directory, version, contents.files);
     if (VersionOf(directory) == version) return status;
   }

@@ -120,13 +120,13 @@ void Follower::Provide(BackgroundThread& thread, bool is_retry) {
 // is gone.
 absl::Status Follower::Resume(BackgroundThread& thread) {
   absl::StatusOr<Replica> read =
-      Read(is_too_far_behind_ ? 0 : replica_.revision, Now() + timeout_);
+      Read(must_skip_ahead_ ? 0 : replica_.revision, Now() + timeout_);
   if (absl::IsOutOfRange(read.status())) read = Read(0, Now() + timeout_);
   if (!read.ok()) return read.status();
-  is_too_far_behind_ = false;
-  const bool is_same = read->HasSameKeysAs(replica_);
+  const bool is_news =
+      std::exchange(must_skip_ahead_, false) || !read->HasSameKeysAs(replica_);
   replica_ = *std::move(read);
-  if (!is_same) Provide(thread);
+  if (is_news || refused_) Provide(thread, /*is_retry=*/!is_news);
   return absl::OkStatus();
 }
 
@@ -138,9 +138,12 @@ absl::StatusOr<EtcdReply> Follower::AwaitEvents(BackgroundThread& thread) {
         gateway_.NextEvents(Now() + (is_due ? 1 : 2) * timeout_);
     if (!events.ok()) return events.status();
     if (events->has_value()) return **std::move(events);
-    if (is_due)
+    if (is_due) {
+      must_skip_ahead_ =
+          std::exchange(silent_at_, replica_.revision) == replica_.revision;
       return Error(absl::StatusCode::kUnavailable,
                    "the watch is silent, though a key has changed");
+    }
     const absl::StatusOr<EtcdReply> found =
         gateway_.FindChange(replica_.revision, Now() + timeout_);
     if (!found.ok()) return found.status();
@@ -158,7 +161,7 @@ absl::Status Follower::ApplyEvents(std::vector<EtcdKey> events,
   for (size_t i = 0; i < events.size(); ++i) {
     const uint64_t revision = events[i].revision;
     if (revision <= replica_.revision) continue;
-    status.Update(replica_.Apply(std::move(events[i])));
+    status = replica_.Apply(std::move(events[i]));
     if (i + 1 < events.size() && events[i + 1].revision == revision) continue;
     if (!status.ok()) break;
     replica_.revision = revision;
@@ -190,7 +193,7 @@ absl::Status Follower::Follow(BackgroundThread& thread) {
 void Follower::Run(BackgroundThread& thread) {
   for (absl::Status error = Follow(thread);;) {
     gateway_.EndWatch();
-    if (absl::IsResourceExhausted(error)) is_too_far_behind_ = true;
+    if (absl::IsResourceExhausted(error)) must_skip_ahead_ = true;
     const std::chrono::nanoseconds wait = FailOver(error);
     // One cut is no outage, until every endpoint has been tried since.
     if (failures_ > errors_.size()) {

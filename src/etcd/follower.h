@@ -49,8 +49,14 @@ class Follower {
   const std::chrono::nanoseconds timeout_;
   Gateway gateway_;
   Replica replica_;
-  bool is_too_far_behind_ = false;  // What the watch missed is past a limit.
-  bool refused_ = false;            // The replica's values are not in force.
+  uint64_t silent_at_ =
+      0;  // The replica's revision when a watch last missed a change.
+
+  // No watch can bring the replica up to date, because its events are past a
+  // limit or have twice failed to arrive.
+  bool must_skip_ahead_ = false;
+
+  bool refused_ = false;  // The replica's values are not in force.
 
   std::minstd_rand random_{std::random_device()()};
   size_t current_;                    // The index of the endpoint in use.

@@ -20,9 +20,10 @@ static size_t BytesOf(const EtcdKey& key) {
 
 absl::Status Replica::Apply(EtcdKey key) {
   if (const auto old = keys_.extract(key.key)) bytes_ -= BytesOf(old.mapped());
-  if (!key.text.has_value()) return absl::OkStatus();
-  bytes_ += BytesOf(key);
-  keys_.emplace(std::string(key.key), std::move(key));
+  if (key.text.has_value()) {
+    bytes_ += BytesOf(key);
+    keys_.emplace(std::string(key.key), std::move(key));
+  }
   constexpr size_t kMaxBytes = size_t{8} << 20U;
   if (bytes_ <= kMaxBytes) return absl::OkStatus();
   return Error(absl::StatusCode::kResourceExhausted,

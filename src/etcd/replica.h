@@ -13,7 +13,7 @@ KNOBS_INTERNAL_BEGIN
 
 class Replica {
  public:
-  // Puts or deletes a key. The error is for a prefix that has grown too large.
+  // Puts or deletes a key. The error says that the prefix is now too large.
   absl::Status Apply(EtcdKey key);
 
   // Makes the keys the provider's values. An error names the revision, and the

@@ -87,7 +87,9 @@ bool WaitForListener(Observer& listener)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
   for (int seen = listener.calls;
        !listener.caller.WaitUntilFree(Clock::now() + listener.patience);) {
-    if (std::exchange(seen, listener.calls) == listener.calls) return false;
+    if (std::exchange(seen, listener.calls) != listener.calls) continue;
+    if (!listener.timed_from) listener.timed_from = Clock::now();
+    return false;
   }
   return !listener.backlog.empty();
 }

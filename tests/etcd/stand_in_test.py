@@ -117,6 +117,31 @@ class StandInTest(unittest.TestCase):
             app.expect("commit 2 0")
             self.assertEqual(len(watches), 2)
 
+    def test_reads_again_if_no_watch_delivers(self):
+        watches = []
+
+        def answer(path, body):
+            if path == "/v3/watch":
+                watches.append(body)
+                return 200, [{"result": reply(2, created=True)}, HANG]
+            is_old = not watches or body.get("revision") == "1"
+            return 200, [reply(1) if is_old else reply(2, kvs=[pair(2, 2)], count="1")]
+
+        with stand_in(answer) as endpoints, follow(FOLLOWER, endpoints, "--timeout=500ms") as app:
+            app.expect("commit 2 0")
+
+    def test_a_transaction_may_pass_the_limit_midway(self):
+        def big(name, revision):
+            return {**pair("x" * 5 * 2**20, revision), "key": encode("/app/" + name)}
+
+        events = [{"kv": big("new", 2)}, {"type": "DELETE", "kv": {"key": encode("/app/old"), "mod_revision": "2"}},
+                  {"kv": pair(2, 2)}]
+        replies = {"/v3/kv/range": [reply(1, kvs=[big("old", 1)])],
+                   "/v3/watch": [{"result": reply(1, created=True)}, {"result": reply(2, events=events)}, HANG]}
+        with stand_in(lambda path, _: (200, replies[path])) as endpoints:
+            with follow(FOLLOWER, endpoints, "--timeout=60s") as app:
+                app.expect("commit 2 0")
+
     def test_an_outage_is_reported_once_and_the_tries_slow_down(self):
         tries = []
 

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "absl/flags/flag.h"
-#include "absl/strings/str_join.h"
+#include "base/text.h"
 #include "support.h"
 
 ABSL_FLAG(int, audit_flag, 0, "Help.");
@@ -22,8 +22,9 @@ class AuditTest : public KnobsTest {
   knobs::Subscription listener =
       Registry().OnCommit([this](const std::vector<Change>& changes) {
         const std::string actor = changes.front().actor;
-        heard.push_back(absl::StrJoin(Changes({changes, {}, {}}), ", ") +
-                        (actor.empty() ? "" : " by " + actor));
+        heard.push_back(
+            knobs::internal::Join(Changes({changes, {}, {}}), ", ") +
+            (actor.empty() ? "" : " by " + actor));
       });
 };
 

@@ -14,8 +14,8 @@
 #include <mutex>
 #include <stdexcept>
 
-#include "absl/strings/str_join.h"
 #include "base/locks.h"
+#include "base/text.h"
 #include "support.h"
 #include "volume.h"
 
@@ -35,7 +35,7 @@ class WatchTest : public KnobsTest {
                outcome.ok() ? Changes(*outcome) : Strings{Describe(outcome)};
            if (outcome.ok() && !outcome->needs_restart.empty())
              parts.push_back("restart " + outcome->needs_restart[0]);
-           Report(absl::StrJoin(parts, ", "));
+           Report(knobs::internal::Join(parts, ", "));
          }});
   }
 
