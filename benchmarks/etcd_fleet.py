@@ -56,7 +56,8 @@ def latency(etcd, follower, stack):
 
     urls = [etcd.urls[i % len(etcd.urls)] for i in range(PROCESSES)]
     groups = {
-        "knobs": ("/app/", "commit {} ", [start([follower, "--endpoints=" + url]) for url in urls]),
+        "knobs": ("/app/", "commit {} ", [
+            start([follower, "--endpoints=" + url, f"--fleet_b={ROUNDS}"]) for url in urls]),
         "`etcdctl watch`": ("/peer/", "\n{}\n", [
             start(["etcdctl", "--endpoints=" + url, "watch", "--prefix", "--rev=1", "/peer/"]) for url in urls])}
     await_all(groups["knobs"][2], b"ready")
