@@ -17,8 +17,8 @@ struct PathContents {
 
   absl::Status error{};  // It names a directory's bad file, but not the path.
   bool is_directory = false;
-  bool is_volume =
-      false;  // A directory of Kubernetes, whose files never change.
+  // A directory of Kubernetes, whose files never change.
+  bool is_volume = false;
   std::map<std::string, std::string> files{};  // By name.
 };
 

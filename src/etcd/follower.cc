@@ -106,7 +106,7 @@ absl::Status Follower::Start() {
 }
 
 void Follower::Provide(BackgroundThread& thread, bool is_retry) {
-  outage_ = absl::StatusCode::kOk;
+  if (!is_retry) outage_ = absl::StatusCode::kOk;
   thread.RunUserCode([&] {
     const absl::StatusOr<Outcome> outcome = replica_.Provide(options_);
     refused_ = !outcome.ok();

@@ -49,8 +49,8 @@ class Follower {
   const std::chrono::nanoseconds timeout_;
   Gateway gateway_;
   Replica replica_;
-  uint64_t silent_at_ =
-      0;  // The replica's revision when a watch last missed a change.
+  // The replica's revision when a watch last missed a change.
+  uint64_t silent_at_ = 0;
 
   // No watch can bring the replica up to date, because its events are past a
   // limit or have twice failed to arrive.

@@ -62,20 +62,20 @@ HttpPost::HttpPost(HttpClient& client, const EtcdOptions& options,
   curl_easy_setopt(easy_, CURLOPT_PRIVATE, this);
   curl_easy_setopt(easy_, CURLOPT_ERRORBUFFER, curl_error_.data());
 #if LIBCURL_VERSION_NUM >= 0x075700
-  curl_easy_setopt(easy_, CURLOPT_QUICK_EXIT,
-                   1L);  // Never waits for a DNS lookup.
+  // Never waits for a DNS lookup.
+  curl_easy_setopt(easy_, CURLOPT_QUICK_EXIT, 1L);
 #endif
   if (!options.ca_file.empty()) {
     curl_easy_setopt(easy_, CURLOPT_CAINFO, options.ca_file.c_str());
-    curl_easy_setopt(easy_, CURLOPT_CAPATH,
-                     nullptr);  // No other authority counts.
+    // No other authority counts.
+    curl_easy_setopt(easy_, CURLOPT_CAPATH, nullptr);
   }
   if (!options.cert_file.empty())
     curl_easy_setopt(easy_, CURLOPT_SSLCERT, options.cert_file.c_str());
   if (!options.key_file.empty())
     curl_easy_setopt(easy_, CURLOPT_SSLKEY, options.key_file.c_str());
-  curl_easy_setopt(easy_, CURLOPT_KEYPASSWD,
-                   "");  // Or OpenSSL might prompt for one.
+  // Or OpenSSL might prompt for one.
+  curl_easy_setopt(easy_, CURLOPT_KEYPASSWD, "");
   if (curl_multi_add_handle(client.multi_, easy_) != CURLM_OK) {
     end_ = Error(absl::StatusCode::kInternal, "libcurl cannot start a request");
   }

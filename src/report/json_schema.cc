@@ -124,8 +124,8 @@ std::string JsonSchema(const std::vector<Entry*>& entries) {
     Json& own = names[section];
     if (own.is_null()) {
       own = SectionSchema(section, names);
-    } else if (!own.contains(
-                   "additionalProperties")) {  // A map has the object.
+    } else if (!own.contains("additionalProperties")) {
+      // Under a map's name, an object is the map's value.
       own = {{"description", own["description"]},
              {"anyOf", {own, SectionSchema(section, names)}}};
     }

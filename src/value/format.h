@@ -11,8 +11,8 @@
 KNOBS_INTERNAL_BEGIN
 
 inline constexpr std::string_view kSecretText = "<secret>";
-inline constexpr std::string_view kErrorText =
-    "<error>";  // For a bad variable.
+// For a bad variable.
+inline constexpr std::string_view kErrorText = "<error>";
 
 // Returns the canonical text of a valid value or item. The text parses back to
 // the value, except for a list item with a comma and an optional "".

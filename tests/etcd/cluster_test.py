@@ -55,6 +55,10 @@ class WatchTest(unittest.TestCase):
             self.assertNotRegex(line, "hunter2|/app/fleet_a")
             with follow(FOLLOWER, etcd.urls) as newcomer:
                 newcomer.expect("failed INVALID_ARGUMENT.*/app/fleet_b")
+            etcd.stop(0)
+            app.expect("update UNAVAILABLE")
+            etcd.start(0)
+            app.expect("update INVALID_ARGUMENT")
             etcd.write({"fleet_b": 2, "fleet_pin": None, "zebra": 1})
             app.expect("update ok")
             self.assertEqual(app.commits(), [(2, 2)])

@@ -243,8 +243,8 @@ TEST_F(AdoptionTest, CommandLineMeansWhatItDid) {
     Argv line({"--ad_level=low", "--ad_level=high"});
     parses = 0;
     knobs::ParseCommandLine(none.argc(), none.argv());
-    const int baseline =
-        parses.exchange(0);  // A debug Abseil parses the default.
+    // A debug Abseil parses the default.
+    const int baseline = parses.exchange(0);
     updates = 0;
     knobs::ParseCommandLine(line.argc(), line.argv());
     EXPECT_EQ(parses - baseline, 2);

@@ -157,9 +157,9 @@ class ModelTest : public KnobsTest,
     }
   }
 
-  // A bad variable may be reloaded beneath a higher value, and then refuses
-  // to be uncovered, and start-up calls unless a flag hides it. Any other bad
-  // value is refused outright.
+  // A bad variable may be reloaded beneath a higher value. It then refuses
+  // whatever would uncover it, and fails the start-up calls unless a flag hides
+  // it. Any other bad value is refused outright.
   void ChangeProcess(size_t kind) {
     Process next = process_;
     const Assignment given = RandomAssignment();

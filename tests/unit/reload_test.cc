@@ -189,8 +189,8 @@ TEST_F(ReloadTest, LimitsOfMemoryHoldOver20000Reloads) {
   size_t before = 0;
   for (int i = 0; i < 20'100; ++i) {
     if (i == 100) before = heap_bytes();
-    std::filesystem::remove(
-        Path("base.env"));  // ext4 would flush a truncated file.
+    // ext4 would flush a truncated file.
+    std::filesystem::remove(Path("base.env"));
     Write("base.env", "T_LOW=" + std::to_string(i) + (i % 4 == 0 ? "x" : ""));
     ASSERT_EQ(knobs::ReloadFiles().ok(), i % 4 != 0);
   }
