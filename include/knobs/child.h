@@ -1,7 +1,7 @@
 // Gives a child process this thread's values, overrides included.
 //
 //   absl::StatusOr<std::vector<std::string>> environment =
-//   knobs::ChildEnvironment();
+//       knobs::ChildEnvironment();
 //   // Pass the strings to posix_spawn or execve.
 //
 // Both calls fail on a value from a bad variable, and on one that text cannot

@@ -2,19 +2,7 @@
 
 #include <utility>
 
-#include "absl/strings/cord.h"
-
 KNOBS_INTERNAL_BEGIN
-namespace {
-
-absl::Status WithPayloadsOf(const absl::Status& from, absl::Status to) {
-  from.ForEachPayload([&](absl::string_view type, const absl::Cord& payload) {
-    to.SetPayload(type, payload);
-  });
-  return to;
-}
-
-}  // namespace
 
 absl::Status InvalidArgument(std::string_view message) {
   return Error(absl::StatusCode::kInvalidArgument, message);
@@ -30,10 +18,6 @@ absl::Status AlreadyExists(std::string_view message) {
 
 absl::Status FailedPrecondition(std::string_view message) {
   return Error(absl::StatusCode::kFailedPrecondition, message);
-}
-
-absl::Status Reword(const absl::Status& error, std::string_view message) {
-  return WithPayloadsOf(error, Error(error.code(), message));
 }
 
 void Errors::AddError(const absl::Status& error) {

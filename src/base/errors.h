@@ -17,9 +17,6 @@ absl::Status NotFound(std::string_view message);
 absl::Status AlreadyExists(std::string_view message);
 absl::Status FailedPrecondition(std::string_view message);
 
-// Returns an error with the code and payloads of `error`, and a new message.
-absl::Status Reword(const absl::Status& error, std::string_view message);
-
 // Puts `subject` and a colon before an error's message. An OK status stays OK.
 inline absl::Status About(std::string_view subject,
                           const absl::Status& status) {

@@ -1,5 +1,6 @@
 #include "knobs/internal/make_error.h"
 
+#include "absl/strings/cord.h"
 #include "base/text.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -21,6 +22,17 @@ Status MakeStatus(absl::StatusCode code, absl::string_view message,
 
 absl::Status Error(absl::StatusCode code, std::string_view message) {
   return MakeStatus<absl::Status>(code, ToAbsl(message), 0);
+}
+
+absl::Status WithPayloadsOf(const absl::Status& from, absl::Status to) {
+  from.ForEachPayload([&](absl::string_view type, const absl::Cord& payload) {
+    to.SetPayload(type, payload);
+  });
+  return to;
+}
+
+absl::Status Reword(const absl::Status& error, std::string_view message) {
+  return WithPayloadsOf(error, Error(error.code(), message));
 }
 
 KNOBS_INTERNAL_END

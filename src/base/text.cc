@@ -129,6 +129,16 @@ std::string PrintableProse(std::string_view text) {
   return Escape(text, Text::kProse);
 }
 
+std::string ProseOnOneLine(std::string_view text) {
+  return PrintableProse(
+      absl::StrReplaceAll(ToAbsl(text), {{"\r\n", " "}, {"\n", " "}}));
+}
+
+std::string EscapeHtml(std::string_view text) {
+  return absl::StrReplaceAll(ToAbsl(text),
+                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
+}
+
 std::string Quote(std::string_view text) {
   const std::string escaped =
       absl::StrReplaceAll(ToAbsl(text), {{"\\", "\\\\"}, {"\"", "\\\""}});

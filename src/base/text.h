@@ -76,6 +76,13 @@ std::string Printable(std::string_view text);
 // blanks and joiners that sentences in many languages have.
 std::string PrintableProse(std::string_view text);
 
+// Like PrintableProse, but a line break becomes a blank.
+std::string ProseOnOneLine(std::string_view text);
+
+// Escapes printable text that goes between tags. It is not enough for an
+// attribute.
+std::string EscapeHtml(std::string_view text);
+
 // Like Printable, but adds quotes round the text and escapes those inside it.
 std::string Quote(std::string_view text);
 

@@ -175,7 +175,7 @@ absl::Status Follower::Follow(BackgroundThread& thread) {
   // The watch starts one revision early. If it starts at the very revision of a
   // compaction, older releases of etcd leave out that revision's deletions.
   absl::Status status =
-      gateway_.StartWatch(replica_.revision, Now() + timeout_).status();
+      gateway_.StartWatch(replica_.revision, Now() + timeout_);
   if (!status.ok()) return status;
   if (outage_ != absl::StatusCode::kOk) Provide(thread);
   const auto began = Now();

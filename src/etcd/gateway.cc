@@ -219,11 +219,11 @@ absl::StatusOr<EtcdReply> Gateway::FindChange(uint64_t revision,
   return Call("/v3/kv/range", request, deadline, post);
 }
 
-absl::StatusOr<EtcdReply> Gateway::StartWatch(uint64_t revision,
-                                              Deadline deadline) {
+absl::Status Gateway::StartWatch(uint64_t revision, Deadline deadline) {
   json request = Range(options_.prefix);
   request["start_revision"] = absl::StrCat(revision);
-  return Call("/v3/watch", {{"create_request", request}}, deadline, watch_);
+  return Call("/v3/watch", {{"create_request", request}}, deadline, watch_)
+      .status();
 }
 
 absl::StatusOr<std::optional<EtcdReply>> Gateway::NextEvents(

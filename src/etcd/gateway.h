@@ -45,8 +45,8 @@ class Gateway {
   // has. The member answers by itself, so it may be behind the others.
   absl::StatusOr<EtcdReply> FindChange(uint64_t revision, Deadline deadline);
 
-  // Starts a watch from `revision`, and returns etcd's confirmation.
-  absl::StatusOr<EtcdReply> StartWatch(uint64_t revision, Deadline deadline);
+  // Starts a watch from `revision`, and waits for etcd to confirm it.
+  absl::Status StartWatch(uint64_t revision, Deadline deadline);
 
   // Returns the watch's next events, or nothing at the deadline. They are in
   // order, and a transaction's are all in one reply.

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/cord.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "knobs/config.h"
@@ -60,11 +59,7 @@ absl::StatusOr<Outcome> Replica::Provide(const EtcdOptions& options) const {
     absl::StrAppend(&message, "\nthe key ", Escaped(key),
                     " was put in revision ", stored.revision);
   }
-  absl::Status refusal = Error(error.code(), message);
-  error.ForEachPayload([&](absl::string_view type, const absl::Cord& payload) {
-    refusal.SetPayload(type, payload);
-  });
-  return refusal;
+  return Reword(error, message);
 }
 
 KNOBS_INTERNAL_END

@@ -53,4 +53,9 @@ struct Layer : std::enable_shared_from_this<Layer> {
   const Word word;
 };
 
+// Compares what two layers of one option give, whatever their origins.
+inline bool SameValueAndError(const Layer& a, const Layer& b) {
+  return a.error == b.error && SameValue(a.value, b.value);
+}
+
 KNOBS_INTERNAL_END

@@ -84,7 +84,7 @@ bool LayerStack::SaysTheSameAs(const LayerStack& other) const {
     const Layer& one = *a->layer;
     const Layer& two = *b->layer;
     if (a->place != b->place || !(one.origin == two.origin) ||
-        one.error != two.error || !SameValue(one.value, two.value)) {
+        !SameValueAndError(one, two)) {
       return false;
     }
   }

@@ -65,7 +65,7 @@ bool Checkpoint::HasChanged(const Entry& entry, const State& now) const {
       WithFirstReading(Saved(entry), now).layers.ToVector(),
       now.layers.ToVector(), [](const LayerPtr& a, const LayerPtr& b) {
         return a->origin.kind.source == b->origin.kind.source &&
-               a->error == b->error && SameValue(a->value, b->value);
+               SameValueAndError(*a, *b);
       });
 }
 

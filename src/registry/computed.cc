@@ -14,7 +14,8 @@ namespace {
 bool StillHolds(const Layer& input) ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
   const Entry& entry = input.entry;
   const State& state = entry.state();
-  return state.env_read && SameInput(input, *entry.SeenByDefaults(state)) &&
+  return state.env_read &&
+         SameValueAndError(input, *entry.SeenByDefaults(state)) &&
          (entry.definition().mutability != Mutability::kStartup ||
           state.latched != nullptr);
 }
@@ -39,10 +40,6 @@ std::set<const Entry*> FindDoubtful()
 }
 
 }  // namespace
-
-bool SameInput(const Layer& then, const Layer& now) {
-  return then.error == now.error && SameValue(then.value, now.value);
-}
 
 void ReviewComputedDefinitions() {
   Proposal proposal;

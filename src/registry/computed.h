@@ -6,9 +6,6 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// True if a definition that read `then` could have read `now` just as well.
-bool SameInput(const Layer& then, const Layer& now);
-
 // Call this after changing what defaults see, as a saver or a ScopedEnv may. An
 // option whose inputs may differ now forgets its first reading. Its next use
 // compares them, and evaluates the definition again if it must.

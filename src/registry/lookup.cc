@@ -48,6 +48,10 @@ Entry* FindEntry(std::string_view name, Case match) {
   return entry;
 }
 
+Entry* FindByKey(std::string_view path) {
+  return FindEntry(NameOfKey(path), Case::kAny);
+}
+
 absl::StatusOr<Entry*> UseEntry(std::string_view name) {
   if (Entry* entry = FindEntry(name)) {
     WarnIfAlias(*entry, name);

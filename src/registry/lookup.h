@@ -24,6 +24,9 @@ enum class Case : uint8_t { kExact, kAny };
 // the name is exact and the option has been used before.
 Entry* FindEntry(std::string_view name, Case match = Case::kExact);
 
+// Returns the option that a file's key names, in any case, or null.
+Entry* FindByKey(std::string_view path);
+
 // Like FindEntry, for a name that the program is about to use. It warns of an
 // alias.
 absl::StatusOr<Entry*> UseEntry(std::string_view name);

@@ -90,13 +90,6 @@ absl::Status CheckAliasesLocked(const Definition& definition) {
   return absl::OkStatus();
 }
 
-std::vector<std::string_view> NamesOf(const Entry& entry) {
-  const std::vector<std::string>& aliases = entry.definition().aliases;
-  std::vector<std::string_view> names = {entry.name};
-  names.insert(names.end(), aliases.begin(), aliases.end());
-  return names;
-}
-
 std::string NameOfKey(std::string_view path) {
   std::string name(path);
   for (char& c : name) {
@@ -105,11 +98,15 @@ std::string NameOfKey(std::string_view path) {
   return name;
 }
 
-std::vector<std::string_view> SectionsOf(std::string_view name) {
+std::vector<std::string_view> SectionsOf(const Entry& entry) {
   std::vector<std::string_view> sections;
-  for (size_t end = 1; end + 1 < name.size(); ++end) {
-    if (name[end] == '_') sections.push_back(name.substr(0, end));
-  }
+  const auto add = [&](std::string_view name) {
+    for (size_t end = 1; end + 1 < name.size(); ++end) {
+      if (name[end] == '_') sections.push_back(name.substr(0, end));
+    }
+  };
+  add(entry.name);
+  for (const std::string& alias : entry.definition().aliases) add(alias);
   return sections;
 }
 

@@ -49,15 +49,12 @@ absl::Status CheckNameLocked(std::string_view name, const Type& type)
 absl::Status CheckAliasesLocked(const Definition& definition)
     ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
 
-// Returns the option's name and then its aliases.
-std::vector<std::string_view> NamesOf(const Entry& entry);
-
 // Returns the name that a file's key stands for, in which "." and "-" are "_".
 std::string NameOfKey(std::string_view path);
 
-// Returns the keys that a file may nest a name under: "a" and "a_b" for
-// "a_b_c".
-std::vector<std::string_view> SectionsOf(std::string_view name);
+// Returns the keys that a file may nest the option's name and aliases under:
+// "a" and "a_b" for "a_b_c".
+std::vector<std::string_view> SectionsOf(const Entry& entry);
 
 // Warns if `spelling` is, in any case, one of the option's aliases. Each alias
 // warns once.

@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/str_replace.h"
 #include "access/winner.h"
 #include "registry/lookup.h"
 #include "registry/variable_names.h"
@@ -86,24 +85,18 @@ show();
 </html>
 )html";
 
-// For text between tags. No text of the user's goes into an attribute or a
-// script.
-std::string Html(std::string_view printable) {
-  return absl::StrReplaceAll(ToAbsl(printable),
-                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
-}
-
+// No text of the user's goes into an attribute or a script.
 std::string HtmlProse(std::string_view text) {
-  return Html(PrintableProse(
-      absl::StrReplaceAll(ToAbsl(text), {{"\r\n", " "}, {"\n", " "}})));
+  return EscapeHtml(ProseOnOneLine(text));
 }
 
 std::string LayerHtml(const Layer& layer) {
   if (!layer.error.ok())
-    return Cat("<li class=\"error\">", Html(ToStd(layer.error.message())),
+    return Cat("<li class=\"error\">", EscapeHtml(ToStd(layer.error.message())),
                "</li>\n");
-  return Cat("<li><code>", Html(Display(layer.entry.domain(), layer.value)),
-             "</code> <small>from ", Html(layer.origin.ToString()),
+  return Cat("<li><code>",
+             EscapeHtml(Display(layer.entry.domain(), layer.value)),
+             "</code> <small>from ", EscapeHtml(layer.origin.ToString()),
              "</small></li>\n");
 }
 

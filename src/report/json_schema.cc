@@ -114,10 +114,8 @@ std::string JsonSchema(const std::vector<Entry*>& entries) {
     schema["deprecated"] = true;
     for (const std::string& alias : entry->definition().aliases)
       names[alias] = schema;
-    for (const std::string_view name : NamesOf(*entry)) {
-      for (const std::string_view section : SectionsOf(name))
-        sections.emplace(section);
-    }
+    for (const std::string_view section : SectionsOf(*entry))
+      sections.emplace(section);
   }
   for (const std::string& section : sections) names.emplace(section, nullptr);
   for (const std::string& section : sections) {

@@ -27,8 +27,7 @@ std::string EscapeMarkup(std::string_view text) {
         (c == '_' && !(in_word(i - 1) && in_word(i + 1)));
     out += Cat(markup ? "\\" : "", text.substr(i, 1));
   }
-  return absl::StrReplaceAll(out,
-                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
+  return EscapeHtml(out);
 }
 
 // An escaped ":" or "." keeps GitHub from finding a URL.
@@ -68,8 +67,7 @@ std::string EscapeWord(std::string_view word) {
 }  // namespace
 
 std::string Markdown(std::string_view text) {
-  const std::string line = PrintableProse(
-      absl::StrReplaceAll(ToAbsl(text), {{"\r\n", " "}, {"\n", " "}}));
+  const std::string line = ProseOnOneLine(text);
   return absl::StrJoin(absl::StrSplit(line, ' '), " ",
                        [](std::string* out, absl::string_view word) {
                          *out += EscapeWord(ToStd(word));

@@ -32,17 +32,17 @@ struct TextLine {
 TextLine LineFor(const Layer& winner) {
   Entry& entry = winner.entry;
   if (!winner.error.ok()) {
-    return {true, entry.name, "<error>", std::string(winner.error.message())};
+    return {true, entry.name, std::string(kErrorText),
+            std::string(winner.error.message())};
   }
   const Domain& domain = entry.domain();
   TextLine line = {false, entry.name, Display(domain, winner.value), "default"};
   if (winner.origin.kind.source == Source::kDefault) return line;
-  const LayerPtr default_layer = CurrentDefault(entry);
-  const Value& default_value = default_layer->value;
   line.differs = DiffersFromDefault(winner);
   line.why = winner.origin.ToString();
   if (line.differs && !domain.secret) {
-    line.why += Cat(" (default ", Display(domain, default_value), ")");
+    line.why +=
+        Cat(" (default ", Display(domain, CurrentDefault(entry)->value), ")");
   }
   return line;
 }

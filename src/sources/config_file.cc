@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "base/read_file.h"
+#include "registry/lookup.h"
 #include "registry/registry.h"
 #include "sources/env_loader.h"
 #include "sources/formats/formats.h"
@@ -54,8 +55,8 @@ class FileLoader {
     // Outside a volume, this is how a file looks while it is being written.
     if (bytes.empty() && !is_volume)
       text = InvalidArgument("it is empty; write a newline to give empty text");
+    if (text.ok()) return keys_.Take(*entry, {name}, Input::Text(*text));
     proposal_.Fail(About(keys_.source().ToString(), text.status()));
-    if (text.ok()) keys_.Take(*entry, {name}, Input::Text(*text));
   }
 
  private:

@@ -32,7 +32,7 @@ void CompareInputs(Entry& entry) {
   const Definition& definition = entry.definition();
   if (definition.inputs.empty() || entry.CopyState().env_read) return;
   for (const LayerPtr& input : definition.inputs) {
-    if (!SameInput(*input, *ReadForDefault(input->entry))) {
+    if (!SameValueAndError(*input, *ReadForDefault(input->entry))) {
       return EvaluateAgain(entry, definition);
     }
   }

@@ -2,7 +2,6 @@
 
 #include "base/typos.h"
 #include "registry/lookup.h"
-#include "registry/naming.h"
 #include "registry/registry.h"
 #include "registry/variable_names.h"
 
@@ -36,8 +35,7 @@ void IgnoredKeys::WarnOfSlips(KeyKind kind) const {
               const Ignored& key = *keys[i];
               // A nested key that JSON skips is no slip, and has a warning of
               // its own.
-              if (kind == KeyKind::kName &&
-                  FindEntry(NameOfKey(key.path), Case::kAny) != nullptr)
+              if (kind == KeyKind::kName && FindByKey(key.path) != nullptr)
                 return;
               WarnOnce(
                   Cat(key.origin.ToString(), ": the key ", QuoteName(key.path),

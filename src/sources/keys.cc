@@ -30,10 +30,6 @@ std::string WithoutSecret(std::string_view path) {
 
 }  // namespace
 
-Entry* FindByKey(std::string_view path) {
-  return FindEntry(NameOfKey(path), Case::kAny);
-}
-
 void KeyLoader::MoveTo(std::string file) {
   source_.details =
       std::make_shared<const OriginDetails>(OriginDetails{std::move(file)});
@@ -85,10 +81,8 @@ bool KeyLoader::IsSection(std::string_view path) {
   if (!sections_.has_value()) {
     sections_.emplace();
     for (const Entry* entry : AllEntries()) {
-      for (const std::string_view name : NamesOf(*entry)) {
-        for (const std::string_view section : SectionsOf(name))
-          sections_->insert(Lower(section));
-      }
+      for (const std::string_view section : SectionsOf(*entry))
+        sections_->insert(Lower(section));
     }
   }
   return sections_->count(Lower(NameOfKey(path))) != 0;

@@ -21,9 +21,6 @@ struct Key {
   int line = 0;
 };
 
-// Returns the option that a key names, in any case, or null.
-Entry* FindByKey(std::string_view path);
-
 class KeyLoader {
  public:
   // Each value's origin is `source` with the key's path and line.

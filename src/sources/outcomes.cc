@@ -17,8 +17,7 @@ static std::string TextOfLayer(const Layer& layer) {
 Outcome OutcomeOf(const Committed& commit) {
   Outcome outcome;
   for (const auto& [entry, before, after] : commit.transitions) {
-    if (before->error == after->error && SameValue(before->value, after->value))
-      continue;
+    if (SameValueAndError(*before, *after)) continue;
     outcome.changed.push_back({entry->name, TextOfLayer(*before),
                                TextOfLayer(*after), after->origin.ToString(),
                                commit.actor});

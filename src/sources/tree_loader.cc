@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "registry/lookup.h"
 #include "registry/naming.h"
 #include "value/number.h"
 #include "value/type.h"

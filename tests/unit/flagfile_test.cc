@@ -1,8 +1,5 @@
 // Flagfiles under ParseCommandLine and ParseKnownFlags.
 
-#include <unistd.h>
-
-#include <array>
 #include <iostream>
 
 #include "absl/flags/flag.h"
@@ -186,15 +183,11 @@ TEST_F(FlagfileTest, UnreadableFileIsOnlyAWarningOnASharedLine) {
 }
 
 TEST_F(FlagfileTest, PipeIsReadOnlyByTheLastParser) {
-  std::array<int, 2> ends{};
-  ASSERT_EQ(pipe(ends.data()), 0);
-  ASSERT_EQ(write(ends[1], "--app_n=7\n--ff_plain=p\n", 23), 23);
-  close(ends[1]);
-  const std::string flag = "--flagfile=/dev/fd/" + std::to_string(ends[0]);
+  const Pipe pipe("--app_n=7\n--ff_plain=p\n");
+  const std::string flag = "--flagfile=" + pipe.path();
   EXPECT_THAT(StderrOf([&] { EXPECT_OK(ParseKnown({flag})); }),
               HasSubstr("left to the next parser"));
   EXPECT_THAT(Own({flag}).out, HasSubstr("7|d|false|p|"));
-  close(ends[0]);
 }
 
 TEST_F(FlagfileTest, SecondCallWithTheRestTakesOnlyNewLines) {

@@ -44,7 +44,7 @@ TEST_F(RaceTest, NewerContentWinsWhenLoadsOfAPathOverlap) {
                         : knobs::LoadFile(path));
     });
     std::ofstream pipe(path);
-    std::filesystem::rename(Write("new.json", R"({"t_n": 2})"), path);
+    Save("a.json", R"({"t_n": 2})");
     EXPECT_OK(knobs::LoadFile(path));
     pipe << R"({"t_n": 1})";
     pipe.close();

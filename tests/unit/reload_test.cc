@@ -173,8 +173,7 @@ TEST_F(ReloadTest, OlderContentNeverReplacesNewer) {
   OnThreads(2, [&](size_t me) {
     while (me == 1 && !done.raised()) ASSERT_OK(knobs::ReloadFiles());
     for (int i = 2; me == 0 && i < 300; ++i) {
-      std::filesystem::rename(Write("next", "T_LOW=" + std::to_string(i)),
-                              Path("base.env"));
+      Save("base.env", "T_LOW=" + std::to_string(i));
       EXPECT_OK(knobs::ReloadFiles());
       EXPECT_EQ(low.Get(), i);
     }

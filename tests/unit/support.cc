@@ -180,7 +180,8 @@ bool InterruptEveryInstruction(void (* /*handler*/)(),
 Pipe::Pipe(const std::string& text) {
   std::array<int, 2> ends{};
   EXPECT_EQ(pipe(ends.data()), 0);
-  EXPECT_GT(write(ends[1], text.data(), text.size()), 0);
+  EXPECT_EQ(write(ends[1], text.data(), text.size()),
+            static_cast<ssize_t>(text.size()));
   close(ends[1]);
   read_end_ = ends[0];
 }

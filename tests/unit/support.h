@@ -173,6 +173,11 @@ class KnobsTest : public ::testing::Test {
   std::string Path(const std::string& name) const { return directory_ / name; }
   std::string Write(const std::string& name, const std::string& text) const;
 
+  // Writes a new file and renames it, as an editor does.
+  void Save(const std::string& name, const std::string& text) const {
+    std::filesystem::rename(Write(".next", text), Path(name));
+  }
+
  private:
   ConfigSaver saver_;
   std::filesystem::path directory_;

@@ -55,11 +55,6 @@ class WatchTest : public KnobsTest {
     return report;
   }
 
-  // Writes a new file and renames it, as an editor does.
-  void Save(const std::string& name, const std::string& text) const {
-    std::filesystem::rename(Write(".next", text), Path(name));
-  }
-
   static void LetPeriodsPass() {
     std::this_thread::sleep_for(std::chrono::milliseconds(30));
   }
@@ -267,8 +262,8 @@ TEST_F(WatchTest, AForkedChildDoesNotWaitForIt) {
                          }});
   Save("a.json", "{}");
   EXPECT_EQ(Next(), "called");
-  for (int i = 0; i < 2;
-       ++i) {  // Once during the call, and once while it sleeps.
+  // Once during the call, and once while it sleeps.
+  for (int i = 0; i < 2; ++i) {
     ExpectInChild([&] {
       watch = {};
       EXPECT_OK(knobs::LoadFile(Write("b.env", "T_N=5")));
