@@ -2,10 +2,13 @@
 
 #include <cstdint>
 #include <string>
+#include <thread>
+#include <vector>
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
 #include "absl/flags/reflection.h"
+#include "absl/strings/str_cat.h"
 #include "knobs/knobs.h"
 #include "unrolled.h"
 
@@ -18,6 +21,7 @@ KNOBS_OPTION(
     .check = [](int64_t) { return absl::OkStatus(); });
 ABSL_FLAG(int64_t, peer_n, 1, "");
 ABSL_FLAG(std::string, peer_text, "", "");
+ABSL_FLAG(std::string, peer_name, "", "");
 
 #define TEN(F, p) \
   F(p##0)         \
@@ -39,14 +43,50 @@ void ReadOne() { Use(marked_a7.Get()); }
       marked_a4.Get() + marked_a5.Get() + marked_a6.Get() + marked_a7.Get());
 }
 
-template <void (*kTask)()>
-auto BindUnderEightOverrides() {
+knobs::Context EightOverrides() {
   knobs::Context context;
   for (int i = 0; i < 8; ++i) {
     context = context.WithText("marked_a" + std::to_string(i), "2").value();
   }
-  const knobs::ScopedContext scope(context);
+  return context;
+}
+
+template <void (*kTask)()>
+auto BindUnderEightOverrides() {
+  const knobs::ScopedContext scope(EightOverrides());
   return knobs::Bind([] { kTask(); });
+}
+
+[[gnu::noinline]] void Request(int64_t number) {
+  const knobs::Override first(hot_n, number);
+  const knobs::Override second(hot_name, ShortText(number));
+  knobs::Bind([] {
+    Use(hot_n.Get());
+    Use(hot_name.View()->size());
+  })();
+}
+
+// Defines `kCount` options, once, and overrides and reads each on this thread.
+template <int kCount>
+void OverrideMany() {
+  static const auto kOptions = [] {
+    std::vector<const knobs::Option<int>*> options;
+    options.reserve(kCount);
+    for (int i = 0; i < kCount; ++i) {
+      options.push_back(*knobs::Config::Global().Define<int>(
+          absl::StrCat("of_", kCount, "_", i), 0, ""));
+    }
+    return options;
+  }();
+  for (const knobs::Option<int>* option : kOptions) {
+    const knobs::Override guard(*option, 1);
+    Use(option->Get());
+  }
+}
+
+void BindAndDrop() {
+  const auto task = knobs::Bind(ReadOne);
+  Use(&task);
 }
 
 void OverrideAndLeave() { const knobs::Override guard(hot_n, 2); }
@@ -65,8 +105,15 @@ TIME(knobs_bytes_guard, ,
      Use(&guard));
 TIME(knobs_checked_guard, , const knobs::Override guard(hot_checked, 2);
      Use(&guard));
-TIME(knobs_string_guard, , const knobs::Override guard(hot_name, "text");
+TIME(knobs_string_guard, int64_t next = 0,
+     const knobs::Override guard(hot_name, ShortText(++next));
      Use(&guard));
+TIME(knobs_new_string_guard, , const knobs::Override outer(hot_name, "a");
+     const knobs::Override inner(hot_name, "b"); Use(&inner));
+TIME(absl_string_guard, int64_t next = 0,
+     const std::string old = absl::GetFlag(FLAGS_peer_name);
+     absl::SetFlag(&FLAGS_peer_name, ShortText(++next));
+     absl::SetFlag(&FLAGS_peer_name, old));
 TIME(absl_guard, , const int64_t old = absl::GetFlag(FLAGS_peer_n);
      absl::SetFlag(&FLAGS_peer_n, 2); absl::SetFlag(&FLAGS_peer_n, old));
 
@@ -81,19 +128,30 @@ TIME(knobs_bound_task, const auto task = BindUnderEightOverrides<ReadOne>(),
      task());
 TIME(knobs_task_of_eight,
      const auto task = BindUnderEightOverrides<ReadEight>(), task());
-TIME(knobs_bind, const knobs::Override guard(hot_n, 2),
-     const auto task = knobs::Bind(ReadOne);
-     Use(&task));
+TIME(knobs_bind, const knobs::Override guard(hot_n, 2), BindAndDrop());
+TIME(knobs_bind_after_1000, OverrideMany<1000>();
+     const knobs::Override guard(hot_n, 2), BindAndDrop());
+TIME(knobs_bind_after_10000, OverrideMany<10'000>();
+     const knobs::Override guard(hot_n, 2), BindAndDrop());
+TIME(knobs_first_bind, , const knobs::Override guard(hot_n, 2); BindAndDrop());
+TIME(knobs_request, int64_t next = 0, Request(++next));
+TIME(knobs_slice, knobs::TaskOverrides task(EightOverrides()),
+     task.Run([] { Use(0); }));
 
 TIME(knobs_fingerprint, , Use(knobs::Fingerprint()));
 TIME(knobs_fingerprint_after_guard, , OverrideAndLeave();
      Use(knobs::Fingerprint()));
+TIME(knobs_fingerprint_recurring, , Use(knobs::Fingerprint());
+     const knobs::Override guard(marked_a0, 2); Use(knobs::Fingerprint()));
 TIME(knobs_fingerprint_changed, int64_t next = 0,
      const knobs::Override guard(marked_a0, ++next);
      Use(knobs::Fingerprint()));
 TIME(absl_fingerprint, , GetFiftyFlags());
 
 int main(int argc, char** argv) {
+  // Until a second thread exists, std::shared_ptr and malloc skip their
+  // atomics.
+  std::thread([] {}).join();
   benchmark::Initialize(&argc, argv);
   absl::ParseCommandLine(argc, argv);  // From here on its lookups take no lock.
   const std::string text(64, 'x');

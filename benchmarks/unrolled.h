@@ -1,11 +1,19 @@
 #pragma once
 
+#include <cstdint>
+#include <string_view>
 #include <utility>
 
 #include "benchmark/benchmark.h"
 #include "use.h"
 
 inline constexpr int kUnroll = 16;
+
+// Gives consecutive steps different strings.
+inline std::string_view ShortText(int64_t step) {
+  return std::string_view("a tenant's name")
+      .substr(static_cast<size_t>(step & 7));
+}
 
 // Times `step`. The loop's own cost would hide that of a read, so each turn of
 // it holds kUnroll copies.

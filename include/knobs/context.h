@@ -1,4 +1,4 @@
-// Carries overrides to the threads that do the work.
+// Carries overrides to the threads, coroutines and fibers that do the work.
 //
 //   knobs::Override fast(app_mode, "fast");
 //   pool.Schedule(knobs::Bind([] { app_mode.Get(); }));  // "fast"
@@ -16,7 +16,9 @@
 
 #include "absl/status/statusor.h"
 #include "knobs/fingerprint.h"  // IWYU pragma: export
-#include "knobs/option.h"       // IWYU pragma: export
+#include "knobs/internal/capture.h"
+#include "knobs/internal/task.h"
+#include "knobs/option.h"  // IWYU pragma: export
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
@@ -28,7 +30,9 @@ class Context {
   Context() = default;
 
   // This thread's overrides.
-  [[nodiscard]] static Context Current();
+  [[nodiscard]] static Context Current() {
+    return Context(internal::CaptureOverrides());
+  }
 
   // Returns a copy with one more override. The error is FailedPrecondition if
   // the option allows no overrides.
@@ -75,19 +79,18 @@ class Context {
 
  private:
   friend internal::Access;
-  explicit Context(std::shared_ptr<const internal::LayerSet> rep)
-      : rep_(std::move(rep)) {}
+  explicit Context(internal::LayerSetPtr rep) : rep_(std::move(rep)) {}
 
   absl::StatusOr<Context> WithInput(internal::Entry& entry,
                                     internal::Input input,
                                     internal::CallSite site) const;
 
-  std::shared_ptr<const internal::LayerSet> rep_;  // Null if it is empty.
+  internal::LayerSetPtr rep_;  // Null if it is empty.
 };
 
 // Replaces this thread's overrides with those of a context, hiding older guards
 // and scopes while it lives. Guards and scopes may end in any order; ending on
-// another thread is fatal.
+// another thread is fatal, unless the scope belongs to a TaskOverrides.
 class [[nodiscard]] ScopedContext {
  public:
   [[nodiscard]] explicit ScopedContext(Context context)
@@ -140,11 +143,44 @@ class BoundCall {
 
 // Returns a callable that runs `fn`, wherever it is called, under the overrides
 // that this thread has now. The callable can be copied if `fn` can, and must
-// outlive its calls.
+// outlive its calls. This does not follow a coroutine past its first
+// suspension; TaskOverrides does.
 template <typename Fn>
 [[nodiscard]] auto Bind(Fn&& fn) {
   return internal::BoundCall<std::decay_t<Fn>>(Context::Current(),
                                                std::forward<Fn>(fn));
 }
+
+// The overrides of one coroutine or fiber. Whatever resumes that task does so
+// in Run:
+//
+//   knobs::TaskOverrides task;
+//   task.Run([&] { fiber = std::move(fiber).resume(); });
+//
+// A suspended task may be destroyed on any thread, before or after its guards
+// end. A slice may also move or destroy its own TaskOverrides.
+class TaskOverrides {
+ public:
+  // Starts from the overrides that this thread has now.
+  TaskOverrides() : TaskOverrides(Context::Current()) {}
+  explicit TaskOverrides(Context context)
+      : task_(new internal::Task(std::move(internal::Access::Rep(context)))) {}
+
+  // Calls `fn` as one slice of the task, on any thread, and returns its result.
+  // `fn` sees the task's overrides in place of the thread's. Guards and scopes
+  // that it makes belong to the task: they may live across slices, and no other
+  // work sees them.
+  //
+  // Slices nest, and never overlap: if a slice of this task is running on
+  // another thread, Run waits for it. Run is fatal after a move from `*this`.
+  template <typename Fn>
+  std::invoke_result_t<Fn> Run(Fn&& fn) {
+    const internal::Slice slice(task_.get());
+    return std::invoke(std::forward<Fn>(fn));
+  }
+
+ private:
+  std::unique_ptr<internal::Task, internal::DeleteTask> task_;
+};
 
 KNOBS_INTERNAL_END_PUBLIC

@@ -12,7 +12,7 @@
 #include <cstdint>
 
 #include "absl/base/optimization.h"
-#include "knobs/internal/thread_state.h"
+#include "knobs/internal/this_thread.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 namespace internal {
@@ -23,7 +23,7 @@ uint64_t ComputeFingerprint();
 // result is the same in every process, build and release of knobs;
 // docs/threads.md defines it. It is not a cryptographic hash.
 [[nodiscard]] inline uint64_t Fingerprint() {
-  const internal::ThreadState& thread = internal::this_thread;
+  const internal::ThreadState& thread = internal::ThisThread();
   const bool cached =
       thread.fingerprint_version ==
       internal::fingerprint_version.load(std::memory_order_acquire);

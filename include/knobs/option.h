@@ -190,8 +190,8 @@ class Option {
 // number or enum allocates nothing.
 //
 // These are fatal: an invalid value, an option that allows no override, and a
-// guard that ends on another thread. For text from outside the program, use
-// Context::WithText, which returns an error.
+// guard that ends on another thread, unless it belongs to a TaskOverrides. For
+// text from outside the program, use Context::WithText, which returns an error.
 template <typename T>
 class [[nodiscard]] Override {
  public:
@@ -200,7 +200,7 @@ class [[nodiscard]] Override {
                          internal::CallSite site = internal::CallSite::Here()) {
     const internal::Handle& handle = internal::Access::Rep(option);
     if constexpr (!internal::kIsScalar<T>) {
-      layer_ = PushValue(guard_, handle, internal::Encode(value), site);
+      layer_ = internal::PushObject<T>(guard_, handle, value, site);
     } else if (internal::IsSurelyInRange<T>(value)) {
       PushWord(guard_, handle, internal::ToWord(static_cast<T>(value)), site);
     } else {

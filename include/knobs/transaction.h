@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "knobs/internal/layer_set.h"
 #include "knobs/option.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
@@ -87,10 +88,9 @@ class Values {
 
  private:
   friend internal::Access;
-  explicit Values(std::shared_ptr<const internal::LayerSet> rep)
-      : rep_(std::move(rep)) {}
+  explicit Values(internal::LayerSetPtr rep) : rep_(std::move(rep)) {}
 
-  std::shared_ptr<const internal::LayerSet> rep_;
+  internal::LayerSetPtr rep_;
 };
 
 KNOBS_INTERNAL_END_PUBLIC

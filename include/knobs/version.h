@@ -23,6 +23,7 @@
 // `knobs::internal`. Always use them: after a plain `namespace
 // knobs::internal`, clang leaves the version out of its symbols.
 // clang-format off
+#define KNOBS_INTERNAL_THREAD_SYMBOL "knobs_v1_1_this_thread"
 #define KNOBS_INTERNAL_BEGIN_PUBLIC \
   namespace knobs { inline namespace v1_1 __attribute__((abi_tag)) {
 #define KNOBS_INTERNAL_END_PUBLIC } }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "access/overrides.h"
 #include "base/platform.h"
 #include "knobs/internal/registration.h"
@@ -9,6 +10,38 @@
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
+namespace {
+
+// A thread keeps no longer text than this for its next guard.
+constexpr size_t kLongestReused = 256;
+
+// True if a guard on a std::string option may keep its layer for the next, and
+// if such a guard needs no validation.
+bool MayReuse(const Entry& entry, std::string_view text) {
+  const Domain& domain = entry.domain();
+  const auto is_text = [&](const Choice& choice) {
+    return choice.name == text;
+  };
+  return text.size() <= kLongestReused && !domain.check &&
+         entry.definition().inputs.empty() &&
+         (domain.choices.empty() || absl::c_any_of(domain.choices, is_text));
+}
+
+ABSL_ATTRIBUTE_NOINLINE std::shared_ptr<Layer> PushNewLayer(Guard& guard,
+                                                            Entry& entry,
+                                                            const Value& value,
+                                                            CallSite site) {
+  absl::StatusOr<Value> valid = ValidateOverride(entry, Input::Of(value), site);
+  DieUnlessOk(valid.status());
+  auto layer =
+      std::make_shared<Layer>(entry, entry.type, OriginAt(kFromOverride, site),
+                              *std::move(valid), absl::OkStatus());
+  ReachSlot(entry.published.slot());
+  guard.Push(this_thread, entry, entry.published.slot(), layer->word, site);
+  return layer;
+}
+
+}  // namespace
 
 uint32_t ValidateGuard(const Handle& handle, Word bits, CallSite site) {
   Entry& entry = EntryOf(handle);
@@ -21,13 +54,28 @@ uint32_t ValidateGuard(const Handle& handle, Word bits, CallSite site) {
 
 LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
                    CallSite site) {
+  return PushNewLayer(guard, EntryOf(handle), value, site);
+}
+
+ABSL_ATTRIBUTE_NOINLINE LayerPtr PushText(Guard& guard, const Handle& handle,
+                                          std::string_view text,
+                                          CallSite site) {
   Entry& entry = EntryOf(handle);
-  absl::StatusOr<Value> valid = ValidateOverride(entry, Input::Of(value), site);
-  DieUnlessOk(valid.status());
-  LayerPtr layer =
-      entry.MakeLayer(OriginAt(kFromOverride, site), *std::move(valid));
-  ReachSlot(entry.published.slot());
-  guard.Push(entry, entry.published.slot(), layer->word, site);
+  ThreadState& thread = this_thread;
+  const uint32_t slot = entry.published.slot();
+  Layer* idle =
+      TablesReach(thread, slot) ? IdleLayer(thread.slots[slot]) : nullptr;
+  if (idle != nullptr && MayReuse(entry, text) &&
+      (site.file == idle->origin.site.file || StaysLoaded(site.file))) {
+    // This acquires the count, so it follows other threads' use of the layer.
+    LayerPtr shared = idle->shared_from_this();
+    idle->Overwrite(text, site);
+    guard.Push(thread, entry, slot, idle->word, site);
+    return shared;
+  }
+  std::shared_ptr<Layer> layer = PushNewLayer(guard, entry, Value(text), site);
+  if (MayReuse(entry, text) && layer->origin.site.file != nullptr)
+    thread.slots[guard.slot].reusable = layer;
   return layer;
 }
 

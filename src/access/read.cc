@@ -75,21 +75,23 @@ LayerPtr ReadLayer(Entry& entry) {
   return layer;
 }
 
-const Value* FindValueIn(const LayerSet* layers, Entry& entry) {
-  const Layer* layer = layers ? layers->Find(entry).get() : nullptr;
-  if (layer == nullptr) return nullptr;
+const Word* FindWordIn(const LayerSet* layers, Entry& entry) {
+  const LayerSet::Item* item = layers ? layers->Find(entry) : nullptr;
+  if (item == nullptr) return nullptr;
   // The program may see only one value of a kStartup option. So a snapshot's
   // copy is ignored, and the read latches. A rule does use the copy.
   if (entry.definition().mutability == Mutability::kStartup &&
       !UserCodeScope::IsTentative()) {
     return nullptr;
   }
-  if (UserCodeScope::IsForDefault() &&
-      layer->origin.kind.source != Source::kOverride) {
+  if (UserCodeScope::IsForDefault() && item->layer != nullptr &&
+      item->layer->origin.kind.source != Source::kOverride) {
     return nullptr;
   }
   UserCodeScope::NoteRead(entry);
-  return &layer->value;
+  return &item->word;
 }
+
+const Value& ValueAt(Word word) { return Layer::At(word).value; }
 
 KNOBS_INTERNAL_END

@@ -1,6 +1,7 @@
 #include "access/winner.h"
 
 #include "base/platform.h"
+#include "knobs/internal/capture.h"
 #include "registry/user_code.h"
 #include "sources/first_reading.h"
 #include "thread/override_stack.h"
@@ -23,21 +24,18 @@ LayerPtr ReadWinner(Entry& entry) {
 
 std::vector<LayerPtr> PeekWinners(absl::Span<Entry* const> entries) {
   std::vector<LayerPtr> layers = GlobalWinners(entries);
-  auto visible = VisibleOverrides();
-  const LayerSet overrides(absl::MakeSpan(visible));
+  const LayerSetPtr overrides = CaptureOverrides();
+  if (overrides.get() == nullptr) return layers;
   for (LayerPtr& layer : layers) {
-    if (const LayerPtr& overriding = overrides.Find(layer->entry))
-      layer = overriding;
+    if (const LayerSet::Item* item = overrides.get()->Find(layer->entry))
+      layer = item->ToLayer();
   }
   return layers;
 }
 
 std::vector<LayerPtr> LayersOnThisThread(const Entry& entry,
                                          const State& state) {
-  std::vector<LayerPtr> layers;
-  for (LayerPtr& layer : VisibleOverrides(&entry)) {
-    if (&layer->entry == &entry) layers.push_back(std::move(layer));
-  }
+  std::vector<LayerPtr> layers = VisibleOverrides(&entry);
   if (state.held != nullptr) layers.push_back(state.held);
   const auto add = [&](const LayerPtr& layer) {
     if (layer != state.held) layers.push_back(layer);

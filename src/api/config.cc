@@ -179,8 +179,7 @@ Values Config::Snapshot() const {
   auto layers = internal::PeekWinners(internal::AllEntries());
   internal::EraseIf(layers,
                     [](const auto& layer) { return !layer->error.ok(); });
-  return Access::Make<Values>(
-      std::make_shared<const internal::LayerSet>(absl::MakeSpan(layers)));
+  return Access::Make<Values>(internal::LayerSet::Of(layers));
 }
 
 absl::Status Config::DefinePreset(std::string_view name, Preset preset) {

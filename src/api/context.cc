@@ -8,7 +8,6 @@
 #include "base/suggestions.h"
 #include "registry/lookup.h"
 #include "registry/naming.h"
-#include "thread/override_stack.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
@@ -26,12 +25,9 @@ absl::StatusOr<Context> Context::WithInput(Entry& entry, Input input,
   if (!value.ok()) return value.status();
   std::vector<LayerPtr> layers = {entry.MakeLayer(
       OriginAt(internal::kFromOverride, site), *std::move(value))};
-  if (rep_ != nullptr) rep_->AppendTo(layers);
-  return Context(
-      std::make_shared<const internal::LayerSet>(absl::MakeSpan(layers)));
+  AppendLayers(rep_.get(), layers);
+  return Context(internal::LayerSet::Of(layers));
 }
-
-Context Context::Current() { return Context(internal::CaptureOverrides()); }
 
 absl::StatusOr<Context> Context::WithText(std::string_view name,
                                           std::string_view text,
@@ -64,7 +60,7 @@ absl::StatusOr<Context> Context::WithText(
 
 std::string Context::ToString() const {
   std::vector<LayerPtr> layers;
-  if (rep_ != nullptr) rep_->AppendTo(layers);
+  AppendLayers(rep_.get(), layers);
   std::map<std::string, std::string> shown;
   for (const LayerPtr& layer : layers) {
     shown[layer->entry.name] = Display(layer->entry.domain(), layer->value);

@@ -28,8 +28,11 @@ namespace {
 constexpr CallSite kAllValuesSite = CallSite::Here();
 
 // Unlinks the guards and scopes above `bookmark`, and describes each. Their
-// destructors, if they ever run, then do nothing.
-std::vector<std::string> UnlinkAbove(const Frame& bookmark) {
+// destructors, if they ever run, then do nothing. The bookmark is in the stack
+// of `task`, or in the thread's own if that is null.
+std::vector<std::string> UnlinkAbove(const Frame& bookmark, const Task* task) {
+  if (this_thread.task != task)
+    Fatal("a test ended in the middle of a task's slice");
   std::vector<std::string> leaks;
   while (this_thread.top != &bookmark) {
     Frame& frame = *this_thread.top;
@@ -41,7 +44,7 @@ std::vector<std::string> UnlinkAbove(const Frame& bookmark) {
       leaks.push_back(Cat("the test left a guard on ", guard.entry->name,
                           " behind, made at ", ToString(guard.site)));
     }
-    this_thread.top = std::exchange(frame.below, &frame);
+    this_thread.top = frame.Abandon();
   }
   this_thread.ClearCache();
   return leaks;
@@ -118,10 +121,11 @@ std::function<void()> SaveConfig() {
 std::function<std::vector<std::string>()> WatchForLeaks() {
   // The bookmark must outlive the result if the test exits the process.
   auto* bookmark = new Frame;
-  bookmark->Link(0);
-  return [bookmark, checkpoint = Checkpoint(), variables = VariableNames()] {
-    std::vector<std::string> leaks = UnlinkAbove(*bookmark);
-    bookmark->Unlink();
+  bookmark->Link(this_thread, 0, nullptr);
+  return [bookmark, task = this_thread.task, checkpoint = Checkpoint(),
+          variables = VariableNames()] {
+    std::vector<std::string> leaks = UnlinkAbove(*bookmark, task);
+    Unlink(*bookmark);
     delete bookmark;
     UndoChangedValues(checkpoint, variables, leaks);
     return leaks;
@@ -174,9 +178,9 @@ std::vector<Context> AllCombinations(const std::vector<Entry*>& entries) {
 }
 
 std::string TestName(const Context& context) {
-  if (Access::Rep(context) == nullptr) return "no_overrides";
   std::vector<LayerPtr> layers;
-  Access::Rep(context)->AppendTo(layers);
+  AppendLayers(Access::Rep(context).get(), layers);
+  if (layers.empty()) return "no_overrides";
   std::map<std::string, std::string> values;
   for (const LayerPtr& layer : layers) {
     std::string& name = values[layer->entry.name];

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <string_view>
 
 #include "absl/base/casts.h"
 #include "absl/status/status.h"
@@ -14,7 +16,8 @@ KNOBS_INTERNAL_BEGIN
 
 class Entry;
 
-// A layer never changes, so states, contexts, snapshots and views can share it.
+// A layer never changes while it is shared, so states, contexts, snapshots and
+// views can share it.
 struct Layer : std::enable_shared_from_this<Layer> {
   Layer(Entry& option, const Type& type, Origin&& from, Value&& valid,
         absl::Status&& reason)
@@ -26,12 +29,23 @@ struct Layer : std::enable_shared_from_this<Layer> {
         word(IsScalar(type) ? ToWord(type, value)
                             : reinterpret_cast<uintptr_t>(this)) {}
 
-  // Makes the layer for a guard on a scalar. Bind does this for each guard.
+  // Makes the layer for a guard on a scalar.
   Layer(Entry& option, const Type& type, Word scalar, CallSite site)
       : entry(option),
         origin(OriginAt(kFromOverride, site)),
         value(ToValue(type, scalar)),
         word(scalar) {}
+
+  // Gives the layer of a guard on a std::string to another such guard.
+  void Overwrite(std::string_view text, CallSite site) {
+    origin.site = site;
+    for (std::string* copy :
+         {&value.text,
+          static_cast<std::string*>(const_cast<void*>(object.get()))}) {
+      copy->clear();  // Appending is faster than assigning.
+      copy->append(text);
+    }
+  }
 
   // Returns the layer behind a word that is not a scalar.
   static const Layer& At(Word word) {
@@ -39,8 +53,8 @@ struct Layer : std::enable_shared_from_this<Layer> {
   }
 
   Entry& entry;
-  const Origin origin;
-  const Value value;
+  Origin origin;
+  Value value;
 
   // A bad variable, or a default that cannot be used, is kept as a layer with
   // this error. Its value is then a stand-in, which only defaults, checks and

@@ -15,7 +15,7 @@
 
 #include "absl/status/status.h"
 #include "knobs/env_policy.h"
-#include "knobs/internal/thread_state.h"
+#include "knobs/internal/guard_and_scope.h"
 #include "knobs/preset.h"
 #include "option/entry.h"
 #include "registry/name_table.h"

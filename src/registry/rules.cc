@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "knobs/internal/thread_state.h"
+#include "knobs/internal/guard_and_scope.h"
 #include "registry/observers.h"
 #include "registry/secrets.h"
 #include "registry/user_code.h"
@@ -43,8 +43,7 @@ absl::Status RunRule(std::string_view name, const Rule& rule,
   }
   const Scope no_overrides;
   const UserCodeScope scope;
-  absl::Status status =
-      rule(std::make_shared<const LayerSet>(absl::MakeSpan(proposed)));
+  absl::Status status = rule(LayerSet::Of(proposed));
   if (!scope.error.ok()) return scope.error;
   if (status.ok()) return status;
   return About(Cat("rule ", Excerpt(name), " fails", DescribeChanges(changes)),

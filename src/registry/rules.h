@@ -3,17 +3,16 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "knobs/internal/layer_set.h"
 #include "knobs/subscription.h"
-#include "option/layer_set.h"
 
 KNOBS_INTERNAL_BEGIN
 
 // A rule is given the values that a commit would change.
-using Rule = std::function<absl::Status(std::shared_ptr<const LayerSet>)>;
+using Rule = std::function<absl::Status(LayerSetPtr)>;
 
 // Runs the rule now and, if it holds, on every commit that checks rules.
 absl::StatusOr<Subscription> AddRule(std::string_view name, Rule rule);

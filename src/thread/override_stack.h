@@ -1,20 +1,24 @@
 // Searches this thread's stack of overrides. Guards and scopes push and pop
-// themselves, in thread_state.h.
+// themselves, in guard_and_scope.h.
 
 #pragma once
 
-#include <memory>
+#include <vector>
 
-#include "absl/container/inlined_vector.h"
-#include "knobs/internal/thread_state.h"
+#include "knobs/internal/guard_and_scope.h"
+#include "knobs/internal/layer_set.h"
 #include "option/entry.h"
-#include "option/layer_set.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// `scope` is a Scope or null.
-inline const LayerSet* ScopedLayers(const Frame* scope) {
-  return scope ? static_cast<const Scope*>(scope)->layers : nullptr;
+// Calls `use` with each guard that no scope hides, newest first. Returns the
+// overrides beneath those guards, or null.
+template <typename Use>
+const LayerSet* ForEachGuard(const Frame* top, Use use) {
+  for (; top != nullptr && !top->is_scope(); top = top->below) {
+    if (top->slot != 0) use(static_cast<const Guard&>(*top));
+  }
+  return top != nullptr ? top->layers : nullptr;
 }
 
 // Returns the word of the override that this thread sees, or null. The word
@@ -27,17 +31,13 @@ inline const Word* FindOverrideWord(const Entry& entry) {
     if (at->slot == slot) return &static_cast<const Guard*>(at)->word;
     at = at->below;
   }
-  const LayerSet* layers = ScopedLayers(at);
-  const Layer* layer = layers ? layers->Find(entry).get() : nullptr;
-  return ABSL_PREDICT_TRUE(layer != nullptr) ? &layer->word : nullptr;
+  if (at == nullptr || at->layers == nullptr) return nullptr;
+  const LayerSet::Item* item = at->layers->Find(entry);
+  return ABSL_PREDICT_TRUE(item != nullptr) ? &item->word : nullptr;
 }
 
-// Returns the overrides that no scope hides, newest first. Of an option's
-// guards it gives only the newest, except for the option `in_full`.
-absl::InlinedVector<LayerPtr, 8> VisibleOverrides(
-    const Entry* in_full = nullptr);
-
-// Returns the overrides that this thread sees, or null if there are none.
-std::shared_ptr<const LayerSet> CaptureOverrides();
+// Returns the overrides that no scope hides, newest first. With `only`, it
+// returns those of that one option.
+std::vector<LayerPtr> VisibleOverrides(const Entry* only = nullptr);
 
 KNOBS_INTERNAL_END

@@ -21,7 +21,7 @@ thread_local ReadCache* read_cache = nullptr;
 // function is called again.
 void FreeReadCache() {
   const std::unique_ptr<ReadCache> freed(std::exchange(read_cache, nullptr));
-  this_thread.slot_count = 0;
+  this_thread.shortcuts = &no_shortcuts[1];
   SignalFence();
   this_thread.first_cached = 0;
   this_thread.fingerprint_version = 0;
@@ -55,6 +55,17 @@ bool HasNoViews(const Lease* lease) {
 
 FingerprintCache& GetFingerprintCache() { return GetReadCache().fingerprint; }
 
+Layer* IdleLayer(const SlotCache& slot) {
+  Layer* const layer = slot.reusable.get();
+  if (layer == nullptr) return nullptr;
+  const auto idle = [&](const Lease* lease) {
+    return Holds(lease, layer->word) && HasNoViews(lease) ? 1 : 0;
+  };
+  return slot.reusable.use_count() == 1 + idle(slot.lease) + idle(slot.spare)
+             ? layer
+             : nullptr;
+}
+
 void GrowTables(uint32_t slot) {
   constexpr uint32_t kFewestSlots = 32;
   // Unused ends keep other threads' data off the tables' cache lines.
@@ -62,14 +73,25 @@ void GrowTables(uint32_t slot) {
   const uint32_t count = std::max(
       kFewestSlots, absl::bit_ceil((slot | last_scalar_slot.load()) + 1));
   ReadCache& cache = GetReadCache();
-  this_thread.slot_count = 0;  // A signal handler must not use a moving table.
+  // A signal handler must not use a moving table.
+  this_thread.shortcuts = &no_shortcuts[1];
   SignalFence();
-  cache.shortcuts.resize(count + 2 * kPadding);
+  // The old table outlives the leases' pointers to it, so no other thread can
+  // have its address and take itself for their owner.
+  std::vector<Shortcut> old(count + 2 * kPadding);
+  old.swap(cache.shortcuts);
   cache.slots.resize(count + 2 * kPadding);
-  this_thread.shortcuts = cache.shortcuts.data() + kPadding;
+  Shortcut* const table = cache.shortcuts.data() + kPadding;
+  table[-1] = absl::bit_cast<Shortcut>(uintptr_t{count});
+  for (const SlotCache& each : cache.slots) {
+    for (Lease* lease : {each.lease, each.spare}) {
+      if (lease != nullptr)
+        lease->owner.store(table, std::memory_order_relaxed);
+    }
+  }
   this_thread.slots = cache.slots.data() + kPadding;
   SignalFence();
-  this_thread.slot_count = count;
+  this_thread.shortcuts = table;
 }
 
 Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,

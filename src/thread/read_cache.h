@@ -1,10 +1,12 @@
 // What a thread keeps so that its next read is fast: the tables behind
-// `this_thread`, its leases and its last fingerprint. The thread's exit frees
-// them.
+// `this_thread`, its leases and its recent fingerprints. The thread's exit
+// frees them.
 
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -13,29 +15,44 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// One of the options in this thread's last fingerprint.
-struct Fingerprinted {
-  LayerPtr global;    // Its process-wide value.
-  LayerPtr hashed{};  // The value that was hashed, which may be an override.
-};
-
+// What one thread remembers so that it seldom has to hash for Fingerprint.
 struct FingerprintCache {
-  std::vector<Fingerprinted> options;  // In name order.
-  uint64_t version = 0;  // The fingerprint_version of the `global` values.
+  struct Marked {
+    LayerPtr global;    // The option's process-wide value.
+    std::string bytes;  // What is hashed for the option with that value.
+  };
+  struct Override {
+    Entry* entry;
+    Word word;
+    LayerPtr layer;  // Keeps a word that is no scalar meaningful.
+  };
+  struct Result {
+    std::vector<Override> overrides;  // Of marked options, newest first.
+    uint64_t fingerprint;
+  };
+
+  uint64_t version = 0;         // The fingerprint_version that the rest is for.
+  std::vector<Marked> options;  // In name order.
+  std::unordered_multimap<uint64_t, Result>
+      recent;  // By a hash of `overrides`.
 };
 FingerprintCache& GetFingerprintCache();
 
 // Returns this thread's SlotCache, after growing the tables to reach it.
 inline SlotCache& ReachSlot(uint32_t slot) {
-  if (ABSL_PREDICT_FALSE(!TablesReach(slot))) GrowTables(slot);
+  if (ABSL_PREDICT_FALSE(!TablesReach(this_thread, slot))) GrowTables(slot);
   return this_thread.slots[slot];
 }
+
+// Returns `slot.reusable`, or null if a guard, view, context or other thread
+// still has that layer.
+Layer* IdleLayer(const SlotCache& slot);
 
 // The shortcut lasts until this thread's overrides of the option may change.
 // This is async-signal-safe, and so does nothing if the tables are too small.
 inline void SetShortcut(uint32_t slot, const void* shortcut) {
   ThreadState& thread = this_thread;
-  if (slot >= thread.slot_count || thread.editing) return;
+  if (slot >= thread.slot_count() || thread.editing) return;
   thread.BeginEdit();
   thread.shortcuts[slot] = const_cast<Shortcut>(shortcut);
   uint32_t& next = thread.slots[slot].next_cached;

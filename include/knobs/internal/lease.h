@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "absl/base/optimization.h"
-#include "knobs/internal/thread_state.h"
+#include "knobs/internal/this_thread.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -21,7 +21,7 @@ struct alignas(kCacheLine) Lease {
   void DropView() { Count(closed, -1); }
   void Count(int64_t& owners_count, int64_t views) {
     if (ABSL_PREDICT_TRUE(owner.load(std::memory_order_relaxed) ==
-                          &this_thread)) {
+                          ThisThreadsShortcuts())) {
       ++owners_count;
     } else {
       AddShared(views);
@@ -40,7 +40,7 @@ struct alignas(kCacheLine) Lease {
   // view would wait for the store that the last view made.
   int64_t opened = 0;
   int64_t closed = 0;
-  std::atomic<const ThreadState*> owner{&this_thread};
+  std::atomic<const Shortcut*> owner{this_thread.shortcuts};  // By its table.
   std::atomic<int64_t> shared{kOwned};
   LayerPtr layer;
 };

@@ -25,29 +25,28 @@ Word ReadWord(Entry& entry, Overrides overrides);
 Word ReadWordSlow(const Handle& handle);
 Lease& OpenView(Entry& entry, Overrides overrides);
 
-template <typename Target>
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline Target* ShortcutAt(Word marker) {
-  const auto slot = static_cast<uint32_t>(marker);
-  return ABSL_PREDICT_TRUE(slot < this_thread.slot_count)
-             ? static_cast<Target*>(this_thread.shortcuts[slot])
-             : nullptr;
-}
-
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
   const Word bits = handle.word.load(std::memory_order_acquire);
   if (ABSL_PREDICT_TRUE(!IsMarker(bits))) return bits;
-  const Word* found = ShortcutAt<const Word>(bits);
-  if (ABSL_PREDICT_TRUE(found != nullptr)) return LoadWord(*found);
-  if (static_cast<uint32_t>(bits) >= this_thread.slot_count &&
-      this_thread.top == nullptr) {
-    found = handle.global.load(std::memory_order_acquire);
+  const auto slot = static_cast<uint32_t>(bits);
+  const Shortcut* table = ThisThreadsShortcuts();
+  if (ABSL_PREDICT_TRUE(slot < SizeOf(table))) {
+    const auto* found = static_cast<const Word*>(table[slot]);
+    if (ABSL_PREDICT_TRUE(found != nullptr)) return LoadWord(*found);
+  } else if (ThisThread().top == nullptr) {
+    const Word* found = handle.global.load(std::memory_order_acquire);
     if (found != nullptr) return LoadWord(*found);
   }
   return ReadWordSlow(handle);
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
-  Lease* lease = ShortcutAt<Lease>(handle.word.load(std::memory_order_acquire));
+  const auto slot =
+      static_cast<uint32_t>(handle.word.load(std::memory_order_acquire));
+  const Shortcut* table = ThisThreadsShortcuts();
+  auto* const lease = ABSL_PREDICT_TRUE(slot < SizeOf(table))
+                          ? static_cast<Lease*>(table[slot])
+                          : nullptr;
   if (ABSL_PREDICT_TRUE(lease != nullptr) &&
       ABSL_PREDICT_TRUE(lease->word == LoadWord(*lease->watched))) {
     ++lease->opened;
@@ -102,15 +101,23 @@ T Read(Entry& entry, Overrides overrides) {
 // origin is a placeholder.
 LayerPtr ReadLayer(Entry& entry);
 
-// Returns the option's value in `layers`, which may be null. Returns null if
-// the read must give the process-wide value instead.
-const Value* FindValueIn(const LayerSet* layers, Entry& entry);
+// Returns the option's word in `layers`, which may be null. Returns null if the
+// read must give the process-wide value instead.
+const Word* FindWordIn(const LayerSet* layers, Entry& entry);
+
+// Returns the value behind a word that is not a scalar.
+const Value& ValueAt(Word word);
 
 // Reads from a context or a snapshot.
 template <typename T>
 T ReadFrom(const LayerSet* layers, Entry& entry) {
-  if (const Value* found = FindValueIn(layers, entry)) return Decode<T>(*found);
-  return Read<T>(entry, Overrides::kIgnore);
+  const Word* found = FindWordIn(layers, entry);
+  if (found == nullptr) return Read<T>(entry, Overrides::kIgnore);
+  if constexpr (kIsScalar<T>) {
+    return FromWord<T>(*found);
+  } else {
+    return Decode<T>(ValueAt(*found));
+  }
 }
 
 KNOBS_INTERNAL_END

@@ -6,17 +6,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 
-#include "absl/base/optimization.h"
 #include "knobs/internal/handle.h"
-
-// Guards and scopes are local variables that unlink themselves, sometimes in a
-// call that g++ cannot see into.
-#pragma GCC diagnostic push
-#if !defined(__clang__) && __GNUC__ >= 12
-#pragma GCC diagnostic ignored "-Wdangling-pointer"
-#endif
 
 KNOBS_INTERNAL_BEGIN
 
@@ -26,21 +19,30 @@ inline constexpr size_t kCacheLine = 64;
 struct Frame;
 class LayerSet;
 struct Lease;
+struct Task;
 
 // Where this thread last found an option's value, or null. It points at a Word
 // for a scalar, and at a Lease for any other type.
 using Shortcut = void*;
+
+// A table of shortcuts has its size just before its first item, so a read loads
+// only one thread-local word. Threads without a table share an empty one.
+inline uintptr_t SizeOf(const Shortcut* table) {
+  return reinterpret_cast<uintptr_t>(table[-1]);
+}
+extern Shortcut no_shortcuts[2];
 
 // What a thread caches for one option, besides the shortcut.
 struct SlotCache {
   Lease* lease = nullptr;  // Holds the layer that this thread read last.
   Lease* spare = nullptr;  // Holds the process-wide layer under an override.
 
+  // The layer of this thread's last guard on a short string, for its next.
+  std::shared_ptr<Layer> reusable;
+
   // Chains the slots that may have a shortcut, so that clearing those does not
   // visit every slot. The chain ends in 0. A slot outside it has kNoSlot.
   uint32_t next_cached = kNoSlot;
-
-  bool listed = false;  // Scratch space for VisibleOverrides.
 };
 
 // Keeps the compiler from moving a store across this point, where a signal
@@ -72,16 +74,20 @@ struct ThreadState {
     editing = false;
   }
 
-  // The top of the override stack. The stack is this one pointer, and every
-  // member below is a cache of what the stack and the registry hold.
-  Frame* top = nullptr;
+  uintptr_t slot_count() const { return SizeOf(shortcuts); }
 
-  // Two tables, indexed by slot.
-  Shortcut* shortcuts = nullptr;
+  // Two tables, indexed by slot. They cache what the stack and the registry
+  // hold. The first must be the first member.
+  Shortcut* shortcuts = &no_shortcuts[1];
   SlotCache* slots = nullptr;
-  uint32_t slot_count = 0;
   uint32_t first_cached = 0;
   bool editing = false;
+
+  // The top of the override stack that is in force. During a slice that is the
+  // stack of `task`, and the thread's own waits in `own_top`.
+  Frame* top = nullptr;
+  Task* task = nullptr;
+  Frame* own_top = nullptr;
 
   // `fingerprint` is current while this equals the global fingerprint_version.
   // Any change to the stack sets it to 0, which the global never is.
@@ -89,95 +95,20 @@ struct ThreadState {
   uint64_t fingerprint = 0;
 };
 
-// In C++17, `thread_local` would test for an initialiser at every use.
-extern __thread ThreadState this_thread;
+// In C++17, `thread_local` would test for an initialiser at every use. Only the
+// compiled library names this variable. Inline code uses this_thread.h.
+extern __thread ThreadState this_thread __asm__(KNOBS_INTERNAL_THREAD_SYMBOL);
 
 // Makes this thread's tables reach `slot`, and every scalar's slot. A read of a
-// scalar may not allocate, so guards and scopes call this for it.
+// scalar may not allocate, so guards, scopes and slices call this for it.
 void GrowTables(uint32_t slot);
-inline bool TablesReach(uint32_t slot) {
+inline bool TablesReach(const ThreadState& thread, uint32_t slot) {
   // The size is a power of two, so one comparison serves for both slots.
   return (slot | last_scalar_slot.load(std::memory_order_relaxed)) <
-         this_thread.slot_count;
+         thread.slot_count();
 }
 
 // Grows whenever Fingerprint() may have changed on every thread.
 extern std::atomic<uint64_t> fingerprint_version;
 
-// One item of the override stack: a Guard, a Scope or, with slot 0, a bookmark
-// that lookups pass over.
-struct Frame {
-  Frame() = default;
-  Frame(const Frame&) = delete;
-  Frame& operator=(const Frame&) = delete;
-
-  bool is_scope() const { return slot == kNoSlot; }
-
-  void Link(uint32_t index) {
-    slot = index;
-    below = this_thread.top;
-    SignalFence();
-    this_thread.top = this;
-    SignalFence();
-  }
-  void Unlink() {
-    if (ABSL_PREDICT_TRUE(this_thread.top == this)) {
-      this_thread.top = below;
-    } else {
-      UnlinkOutOfOrder();
-    }
-    SignalFence();
-  }
-
-  // This is fatal if the frame is on another thread's stack.
-  void UnlinkOutOfOrder();
-
-  Frame* below;  // Points at this frame once the leak check has unlinked it.
-  uint32_t slot;
-};
-
-// Overrides one option.
-struct Guard : Frame {
-  void Push(Entry& option, uint32_t index, Word bits, CallSite where) {
-    entry = &option;
-    word = bits;
-    site.file = where.file;
-    site.line = where.line;
-    Link(index);
-    ClearShortcut(index);
-  }
-  void Pop() {
-    Unlink();
-    ClearShortcut(slot);
-  }
-  static void ClearShortcut(uint32_t index) {
-    ThreadState& thread = this_thread;
-    if (index < thread.slot_count) thread.shortcuts[index] = nullptr;
-    thread.fingerprint_version = 0;
-    SignalFence();
-  }
-
-  Entry* entry;
-  Word word;
-  CallSite site;
-};
-
-// Hides every frame below it, and gives the overrides in `layers` instead.
-struct Scope : Frame {
-  explicit Scope(const LayerSet* overrides = nullptr) : layers(overrides) {
-    if (overrides != nullptr && ABSL_PREDICT_FALSE(!TablesReach(0)))
-      GrowTables(0);
-    Link(kNoSlot);
-    this_thread.ClearCache();
-  }
-  ~Scope() {
-    Unlink();
-    this_thread.ClearCache();
-  }
-
-  const LayerSet* layers;  // Null if there are none.
-};
-
 KNOBS_INTERNAL_END
-
-#pragma GCC diagnostic pop

@@ -1,0 +1,29 @@
+// Makes a set of the overrides that this thread sees.
+
+#pragma once
+
+#include "absl/base/optimization.h"
+#include "knobs/internal/frame.h"
+#include "knobs/internal/layer_set.h"
+#include "knobs/internal/this_thread.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// Gives `top`, which is no scope, its set if it has any overrides.
+void CaptureIn(Frame& top);
+
+// Returns null if there are no overrides. The top frame keeps the set, so a
+// second call only adds a reference.
+inline LayerSetPtr CaptureOverrides() {
+  Frame* top = ThisThread().top;
+  if (top == nullptr) return {};
+  if (ABSL_PREDICT_FALSE(top->layers == nullptr)) {
+    if (!top->is_scope()) CaptureIn(*top);
+    if (top->layers == nullptr) return {};
+  }
+  const LayerSet* layers = top->layers;
+  layers->Retain();
+  return LayerSetPtr(layers);
+}
+
+KNOBS_INTERNAL_END

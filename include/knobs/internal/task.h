@@ -1,0 +1,55 @@
+// The override stack of one coroutine or fiber.
+
+#pragma once
+
+#include <atomic>
+#include <utility>
+
+#include "knobs/internal/frame.h"
+#include "knobs/internal/layer_set.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// A task is the bottom frame of its own stack. So a guard that ends between two
+// slices can find its task, on any thread.
+struct Task : Frame {
+  explicit Task(LayerSetPtr first) : start(std::move(first)) {
+    below = nullptr;
+    layers = start.get();
+    slot = kTaskSlot;
+  }
+  ~Task();  // Abandons the frames that are left.
+
+  LayerSetPtr start;
+
+  // The top of the stack. This is out of date while the stack is in force.
+  Frame* top = this;
+
+  // The thread that is in a slice of the task, or null. Only that thread may
+  // touch the stack.
+  std::atomic<const ThreadState*> runner{nullptr};
+
+  bool delete_after_slice = false;
+};
+
+// Puts a task's stack in force on this thread, in place of the one that was.
+// Slices must end in the reverse order of their start, and on the same thread.
+class Slice {
+ public:
+  explicit Slice(Task* task);
+  Slice(const Slice&) = delete;
+  Slice& operator=(const Slice&) = delete;
+  ~Slice();
+
+ private:
+  Task* task_;
+  Task* outer_;
+  bool is_outermost_;  // Among the slices of `task_`.
+};
+
+// Deletes a task now, or once this thread's slices of it have ended.
+struct DeleteTask {
+  void operator()(Task* task) const;
+};
+
+KNOBS_INTERNAL_END
