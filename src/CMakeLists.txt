@@ -64,13 +64,13 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   value/value.cc
   option/definition.cc
   option/entry.cc
-  option/layer_set.cc
   option/layer_stack.cc
   option/origin.cc
   option/published.cc
   thread/capture.cc
   thread/frame.cc
   thread/guard_and_scope.cc
+  thread/layer_set.cc
   thread/lease.cc
   thread/override_stack.cc
   thread/read_cache.cc

@@ -25,8 +25,9 @@ uint64_t ComputeFingerprint();
 [[nodiscard]] inline uint64_t Fingerprint() {
   const internal::ThreadState& thread = internal::ThisThread();
   const bool cached =
+      thread.fingerprint_top == thread.top &&
       thread.fingerprint_version ==
-      internal::fingerprint_version.load(std::memory_order_acquire);
+          internal::fingerprint_version.load(std::memory_order_acquire);
   return ABSL_PREDICT_TRUE(cached) ? thread.fingerprint
                                    : internal::ComputeFingerprint();
 }

@@ -162,6 +162,7 @@ ABSL_ATTRIBUTE_NOINLINE uint64_t ComputeFingerprint() {
   const uint64_t version = cache.version;
   const uint64_t fingerprint = RecallOrHash(cache);
   this_thread.fingerprint = fingerprint;
+  this_thread.fingerprint_top = this_thread.top;
   this_thread.fingerprint_version = version;
   return fingerprint;
 }

@@ -27,10 +27,10 @@ bool MayReuse(const Entry& entry, std::string_view text) {
          (domain.choices.empty() || absl::c_any_of(domain.choices, is_text));
 }
 
-ABSL_ATTRIBUTE_NOINLINE std::shared_ptr<Layer> PushNewLayer(Guard& guard,
-                                                            Entry& entry,
-                                                            const Value& value,
-                                                            CallSite site) {
+[[gnu::noinline]] std::shared_ptr<Layer> PushNewLayer(Guard& guard,
+                                                      Entry& entry,
+                                                      const Value& value,
+                                                      CallSite site) {
   absl::StatusOr<Value> valid = ValidateOverride(entry, Input::Of(value), site);
   DieUnlessOk(valid.status());
   auto layer =
@@ -38,6 +38,14 @@ ABSL_ATTRIBUTE_NOINLINE std::shared_ptr<Layer> PushNewLayer(Guard& guard,
                               *std::move(valid), absl::OkStatus());
   ReachSlot(entry.published.slot());
   guard.Push(this_thread, entry, entry.published.slot(), layer->word, site);
+  return layer;
+}
+
+[[gnu::noinline]] LayerPtr PushNewText(Guard& guard, Entry& entry,
+                                       std::string_view text, CallSite site) {
+  std::shared_ptr<Layer> layer = PushNewLayer(guard, entry, Value(text), site);
+  if (MayReuse(entry, text) && layer->origin.site.file != nullptr)
+    this_thread.slots[guard.slot].reusable = layer;
   return layer;
 }
 
@@ -57,9 +65,10 @@ LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
   return PushNewLayer(guard, EntryOf(handle), value, site);
 }
 
-ABSL_ATTRIBUTE_NOINLINE LayerPtr PushText(Guard& guard, const Handle& handle,
-                                          std::string_view text,
-                                          CallSite site) {
+[[gnu::noinline, gnu::flatten]] LayerPtr PushText(Guard& guard,
+                                                  const Handle& handle,
+                                                  std::string_view text,
+                                                  CallSite site) {
   Entry& entry = EntryOf(handle);
   ThreadState& thread = this_thread;
   const uint32_t slot = entry.published.slot();
@@ -73,10 +82,7 @@ ABSL_ATTRIBUTE_NOINLINE LayerPtr PushText(Guard& guard, const Handle& handle,
     guard.Push(thread, entry, slot, idle->word, site);
     return shared;
   }
-  std::shared_ptr<Layer> layer = PushNewLayer(guard, entry, Value(text), site);
-  if (MayReuse(entry, text) && layer->origin.site.file != nullptr)
-    thread.slots[guard.slot].reusable = layer;
-  return layer;
+  return PushNewText(guard, entry, text, site);
 }
 
 KNOBS_INTERNAL_END

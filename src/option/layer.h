@@ -38,7 +38,8 @@ struct Layer : std::enable_shared_from_this<Layer> {
 
   // Gives the layer of a guard on a std::string to another such guard.
   void Overwrite(std::string_view text, CallSite site) {
-    origin.site = site;
+    origin.site.file = site.file;
+    origin.site.line = site.line;
     for (std::string* copy :
          {&value.text,
           static_cast<std::string*>(const_cast<void*>(object.get()))}) {

@@ -10,7 +10,7 @@ KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Returns false if `frame` is not in the stack that starts at `top`.
-bool Remove(Frame& frame, Frame*& top) {
+inline bool Remove(Frame& frame, Frame*& top) {
   Frame** link = &top;
   for (; *link != &frame; link = &(*link)->below) {
     if (*link == nullptr) return false;
@@ -22,7 +22,7 @@ bool Remove(Frame& frame, Frame*& top) {
   return true;
 }
 
-void RemoveFromItsTask(Frame& frame) {
+ABSL_ATTRIBUTE_NOINLINE void RemoveFromItsTask(Frame& frame) {
   Frame* bottom = &frame;
   while (bottom->below != nullptr) bottom = bottom->below;
   if (bottom->slot == Frame::kTaskSlot) {
@@ -51,10 +51,13 @@ ABSL_ATTRIBUTE_NOINLINE void Unlink(Frame& frame) {
     RemoveFromItsTask(frame);
   }
   if (frame.slot < thread.slot_count()) {
-    Guard::ClearShortcut(thread, frame.slot);
+    thread.shortcuts[frame.slot] = nullptr;
+    thread.fingerprint_top = nullptr;
+    thread.fingerprint_version = 0;
   } else {
     thread.ClearCache();
   }
+  SignalFence();
 }
 
 KNOBS_INTERNAL_END

@@ -1,6 +1,7 @@
 #include "thread/read_cache.h"
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 
 #include "absl/numeric/bits.h"
@@ -21,10 +22,11 @@ thread_local ReadCache* read_cache = nullptr;
 // function is called again.
 void FreeReadCache() {
   const std::unique_ptr<ReadCache> freed(std::exchange(read_cache, nullptr));
-  this_thread.shortcuts = &no_shortcuts[1];
+  this_thread.shortcuts = kNoShortcuts;
   SignalFence();
   this_thread.first_cached = 0;
   this_thread.fingerprint_version = 0;
+  operator delete(std::exchange(this_thread.spare_set, nullptr));
   for (const SlotCache& slot : freed->slots) {
     if (slot.lease != nullptr) slot.lease->Disown();
     if (slot.spare != nullptr) slot.spare->Disown();
@@ -74,7 +76,7 @@ void GrowTables(uint32_t slot) {
       kFewestSlots, absl::bit_ceil((slot | last_scalar_slot.load()) + 1));
   ReadCache& cache = GetReadCache();
   // A signal handler must not use a moving table.
-  this_thread.shortcuts = &no_shortcuts[1];
+  this_thread.shortcuts = kNoShortcuts;
   SignalFence();
   // The old table outlives the leases' pointers to it, so no other thread can
   // have its address and take itself for their owner.
@@ -82,7 +84,8 @@ void GrowTables(uint32_t slot) {
   old.swap(cache.shortcuts);
   cache.slots.resize(count + 2 * kPadding);
   Shortcut* const table = cache.shortcuts.data() + kPadding;
-  table[-1] = absl::bit_cast<Shortcut>(uintptr_t{count});
+  const Word end = MarkerFor(count);
+  std::memcpy(reinterpret_cast<char*>(table) - sizeof end, &end, sizeof end);
   for (const SlotCache& each : cache.slots) {
     for (Lease* lease : {each.lease, each.spare}) {
       if (lease != nullptr)
@@ -97,7 +100,8 @@ void GrowTables(uint32_t slot) {
 Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
                  bool set_shortcut) {
   Published& published = entry.published;
-  const uint32_t index = published.EnsureSlot();
+  const uint32_t index =
+      published.slot() != 0 ? published.slot() : published.EnsureSlot();
   SlotCache& slot = ReachSlot(index);
 
   // Swap if the spare has the wanted layer, or if the process-wide layer would
@@ -123,7 +127,7 @@ Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
   }
   Lease& lease = *slot.lease;
   lease.watched = watched;
-  lease.AddView();
+  ++lease.opened;
   SetShortcut(index, watched != nullptr && set_shortcut ? &lease : nullptr);
 
   // This comes last, because the old value's destructor may read options.

@@ -9,19 +9,18 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// Gives `top`, which is no scope, its set if it has any overrides.
-void CaptureIn(Frame& top);
+// Gives `top`, which is no scope, its set, and returns a second reference to
+// that. Returns null if there are no overrides.
+LayerSetPtr CaptureIn(Frame& top);
 
 // Returns null if there are no overrides. The top frame keeps the set, so a
 // second call only adds a reference.
 inline LayerSetPtr CaptureOverrides() {
   Frame* top = ThisThread().top;
   if (top == nullptr) return {};
-  if (ABSL_PREDICT_FALSE(top->layers == nullptr)) {
-    if (!top->is_scope()) CaptureIn(*top);
-    if (top->layers == nullptr) return {};
-  }
   const LayerSet* layers = top->layers;
+  if (ABSL_PREDICT_FALSE(layers == nullptr))
+    return top->is_scope() ? LayerSetPtr() : CaptureIn(*top);
   layers->Retain();
   return LayerSetPtr(layers);
 }

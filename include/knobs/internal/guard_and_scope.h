@@ -20,28 +20,28 @@ struct Guard : Frame {
   // The thread's tables must reach `index`.
   void Push(ThreadState& thread, Entry& option, uint32_t index, Word bits,
             CallSite where) {
+    Shortcut* const table = thread.shortcuts;
     entry = &option;
     word = bits;
     site.file = where.file;
     site.line = where.line;
     Link(thread, index, nullptr);
-    ClearShortcut(thread, index);
+    table[index] = nullptr;
+    SignalFence();
   }
   void Pop() {
     ThreadState& thread = ThisThread();
-    if (ABSL_PREDICT_TRUE(thread.top == this) &&
-        ABSL_PREDICT_TRUE(layers == nullptr) &&
-        ABSL_PREDICT_TRUE(slot < thread.slot_count())) {
-      thread.top = below;
-      SignalFence();
-      ClearShortcut(thread, slot);
-    } else {
-      Unlink(*this);
+    Shortcut* const table = thread.shortcuts;
+    const uint32_t index = slot;
+    if (ABSL_PREDICT_FALSE(thread.top != this) ||
+        ABSL_PREDICT_FALSE(layers != nullptr) ||
+        ABSL_PREDICT_FALSE(thread.fingerprint_top == this) ||
+        ABSL_PREDICT_FALSE(index >= SizeOf(table))) {
+      return Unlink(*this);
     }
-  }
-  static void ClearShortcut(ThreadState& thread, uint32_t index) {
-    thread.shortcuts[index] = nullptr;
-    thread.fingerprint_version = 0;
+    thread.top = below;
+    SignalFence();
+    table[index] = nullptr;
     SignalFence();
   }
 

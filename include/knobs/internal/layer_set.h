@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <utility>
 #include <vector>
 
@@ -31,12 +32,17 @@ class LayerSet {
   // If an option has several of the layers, the first is kept.
   static LayerSetPtr Of(const std::vector<LayerPtr>& layers);
 
-  // Returns an empty set with room for `most` items. The caller has its one
-  // reference.
-  static LayerSet* New(size_t most);
+  // Returns an empty set with room for `most` items.
+  static LayerSet* New(size_t most, size_t references);
 
   // Does nothing if the option has an item already.
-  void Add(Item item);
+  void Add(Entry& entry, Word word, CallSite site, LayerPtr layer) {
+    uint32_t& bucket = BucketOf(entry);
+    if (bucket != 0) return;
+    new (const_cast<Item*>(end()))
+        Item{&entry, word, {site.file, site.line}, std::move(layer)};
+    bucket = ++size_;
+  }
 
   // Returns the option's item, or null.
   const Item* Find(const Entry& entry) const {
@@ -58,7 +64,8 @@ class LayerSet {
   }
 
  private:
-  LayerSet(uint32_t* buckets, uint32_t mask) : buckets_(buckets), mask_(mask) {}
+  LayerSet(size_t references, uint32_t* buckets, uint32_t mask)
+      : references_(references), buckets_(buckets), mask_(mask) {}
   void Delete() const;
 
   // Returns the option's bucket, or else the empty one where it would go.
@@ -72,7 +79,7 @@ class LayerSet {
     }
   }
 
-  mutable std::atomic<size_t> references_{1};
+  mutable std::atomic<size_t> references_;
   uint32_t* buckets_;  // Each has an item's number, counted from 1, or else 0.
   uint32_t mask_;
   uint32_t size_ = 0;

@@ -28,10 +28,9 @@ Lease& OpenView(Entry& entry, Overrides overrides);
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
   const Word bits = handle.word.load(std::memory_order_acquire);
   if (ABSL_PREDICT_TRUE(!IsMarker(bits))) return bits;
-  const auto slot = static_cast<uint32_t>(bits);
   const Shortcut* table = ThisThreadsShortcuts();
-  if (ABSL_PREDICT_TRUE(slot < SizeOf(table))) {
-    const auto* found = static_cast<const Word*>(table[slot]);
+  if (ABSL_PREDICT_TRUE(bits < EndOf(table))) {
+    const auto* found = static_cast<const Word*>(ShortcutAt(table, bits));
     if (ABSL_PREDICT_TRUE(found != nullptr)) return LoadWord(*found);
   } else if (ThisThread().top == nullptr) {
     const Word* found = handle.global.load(std::memory_order_acquire);
@@ -41,11 +40,10 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
-  const auto slot =
-      static_cast<uint32_t>(handle.word.load(std::memory_order_acquire));
+  const Word marker = handle.word.load(std::memory_order_acquire);
   const Shortcut* table = ThisThreadsShortcuts();
-  auto* const lease = ABSL_PREDICT_TRUE(slot < SizeOf(table))
-                          ? static_cast<Lease*>(table[slot])
+  auto* const lease = ABSL_PREDICT_TRUE(marker < EndOf(table))
+                          ? static_cast<Lease*>(ShortcutAt(table, marker))
                           : nullptr;
   if (ABSL_PREDICT_TRUE(lease != nullptr) &&
       ABSL_PREDICT_TRUE(lease->word == LoadWord(*lease->watched))) {

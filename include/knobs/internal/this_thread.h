@@ -24,24 +24,22 @@ KNOBS_INTERNAL_BEGIN
 #if defined(KNOBS_INTERNAL_IN_PROGRAM) && defined(__x86_64__)
 
 // Each instruction is in AT&T's syntax and in Intel's.
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline intptr_t DistanceToState() {
-  intptr_t distance = 0;
-  __asm__("{movq " KNOBS_INTERNAL_THREAD_SYMBOL "@gottpoff(%%rip), %0"
-          "|mov %0, QWORD PTR " KNOBS_INTERNAL_THREAD_SYMBOL "@gottpoff[rip]}"
-          : "=r"(distance));
-  return distance;
-}
+#define KNOBS_INTERNAL_LOAD_DISTANCE                               \
+  "{movq " KNOBS_INTERNAL_THREAD_SYMBOL "@gottpoff(%%rip), %0"     \
+  "|mov %0, QWORD PTR " KNOBS_INTERNAL_THREAD_SYMBOL "@gottpoff[rip]}\n\t"
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline ThreadState& ThisThread() {
-  char* thread = nullptr;
-  __asm__ volatile("{movq %%fs:0, %0|mov %0, QWORD PTR fs:0}" : "=r"(thread));
-  return *reinterpret_cast<ThreadState*>(thread + DistanceToState());
+  ThreadState* state = nullptr;
+  __asm__ volatile(KNOBS_INTERNAL_LOAD_DISTANCE
+                   "{addq %%fs:0, %0|add %0, QWORD PTR fs:0}" : "=r"(state));
+  return *state;
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Shortcut* ThisThreadsShortcuts() {
   const Shortcut* table = nullptr;
-  __asm__ volatile("{movq %%fs:(%1), %0|mov %0, QWORD PTR fs:[%1]}"
-                   : "=r"(table) : "r"(DistanceToState()) : "memory");
+  __asm__ volatile(KNOBS_INTERNAL_LOAD_DISTANCE
+                   "{movq %%fs:(%0), %0|mov %0, QWORD PTR fs:[%0]}"
+                   : "=r"(table) : : "memory");
   return table;
 }
 

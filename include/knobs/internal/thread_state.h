@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -25,12 +26,27 @@ struct Task;
 // for a scalar, and at a Lease for any other type.
 using Shortcut = void*;
 
-// A table of shortcuts has its size just before its first item, so a read loads
-// only one thread-local word. Threads without a table share an empty one.
-inline uintptr_t SizeOf(const Shortcut* table) {
-  return reinterpret_cast<uintptr_t>(table[-1]);
+// The word before a table of shortcuts is the marker of the first slot past its
+// end. So a read loads only one thread-local, and uses its marker as it is.
+inline Word EndOf(const Shortcut* table) {
+  Word end = 0;
+  std::memcpy(&end, reinterpret_cast<const char*>(table) - sizeof end,
+              sizeof end);
+  return end;
 }
-extern Shortcut no_shortcuts[2];
+inline uint32_t SizeOf(const Shortcut* table) {
+  return static_cast<uint32_t>(EndOf(table));
+}
+
+// The multiplication drops the marker's top bit, which leaves its slot.
+inline Shortcut ShortcutAt(const Shortcut* table, Word marker) {
+  return *reinterpret_cast<const Shortcut*>(
+      reinterpret_cast<const char*>(table) + marker * sizeof(Shortcut));
+}
+
+// The threads that have no table share the empty one at the end of these zeros.
+extern Shortcut zeros[2];
+inline constexpr Shortcut* kNoShortcuts = zeros + 2;
 
 // What a thread caches for one option, besides the shortcut.
 struct SlotCache {
@@ -74,11 +90,11 @@ struct ThreadState {
     editing = false;
   }
 
-  uintptr_t slot_count() const { return SizeOf(shortcuts); }
+  uint32_t slot_count() const { return SizeOf(shortcuts); }
 
   // Two tables, indexed by slot. They cache what the stack and the registry
   // hold. The first must be the first member.
-  Shortcut* shortcuts = &no_shortcuts[1];
+  Shortcut* shortcuts = kNoShortcuts;
   SlotCache* slots = nullptr;
   uint32_t first_cached = 0;
   bool editing = false;
@@ -89,10 +105,14 @@ struct ThreadState {
   Task* task = nullptr;
   Frame* own_top = nullptr;
 
-  // `fingerprint` is current while this equals the global fingerprint_version.
-  // Any change to the stack sets it to 0, which the global never is.
+  // `fingerprint` is current while these two equal `top` and the global
+  // fingerprint_version. If that frame ends, or the stack changes beneath it,
+  // the version becomes 0, which the global never is.
+  const Frame* fingerprint_top = nullptr;
   uint64_t fingerprint_version = 0;
   uint64_t fingerprint = 0;
+
+  void* spare_set = nullptr;  // Memory for the next small LayerSet.
 };
 
 // In C++17, `thread_local` would test for an initialiser at every use. Only the
