@@ -5,6 +5,7 @@ set(knobs_flags_abseil flags flags_commandlineflag flags_config flags_internal
 set(knobs_core_abseil ${knobs_core_abseil} PARENT_SCOPE)
 set(knobs_flags_abseil ${knobs_flags_abseil} PARENT_SCOPE)
 
+# Bazel reads the sources of each call from this file, so keep one on each line.
 function(knobs_library target short_name)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;ABSEIL")
   add_library(${target} ${arg_SOURCES})
@@ -21,7 +22,7 @@ function(knobs_library target short_name)
   # These symbols stay visible even if the parent project hides its own. Shared
   # libraries find the one registry through them, and Abseil recognises a bool
   # flag by the address of one.
-  target_compile_options(${target} PRIVATE -fvisibility=default -fno-semantic-interposition)
+  target_compile_options(${target} PRIVATE -fvisibility=default)
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET default
     POSITION_INDEPENDENT_CODE ON
@@ -31,7 +32,12 @@ function(knobs_library target short_name)
     VERSION ${PROJECT_VERSION}
     # Inline code knows the layouts, so the ABI holds within a minor version.
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  if(APPLE)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH @loader_path)
+  else()
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  endif()
 endfunction()
 
 # These Abseil targets have only headers, and only src/ uses them.

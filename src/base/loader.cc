@@ -1,11 +1,17 @@
 #include "base/loader.h"
 
 #include <dlfcn.h>
+#ifdef __APPLE__
+#include <crt_externs.h>
+#include <mach-o/loader.h>
+#else
 #include <link.h>
+#endif
 
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <optional>
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -15,6 +21,10 @@ struct Module {
   bool Holds(const void* address) const {
     const auto number = reinterpret_cast<uintptr_t>(address);
     return start <= number && number < end;
+  }
+  void Add(uintptr_t segment, uintptr_t size) {
+    start = std::min(start, segment);
+    end = std::max(end, segment + size);
   }
 
   uintptr_t start = UINTPTR_MAX;
@@ -29,8 +39,34 @@ struct KeptModule {
 
 std::atomic<KeptModule*> kept_modules{nullptr};  // Oldest first.
 
+// FindModule returns the module that holds `address`, or the program for null.
+#ifdef __APPLE__
+
+std::optional<Module> FindModule(const void* address) {
+  Dl_info info = {};
+  if (dladdr(address ? address : _NSGetMachExecuteHeader(), &info) == 0)
+    return std::nullopt;
+  const auto* header = static_cast<const mach_header_64*>(info.dli_fbase);
+  const char* next = reinterpret_cast<const char*>(header + 1);
+  Module linked;  // The addresses before the loader moved the module.
+  for (uint32_t i = 0; i < header->ncmds; ++i) {
+    const auto* command = reinterpret_cast<const load_command*>(next);
+    next += command->cmdsize;
+    if (command->cmd != LC_SEGMENT_64) continue;
+    const auto* segment = reinterpret_cast<const segment_command_64*>(command);
+    // A program's first segment only keeps the low addresses unmapped.
+    if (segment->initprot != 0) linked.Add(segment->vmaddr, segment->vmsize);
+  }
+  // The header is at the start of the lowest segment.
+  const auto start = reinterpret_cast<uintptr_t>(header);
+  return Module{start, start + (linked.end - linked.start),
+                header->filetype == MH_EXECUTE ? "" : info.dli_fname};
+}
+
+#else
+
 struct Search {
-  const void* address;  // Null to find the program.
+  const void* address;
   Module found{};
 };
 
@@ -40,15 +76,21 @@ int Visit(dl_phdr_info* info, size_t /*size*/, void* state) {
   module.file = info->dlpi_name;
   for (size_t i = 0; i < info->dlpi_phnum; ++i) {
     const auto& header = info->dlpi_phdr[i];
-    if (header.p_type != PT_LOAD) continue;
-    const uintptr_t start = info->dlpi_addr + header.p_vaddr;
-    module.start = std::min(module.start, start);
-    module.end = std::max<uintptr_t>(module.end, start + header.p_memsz);
+    if (header.p_type == PT_LOAD)
+      module.Add(info->dlpi_addr + header.p_vaddr, header.p_memsz);
   }
   return static_cast<int>(search.address == nullptr
                               ? *module.file == '\0'
                               : module.Holds(search.address));
 }
+
+std::optional<Module> FindModule(const void* address) {
+  Search search = {address};
+  if (dl_iterate_phdr(&Visit, &search) == 0) return std::nullopt;
+  return search.found;
+}
+
+#endif
 
 // knobs itself must stay loaded, because the registry and the threads' cleanups
 // outlive any one plugin that uses it.
@@ -60,12 +102,13 @@ int Visit(dl_phdr_info* info, size_t /*size*/, void* state) {
 }  // namespace
 
 void KeepLoaded(const void* address) {
-  Search search = {address};
-  if (StaysLoaded(address) || dl_iterate_phdr(&Visit, &search) == 0) return;
-  if (*search.found.file != '\0') {
-    dlopen(search.found.file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  }
-  auto* const kept = new KeptModule{search.found};
+  if (StaysLoaded(address)) return;
+  const std::optional<Module> module = FindModule(address);
+  if (!module.has_value()) return;
+  // Without RTLD_LOCAL, macOS would make the library's symbols global.
+  if (*module->file != '\0')
+    dlopen(module->file, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD | RTLD_NODELETE);
+  auto* const kept = new KeptModule{*module};
   std::atomic<KeptModule*>* link = &kept_modules;
   for (KeptModule* next = nullptr; !link->compare_exchange_strong(next, kept);
        next = nullptr) {

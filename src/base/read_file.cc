@@ -1,5 +1,7 @@
 #include "base/read_file.h"
 
+#include <unistd.h>
+
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -21,7 +23,11 @@ absl::StatusOr<std::string> ReadFile(const std::string& path,
                                      size_t max_bytes) {
   std::FILE* file = std::fopen(path.c_str(), "rbe");
   if (file == nullptr) return ErrnoStatus();
-  const absl::Cleanup close = [file] { std::fclose(file); };
+  const absl::Cleanup close = [file] {
+    // On macOS, all who open /dev/stdin share one position in its file.
+    lseek(fileno(file), 0, SEEK_SET);
+    std::fclose(file);
+  };
   std::string contents;
   std::array<char, 8192> block{};
   while (std::feof(file) == 0) {

@@ -1,6 +1,9 @@
 #include "base/variables.h"
 
 #include <unistd.h>
+#ifdef __APPLE__
+#include <crt_externs.h>
+#endif
 
 #include <cstdlib>
 #include <string_view>
@@ -12,6 +15,9 @@ namespace {
 
 template <typename Use>
 void ForEachVariable(Use use) {
+#ifdef __APPLE__  // There, only a program may refer to `environ`.
+  char** const environ = *_NSGetEnviron();
+#endif
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view assignment = *entry;
     const size_t equals = assignment.find('=');
