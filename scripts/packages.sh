@@ -32,3 +32,14 @@ need_peers() {
   micromamba create -q -y -p "$PEERS" -c conda-forge libabseil=20260526 folly \
     gxx_linux-64 benchmark nlohmann_json
 }
+
+# need_tool NAME VERSION puts conda-forge's build of a program on the path.
+TOOLS=${TOOLS-$PWD/build/tools}
+need_tool() {
+  local prefix=$TOOLS/$1-$2
+  if [[ ! -x $prefix/bin/$1 ]]; then
+    echo "Installing $1 $2 into $prefix"
+    micromamba create -q -y -p "$prefix" -c conda-forge "$1=$2"
+  fi
+  PATH=$prefix/bin:$PATH
+}

@@ -1,4 +1,4 @@
-# A user's project. consumers_test.sh copies it out of the checkout.
+# A user's project. The tests in this folder copy it out of the checkout.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
@@ -27,8 +27,12 @@ target_link_libraries(app PRIVATE knobs::knobs)
 if(DEFINED APP_STANDARD)
   set_property(TARGET app PROPERTY CXX_STANDARD ${APP_STANDARD})
 endif()
-add_executable(readme readme.cc)
-target_link_libraries(readme PRIVATE knobs::knobs)
+if(EXISTS ${PROJECT_SOURCE_DIR}/readme.cc)  # common.sh takes it from the README.
+  add_executable(readme readme.cc)
+  target_link_libraries(readme PRIVATE knobs::knobs)
+endif()
+add_executable(host host.cc)
+target_link_libraries(host PRIVATE knobs::core)
 if(TARGET knobs::etcd)
   add_executable(fleet fleet.cc)
   target_link_libraries(fleet PRIVATE knobs::etcd)

@@ -2,33 +2,8 @@
 # Builds and runs a user's project in each way of getting knobs, outside the
 # checkout. FetchContent sees the last commit, not the working tree.
 
-checkout=$(cd "$(dirname "$0")/../.." && pwd)
-source "$checkout/tests/expect.sh" "" .
-cp -r "$checkout/tests/consumers" project
-sed -n '/^```cpp/,/^```$/{/^```/!p}' "$checkout/README.md" >project/readme.cc
+source "$(dirname "$0")/common.sh"
 strict='-Wall -Wextra -Wpedantic -Werror'
-
-echo 'app: {on: yes}' >a.yaml
-echo 'app.wait = "2s"' >a.toml
-
-quietly() {
-  output=$("$@" 2>&1) || fail "$*"
-}
-
-# check_app STANDARD FOLDER
-check_app() {
-  run 0 "$2/app" --app_on file
-  has '^file.*a duration \(such as' '"app_on": true' "^standard 20$1"
-  if [[ ! ${bare-} ]]; then
-    run 0 "$2/app" --knobs_file=a.yaml --knobs_file=a.toml
-    has '"app_on": true' '"app_wait": "2s"'
-    run 0 "$2/fleet"
-    has 'endpoints is empty'
-  fi
-  output=$(ldd "$2/app")
-  lacks curl
-  echo "Passed: $2"
-}
 
 # consume STANDARD FOLDER [CMAKE_ARGUMENT...] expects the app to get STANDARD.
 consume() {
@@ -81,6 +56,9 @@ quietly clang++-19 -std=c++17 $strict project/fleet.cc -o pkg_config/fleet \
 # the library's did.
 quietly clang++-19 -std=c++17 $strict project/app.cc $flags -o pkg_config/app
 check_app 17 pkg_config
+quietly clang++-19 -std=c++17 $strict project/app_test.cc static-moved/share/knobs/testing_main.cc \
+  $flags $(pkg-config --cflags --libs gtest) -o pkg_config/app_test
+run 0 pkg_config/app_test --app_m=7
 quietly clang++-19 -std=c++17 $strict "$checkout/tests/release/release_1_0.cc" \
   $flags $(pkg-config --cflags --libs gtest) -o pkg_config/release
 run 0 pkg_config/release "$checkout/tests/release/stored_by_1_0"
@@ -95,8 +73,6 @@ consume 20 cpack_archive -DCMAKE_PREFIX_PATH="$PWD/unpacked"
 install_knobs bare -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Werror \
   -DKNOBS_WITH_YAML=OFF -DKNOBS_WITH_TOML=OFF -DKNOBS_WITH_ETCD=OFF
 bare=1 consume 20 find_bare -DCMAKE_PREFIX_PATH="$PWD/bare-moved"
-run 1 find_bare/app --knobs_file=a.yaml --knobs_file=a.toml
-has 'a.yaml: .*KNOBS_WITH_YAML off' 'a.toml: .*KNOBS_WITH_TOML off'
 output=$(cat find_bare/CMakeFiles/app.dir/link.txt; find bare-moved -name knobs.pc -exec cat {} +)
 lacks yaml
 [[ ! -e find_bare/fleet ]] || fail 'knobs::etcd was installed'

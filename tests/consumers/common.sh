@@ -1,0 +1,42 @@
+# What the tests in this folder share. Each works in a scratch folder outside the
+# checkout, on a copy of the user's project.
+
+checkout=$(cd "$(dirname "$0")/../.." && pwd)
+source "$checkout/tests/expect.sh" "" .
+cp -r "$checkout/tests/consumers" project
+sed -n '/^```cpp/,/^```$/{/^```/!p}' "$checkout/README.md" >project/readme.cc
+
+echo 'app: {on: yes}' >a.yaml
+echo 'app.wait = "2s"' >a.toml
+
+quietly() {
+  output=$("$@" 2>&1) || fail "$*"
+}
+
+# check_app STANDARD FOLDER checks the programs in FOLDER. If `bare` is set, it
+# expects knobs to lack its optional parts.
+check_app() {
+  run 0 "$2/app" --app_on file
+  has '^file.*a duration \(such as' '"app_on": true' "^standard 20$1"
+  if [[ ${bare-} ]]; then
+    run 1 "$2/app" --knobs_file=a.yaml --knobs_file=a.toml
+    has 'a.yaml: .*KNOBS_WITH_YAML off' 'a.toml: .*KNOBS_WITH_TOML off'
+  else
+    run 0 "$2/app" --knobs_file=a.yaml --knobs_file=a.toml
+    has '"app_on": true' '"app_wait": "2s"'
+    run 0 "$2/fleet"
+    has 'endpoints is empty'
+  fi
+  output=$(ldd "$2/app")
+  lacks "curl${bare+|yaml}"
+  echo "Passed: $2"
+}
+
+# link_headers FOLDER NAME... links installed headers into FOLDER, so that a build
+# can see them and not the rest of /usr/include.
+link_headers() {
+  mkdir -p "$1"
+  for name in "${@:2}"; do
+    ln -s "$(realpath -eq /usr/include/{,*-linux-gnu/}"$name" | head -1)" "$1/$name"
+  done
+}
