@@ -9,7 +9,7 @@ RECIPES = {
     "abseil": ("absl", "abseil::abseil", []),
     "gtest": ("GTest", "GTest::gtest", ["gtest"]),
     "libcurl": ("CURL", "CURL::libcurl", ["curl"]),
-    "libyaml": ("yaml", "yaml", ["yaml"]),
+    "libyaml": ("yaml", "yaml", ["-lyaml"]),  # CMake would take "yaml" for the target.
     "nlohmann_json": ("nlohmann_json", "nlohmann_json::nlohmann_json", []),
     "tomlplusplus": ("tomlplusplus", "tomlplusplus::tomlplusplus", []),
 }
