@@ -60,10 +60,12 @@ set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZ
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 # The same tests in one process, which shows state that one leaves for another.
-# The slow ones are left out.
-add_test(NAME unit_tests_shuffled
-  COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=2
-    --gtest_filter=-SignalTest.*:ForkTest.*:StressTest.*:RaceTest.*:*ModelTest.*:*.Limits*)
+# The slow ones are left out, and under an emulator all are slow.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME unit_tests_shuffled
+    COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=2
+      --gtest_filter=-SignalTest.*:ForkTest.*:StressTest.*:RaceTest.*:*ModelTest.*:*.Limits*)
+endif()
 
 # An option is first used once in a process. So these tests have a program of
 # their own, in which only child processes use options.
@@ -83,13 +85,16 @@ add_subdirectory(linking)
 add_subdirectory(programs)
 add_subdirectory(release)
 add_subdirectory(structure)
+add_subdirectory(tasks)
 if(KNOBS_BUILD_EXAMPLES)
   knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples
     adopt gpu_plugin greeting_test jax_style launcher request_server trainer)
   if(KNOBS_WITH_YAML)
     knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples service)
   endif()
-  if(TARGET with_gflags)
-    knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples with_gflags)
-  endif()
+  foreach(example asio_server boost_fiber parallel_loops with_gflags)
+    if(TARGET ${example})
+      knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples ${example})
+    endif()
+  endforeach()
 endif()

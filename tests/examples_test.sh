@@ -24,6 +24,22 @@ adopt() {
   has '^Flags from .*fetcher.cc:$' '--retries=INT32 +How many' 'variable APP_RETRIES'
 }
 
+# each_request_keeps_its_own PROGRAM LINES_OF_THE_LOOP
+each_request_keeps_its_own() {
+  run 0 "$1"
+  output=$(sort <<<"$output" | uniq -c)
+  has '3 request a works for a$' '3 request b works for b$' '3 request c works for c$' \
+    "$2 the loop works for nobody$"
+  (($(wc -l <<<"$output") == 4)) || fail 'some work saw another tenant'
+}
+asio_server() { each_request_keeps_its_own asio_server 9; }
+boost_fiber() { each_request_keeps_its_own boost_fiber 12; }
+
+parallel_loops() {
+  run 0 parallel_loops
+  has '^TBB with Bind: 100$' '^OpenMP with a scope: 100$' '^OpenMP without: 50$'
+}
+
 with_gflags() {
   echo '{"app_threads": 2}' >app.json
   printf '%s\r\n' '# Both libraries.' --port=81 --knobs_file=app.json >both.flags

@@ -1,6 +1,9 @@
 # Every public header compiles alone.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
   ${PROJECT_SOURCE_DIR}/include/knobs/*.h)
+if(CMAKE_CXX_STANDARD EQUAL 17)
+  list(REMOVE_ITEM headers knobs/coroutine.h)
+endif()
 add_library(headers_alone OBJECT)
 target_link_libraries(headers_alone PRIVATE knobs::knobs knobs::testing)
 foreach(header ${headers})

@@ -120,6 +120,24 @@ TEST_F(HotPathTest, AllocatesNothing) {
   EXPECT_TRUE(same_key);
 }
 
+TEST_F(HotPathTest, ARecurringRequestAllocatesNothing) {
+  knobs::TaskOverrides task;
+  const auto request = [&](int64_t n, const char* text) {
+    const knobs::Override a(hot_n, n);
+    const knobs::Override b(hot_text, text);
+    return knobs::Bind(
+        [] { return knobs::Fingerprint() + hot_text.View()->size(); })();
+  };
+  const uint64_t first = request(5, "abc");
+  request(6, "abc");
+  allocations = 0;
+  const uint64_t other = request(6, "xyz");
+  const uint64_t again = task.Run([&] { return request(5, "def"); });
+  EXPECT_EQ(allocations, 0);
+  EXPECT_EQ(again, first);
+  EXPECT_NE(other, first);
+}
+
 // Another thread holds every lock, so a read that took one would hang.
 TEST_F(HotPathTest, TakesNoLock) {
   ASSERT_TRUE(hot_text.Set(std::string(64, 'y')).ok());
@@ -169,6 +187,8 @@ TEST_F(HotPathTest, NoReadOfAScalarAllocatesOnAnyThread) {
 TEST_F(HotPathTest, BindDoesNotGrowWithTheNumberOfOptions) {
   const auto bytes_to_bind = [](const knobs::Option<std::string>& option) {
     const knobs::Override guard(option, "a");
+    const knobs::Override second(hot_n, 2);
+    const knobs::Override third(hot_n, 3);  // A smaller set might be reused.
     return BytesAllocatedBy([] { (void)knobs::Bind([] {}); });
   };
   const knobs::Option<std::string>* last = nullptr;

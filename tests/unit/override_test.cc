@@ -113,6 +113,46 @@ TEST_F(OverrideTest, EndingOnAnotherThreadIsFatal) {
                "ScopedContext ended on another thread");
 }
 
+// A guard on a string may reuse the memory of the thread's last one.
+TEST_F(OverrideTest, ALaterGuardChangesNoViewOrContext) {
+  auto& text = Define<std::string>("t_text", "");
+  std::optional<Override<std::string>> guard(std::in_place, text, "viewed");
+  const auto view = text.View();
+  guard.emplace(text, "captured");
+  const Context context = Context::Current();
+  guard.emplace(text, "read");
+  EXPECT_EQ(text.Get(), "read");
+  guard.reset();
+  const int line = __LINE__ + 1;
+  const Override last(text, "last");
+  EXPECT_EQ(*view, "viewed");
+  EXPECT_EQ(context.Get(text), "captured");
+  EXPECT_EQ(text.Get(), "last");
+  EXPECT_THAT(knobs::Config::Global().Explain("t_text")->ToString(),
+              HasSubstr("override_test.cc:" + std::to_string(line)));
+  EXPECT_EQ(*knobs::Config::Global().ReadText("t_text"), "last");
+}
+
+TEST_F(OverrideTest, ALaterGuardOnAStringIsValidatedToo) {
+  auto& mode =
+      Define<std::string>("t_mode", "safe", {.choices = {"safe", "fast"}});
+  auto& checked = Define<std::string>(
+      "t_checked", "", {.check = [](const std::string& text) {
+        return text == "bad" ? absl::InvalidArgumentError("no")
+                             : absl::OkStatus();
+      }});
+  for (const char* spelling : {"fast", "FAST", " fast"}) {
+    const Override a(mode, spelling);
+    const Override b(checked, spelling);
+    EXPECT_EQ(mode.Get(), "fast");
+  }
+  const char* null = nullptr;
+  EXPECT_DEATH({ const Override guard(mode, "slow"); }, "t_mode: bad value");
+  EXPECT_DEATH({ const Override guard(mode, null); }, "t_mode: bad value");
+  EXPECT_DEATH(
+      { const Override guard(checked, "bad"); }, "t_checked: bad value");
+}
+
 TEST_F(OverrideTest, GuardsSurviveTheGrowthOfTheThreadsTable) {
   std::vector<Option<int>*> options;
   std::vector<std::unique_ptr<Override<int>>> guards;

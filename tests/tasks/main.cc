@@ -1,0 +1,11 @@
+#include <cstdio>
+
+#include "moving_tasks.h"
+
+int main() {
+  const int fibers = RunMovingFibers();
+  const int coroutines = RunMovingCoroutines();
+  std::printf("Fibers moved %d times, and coroutines %d.\n", fibers,
+              coroutines);
+  return fibers == 800 && coroutines == 800 ? 0 : 1;
+}
