@@ -13,8 +13,8 @@ link_libraries(knobs::knobs knobs::core)
 
 add_executable(hot_paths hot_paths.cc plain_reads.cc)
 target_link_libraries(hot_paths PRIVATE benchmark::benchmark)
-add_executable(library_paths plain_reads.cc)
-target_link_libraries(library_paths PRIVATE benchmark::benchmark_main
+add_executable(library_paths library_paths.cc)
+target_link_libraries(library_paths PRIVATE benchmark::benchmark
   -Wl,--no-as-needed library_reads)
 
 # folly's CMake package asks for all of Boost; the settings need only these.

@@ -33,12 +33,23 @@ HOT = [
      "folly_int", 1),
     ("Guard, enter and leave", "guard", "get, set, set back", "absl_guard", 1 / 20),
     ("Guard on `Bytes`", "bytes_guard", "guard on int64", "knobs_guard", 1.1),
+    ("Guard on a short string", "string_guard", "get, set, set back of a string",
+     "absl_string_guard", 0.33),
     ("`View` of 64 bytes", "view", "`absl::GetFlag`", "absl_view", 1 / 8),
     ("`View` of 64 bytes", "view", "folly string", "folly_view", 1),
     ("`Read<int64_t>` by name", "by_name", "find and `TryGet`", "absl_by_name", 1 / 2),
     ("Bound task with 8 overrides, reading one", "bound_task", "get, set, set back", "absl_guard", 1 / 4),
     ("`Fingerprint`, 50 options", "fingerprint", "50 `absl::GetFlag`",
      "absl_fingerprint", 1 / 4),
+    ("`Fingerprint` outside and inside a recurring guard", "fingerprint_recurring",
+     "get, set, set back", "absl_guard", 1 / 2),
+    ("A request", "request", "the same with folly's `RequestContext`", "folly_request", 1 / 4),
+    ("`Bind`, with the same overrides as the last", "bind", "`RequestContext::saveContext`",
+     "folly_save", 1.2),
+    *[(f"The same, after {count:,} options were overridden", f"bind_after_{count}",
+       "after one", "knobs_bind", 1.1) for count in (1000, 10_000)],
+    ("`TaskOverrides::Run` with 8 overrides", "slice", "`RequestContextScopeGuard`",
+     "folly_scope", 1),
 ]
 
 OTHER = [
@@ -46,11 +57,11 @@ OTHER = [
     ("A function in a shared library: a guard", "library_guard"),
     ("A function in a shared library: `View`", "library_view"),
     ("Guard on an option with a `.check`", "checked_guard"),
-    ("Guard on a string", "string_guard"),
-    ("`Bind` under one guard", "bind"),
+    ("Two nested guards on one string", "new_string_guard"),
+    ("A guard, and the first `Bind` under it", "first_bind"),
     ("Bound task that reads all of its 8 overrides", "task_of_eight"),
     ("`Fingerprint` after a guard on an unmarked option", "fingerprint_after_guard"),
-    ("`Fingerprint` after a guard on a marked option", "fingerprint_changed"),
+    ("`Fingerprint` after a guard with a new value of a marked option", "fingerprint_changed"),
 ]
 
 
@@ -86,30 +97,38 @@ def judged(ratio, goal):
 
 def nanoseconds(*names):
     """Runs these benchmarks once each, on one thread and on two."""
+    program = "library_paths" if "library" in names[0] else "hot_paths"
     runs = json.loads(output_of(
-        BUILD / "benchmarks/hot_paths", "--benchmark_format=json",
+        BUILD / "benchmarks" / program, "--benchmark_format=json",
         "--benchmark_min_time=0.01s", f"--benchmark_filter=^({'|'.join(names)})/",
         "--benchmark_enable_random_interleaving=true"))["benchmarks"]
     return {(run["name"].split("/")[0], run["threads"]): run["real_time"] for run in runs}
 
 
+def side_by_side(ours, theirs):
+    # Options that were overridden once would stay so for the peer too.
+    if "bind_after" in ours:
+        return nanoseconds(ours) | nanoseconds(theirs)
+    return nanoseconds(ours, theirs)
+
+
 def hot():
-    table("Work", "ns", "Peer", "ns", "Ratio", "Goal", "On two threads (goal 1.2)",
-          "The peer on two")
+    table("Work", "ns", "Peer", "ns", "Goal", "Ratio", "Both on two threads")
     for work, name, peer, theirs, goal in HOT:
         ours = f"knobs_{name}"
-        rounds = [nanoseconds(ours, theirs) for _ in range(31)]
+        rounds = [side_by_side(ours, theirs) for _ in range(31)]
 
-        def median(top, bottom=None):
-            return statistics.median(ns[top] / ns.get(bottom, 1) for ns in rounds)
+        def time_of(benchmark):
+            return f"{statistics.median(ns[benchmark, 1] for ns in rounds):.2f}"
 
-        mine, doubled = median((ours, 1)), judged(median((ours, 2), (ours, 1)), 1.2)
-        if (theirs, 1) not in rounds[0]:
-            row(work, f"{mine:.2f}", peer, "not found", "", f"{goal:g}", doubled, "")
-            continue
-        row(work, f"{mine:.2f}", peer, f"{median((theirs, 1)):.2f}",
-            judged(median((ours, 1), (theirs, 1)), goal), f"{goal:g}", doubled,
-            f"{median((theirs, 2), (theirs, 1)):.2f}")
+        def ratio_on(threads):
+            return judged(statistics.median(
+                ns[ours, threads] / ns[theirs, threads] for ns in rounds), goal)
+
+        if (theirs, 1) in rounds[0]:
+            row(work, time_of(ours), peer, time_of(theirs), f"{goal:g}", ratio_on(1), ratio_on(2))
+        else:
+            row(work, time_of(ours), peer, "not found", f"{goal:g}", "", "")
 
     table("Other work", "ns")
     for work, name in OTHER:
@@ -155,7 +174,8 @@ def growth():
             for work, value in json.loads(output_of(BUILD / "benchmarks/growth", count, folder)).items():
                 samples[work, count].append(value)
     counted = zip(instructions("1000"), instructions("10000")) if shutil.which("valgrind") else None
-    table("Work", "1,000 options", "10,000 options", "Ratio", "Goal", "Ratio of instructions")
+    table("Work", "1,000 options", "10,000 options", "Ratio of times", "Goal",
+          "Ratio of instructions")
     # "No longer" is given the same tenth for noise as a read is.
     for works, unit, scale, goal in [(["define", "parse", "dump", "load"], "ms", 1e6, 13),
                                      (["read", "guard", "Set", "bound task"], "ns", 1, 1.1)]:
@@ -165,8 +185,8 @@ def growth():
                 b / a for a, b in zip(samples[work, "1000"], samples[work, "10000"]))
             counts = next(counted) if counted else None
             row(work.capitalize(), f"{few:.3g} {unit}", f"{many:.3g} {unit}",
-                judged(ratio, goal), f"{goal:g}",
-                f"{counts[1] / counts[0]:.2f}" if counts else "needs valgrind")
+                f"{ratio:.2f}", f"{goal:g}",
+                judged(counts[1] / counts[0], goal) if counts else "needs valgrind")
 
 
 def limits():

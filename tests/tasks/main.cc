@@ -7,5 +7,5 @@ int main() {
   const int coroutines = RunMovingCoroutines();
   std::printf("Fibers moved %d times, and coroutines %d.\n", fibers,
               coroutines);
-  return fibers == 800 && coroutines == 800 ? 0 : 1;
+  return fibers == 1600 && coroutines == 1200 ? 0 : 1;
 }

@@ -84,7 +84,8 @@ class Loops {
 };
 
 // The whole request is in one function, where the compiler could share one
-// thread's address among all of its reads and guards.
+// thread's address among all of its reads and guards. A round suspends an odd
+// number of times, so each line runs on both threads.
 #define REQUEST(suspend)                                                       \
   const std::string name = std::to_string(id);                                 \
   const knobs::ScopedContext scope(*knobs::Context().With(moving_scoped, id)); \
@@ -93,6 +94,7 @@ class Loops {
   for (int round = 0; round < kRounds; ++round) {                              \
     const knobs::Override text(moving_text, name);                             \
     const auto view = moving_text.View();                                      \
+    suspend;                                                                   \
     {                                                                          \
       const knobs::Override inner(moving_n, 100 + id);                         \
       Check(moving_n.Get() == 100 + id);                                       \
@@ -106,7 +108,19 @@ class Loops {
     Check(knobs::Context::Current().Get(moving_text) == name);                 \
   }
 
+// Compilers are the most likely to keep the address in a loop as small as this.
+[[gnu::noinline, gnu::flatten]] void ReadInATightLoop(int id, Fiber& fiber) {
+  const knobs::Override number(moving_n, id);
+  for (int round = 0; round < kRounds; ++round) {
+    const knobs::Override inner(moving_scoped, round);
+    Check(moving_n.Get() == id);
+    fiber.Yield();
+    Check(moving_n.Get() == id && moving_scoped.Get() == round);
+  }
+}
+
 [[gnu::flatten]] void FiberRequest(int id, Fiber& fiber) {
+  ReadInATightLoop(id, fiber);
   REQUEST(fiber.Yield())
 }
 
