@@ -75,6 +75,7 @@ set_target_properties(lazy_tests PROPERTIES UNITY_BUILD ON)
 gtest_discover_tests(lazy_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_subdirectory(compile)
+add_subdirectory(docs)
 if(KNOBS_WITH_ETCD AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(etcd)
 else()
