@@ -57,13 +57,15 @@ auto BindUnderEightOverrides() {
   return knobs::Bind([] { kTask(); });
 }
 
+void ReadBoth() {
+  Use(hot_n.Get());
+  Use(hot_name.View()->size());
+}
+
 [[gnu::noinline]] void Request(int64_t number) {
   const knobs::Override first(hot_n, number);
   const knobs::Override second(hot_name, ShortText(number));
-  knobs::Bind([] {
-    Use(hot_n.Get());
-    Use(hot_name.View()->size());
-  })();
+  knobs::Bind([] { ReadBoth(); })();
 }
 
 // Defines `kCount` options, once, and overrides and reads each on this thread.
@@ -135,6 +137,12 @@ TIME(knobs_bind_after_10000, OverrideMany<10'000>();
      const knobs::Override guard(hot_n, 2), BindAndDrop());
 TIME(knobs_first_bind, , const knobs::Override guard(hot_n, 2); BindAndDrop());
 TIME(knobs_request, int64_t next = 0, Request(++next));
+TIME(knobs_overlapping_request, int64_t next = 0;
+     knobs::Context last, const knobs::Override first(hot_n, ++next);
+     const knobs::Override second(hot_name, ShortText(next));
+     knobs::Bind(ReadBoth)(); last = knobs::Context::Current());
+TIME(knobs_slice_with_read, knobs::TaskOverrides task(EightOverrides()),
+     task.Run(ReadOne));
 TIME(knobs_slice, knobs::TaskOverrides task(EightOverrides()),
      task.Run([] { Use(0); }));
 

@@ -59,6 +59,8 @@ OTHER = [
     ("Guard on an option with a `.check`", "checked_guard"),
     ("Two nested guards on one string", "new_string_guard"),
     ("A guard, and the first `Bind` under it", "first_bind"),
+    ("A request while the last one's context is still alive", "overlapping_request"),
+    ("`TaskOverrides::Run` with 8 overrides, reading one", "slice_with_read"),
     ("Bound task that reads all of its 8 overrides", "task_of_eight"),
     ("`Fingerprint` after a guard on an unmarked option", "fingerprint_after_guard"),
     ("`Fingerprint` after a guard with a new value of a marked option", "fingerprint_changed"),

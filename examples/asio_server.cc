@@ -6,6 +6,7 @@
 #include <iostream>
 #include <memory>
 #include <string>
+#include <typeinfo>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -15,6 +16,7 @@
 #include "asio/detached.hpp"
 #include "asio/post.hpp"
 #include "asio/steady_timer.hpp"
+#include "asio/this_coro.hpp"
 #include "asio/thread_pool.hpp"
 #include "asio/use_awaitable.hpp"
 #include "knobs/context.h"
@@ -30,10 +32,14 @@ class TaskExecutor {
                std::shared_ptr<knobs::TaskOverrides> task)
       : inner_(std::move(inner)), task_(std::move(task)) {}
 
+  const asio::any_io_executor& inner() const { return inner_; }
+
+  // This never calls `fn` at once. Two tasks that dispatched to each other from
+  // two threads would each wait for the other's slice to end.
   template <typename Fn>
   void execute(Fn fn) const {
-    inner_.execute(
-        [task = task_, fn = std::move(fn)]() mutable { task->Run(fn); });
+    asio::post(inner_,
+               [task = task_, fn = std::move(fn)]() mutable { task->Run(fn); });
   }
 
   // The rest passes asio's properties through.
@@ -60,6 +66,19 @@ class TaskExecutor {
   std::shared_ptr<knobs::TaskOverrides> task_;
 };
 
+// Like asio::co_spawn, but makes the coroutine a task of its own, which starts
+// from the caller's overrides. Use it for every coroutine that runs beside its
+// parent: with the parent's executor as it is, the two would be one task.
+template <typename T, typename Token>
+auto Spawn(asio::any_io_executor executor, asio::awaitable<T> body,
+           Token token) {
+  if (executor.target_type() == typeid(TaskExecutor))
+    executor = asio::any_io_executor(executor.target<TaskExecutor>()->inner());
+  const asio::any_io_executor own =
+      TaskExecutor(executor, std::make_shared<knobs::TaskOverrides>());
+  return asio::co_spawn(own, std::move(body), std::move(token));
+}
+
 void Log(const std::string& who) {
   std::cout << absl::StrCat(who, " works for ", app_tenant.Get(), "\n");
 }
@@ -75,15 +94,19 @@ asio::awaitable<void> Serve(std::string tenant, asio::thread_pool& pool) {
   }
 }
 
+asio::awaitable<void> Accept(asio::thread_pool& pool) {
+  const asio::any_io_executor executor = co_await asio::this_coro::executor;
+  for (const char* tenant : {"a", "b", "c"}) {
+    Spawn(executor, Serve(tenant, pool), asio::detached);
+    co_await asio::post(executor, asio::use_awaitable);
+    Log("the loop");
+  }
+}
+
 }  // namespace
 
 int main() {
   asio::thread_pool pool(2);
-  for (const char* tenant : {"a", "b", "c"}) {
-    // Each coroutine needs a TaskOverrides of its own.
-    const asio::any_io_executor executor = TaskExecutor(
-        pool.get_executor(), std::make_shared<knobs::TaskOverrides>());
-    asio::co_spawn(executor, Serve(tenant, pool), asio::detached);
-  }
+  Spawn(pool.get_executor(), Accept(pool), asio::detached);
   pool.join();
 }

@@ -32,7 +32,7 @@ each_request_keeps_its_own() {
     "$2 the loop works for nobody$"
   (($(wc -l <<<"$output") == 4)) || fail 'some work saw another tenant'
 }
-asio_server() { each_request_keeps_its_own asio_server 9; }
+asio_server() { each_request_keeps_its_own asio_server 12; }
 boost_fiber() { each_request_keeps_its_own boost_fiber 12; }
 
 parallel_loops() {

@@ -23,10 +23,13 @@
 // `knobs::internal`. Always use them: after a plain `namespace
 // knobs::internal`, clang leaves the version out of its symbols.
 // clang-format off
-#define KNOBS_INTERNAL_THREAD_SYMBOL "knobs_v1_1_this_thread"
 #define KNOBS_INTERNAL_BEGIN_PUBLIC \
   namespace knobs { inline namespace v1_1 __attribute__((abi_tag)) {
 #define KNOBS_INTERNAL_END_PUBLIC } }
 #define KNOBS_INTERNAL_BEGIN KNOBS_INTERNAL_BEGIN_PUBLIC namespace internal {
 #define KNOBS_INTERNAL_END } KNOBS_INTERNAL_END_PUBLIC
 // clang-format on
+
+// The symbol of internal::this_thread, for assembly. It is the name that the
+// compiler would choose, so a linker's pattern for knobs' symbols matches it.
+#define KNOBS_INTERNAL_THREAD_SYMBOL "_ZN5knobs4v1_18internal11this_threadE"

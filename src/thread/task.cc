@@ -9,24 +9,34 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// Waits for the task's slice on any other thread. Returns false if this thread
-// is in one already.
-bool BecomeRunner(Task& task, const ThreadState& thread) {
-  // Usually the other slice has just started an operation and is about to end.
+// A walk from a frame down to its task comes before the walker is the runner.
+// So the walk holds registry_mutex, and so does any change to a link of a
+// task's stack other than its top.
+
+// Returns the runner that the task had, which is null if this succeeded.
+const ThreadState* TryToBecomeRunner(Task& task, const ThreadState& thread) {
+  const ThreadState* runner = nullptr;
+  task.runner.compare_exchange_strong(runner, &thread,
+                                      std::memory_order_acquire);
+  return runner;
+}
+
+// Usually the other slice has just started an operation, and is about to end.
+ABSL_ATTRIBUTE_NOINLINE void WaitForRunner(int& waits) {
   constexpr int kMostYields = 100;
-  for (int yields = 0;;) {
-    const ThreadState* runner = nullptr;
-    if (task.runner.compare_exchange_strong(runner, &thread,
-                                            std::memory_order_acquire))
-      return true;
-    if (runner == &thread) return false;
-    if (yields < kMostYields) {
-      ++yields;
-      std::this_thread::yield();
-    } else {
-      const NoCancellation destructors_wait_here;
-      std::this_thread::sleep_for(std::chrono::microseconds(50));
-    }
+  if (waits < kMostYields) {
+    ++waits;
+    return std::this_thread::yield();
+  }
+  const NoCancellation destructors_wait_here;
+  std::this_thread::sleep_for(std::chrono::microseconds(50));
+}
+
+// Returns false if this thread was the runner already.
+bool BecomeRunner(Task& task, const ThreadState& thread) {
+  for (int waits = 0;; WaitForRunner(waits)) {
+    const ThreadState* runner = TryToBecomeRunner(task, thread);
+    if (runner == nullptr || runner == &thread) return runner == nullptr;
   }
 }
 
@@ -42,7 +52,10 @@ void PutInForce(ThreadState& thread, Task* task) {
 
 }  // namespace
 
-Task::~Task() {
+ABSL_ATTRIBUTE_NOINLINE Task::~Task() {
+  BecomeRunner(*this, this_thread);
+  if (top == this) return;
+  const MutexLock lock(registry_mutex);
   while (top != this) top = top->Abandon();
 }
 
@@ -72,9 +85,47 @@ ABSL_ATTRIBUTE_NOINLINE Slice::~Slice() {
   }
 }
 
-void DeleteTask::operator()(Task* task) const {
-  const Slice last(task);
-  task->delete_after_slice = true;
+bool RemoveFromStack(Frame& frame, Frame*& top, bool is_of_task) {
+  Frame** link = &top;
+  for (; *link != &frame; link = &(*link)->below) {
+    if (*link == nullptr) return false;
+    (*link)->DropCapture();  // It may have the overrides that are ending.
+  }
+  if (is_of_task && link != &top) {
+    const MutexLock lock(registry_mutex);
+    *link = frame.below;
+  } else {
+    *link = frame.below;
+  }
+  SignalFence();
+  frame.DropCapture();
+  return true;
+}
+
+ABSL_ATTRIBUTE_NOINLINE bool RemoveFromItsTask(Frame& frame) {
+  Task* task = nullptr;
+  const ThreadState* runner = nullptr;
+  for (int waits = 0;; WaitForRunner(waits)) {
+    const MutexLock lock(registry_mutex);
+    if (frame.below == &frame) return true;
+    Frame* bottom = &frame;
+    while (bottom->below != nullptr) bottom = bottom->below;
+    if (bottom->slot != Frame::kTaskSlot) return false;
+    task = static_cast<Task*>(bottom);
+    runner = TryToBecomeRunner(*task, this_thread);
+    if (runner == nullptr || runner == &this_thread) break;
+  }
+  RemoveFromStack(frame, task->top, /*is_of_task=*/true);
+  if (runner == nullptr) task->runner.store(nullptr, std::memory_order_release);
+  return true;
+}
+
+ABSL_ATTRIBUTE_NOINLINE void DeleteTask::operator()(Task* task) const {
+  if (task->runner.load(std::memory_order_relaxed) == &this_thread) {
+    task->delete_after_slice = true;
+  } else {
+    delete task;
+  }
 }
 
 KNOBS_INTERNAL_END

@@ -18,6 +18,8 @@ file(CONFIGURE OUTPUT same_version.cc CONTENT [[
 #error "KNOBS_VERSION is not the build's version."
 #endif
 using knobs::v@PROJECT_VERSION_MAJOR@_@PROJECT_VERSION_MINOR@::Config;
+static_assert(std::string_view(KNOBS_INTERNAL_THREAD_SYMBOL).find(
+    "v@PROJECT_VERSION_MAJOR@_@PROJECT_VERSION_MINOR@8internal") != std::string_view::npos);
 ]])
 target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/same_version.cc)
 

@@ -102,6 +102,23 @@ TEST_F(TaskTest, ASliceOnAnotherThreadWaits) {
   EXPECT_EQ(Read(task), 4000);
 }
 
+TEST_F(TaskTest, AGuardMayEndWhileAnotherThreadRunsOrDestroysItsTask) {
+  for (int round = 0; round < 100; ++round) {
+    std::optional<TaskOverrides> task(std::in_place);
+    std::list<Override<int>> older;
+    std::list<Override<int>> newer;
+    task->Run([&] {
+      for (int i = 0; i < 50; ++i) older.emplace_back(n_, 1);
+      for (int i = 0; i < 50; ++i) newer.emplace_back(n_, 2);
+    });
+    std::thread other([&] { newer.clear(); });
+    while (older.size() > 1) task->Run([&] { older.pop_back(); });
+    if (round % 2 == 0) task.reset();
+    other.join();
+    EXPECT_EQ(task ? Read(*task) : 1, 1);
+  }
+}
+
 #ifdef __cpp_exceptions
 TEST_F(TaskTest, AnExceptionEndsTheSlice) {
   TaskOverrides task(*Context().With(n_, 1));

@@ -35,7 +35,7 @@ class CoroutineTask {
   std::optional<Slice> slice_;
 };
 
-// Finds the awaiter as `co_await` does.
+// Finds the awaiter as `co_await` does, but only in its operand's namespaces.
 template <typename Awaitable>
 decltype(auto) AwaiterOf(Awaitable&& awaitable) {
   if constexpr (requires { std::declval<Awaitable>().operator co_await(); }) {
@@ -45,6 +45,11 @@ decltype(auto) AwaiterOf(Awaitable&& awaitable) {
                        }) {
     return operator co_await(std::forward<Awaitable>(awaitable));
   } else {
+    static_assert(
+        requires { awaitable.await_ready(); },
+        "knobs: CarryOverrides finds an operator co_await only in its "
+        "operand's "
+        "class or namespace; write `co_await operator co_await(operand)`");
     return (awaitable);
   }
 }

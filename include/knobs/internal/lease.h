@@ -40,7 +40,7 @@ struct alignas(kCacheLine) Lease {
   // view would wait for the store that the last view made.
   int64_t opened = 0;
   int64_t closed = 0;
-  std::atomic<const Shortcut*> owner{this_thread.shortcuts};  // By its table.
+  std::atomic<const Shortcut*> owner{ThisThreadsShortcuts()};  // By its table.
   std::atomic<int64_t> shared{kOwned};
   LayerPtr layer;
 };

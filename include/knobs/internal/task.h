@@ -18,7 +18,7 @@ struct Task : Frame {
     layers = start.get();
     slot = kTaskSlot;
   }
-  ~Task();  // Abandons the frames that are left.
+  ~Task();  // Waits for other threads, and abandons the frames that are left.
 
   LayerSetPtr start;
 
@@ -46,6 +46,14 @@ class Slice {
   Task* outer_;
   bool is_outermost_;  // Among the slices of `task_`.
 };
+
+// Takes a frame out of the stack that starts at `top`, which this thread must
+// be free to touch. Returns false if the frame is not there.
+bool RemoveFromStack(Frame& frame, Frame*& top, bool is_of_task);
+
+// Takes a frame out of its task's stack, which must not be in force on this
+// thread. Returns false if the frame is in some thread's own stack.
+bool RemoveFromItsTask(Frame& frame);
 
 // Deletes a task now, or once this thread's slices of it have ended.
 struct DeleteTask {
