@@ -1,6 +1,9 @@
 # Every public header compiles alone.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
   ${PROJECT_SOURCE_DIR}/include/knobs/*.h)
+if(CMAKE_CXX_STANDARD EQUAL 17)
+  list(REMOVE_ITEM headers knobs/coroutine.h)
+endif()
 add_library(headers_alone OBJECT)
 target_link_libraries(headers_alone PRIVATE knobs::knobs knobs::testing)
 foreach(header ${headers})
@@ -15,6 +18,8 @@ file(CONFIGURE OUTPUT same_version.cc CONTENT [[
 #error "KNOBS_VERSION is not the build's version."
 #endif
 using knobs::v@PROJECT_VERSION_MAJOR@_@PROJECT_VERSION_MINOR@::Config;
+static_assert(std::string_view(KNOBS_INTERNAL_THREAD_SYMBOL).find(
+    "v@PROJECT_VERSION_MAJOR@_@PROJECT_VERSION_MINOR@8internal") != std::string_view::npos);
 ]])
 target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/same_version.cc)
 
