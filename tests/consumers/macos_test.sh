@@ -5,9 +5,12 @@
 source "$(dirname "$0")/common.sh"
 export ZIG_GLOBAL_CACHE_DIR=${ZIG_GLOBAL_CACHE_DIR-$PWD/zig_cache}
 
+# With the annotations, libc++ refuses what Apple's copy lacks in that version.
 cat >c++ <<'END'
 #!/bin/sh
-exec zig c++ -target aarch64-macos.13.3 -O0 -g0 -fno-sanitize=undefined "$@"
+annotations=_LIBCPP_HAS_VENDOR_AVAILABILITY_ANNOTATIONS
+exec zig c++ -target aarch64-macos.13.3 -O0 -g0 -fno-sanitize=undefined \
+  -U$annotations -D$annotations=1 "$@"
 END
 chmod +x c++
 
