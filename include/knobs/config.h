@@ -44,9 +44,10 @@ class Config {
       std::string_view name, const V& default_value, std::string_view help,
       const Spec<T>& spec = {},
       internal::CallSite site = internal::CallSite::Here()) {
-    internal::Definition definition;
+    auto definition = std::make_unique<internal::Definition>();
     internal::Value given;
-    internal::FillDefinition<T>(definition, given, default_value, help, spec);
+    internal::Arguments out = {definition.get(), &given};
+    internal::FillDefinition<T>(out, default_value, help, spec);
     auto option = std::make_unique<Option<T>>(site);
     absl::Status status = internal::RegisterAtRunTime(
         internal::Access::Rep(*option), name, std::move(definition), given);

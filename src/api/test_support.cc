@@ -179,7 +179,7 @@ std::string TestName(const Context& context) {
   Access::Rep(context)->AppendTo(layers);
   std::map<std::string, std::string> values;
   for (const LayerPtr& layer : layers) {
-    std::string& name = values[layer->entry.name];
+    std::string& name = values[std::string(layer->entry.name)];
     // Other characters become their code, so that "a-b" and "a.b" stay
     // distinct.
     const bool is_listed = layer->origin.site.file == kAllValuesSite.file;

@@ -50,6 +50,7 @@ std::string ToString(CallSite site);                  // Line 0 is left out.
 size_t Width(std::string_view text);                  // In UTF-8 characters.
 size_t LineAt(std::string_view text, size_t offset);  // From 1.
 std::string_view Trim(std::string_view text);
+bool HasCapitals(std::string_view text);
 bool SameIgnoringCase(std::string_view a, std::string_view b);
 
 // Use these in place of Abseil's functions that return a new string. In C++23,

@@ -3,8 +3,6 @@
 
 #include "base/typos.h"
 
-#include <array>
-#include <cstdint>
 #include <utility>
 
 #include "absl/numeric/bits.h"
@@ -34,68 +32,60 @@ void ForEachForm(std::string_view name, Use use) {
   }
 }
 
-// One slip changes the length by at most one, and cannot touch both ends. That
-// rules out most names at once.
-class Ends {
- public:
-  void Add(std::string_view name) {
+size_t Index(char c) { return static_cast<unsigned char>(Fold(c)); }
+
+}  // namespace
+
+TypoFinder::TypoFinder(std::vector<std::string_view> given)
+    : given_(std::move(given)) {
+  for (const std::string_view name : given_) {
+    if (name.size() < kShortestTypo) continue;
     const uint64_t lengths =
         absl::rotl(uint64_t{7}, static_cast<int>((name.size() - 1) % 64));
     by_first_[Index(name.front())] |= lengths;
     by_last_[Index(name.back())] |= lengths;
   }
-  bool MayBeNear(std::string_view name) const {
-    const uint64_t lengths =
-        by_first_[Index(name.front())] | by_last_[Index(name.back())];
-    return (lengths >> name.size() % 64 & 1U) != 0;
+}
+
+uint32_t& TypoFinder::Bucket(uint64_t hash) {
+  return buckets_[(hash >> 32U) & (buckets_.size() - 1)];
+}
+
+void TypoFinder::MakeTable() {
+  forms_.resize(1);
+  for (uint32_t i = 0; i < given_.size(); ++i) {
+    if (given_[i].size() < kShortestTypo) continue;
+    ForEachForm(given_[i],
+                [&](uint64_t hash) { forms_.push_back({hash, i, 0}); });
   }
+  buckets_.resize(absl::bit_ceil(8 * forms_.size()));
+  for (uint32_t i = 1; i < forms_.size(); ++i) {
+    forms_[i].next = std::exchange(Bucket(forms_[i].hash), i);
+  }
+}
 
- private:
-  static size_t Index(char c) { return static_cast<unsigned char>(Fold(c)); }
-
-  // For each character, one bit for each length that is near.
-  std::array<uint64_t, 256> by_first_{};
-  std::array<uint64_t, 256> by_last_{};
-};
-
-struct Form {
-  uint64_t hash;
-  uint32_t given;  // The name's index.
-  uint32_t next;   // The next form in the same bucket, or 0.
-};
-
-}  // namespace
+void TypoFinder::Find(std::string_view known,
+                      absl::FunctionRef<void(size_t)> found) {
+  if (known.size() < kShortestTypo) return;
+  const uint64_t lengths =
+      by_first_[Index(known.front())] | by_last_[Index(known.back())];
+  if ((lengths >> known.size() % 64 & 1U) == 0) return;
+  if (forms_.empty()) MakeTable();
+  ForEachForm(known, [&](uint64_t hash) {
+    for (uint32_t i = Bucket(hash); i != 0; i = forms_[i].next) {
+      const Form& form = forms_[i];
+      if (form.hash == hash && WithinOneSlip(given_[form.given], known))
+        found(form.given);
+    }
+  });
+}
 
 void FindTypos(const std::vector<std::string_view>& given,
                const std::vector<std::string_view>& known,
                const std::function<void(size_t, std::string_view)>& found) {
-  std::vector<Form> forms(1);
-  Ends ends;
-  for (uint32_t i = 0; i < given.size(); ++i) {
-    if (given[i].size() < kShortestTypo) continue;
-    ends.Add(given[i]);
-    ForEachForm(given[i],
-                [&](uint64_t hash) { forms.push_back({hash, i, 0}); });
-  }
-  if (forms.size() == 1) return;
-  std::vector<uint32_t> buckets(absl::bit_ceil(8 * forms.size()));
-  const auto bucket = [&](uint64_t hash) -> uint32_t& {
-    return buckets[(hash >> 32U) & (buckets.size() - 1)];
-  };
-  for (uint32_t i = 1; i < forms.size(); ++i) {
-    forms[i].next = std::exchange(bucket(forms[i].hash), i);
-  }
-  for (const std::string_view name : known) {
-    if (name.size() < kShortestTypo || !ends.MayBeNear(name)) continue;
-    ForEachForm(name, [&](uint64_t hash) {
-      for (uint32_t i = bucket(hash); i != 0; i = forms[i].next) {
-        const Form& form = forms[i];
-        if (form.hash == hash && WithinOneSlip(given[form.given], name)) {
-          found(form.given, name);
-        }
-      }
-    });
-  }
+  TypoFinder finder(given);
+  for (const std::string_view name : known)
+    finder.Find(name, [&](size_t i) { found(i, name); });
 }
 
 KNOBS_INTERNAL_END

@@ -31,11 +31,11 @@ AdoptedFlag::AdoptedFlag(const ProgramFlag& flag, std::string variable,
     : flag_(flag),
       file_(flag.handle().Filename()),
       handle_{&flag.type(), {file_.c_str(), 0}, nullptr, nullptr, nullptr},
-      entry_(flag.name(), handle_, this) {
+      entry_(flag.name(), handle_, {}, this) {
   auto definition = std::make_unique<Definition>();
   if (!flag.help_is_stripped()) definition->help = flag.handle().Help();
   definition->hidden = flag.help_is_stripped();
-  definition->env = std::move(variable);
+  definition->SetTexts(std::move(variable), {}, "", "", {});
   definition->mutability = Mutability::kProcess;
   definition->domain.type = &flag.type();
   definition->domain.name = entry_.name;

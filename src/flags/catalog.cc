@@ -10,7 +10,7 @@ std::vector<ListedFlag> ListFlags(Listing listing) {
   std::vector<ListedFlag> flags;
   for (Entry* entry : AllEntries()) {
     flags.push_back(
-        {entry->name, IsBool(entry->type), entry->definition().hidden, entry});
+        {entry->name, IsBool(entry->type), entry->hidden(), entry});
   }
   for (const BuiltinFlag& flag : kBuiltinFlags) flags.push_back({flag.name});
   if (listing == Listing::kKnobsFlags) return flags;

@@ -20,9 +20,9 @@ std::string PrintableLines(std::string_view text) {
 
 std::string DescriptionOf(const Entry& entry) {
   const Definition& definition = entry.definition();
-  if (definition.deprecated.empty()) return PrintableLines(definition.help);
+  if (definition.texts().deprecated.empty()) return PrintableLines(definition.help);
   return PrintableLines(
-      Cat(definition.help, " Deprecated: ", definition.deprecated));
+      Cat(definition.help, " Deprecated: ", definition.texts().deprecated));
 }
 
 std::vector<std::string> NotesOn(const Entry& entry) {
@@ -31,8 +31,8 @@ std::vector<std::string> NotesOn(const Entry& entry) {
   if (definition.repeatable) notes.emplace_back("repeatable");
   const std::string variable = VariableOf(entry);
   if (!variable.empty()) notes.push_back(Cat("variable ", Printable(variable)));
-  if (!definition.tags.empty())
-    notes.push_back(PrintableProse(Join(definition.tags, ", ")));
+  if (!definition.texts().tags.empty())
+    notes.push_back(PrintableProse(Join(definition.texts().tags, ", ")));
   return notes;
 }
 

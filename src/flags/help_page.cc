@@ -65,8 +65,8 @@ Row RowForOption(const ListedFlag& flag) {
   const LayerPtr fallback = CurrentDefault(entry);
   const LayerPtr current = PeekWinner(entry);
   const Definition& definition = entry.definition();
-  Row row = {flag, Part::kGroup, PrintableProse(definition.group)};
-  if (definition.group.empty()) row.part = Part::kUngrouped;
+  Row row = {flag, Part::kGroup, PrintableProse(definition.texts().group)};
+  if (definition.texts().group.empty()) row.part = Part::kUngrouped;
   if (entry.adoption != nullptr) row.part = Part::kAbslFlags;
   row.file = entry.adoption ? entry.handle.site.file
                             : NormalFileName(entry.handle.site.file);
@@ -76,7 +76,7 @@ Row RowForOption(const ListedFlag& flag) {
   if (std::string limits = Limits(definition.domain); !limits.empty())
     row.notes.push_back(std::move(limits));
   for (std::string& note : NotesOn(entry)) row.notes.push_back(std::move(note));
-  for (const std::string& alias : definition.aliases)
+  for (const std::string& alias : definition.texts().aliases)
     row.notes.push_back(Cat("old name --", alias));
   return row;
 }

@@ -6,11 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/flags/commandlineflag.h"
 #include "absl/flags/reflection.h"
 #include "base/errors.h"
 #include "flags/abseil_parse.h"
 #include "flags/bridge/option_flag.h"
+#include "flags/bridge/program_flag.h"
 #include "registry/evaluation.h"
 #include "registry/macro_text.h"
 #include "registry/naming.h"
@@ -47,11 +49,21 @@ absl::Status CheckFlagNameLocked(std::string_view name, bool is_bool)
                            other->Name(), " in ", other->Filename()));
 }
 
+// False if no flag of Abseil's could clash with any of knobs' names.
+bool MayAnyNameClash() {
+  const std::vector<std::string_view> flags = AbseilFlagNames();
+  const NameTable& names = GetRegistry().names;
+  return absl::c_any_of(flags, [&](std::string_view flag) {
+    return names.FindName(flag) || names.FindName(Cat("no", flag)) ||
+           (ConsumePrefix(flag, "no") && names.FindName(flag));
+  });
+}
+
 absl::Status CheckFlagNames(const Definition& definition) {
   const bool is_bool = IsBool(*definition.domain.type);
   const MutexLock lock(mirror_mutex);
   absl::Status status = CheckFlagNameLocked(definition.domain.name, is_bool);
-  for (const std::string& alias : definition.aliases) {
+  for (const std::string& alias : definition.texts().aliases) {
     status.Update(CheckFlagNameLocked(alias, is_bool));
   }
   return status;
@@ -64,7 +76,7 @@ void AddNamesLocked(Entry& entry, std::vector<Name*>& found)
   NameTable& names = GetRegistry().names;
   found.push_back(names.FindName(entry.name));
   if (entry.has_definition()) {
-    for (const std::string& alias : entry.definition().aliases) {
+    for (const std::string& alias : entry.texts().aliases) {
       found.push_back(names.FindName(alias));
     }
     return;
@@ -102,9 +114,11 @@ absl::Status AddOptionsFrom(size_t first) {
   size_t index = std::min(first, entries_mirrored);
   const std::vector<Name*> names = NamesFrom(index);
 
+  // The first time, one walk over Abseil's flags saves a lookup of each name.
+  const bool may_clash = entries_mirrored > 0 || MayAnyNameClash();
   Errors errors;
   for (const Name* name : names) {
-    if (name->is_flag) continue;
+    if (!may_clash || name->is_flag) continue;
     const Entry* entry = OwnerOf(*name);
     const absl::Status status = CheckFlagNameLocked(
         name->text, entry != nullptr && IsBool(entry->type));

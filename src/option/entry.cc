@@ -4,22 +4,65 @@
 
 KNOBS_INTERNAL_BEGIN
 
-std::atomic<size_t> Entry::next_id_{0};
+std::atomic<uint32_t> Entry::next_id_{0};
+
+const State& Entry::EmptyState(bool env_read) {
+  static const State* const unread = new State;
+  static const State* const read = [] {
+    auto* state = new State;
+    state->env_read = true;
+    return state;
+  }();
+  return env_read ? *read : *unread;
+}
+
+// This runs none of the user's code and takes no lock, so it is safe under any
+// lock. If several threads do it at once, the first to finish wins.
+const Definition& Entry::DefineFromLiterals() const {
+  const Word word = literals_.default_word;
+  Value value = IsScalar(type) ? ToValue(type, word)
+                : word == 0    ? Value()
+                               : Value(absl::bit_cast<const char*>(
+                                  static_cast<uintptr_t>(word)));
+  auto made = std::make_unique<Definition>();
+  made->SetHelp(literals_.help);
+  made->domain.type = &type;
+  made->domain.name = name;
+  made->default_layer = const_cast<Entry*>(this)->MakeLayer(
+      {kFromDefault, {}, handle.site}, std::move(value));
+  const Definition* first = nullptr;
+  return definition_.compare_exchange_strong(first, made.get()) ? *made.release()
+                                                                : *first;
+}
+
+void Entry::FindNoVariable() {
+  found_no_variable_ = true;
+  ++revision_;
+  if (!IsScalar(type)) return;
+  published.PublishScalar(literals_.default_word, literals_.default_word);
+  published.SetReady(true);
+}
 
 Garbage Entry::Install(State& next) {
-  std::swap(state_, next);
+  if (state_ == nullptr) state_ = std::make_unique<State>();
+  std::swap(*state_, next);
   ++revision_;
+  const LayerPtr& winner = Winner(*state_);
   // A reader that saw the option ready may be about to load its word, so the
   // word keeps the last good value while there is none to replace it.
-  if (!state_.env_read || !Winner(state_)->error.ok()) {
+  if (!state_->env_read || !winner->error.ok()) {
     published.SetReady(false);
     return nullptr;
   }
-  Garbage garbage =
-      published.Publish(Winner(state_), SeenByDefaults(state_)->word);
+  Garbage garbage;
+  if (IsScalar(type)) {
+    published.PublishScalar(winner->word, SeenByDefaults(*state_)->word);
+  } else {
+    garbage = published.PublishLayer(winner);
+  }
   published.SetReady(adoption == nullptr &&
                      (definition().mutability != Mutability::kStartup ||
-                      state_.latched != nullptr));
+                      state_->latched != nullptr));
   return garbage;
 }
 

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <string_view>
 
 #include "base/locks.h"
@@ -24,48 +23,67 @@ KNOBS_INTERNAL_BEGIN
 //   state        Replaced by commits, under registry_mutex.
 //   published    Follows the state, for readers that take no lock.
 //
-// The last two public members are scratch space for the code that evaluates a
-// definition and the code that commits.
+// `draft_index` and `evaluation` are scratch space for the code that commits and
+// the code that evaluates a definition.
+//
+// Most options are never set, so an entry starts small. It has no state of its
+// own until a commit, and a plain option has only its literals until something
+// asks for its definition.
 //
 // An entry that has been registered is never freed, so reads are safe at exit.
 class Entry {
  public:
+  // The texts must live as long as the entry.
   Entry(std::string_view option_name, const Handle& first_handle,
-        const Adoption* flag = nullptr)
+        Literals if_plain = {}, const Adoption* flag = nullptr)
       : name(option_name),
         type(*first_handle.type),
         handle(first_handle),
-        adoption(flag) {}
+        adoption(flag),
+        literals_(if_plain) {}
   ~Entry() { delete definition_.load(); }
 
-  const std::string name;
-  const size_t id = next_id_++;  // A small number that no other entry has.
+  const std::string_view name;
   const Type& type;
   const Handle& handle;  // The first one. It has the site and the arguments.
   const Adoption* const adoption;  // Null unless the option is an ABSL_FLAG.
+  const uint32_t id = next_id_++;  // A small number that no other entry has.
 
   bool made_at_run_time() const { return handle.evaluate == nullptr; }
 
-  // A KNOBS_OPTION has no definition until its first use.
-  bool has_definition() const { return definition_.load() != nullptr; }
-  const Definition& definition() const { return *definition_.load(); }
+  bool is_plain() const { return literals_.help != nullptr; }
+
+  // Any other KNOBS_OPTION has no definition until its first use.
+  bool has_definition() const {
+    return is_plain() || definition_.load() != nullptr;
+  }
+  const Definition& definition() const {
+    const Definition* made = definition_.load();
+    return ABSL_PREDICT_TRUE(made != nullptr) ? *made : DefineFromLiterals();
+  }
   const Domain& domain() const { return definition().domain; }
   void SetDefinition(std::unique_ptr<Definition> complete) {
-    complete->replaced.reset(definition_.load());
+    complete->replaced = definition_.load();
     if (complete->domain.secret) published.MarkSecret();
     definition_.store(complete.release(), std::memory_order_release);
   }
 
+  // These two spare a plain option from making its definition.
+  const SpecTexts& texts() const {
+    return is_plain() ? Definition::NoTexts() : definition().texts();
+  }
+  bool hidden() const { return !is_plain() && definition().hidden; }
+
   const State& state() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return state_;
+    return state_ != nullptr ? *state_ : EmptyState(found_no_variable_);
   }
   // True if the option has its definition and is not retired.
   bool in_use() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return has_definition() && !state_.retired;
+    return has_definition() && !(state_ != nullptr && state_->retired);
   }
   State CopyState() const ABSL_LOCKS_EXCLUDED(registry_mutex) {
     const MutexLock lock(registry_mutex);
-    return state_;
+    return state();
   }
 
   // Grows with each Install, so a commit can tell that its copy is out of date.
@@ -78,6 +96,19 @@ class Entry {
   // unlocking: they own the old layers.
   [[nodiscard]] Garbage Install(State& next)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+
+  // True until the option's first reading or first commit.
+  bool untouched() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+    return state_ == nullptr && !found_no_variable_;
+  }
+
+  // Stands for the first reading of a plain, untouched option whose variable is
+  // not set. A scalar is then ready. Any other type has no layer to publish
+  // yet, and awaits_install() until its next commit.
+  void FindNoVariable() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+  bool awaits_install() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+    return state_ == nullptr && found_no_variable_ && !IsScalar(type);
+  }
 
   // Returns the layer that wins in `from`, which may be the default.
   const LayerPtr& Winner(const State& from) const {
@@ -100,21 +131,27 @@ class Entry {
   // its own, so it is given a new one, as an override at `site`.
   LayerPtr LayerAt(Word word, CallSite site);
 
-  Published published;
-
-  // The turn to evaluate the definition. Only evaluation.cc uses this.
-  Turn evaluation;
-
   // The entry's place in the latest list of drafts. Only proposal.cc uses
   // this.
   uint32_t draft_index ABSL_GUARDED_BY(registry_mutex) = 0;
 
- private:
-  static std::atomic<size_t> next_id_;
+  // The turn to evaluate the definition. Only evaluation.cc uses this.
+  Turn evaluation;
 
+  Published published;
+
+ private:
+  static const State& EmptyState(bool env_read)
+      ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
+  const Definition& DefineFromLiterals() const;
+
+  static std::atomic<uint32_t> next_id_;
+
+  const Literals literals_;
+  mutable std::atomic<const Definition*> definition_{nullptr};
+  std::unique_ptr<State> state_ ABSL_GUARDED_BY(registry_mutex);
   uint32_t revision_ ABSL_GUARDED_BY(registry_mutex) = 0;
-  State state_ ABSL_GUARDED_BY(registry_mutex);
-  std::atomic<const Definition*> definition_{nullptr};
+  bool found_no_variable_ ABSL_GUARDED_BY(registry_mutex) = false;
 };
 
 KNOBS_INTERNAL_END

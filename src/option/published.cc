@@ -14,13 +14,20 @@ Published* first_direct ABSL_GUARDED_BY(registry_mutex) = nullptr;
 
 thread_local unsigned this_threads_pauses = 0;
 
+void AllowGuards(const Handle& handle, WordRange valid, uint32_t slot) {
+  if (handle.guard_slot.load() != kNoSlot) return;
+  handle.guard_low = valid.low;
+  handle.guard_span = valid.span;
+  handle.guard_slot.store(slot, std::memory_order_release);
+}
+
 }  // namespace
 
 std::atomic<uint32_t> last_scalar_slot{0};
 std::atomic<unsigned> Published::pauses_{0};
 
 LayerPtr Published::CopyLayer() {
-  // All of this is sequentially consistent, as in Publish: either this load
+  // All of this is sequentially consistent, as in PublishLayer: either this load
   // sees the new layer, or the writer sees the count and keeps the old one.
   copiers_.fetch_add(1);
   LayerPtr layer = Layer::At(LoadWord(word_)).shared_from_this();
@@ -29,8 +36,11 @@ LayerPtr Published::CopyLayer() {
 }
 
 void Published::AddHandle(const Handle& handle) {
-  handle.next = std::exchange(handles_, &handle);
+  const Handle* older = handle.next = std::exchange(handles_, &handle);
+  if (older == nullptr) return;
   UpdateHandlesLocked();
+  if (older->guard_slot.load() != kNoSlot)
+    AllowGuards(handle, {older->guard_low, older->guard_span}, slot());
 }
 
 bool Published::HasHandleOf(const ItemType& type) const {
@@ -39,26 +49,31 @@ bool Published::HasHandleOf(const ItemType& type) const {
   return at != nullptr;
 }
 
-Garbage Published::Publish(LayerPtr layer, Word for_defaults) {
+void Published::PublishScalar(Word word, Word for_defaults) {
   // No handle may still hold the old value once a reader has seen the new one.
   if (listed_as_direct_) MarkHandlesLocked();
-  layer_.swap(layer);
-  StoreWord(word_, layer_->word);
+  if (word_ != word) StoreWord(word_, word);
   if (word_for_defaults_ != for_defaults)
     StoreWord(word_for_defaults_, for_defaults);
-  if (copiers_.load() == 0 && kept_ == nullptr) return layer;
+}
+
+Garbage Published::PublishLayer(LayerPtr layer) {
+  if (layers_ == nullptr) layers_ = std::make_unique<Layers>();
+  auto& [current, kept] = *layers_;
+  current.swap(layer);
+  StoreWord(word_, current->word);
+  if (copiers_.load() == 0 && kept.empty()) return layer;
 
   // A copier may not run again for a long time, so the writer keeps old layers
   // for it. Past a limit the writer sleeps, which lets even a copier of lower
   // priority finish.
   constexpr size_t kMostKept = 64;
-  if (kept_ == nullptr) kept_ = std::make_unique<std::vector<LayerPtr>>();
-  kept_->push_back(std::move(layer));
+  kept.push_back(std::move(layer));
   while (copiers_.load() != 0) {
-    if (kept_->size() < kMostKept) return nullptr;
+    if (kept.size() < kMostKept) return nullptr;
     std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
-  return std::move(kept_);
+  return std::make_shared<std::vector<LayerPtr>>(std::exchange(kept, {}));
 }
 
 void Published::SetReady(bool is_ready) {
@@ -84,8 +99,9 @@ void Published::EnableOverrides(std::optional<WordRange> valid) {
     last_scalar_slot.store(slot());
   }
   takes_overrides_.store(true, std::memory_order_release);
-  valid_ = valid;
   UpdateHandlesLocked();
+  for (const Handle* at = handles_; valid && at != nullptr; at = at->next)
+    AllowGuards(*at, *valid, slot());
 }
 
 void Published::PauseDirectReads() {
@@ -120,7 +136,7 @@ void Published::MarkHandlesLocked() {
 }
 
 void Published::UpdateHandlesLocked() {
-  const unsigned secret = reasons_to_watch_.load() & kSecret;
+  const uint8_t secret = reasons_to_watch_.load() & kSecret;
   const bool open = ready() && IsScalar(*handles_->type) && secret == 0;
   const bool could_be_direct = open && !takes_overrides() && !IsMarker(word_);
   const bool direct = could_be_direct && pauses_.load() == 0;
@@ -134,11 +150,6 @@ void Published::UpdateHandlesLocked() {
     at->global.store(open && takes_overrides() ? &word_ : nullptr,
                      std::memory_order_release);
     at->word.store(word, std::memory_order_release);
-    if (valid_.has_value() && at->guard_slot.load() == kNoSlot) {
-      at->guard_low = valid_->low;
-      at->guard_span = valid_->span;
-      at->guard_slot.store(slot(), std::memory_order_release);
-    }
   }
 }
 

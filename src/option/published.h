@@ -63,8 +63,10 @@ class Published {
   bool HasHandleOf(const ItemType& type) const
       ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
 
-  // Gives readers `layer`. Call SetReady next.
-  [[nodiscard]] Garbage Publish(LayerPtr layer, Word for_defaults)
+  // These give readers a new value. Call SetReady next.
+  void PublishScalar(Word word, Word for_defaults)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+  [[nodiscard]] Garbage PublishLayer(LayerPtr layer)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
   void SetReady(bool is_ready) ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
@@ -92,8 +94,8 @@ class Published {
   void MarkHandlesLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
   void UpdateHandlesLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
-  static constexpr unsigned kSecret = 1;
-  static constexpr unsigned kPaused = 2;  // A pause took the handles' value.
+  static constexpr uint8_t kSecret = 1;
+  static constexpr uint8_t kPaused = 2;  // A pause took the handles' value.
 
   static std::atomic<unsigned> pauses_;
 
@@ -101,21 +103,23 @@ class Published {
   Word word_ = 0;
   Word word_for_defaults_ = 0;
   std::atomic<uint32_t> slot_{0};
+  std::atomic<int> copiers_{0};  // The number of threads in CopyLayer.
   std::atomic<bool> ready_{false};
   std::atomic<bool> takes_overrides_{false};
-  std::atomic<unsigned> reasons_to_watch_{0};
-  std::atomic<int> copiers_{0};  // The number of threads in CopyLayer.
+  std::atomic<uint8_t> reasons_to_watch_{0};
 
   // A pause visits only the options in this list.
   bool listed_as_direct_ ABSL_GUARDED_BY(registry_mutex) = false;
   Published* next_direct_ ABSL_GUARDED_BY(registry_mutex) = nullptr;
 
-  // Earlier layers that a copier may still be about to use.
-  std::unique_ptr<std::vector<LayerPtr>> kept_ ABSL_GUARDED_BY(registry_mutex);
+  // A scalar needs none of this.
+  struct Layers {
+    LayerPtr current;  // Its word is `word_`.
+    std::vector<LayerPtr> kept;  // A copier may still be about to use these.
+  };
+  std::unique_ptr<Layers> layers_ ABSL_GUARDED_BY(registry_mutex);
 
-  LayerPtr layer_ ABSL_GUARDED_BY(registry_mutex);  // Its word is `word_`.
   const Handle* handles_ ABSL_GUARDED_BY(registry_mutex) = nullptr;
-  std::optional<WordRange> valid_ ABSL_GUARDED_BY(registry_mutex);
 };
 
 KNOBS_INTERNAL_END

@@ -82,8 +82,8 @@ absl::Status CompleteDefinition(Entry& entry, Definition& definition,
     return InvalidArgument("only a list or map can be .repeatable");
   }
   absl::Status status = CompleteDomain(domain, default_value);
-  if (definition.env.has_value())
-    status.Update(CheckVariableName(*definition.env));
+  if (definition.texts().env.has_value())
+    status.Update(CheckVariableName(*definition.texts().env));
   if (!status.ok()) return status;
   return CompleteDefault(entry, definition, default_value, bad_input);
 }

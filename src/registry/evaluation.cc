@@ -39,7 +39,8 @@ absl::Status RunArguments(Entry& entry, Definition& definition,
   // In this order, a signal handler cannot leave a shortcut for the default.
   UserCodeScope scope(UserCodeScope::Reads::kForDefault);
   const Scope no_overrides;
-  entry.handle.evaluate(definition, default_value);
+  Arguments arguments = {&definition, &default_value};
+  entry.handle.evaluate(arguments);
   for (const Entry* input : scope.noted()) {
     LayerPtr seen = input->SeenByDefaults(input->CopyState());
     for (const LayerPtr& early : scope.early_inputs) {
@@ -54,7 +55,8 @@ absl::Status RunArguments(Entry& entry, Definition& definition,
 // Names and choices may be in use by now, so a new definition cannot change
 // them, nor anything else that decides how the option behaves.
 void KeepBehaviour(const Definition& old, Definition& next) {
-  next.SetTexts(old.env, old.aliases, old.deprecated, old.group, old.tags);
+  const auto& [env, aliases, deprecated, group, tags] = old.texts();
+  next.SetTexts(env, aliases, deprecated, group, tags);
   next.mutability = old.mutability;
   next.in_fingerprint = old.in_fingerprint;
   next.repeatable = old.repeatable;
@@ -83,7 +85,7 @@ absl::Status EvaluateIfPossible(Entry& entry, const Definition* old = nullptr) {
   if (!status.ok()) return CannotDefine(entry.name, entry.handle.site, status);
   entry.SetDefinition(std::move(definition));
   if (old != nullptr) return status;
-  if (!entry.definition().aliases.empty()) AssignNamesLocked(entry, &entry);
+  if (!entry.texts().aliases.empty()) AssignNamesLocked(entry, &entry);
   if (!entry.definition().inputs.empty())
     GetRegistry().computed.push_back(&entry);
   if (entry.domain().secret) GetRegistry().secrets.push_back(&entry);

@@ -39,7 +39,9 @@ void InChild() ABSL_UNLOCK_FUNCTION(mirror_mutex, registry_mutex) {
 [[gnu::weak]] void InstallForkHandlers() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, [] {
-    GetRegistry();  // A child must not find the registry half made.
+    // A child must not find either of these half made.
+    GetRegistry();
+    Definition::NoTexts();
     pthread_atfork(&BeforeFork, &AfterFork, &InChild);
   });
 }

@@ -70,7 +70,7 @@ absl::Status NoSuchOption(std::string_view name) {
   {
     const MutexLock lock(registry_mutex);
     for (const Entry* entry : GetRegistry().entries) {
-      const bool hidden = entry->has_definition() && entry->definition().hidden;
+      const bool hidden = entry->has_definition() && entry->hidden();
       if (!entry->state().retired && !hidden) names.emplace_back(entry->name);
     }
   }

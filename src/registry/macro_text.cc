@@ -1,8 +1,10 @@
 #include "registry/macro_text.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 
+#include "absl/strings/ascii.h"
 #include "base/text.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -13,13 +15,41 @@ namespace {
 std::string_view TakePiece(std::string_view& text) {
   size_t last = 0;
   if (text[0] == '"') {
-    for (last = 1; last < text.size() && text[last] != '"'; ++last) {
-      if (text[last] == '\\') ++last;
-    }
+    // A quote ends the literal unless an odd number of backslashes precede it.
+    do {
+      last = std::min(text.find('"', last + 1), text.size());
+    } while (last < text.size() &&
+             (last - text.find_last_not_of('\\', last - 1)) % 2 == 0);
   }
   const std::string_view piece = text.substr(0, last + 1);
   text.remove_prefix(piece.size());
   return piece;
+}
+
+// These two remove what they name from the start of `text`, and say whether it
+// was there. Adjacent string literals count as one.
+bool ConsumeString(std::string_view& text) {
+  if (!StartsWith(text, "\"")) return false;
+  do {
+    TakePiece(text);
+    ConsumePrefix(text, " ");
+  } while (StartsWith(text, "\""));
+  return true;
+}
+
+bool ConsumeNumber(std::string_view& text) {
+  const size_t first = StartsWith(text, "-") ? 1 : 0;
+  size_t end = first;
+  for (; end < text.size(); ++end) {
+    const auto c = static_cast<unsigned char>(text[end]);
+    if (absl::ascii_isdigit(c)) continue;
+    if (end == first) return false;
+    if (!absl::ascii_isalpha(c) && c != '.' && c != '\'' &&
+        !(c == '-' && text[end - 1] == 'e'))
+      break;
+  }
+  text.remove_prefix(end);
+  return true;
 }
 
 std::string Compact(std::string_view arguments) {
@@ -44,6 +74,15 @@ std::string_view AfterAliases(std::string_view arguments) {
 
 bool SameArguments(std::string_view a, std::string_view b) {
   return a == b || Compact(a) == Compact(b);
+}
+
+bool AreLiterals(std::string_view arguments) {
+  return (ConsumePrefix(arguments, "false") ||
+          ConsumePrefix(arguments, "true") || ConsumeString(arguments) ||
+          ConsumeNumber(arguments) ||
+          ConsumePrefix(arguments, "std::nullopt")) &&
+         ConsumePrefix(arguments, ",") && ConsumeString(arguments) &&
+         arguments.empty();
 }
 
 bool SetsAliases(std::string_view arguments) {

@@ -13,6 +13,10 @@ KNOBS_INTERNAL_BEGIN
 // blanks outside string literals.
 bool SameArguments(std::string_view a, std::string_view b);
 
+// True if the arguments are a literal default and a literal help, with no spec.
+// To evaluate those runs none of the user's code, and always gives the same.
+bool AreLiterals(std::string_view arguments);
+
 // True if the arguments set `.aliases`, other than through a macro.
 bool SetsAliases(std::string_view arguments);
 

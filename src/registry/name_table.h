@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
@@ -20,13 +21,15 @@ class Entry;
 // A name lives for ever, because an Abseil flag cannot be unregistered. After a
 // ConfigSaver retires its option, another option may take the name.
 struct Name {
-  explicit Name(std::string_view name) : text(name) {}
+  Name(std::string_view name, uint32_t hash_of_name) : text(name), hash(hash_of_name) {}
 
   const std::string_view text;
   std::atomic<Entry*> entry{nullptr};  // Null while no option has the name.
 
   // The option that is written with this alias, before it is evaluated.
   std::atomic<Entry*> expected{nullptr};
+
+  const uint32_t hash;
 
   // True once an alias, or a deprecated option's name, has drawn its warning.
   std::atomic<bool> warned{false};
@@ -47,9 +50,13 @@ class NameTable {
   Entry* FindIgnoringCase(std::string_view text) const
       ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
 
+  // Returns the option that has the name "no" + `text`, or null.
+  Entry* FindNegation(std::string_view text) const
+      ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
+
   // Returns null if the name has never been assigned.
   Name* FindName(std::string_view text) const {
-    return Probe(*current_.load(), text).name;
+    return Probe(*current_.load(), text, Hash(text)).name;
   }
 
   // Gives the name to `entry`, or to no option if that is null. `text` must
@@ -65,12 +72,16 @@ class NameTable {
     Name* name;
   };
 
+  static uint32_t Hash(std::string_view text) {
+    return static_cast<uint32_t>(std::hash<std::string_view>()(text));
+  }
+
   // Returns the bucket that has `text`, or the empty one where it belongs.
-  static Found Probe(Buckets& buckets, std::string_view text) {
-    for (size_t i = std::hash<std::string_view>()(text);; ++i) {
+  static Found Probe(Buckets& buckets, std::string_view text, uint32_t hash) {
+    for (size_t i = hash;; ++i) {
       std::atomic<Name*>& bucket = buckets[i & (buckets.size() - 1)];
       Name* name = bucket.load();
-      if (name == nullptr || name->text == text) return {bucket, name};
+      if (name == nullptr || (name->hash == hash && name->text == text)) return {bucket, name};
     }
   }
 
@@ -81,6 +92,8 @@ class NameTable {
   // Old tables are kept, because a reader may still be in one.
   std::deque<Buckets> tables_ ABSL_GUARDED_BY(registry_mutex);
   std::deque<Name> names_ ABSL_GUARDED_BY(registry_mutex);
+
+  bool any_starts_with_no_ ABSL_GUARDED_BY(registry_mutex) = false;
 
   // The latest name with capital letters, for each name in lower case.
   std::map<std::string, std::string_view> with_capitals_

@@ -64,7 +64,7 @@ absl::Status CheckNameLocked(std::string_view name, const Type& type) {
   if (negated != nullptr && IsBool(negated->type)) {
     return Clash(*negated, Cat(", and --", name, " is its negation"));
   }
-  const Entry* negation = IsBool(type) ? names.Find(Cat("no", name)) : nullptr;
+  const Entry* negation = IsBool(type) ? names.FindNegation(name) : nullptr;
   if (negation != nullptr) {
     return Clash(*negation, Cat(", and would hide the negation of --", name));
   }
@@ -72,10 +72,10 @@ absl::Status CheckNameLocked(std::string_view name, const Type& type) {
 }
 
 absl::Status CheckAliasesLocked(const Definition& definition) {
-  if (definition.aliases.empty()) return absl::OkStatus();
+  if (definition.texts().aliases.empty()) return absl::OkStatus();
   const Type& type = *definition.domain.type;
   std::vector<std::string_view> seen = {definition.domain.name};
-  for (const std::string& alias : definition.aliases) {
+  for (const std::string& alias : definition.texts().aliases) {
     absl::Status status = CheckNameLocked(alias, type);
     if (!status.ok()) return status;
     for (const std::string_view other : seen) {
@@ -106,12 +106,12 @@ std::vector<std::string_view> SectionsOf(const Entry& entry) {
     }
   };
   add(entry.name);
-  for (const std::string& alias : entry.definition().aliases) add(alias);
+  for (const std::string& alias : entry.texts().aliases) add(alias);
   return sections;
 }
 
 void WarnIfAlias(const Entry& entry, std::string_view spelling) {
-  for (const std::string& alias : entry.definition().aliases) {
+  for (const std::string& alias : entry.texts().aliases) {
     if (SameIgnoringCase(alias, spelling) && IsFirstWarning(alias)) {
       Warn(Cat(alias, " is an old name; use ", entry.name));
     }
@@ -119,7 +119,7 @@ void WarnIfAlias(const Entry& entry, std::string_view spelling) {
 }
 
 void WarnIfDeprecated(const Entry& entry) {
-  const std::string& notice = entry.definition().deprecated;
+  const std::string& notice = entry.texts().deprecated;
   if (!notice.empty() && IsFirstWarning(entry.name)) {
     Warn(Cat(entry.name, " is deprecated: ", PrintableProse(notice)));
   }

@@ -143,7 +143,7 @@ bool Proposal::TryInstall(Drafts& drafts, const Committed* commit) {
   if (!replacements_.empty()) replacements_.Record();
   for (Draft& draft : drafts) {
     Entry* entry = draft.entry;
-    if (draft.state == entry->state()) continue;
+    if (draft.state == entry->state() && !entry->awaits_install()) continue;
     // Raise the version before publishing, so that a thread that reads the new
     // value does not use its old fingerprint.
     if (!for_reader && entry->definition().in_fingerprint)

@@ -1,5 +1,8 @@
 #include "knobs/internal/registration.h"
 
+#include <algorithm>
+#include <new>
+#include <optional>
 #include <utility>
 
 #include "base/errors.h"
@@ -51,6 +54,12 @@ absl::Status CheckSameOption(const Entry& entry, std::string_view name,
           : Cat(", as ", TypeName(entry.type), " and not ", TypeName(type))));
 }
 
+Literals LiteralsOf(const Handle& handle) {
+  Arguments arguments;
+  if (AreLiterals(handle.arguments)) handle.evaluate(arguments);
+  return arguments.literals;
+}
+
 absl::Status TryAttach(const Handle& handle) {
   const MutexLock lock(registry_mutex);
   if (handle.entry.load() != nullptr) return absl::OkStatus();
@@ -60,21 +69,62 @@ absl::Status TryAttach(const Handle& handle) {
                             ? CheckNameLocked(name, *handle.type)
                             : CheckSameOption(*entry, name, *handle.type,
                                               handle.arguments, handle.site);
-  if (status.ok())
-    AddHandleLocked(entry ? *entry : *new Entry(name, handle), handle);
+  if (!status.ok()) return status;
+  if (entry == nullptr) entry = new Entry(name, handle, LiteralsOf(handle));
+  AddHandleLocked(*entry, handle);
   return status;
 }
 
-absl::Status TryRegister(std::unique_ptr<Entry> entry, Definition&& given,
+// Config::Define's entry has its texts after it, in the same allocation.
+struct FreeEntry {
+  void operator()(Entry* entry) const {
+    entry->~Entry();
+    ::operator delete(entry);
+  }
+};
+using OwnedEntry = std::unique_ptr<Entry, FreeEntry>;
+
+// The option is plain if it is given a word for its default.
+OwnedEntry MakeEntry(std::string_view name, const Handle& handle,
+                     const std::string& help, std::optional<Word> word) {
+  const size_t help_size = word ? help.size() + 1 : 0;
+  void* memory = ::operator new(sizeof(Entry) + name.size() + help_size);
+  char* const own_name = static_cast<char*>(memory) + sizeof(Entry);
+  char* const own_help = std::copy(name.begin(), name.end(), own_name);
+  std::copy_n(help.c_str(), help_size, own_help);
+  return OwnedEntry(new (memory) Entry({own_name, name.size()}, handle,
+                                       word ? Literals{own_help, *word}
+                                            : Literals()));
+}
+
+// Returns the default's word, if Config::Define's option can be plain.
+std::optional<Word> PlainDefault(const Definition& definition,
+                                 const Value& given) {
+  const Type& type = *definition.domain.type;
+  if (definition.HasSpec() || type.item->kind == Kind::kEnum ||
+      definition.help.find('\0') != std::string::npos)
+    return std::nullopt;
+  if (type.optional && given.kind == Kind::kNull) return 0;
+  if (!IsScalar(type)) return std::nullopt;
+  const auto valid = Validate(definition.domain, Input::Of(given));
+  return valid.ok() ? std::optional(ToWord(type, *valid)) : std::nullopt;
+}
+
+absl::Status TryRegister(const Handle& handle, std::string_view name,
+                         std::unique_ptr<Definition> given,
                          const Value& default_value) {
   absl::Status invalid = UserCodeScope::CheckMayWrite();
   if (!invalid.ok()) return invalid;
   const Scope no_overrides;
-  auto owned = std::make_unique<Definition>(std::move(given));
-  const Definition& definition = *owned;
-  invalid = CompleteDefinition(*entry, *owned, default_value);
-  entry->SetDefinition(std::move(owned));
-  if (invalid.ok()) invalid = RunCheck(*definition.default_layer);
+  const Definition& definition = *given;
+  OwnedEntry entry = MakeEntry(name, handle, definition.help,
+                               PlainDefault(definition, default_value));
+  given->domain.name = entry->name;
+  if (!entry->is_plain()) {
+    invalid = CompleteDefinition(*entry, *given, default_value);
+    entry->SetDefinition(std::move(given));
+    if (invalid.ok()) invalid = RunCheck(*definition.default_layer);
+  }
   const FlagHooks* flags = GetRegistry().flag_hooks.load();
   if (flags != nullptr) invalid.Update(flags->check_names(definition));
   EvaluateOptionsWithAliases();
@@ -83,7 +133,6 @@ absl::Status TryRegister(std::unique_ptr<Entry> entry, Definition&& given,
   absl::Status status = CheckNameLocked(entry->name, entry->type);
   status.Update(CheckAliasesLocked(definition));
   status.Update(invalid);
-  const Handle& handle = entry->handle;
   if (!status.ok()) return status;
   AddHandleLocked(*entry.release(), handle);
   return status;
@@ -100,7 +149,8 @@ void AddFlagsOrDie() {
 }  // namespace
 
 Entry& Attach(const Handle& handle) {
-  DieUnlessOk(CannotDefine(handle.name, handle.site, TryAttach(handle)));
+  const absl::Status status = TryAttach(handle);
+  if (!status.ok()) DieUnlessOk(CannotDefine(handle.name, handle.site, status));
   return *handle.entry.load();
 }
 
@@ -108,23 +158,28 @@ bool Register(const Handle& handle, const char* name, const Type& type,
               const char* arguments, const char* file, int line) {
   // This runs on the thread that is loading the library. Attach may not.
   KeepLoaded(&handle);
-  const Entry& entry = EntryOf(handle);
-  if (GetRegistry().names.Find(entry.name) != &entry) {
+  // Attach checks a new handle, so what is left is to compare this file with it.
+  const bool is_new = handle.entry.load() == nullptr;
+  const Entry& entry = is_new ? Attach(handle) : EntryOf(handle);
+  if (!is_new && GetRegistry().names.Find(entry.name) != &entry) {
     Fatal(Cat(entry.name, " at ", file, ":", line,
               " belongs to another static copy of knobs; link a shared knobs"));
   }
-  DieUnlessOk(CannotDefine(
-      name, {file, line},
-      CheckSameOption(entry, name, type, arguments, {file, line})));
+  if (&entry.handle != &handle || name != handle.name || &type != handle.type ||
+      arguments != handle.arguments) {
+    DieUnlessOk(CannotDefine(
+        name, {file, line},
+        CheckSameOption(entry, name, type, arguments, {file, line})));
+  }
   AddFlagsOrDie();
   return true;
 }
 
 absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
-                               Definition definition,
+std::unique_ptr<Definition> definition,
                                const Value& default_value) {
   KeepLoaded(handle.site.file);  // The caller's library has the check's code.
-  const absl::Status status = TryRegister(std::make_unique<Entry>(name, handle),
+  const absl::Status status = TryRegister(handle, name,
                                           std::move(definition), default_value);
   if (status.ok()) AddFlagsOrDie();
   return CannotDefine(name, handle.site, status);

@@ -22,11 +22,11 @@ void AddHandleLocked(Entry& entry, const Handle& handle) {
   if (&handle == &entry.handle) {  // The entry is new.
     Registry& registry = GetRegistry();
     registry.entries.push_back(&entry);
-    if (entry.has_definition() && entry.domain().secret)
+    if (!entry.is_plain() && entry.has_definition() && entry.domain().secret)
       registry.secrets.push_back(&entry);
     if (entry.adoption != nullptr) registry.adopted.push_back(&entry);
     AssignNamesLocked(entry, &entry);
-    ++fingerprint_version;
+    if (!entry.is_plain()) ++fingerprint_version;
   }
   // Register and PushWord take no lock. The first needs the names to be
   // assigned before this store, and the second needs this store before
@@ -39,7 +39,7 @@ void AssignNamesLocked(const Entry& entry, Entry* owner) {
   NameTable& names = GetRegistry().names;
   names.Assign(entry.name, owner);
   if (!entry.has_definition()) return;
-  for (const std::string& alias : entry.definition().aliases) {
+  for (const std::string& alias : entry.texts().aliases) {
     names.Assign(alias, owner);
   }
 }

@@ -7,24 +7,24 @@
 KNOBS_INTERNAL_BEGIN
 
 VariableList VariablesOf(const Entry& entry, const EnvPolicy* policy) {
-  const Definition& definition = entry.definition();
+  const SpecTexts& texts = entry.texts();
   VariableList variables;
-  if (definition.env == "") return variables;
+  if (texts.env == "") return variables;
   const bool applies =
       policy != nullptr &&
       absl::c_none_of(policy->keep, [&](const std::string& start) {
         return absl::StartsWithIgnoreCase(entry.name, start);
       });
-  const auto add = [&](const std::string& name) {
+  const auto add = [&](std::string_view name) {
     if (applies && !policy->automatic) return;
     variables.push_back(applies ? policy->prefix + Upper(name) : Upper(name));
   };
-  if (definition.env.has_value()) {
-    variables.push_back(*definition.env);
+  if (texts.env.has_value()) {
+    variables.push_back(*texts.env);
   } else {
     add(entry.name);
   }
-  for (const std::string& alias : definition.aliases) add(alias);
+  for (const std::string& alias : texts.aliases) add(alias);
   return variables;
 }
 

@@ -75,7 +75,7 @@ absl::StatusOr<std::optional<std::string>> VariableForChild(
     return IsDefault(*layer) && layer->error.ok();
   });
   const Definition& definition = first.entry.definition();
-  if (can_unset && (!text.ok() || !definition.deprecated.empty() ||
+  if (can_unset && (!text.ok() || !definition.texts().deprecated.empty() ||
                     definition.domain.secret))
     return std::optional<std::string>();
   if (!text.ok()) return text.status();

@@ -132,7 +132,7 @@ std::string StatusPage() {
   std::map<std::string_view, std::string> groups;
   for (size_t i = 0; i < entries.size(); ++i) {
     const Entry& entry = *entries[i];
-    groups[entry.definition().group] +=
+    groups[entry.texts().group] +=
         OptionHtml(entry, LayersOnThisThread(entry, states[i]));
   }
   std::string page(kPageStart);

@@ -24,12 +24,12 @@ OptionInfo InfoOf(Entry& entry) {
   info.mutability = definition.mutability;
   info.in_fingerprint = definition.in_fingerprint;
   info.secret = domain.secret;
-  info.aliases = definition.aliases;
-  info.deprecated = definition.deprecated;
+  info.aliases = definition.texts().aliases;
+  info.deprecated = definition.texts().deprecated;
   info.defined_at = ToString(entry.handle.site);
   info.repeatable = definition.repeatable;
-  info.group = definition.group;
-  info.tags = definition.tags;
+  info.group = definition.texts().group;
+  info.tags = definition.texts().tags;
   info.hidden = definition.hidden;
   return info;
 }
@@ -43,7 +43,7 @@ Explanation Explain(Entry& entry) {
          layer->error.ok() ? Display(entry.domain(), layer->value) : "",
          std::string(layer->error.message()), layer->origin.line()});
   }
-  return {entry.name, shown.front(), {shown.begin() + 1, shown.end()}};
+  return {std::string(entry.name), shown.front(), {shown.begin() + 1, shown.end()}};
 }
 
 static std::string Describe(const Explanation::Layer& layer) {

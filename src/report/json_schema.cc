@@ -75,7 +75,7 @@ Json OptionSchema(Entry& entry) {
     if (schema.contains("enum")) schema["enum"].push_back(nullptr);
   }
   schema["description"] = entry.definition().help;
-  if (!entry.definition().deprecated.empty()) schema["deprecated"] = true;
+  if (!entry.texts().deprecated.empty()) schema["deprecated"] = true;
   if (!domain.secret) {
     schema["default"] = ToJson(domain, default_layer->value);
   }
@@ -109,10 +109,10 @@ std::string JsonSchema(const std::vector<Entry*>& entries) {
   Json names = Json::object();
   std::set<std::string> sections;
   for (Entry* entry : entries) {
-    Json schema = names[entry->name] = OptionSchema(*entry);
+    Json schema = names[std::string(entry->name)] = OptionSchema(*entry);
     schema["description"] = Cat("An old name of ", entry->name, ".");
     schema["deprecated"] = true;
-    for (const std::string& alias : entry->definition().aliases)
+    for (const std::string& alias : entry->texts().aliases)
       names[alias] = schema;
     for (const std::string_view section : SectionsOf(*entry))
       sections.emplace(section);

@@ -32,11 +32,11 @@ struct TextLine {
 TextLine LineFor(const Layer& winner) {
   Entry& entry = winner.entry;
   if (!winner.error.ok()) {
-    return {true, entry.name, std::string(kErrorText),
+    return {true, std::string(entry.name), std::string(kErrorText),
             std::string(winner.error.message())};
   }
   const Domain& domain = entry.domain();
-  TextLine line = {false, entry.name, Display(domain, winner.value), "default"};
+  TextLine line = {false, std::string(entry.name), Display(domain, winner.value), "default"};
   if (winner.origin.kind.source == Source::kDefault) return line;
   line.differs = DiffersFromDefault(winner);
   line.why = winner.origin.ToString();
@@ -68,12 +68,12 @@ bool DiffersFromDefault(const Layer& winner) {
 std::string HelpWithNotes(const Definition& definition) {
   std::string help = definition.help;
   if (definition.repeatable) help += " Repeatable.";
-  if (!definition.tags.empty())
-    help += Cat(" Tags: ", Join(definition.tags, ", "), ".");
-  for (const std::string& alias : definition.aliases)
+  if (!definition.texts().tags.empty())
+    help += Cat(" Tags: ", Join(definition.texts().tags, ", "), ".");
+  for (const std::string& alias : definition.texts().aliases)
     help += Cat(" Old name: ", alias, ".");
-  if (!definition.deprecated.empty())
-    help += Cat(" Deprecated: ", definition.deprecated);
+  if (!definition.texts().deprecated.empty())
+    help += Cat(" Deprecated: ", definition.texts().deprecated);
   return help;
 }
 
@@ -99,7 +99,7 @@ std::string TextTable(const std::vector<LayerPtr>& winners) {
 std::string MarkdownTable(const std::vector<Entry*>& entries) {
   std::map<std::string_view, std::string> rows_by_group;
   for (Entry* entry : entries)
-    rows_by_group[entry->definition().group] += MarkdownRow(*entry);
+    rows_by_group[entry->texts().group] += MarkdownRow(*entry);
   if (entries.empty()) rows_by_group[""] = "";
   std::string text;
   for (const auto& [group, rows] : rows_by_group) {

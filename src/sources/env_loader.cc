@@ -39,7 +39,7 @@ absl::Status EnvLoader::Load(std::string_view text) {
       const auto [entry, index] = reader->second;
       if (CountsAsUnset(entry->domain(), given.text)) continue;
       if (index > 0)
-        WarnIfAlias(*entry, entry->definition().aliases[index - 1]);
+        WarnIfAlias(*entry, entry->texts().aliases[index - 1]);
       keys_.Take(*entry, key, Input::Text(given.text));
     }
   });

@@ -26,8 +26,8 @@ void IgnoredKeys::WarnOfSlips(KeyKind kind) const {
   if (keys.empty()) return;
   std::vector<std::string> known;
   for (const Entry* entry : AllEntries()) {
-    if (!entry->definition().hidden)
-      known.push_back(kind == KeyKind::kName ? entry->name
+    if (!entry->hidden())
+      known.push_back(kind == KeyKind::kName ? std::string(entry->name)
                                              : VariableOf(*entry));
   }
   FindTypos(given, {known.begin(), known.end()},

@@ -18,12 +18,12 @@ Outcome OutcomeOf(const Committed& commit) {
   Outcome outcome;
   for (const auto& [entry, before, after] : commit.transitions) {
     if (SameValueAndError(*before, *after)) continue;
-    outcome.changed.push_back({entry->name, TextOfLayer(*before),
+    outcome.changed.push_back({std::string(entry->name), TextOfLayer(*before),
                                TextOfLayer(*after), after->origin.ToString(),
                                commit.actor});
   }
   for (const Entry* entry : commit.held_back)
-    outcome.needs_restart.push_back(entry->name);
+    outcome.needs_restart.emplace_back(entry->name);
   std::sort(outcome.changed.begin(), outcome.changed.end(),
             [](const Change& a, const Change& b) { return a.name < b.name; });
   std::sort(outcome.needs_restart.begin(), outcome.needs_restart.end());

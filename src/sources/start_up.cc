@@ -1,9 +1,10 @@
 #include "sources/start_up.h"
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "base/containers.h"
@@ -18,34 +19,63 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-void WarnOfMisspeltVariables(const std::vector<Entry*>& entries) {
-  std::vector<std::string> known;
-  std::unordered_set<std::string> in_use;
-  known.reserve(entries.size());
-  for (const Entry* entry : entries) {
-    for (std::string& variable : VariablesOf(*entry)) {
-      if (entry->definition().hidden) {
-        in_use.insert(std::move(variable));
-      } else {
-        known.push_back(std::move(variable));
-      }
+// Makes the first reading of each plain option that has none of `variables`.
+// Returns the other options.
+std::vector<Entry*> ReadPlainOptions(const std::vector<Entry*>& entries,
+                                     const std::vector<std::string>& variables) {
+  const MutexLock lock(registry_mutex);
+  const EnvPolicy* policy = GetRegistry().env_policy.load();
+  std::set<const Entry*> may_be_set;
+  for (std::string_view variable : variables) {
+    may_be_set.insert(GetRegistry().names.Find(Lower(variable)));
+    if (policy != nullptr && ConsumePrefix(variable, policy->prefix))
+      may_be_set.insert(GetRegistry().names.Find(Lower(variable)));
+  }
+  std::vector<Entry*> others;
+  for (Entry* entry : entries) {
+    if (entry->is_plain() && entry->untouched() &&
+        may_be_set.count(entry) == 0 && !HasCapitals(entry->name)) {
+      entry->FindNoVariable();
+    } else {
+      others.push_back(entry);
     }
   }
-  std::vector<std::string> given = VariableNames();
+  return others;
+}
+
+// Only the options in `readers` may have read a variable or be hidden.
+void WarnOfMisspeltVariables(std::vector<std::string> given,
+                             const std::vector<Entry*>& entries,
+                             const std::vector<Entry*>& readers) {
+  std::set<std::string> in_use;
   {
     const MutexLock lock(registry_mutex);
-    for (const Entry* entry : entries) {
+    for (const Entry* entry : readers) {
       const LayerPtr layer = entry->state().layers.Find({kFromVariable});
       if (layer != nullptr) in_use.insert(layer->origin.name);
+      if (!entry->hidden()) continue;
+      for (const std::string& name : VariablesOf(*entry)) in_use.insert(name);
     }
   }
   EraseIf(given,
           [&](const std::string& name) { return in_use.count(name) != 0; });
-  std::vector<std::string_view> meant(given.size());
-  FindTypos({given.begin(), given.end()}, {known.begin(), known.end()},
-            [&](size_t i, std::string_view name) {
-              if (meant[i] != given[i]) meant[i] = name;
-            });
+  std::vector<std::string> meant(given.size());
+  TypoFinder finder({given.begin(), given.end()});
+  const bool has_policy = GetRegistry().env_policy.load() != nullptr;
+  for (const Entry* entry : entries) {
+    // The finder ignores case, so a name can stand for its variable.
+    if (entry->is_plain() && !has_policy) {
+      finder.Find(entry->name, [&](size_t i) {
+        if (meant[i] != given[i]) meant[i] = Upper(entry->name);
+      });
+    } else if (!entry->hidden()) {
+      for (const std::string& variable : VariablesOf(*entry)) {
+        finder.Find(variable, [&](size_t i) {
+          if (meant[i] != given[i]) meant[i] = variable;
+        });
+      }
+    }
+  }
   for (size_t i = 0; i < given.size(); ++i) {
     if (meant[i].empty() || meant[i] == given[i]) continue;
     WarnOnce(Cat("no option reads the variable ", QuoteName(given[i]),
@@ -87,14 +117,16 @@ absl::Status FindError(const Entry& entry, const State& state) {
 
 absl::Status CommitAtStartUp(Proposal& proposal, HiddenByFlag hidden) {
   const std::vector<Entry*> entries = AllEntries();
-  for (Entry* entry : entries)
+  std::vector<std::string> variables = VariableNames();
+  const std::vector<Entry*> readers = ReadPlainOptions(entries, variables);
+  for (Entry* entry : readers)
     ReadEnvironmentOnce(*entry, proposal.variables());
-  WarnOfMisspeltVariables(entries);
-  WarnOfSharedVariables(entries);
+  WarnOfMisspeltVariables(std::move(variables), entries, readers);
+  WarnOfSharedVariables(readers);
   std::map<std::string_view, absl::Status> excused;
   {
     const MutexLock lock(registry_mutex);
-    for (Entry* entry : entries) {
+    for (Entry* entry : readers) {
       // The proposal may yet hide a default, so the commit looks again.
       if (FindError(*entry, entry->state()).ok()) continue;
       proposal.Add(*entry, [&, entry](const State& state) {

@@ -22,7 +22,7 @@ std::optional<Value> ValidateProposed(Entry& entry, const Input& input,
   if (input.value == nullptr) WarnOfDoubtfulText(entry, input.text, origin);
   // A dump lists deprecated options too, so a file that gives the default draws
   // no warning.
-  if (!entry.definition().deprecated.empty() &&
+  if (!entry.texts().deprecated.empty() &&
       (origin.kind.source != Source::kFile ||
        !SameValue(*value, CurrentDefault(entry)->value))) {
     WarnIfDeprecated(entry);

@@ -11,7 +11,7 @@
 
 KNOBS_INTERNAL_BEGIN
 
-struct Definition;
+struct Arguments;
 class Entry;
 
 // This slot is past the end of every thread's tables, so a read or guard that
@@ -46,7 +46,7 @@ struct Handle {
   CallSite site;
   const char* name;
   const char* arguments;  // As written, to tell two definitions apart.
-  void (*evaluate)(Definition&, Value&);  // Calls FillDefinition.
+  void (*evaluate)(Arguments&);  // Calls FillDefinition.
 
   // The registry writes the rest under its lock.
   mutable std::atomic<Entry*> entry{nullptr};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <string_view>
 
 #include "absl/base/attributes.h"
@@ -34,7 +35,7 @@ bool Register(const Handle& handle, const char* name, const Type& type,
 
 // Registers an option for Config::Define.
 absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
-                               Definition definition,
+                               std::unique_ptr<Definition> definition,
                                const Value& default_value);
 
 KNOBS_INTERNAL_END

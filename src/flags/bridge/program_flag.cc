@@ -76,6 +76,14 @@ Value ToValue(const Object& object, const Reflected& reflected) {
 
 }  // namespace
 
+std::vector<std::string_view> AbseilFlagNames() {
+  std::vector<std::string_view> names;
+  abseil::ForEachFlag([&](const absl::CommandLineFlag& flag) {
+    names.push_back(ToStd(flag.Name()));
+  });
+  return names;
+}
+
 ProgramFlag::ProgramFlag(absl::CommandLineFlag& flag)
     : flag_(&flag), reflected_(FindReflected(flag)) {}
 

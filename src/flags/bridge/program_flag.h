@@ -14,6 +14,9 @@ KNOBS_INTERNAL_BEGIN
 
 struct Reflected;
 
+// Returns the name of every flag that Abseil has, of whatever kind.
+std::vector<std::string_view> AbseilFlagNames();
+
 // A flag keeps its type if knobs can name that. Any other flag is bare text,
 // which only the flag's own parser can check.
 class ProgramFlag {
