@@ -67,7 +67,8 @@ std::string Context::ToString() const {
   if (rep_ != nullptr) rep_->AppendTo(layers);
   std::map<std::string, std::string> shown;
   for (const LayerPtr& layer : layers) {
-    shown[std::string(layer->entry.name)] = Display(layer->entry.domain(), layer->value);
+    shown[std::string(layer->entry.name)] =
+        Display(layer->entry.domain(), layer->value);
   }
   return absl::StrJoin(shown, ", ", absl::PairFormatter("="));
 }

@@ -12,7 +12,7 @@ KNOBS_INTERNAL_BEGIN
 absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
                                   const Value& fallback) {
   Domain domain = {&type, variable};
-  domain.default_object = fallback.object;
+  domain.default_object = fallback.class_object();
   const auto validate = [&](Input input, std::string_view origin) {
     absl::StatusOr<Value> value = Validate(domain, input);
     if (!value.ok()) value = BadValue(domain, input, origin, value.status());

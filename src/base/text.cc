@@ -117,10 +117,6 @@ std::string Lower(std::string_view text) {
   return lower;
 }
 
-bool HasCapitals(std::string_view text) {
-  return absl::c_any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
-}
-
 bool SameIgnoringCase(std::string_view a, std::string_view b) {
   return absl::EqualsIgnoreCase(ToAbsl(a), ToAbsl(b));
 }

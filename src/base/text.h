@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/base/attributes.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "knobs/internal/call_site.h"
@@ -30,12 +31,17 @@ std::string Cat(const Pieces&... pieces) {
   return absl::StrCat(ToAbsl(pieces)...);
 }
 
-inline bool StartsWith(std::string_view text, std::string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
+// With a literal prefix, each of these two becomes a few instructions.
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline bool StartsWith(std::string_view text,
+                                                    std::string_view prefix) {
+  return text.size() >= prefix.size() &&
+         std::char_traits<char>::compare(text.data(), prefix.data(),
+                                         prefix.size()) == 0;
 }
 
 // Removes `prefix` from `text` if it is there, and says whether it was.
-inline bool ConsumePrefix(std::string_view& text, std::string_view prefix) {
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline bool ConsumePrefix(
+    std::string_view& text, std::string_view prefix) {
   const bool found = StartsWith(text, prefix);
   if (found) text.remove_prefix(prefix.size());
   return found;
@@ -50,7 +56,6 @@ std::string ToString(CallSite site);                  // Line 0 is left out.
 size_t Width(std::string_view text);                  // In UTF-8 characters.
 size_t LineAt(std::string_view text, size_t offset);  // From 1.
 std::string_view Trim(std::string_view text);
-bool HasCapitals(std::string_view text);
 bool SameIgnoringCase(std::string_view a, std::string_view b);
 
 // Use these in place of Abseil's functions that return a new string. In C++23,

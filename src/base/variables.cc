@@ -8,10 +8,9 @@
 #include "base/platform.h"
 
 KNOBS_INTERNAL_BEGIN
-namespace {
 
-template <typename Use>
-void ForEachVariable(Use use) {
+void ForEachVariable(
+    absl::FunctionRef<void(std::string_view name, std::string_view text)> use) {
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view assignment = *entry;
     const size_t equals = assignment.find('=');
@@ -19,8 +18,6 @@ void ForEachVariable(Use use) {
     use(assignment.substr(0, equals), assignment.substr(equals + 1));
   }
 }
-
-}  // namespace
 
 std::optional<std::string> GetVariable(const std::string& name) {
   const char* text = std::getenv(name.c_str());

@@ -6,9 +6,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "knobs/version.h"
 
@@ -17,6 +19,8 @@ KNOBS_INTERNAL_BEGIN
 std::optional<std::string> GetVariable(const std::string& name);
 absl::Status SetVariable(const std::string& name,
                          const std::optional<std::string>& text);
+void ForEachVariable(
+    absl::FunctionRef<void(std::string_view name, std::string_view text)> use);
 std::vector<std::string> VariableNames();
 std::map<std::string, std::string> AllVariables();
 

@@ -9,8 +9,7 @@ KNOBS_INTERNAL_BEGIN
 std::vector<ListedFlag> ListFlags(Listing listing) {
   std::vector<ListedFlag> flags;
   for (Entry* entry : AllEntries()) {
-    flags.push_back(
-        {entry->name, IsBool(entry->type), entry->hidden(), entry});
+    flags.push_back({entry->name, IsBool(entry->type), entry->hidden(), entry});
   }
   for (const BuiltinFlag& flag : kBuiltinFlags) flags.push_back({flag.name});
   if (listing == Listing::kKnobsFlags) return flags;

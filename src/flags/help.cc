@@ -20,7 +20,8 @@ std::string PrintableLines(std::string_view text) {
 
 std::string DescriptionOf(const Entry& entry) {
   const Definition& definition = entry.definition();
-  if (definition.texts().deprecated.empty()) return PrintableLines(definition.help);
+  if (definition.texts().deprecated.empty())
+    return PrintableLines(definition.help);
   return PrintableLines(
       Cat(definition.help, " Deprecated: ", definition.texts().deprecated));
 }

@@ -74,7 +74,10 @@ absl::Status CheckFlagNames(const Definition& definition) {
 void AddNamesLocked(Entry& entry, std::vector<Name*>& found)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
   NameTable& names = GetRegistry().names;
-  found.push_back(names.FindName(entry.name));
+  Name* own = names.FindName(entry.name);
+  // A ConfigSaver frees an option's names before it retires the option.
+  if (entry.adoption != nullptr || own->entry.load() != &entry) return;
+  found.push_back(own);
   if (entry.has_definition()) {
     for (const std::string& alias : entry.texts().aliases) {
       found.push_back(names.FindName(alias));
@@ -84,7 +87,7 @@ void AddNamesLocked(Entry& entry, std::vector<Name*>& found)
   for (const std::string_view alias : LiteralAliases(entry.handle.arguments)) {
     if (!CheckNameLocked(alias, entry.type).ok()) continue;
     found.push_back(&names.Assign(alias, nullptr));
-    found.back()->expected.store(&entry);
+    GetRegistry().expected[found.back()] = &entry;
   }
 }
 
@@ -98,12 +101,8 @@ std::vector<Name*> NamesFrom(size_t& index) {
   for (const BuiltinFlag& builtin : kBuiltinFlags) {
     found.push_back(&registry.names.Assign(builtin.name, nullptr));
   }
-  for (; index < registry.entries.size(); ++index) {
-    Entry& entry = *registry.entries[index];
-    // A ConfigSaver frees an option's names before it retires the option.
-    if (entry.adoption == nullptr && registry.names.Find(entry.name) == &entry)
-      AddNamesLocked(entry, found);
-  }
+  for (; index < registry.entries.size(); ++index)
+    AddNamesLocked(*registry.entries[index], found);
   return found;
 }
 

@@ -105,9 +105,11 @@ std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
   const Usage usage = HandleUsage(
       line.tokens(), CheckUnknown(line.tokens(), /*is_parsed=*/true));
   const TakenLines taken(argv);
+  ReadPlainOptions();
   bool only_describes = false;
   const auto add = [&](GivenFlags& given) {
     given.program = ProgramName();
+    given.proposal.Reserve(collected.size());
     AddFlags(line.tokens(), collected, taken, given);
     only_describes =
         usage.is == Usage::Is::kVersion ||

@@ -64,6 +64,7 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
   }
 
   const TakenLines taken(argv);
+  ReadPlainOptions();
   const auto add = [&](GivenFlags& given) {
     if (!argv.empty()) given.program = argv[0];
     given.proposal.Reserve(line.tokens().size());

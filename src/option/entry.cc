@@ -20,10 +20,11 @@ const State& Entry::EmptyState(bool env_read) {
 // lock. If several threads do it at once, the first to finish wins.
 const Definition& Entry::DefineFromLiterals() const {
   const Word word = literals_.default_word;
-  Value value = IsScalar(type) ? ToValue(type, word)
-                : word == 0    ? Value()
-                               : Value(absl::bit_cast<const char*>(
-                                  static_cast<uintptr_t>(word)));
+  Value value =
+      IsScalar(type) ? ToValue(type, word)
+      : word == 0
+          ? Value()
+          : Value(absl::bit_cast<const char*>(static_cast<uintptr_t>(word)));
   auto made = std::make_unique<Definition>();
   made->SetHelp(literals_.help);
   made->domain.type = &type;
@@ -31,38 +32,38 @@ const Definition& Entry::DefineFromLiterals() const {
   made->default_layer = const_cast<Entry*>(this)->MakeLayer(
       {kFromDefault, {}, handle.site}, std::move(value));
   const Definition* first = nullptr;
-  return definition_.compare_exchange_strong(first, made.get()) ? *made.release()
-                                                                : *first;
+  return definition_.compare_exchange_strong(first, made.get())
+             ? *made.release()
+             : *first;
 }
 
 void Entry::FindNoVariable() {
   found_no_variable_ = true;
-  ++revision_;
   if (!IsScalar(type)) return;
   published.PublishScalar(literals_.default_word, literals_.default_word);
   published.SetReady(true);
 }
 
 Garbage Entry::Install(State& next) {
-  if (state_ == nullptr) state_ = std::make_unique<State>();
-  std::swap(*state_, next);
-  ++revision_;
-  const LayerPtr& winner = Winner(*state_);
+  State& now = MakeOwn().state;
+  std::swap(now, next);
+  ++own_->revision;
+  const LayerPtr& winner = Winner(now);
   // A reader that saw the option ready may be about to load its word, so the
   // word keeps the last good value while there is none to replace it.
-  if (!state_->env_read || !winner->error.ok()) {
+  if (!now.env_read || !winner->error.ok()) {
     published.SetReady(false);
     return nullptr;
   }
   Garbage garbage;
   if (IsScalar(type)) {
-    published.PublishScalar(winner->word, SeenByDefaults(*state_)->word);
+    published.PublishScalar(winner->word, SeenByDefaults(now)->word);
   } else {
     garbage = published.PublishLayer(winner);
   }
   published.SetReady(adoption == nullptr &&
                      (definition().mutability != Mutability::kStartup ||
-                      state_->latched != nullptr));
+                      now.latched != nullptr));
   return garbage;
 }
 

@@ -23,12 +23,9 @@ KNOBS_INTERNAL_BEGIN
 //   state        Replaced by commits, under registry_mutex.
 //   published    Follows the state, for readers that take no lock.
 //
-// `draft_index` and `evaluation` are scratch space for the code that commits and
-// the code that evaluates a definition.
-//
 // Most options are never set, so an entry starts small. It has no state of its
-// own until a commit, and a plain option has only its literals until something
-// asks for its definition.
+// own until it is evaluated or drafted, and a plain option has only its
+// literals until something asks for its definition.
 //
 // An entry that has been registered is never freed, so reads are safe at exit.
 class Entry {
@@ -47,7 +44,6 @@ class Entry {
   const Type& type;
   const Handle& handle;  // The first one. It has the site and the arguments.
   const Adoption* const adoption;  // Null unless the option is an ABSL_FLAG.
-  const uint32_t id = next_id_++;  // A small number that no other entry has.
 
   bool made_at_run_time() const { return handle.evaluate == nullptr; }
 
@@ -75,11 +71,11 @@ class Entry {
   bool hidden() const { return !is_plain() && definition().hidden; }
 
   const State& state() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return state_ != nullptr ? *state_ : EmptyState(found_no_variable_);
+    return own_ != nullptr ? own_->state : EmptyState(found_no_variable_);
   }
   // True if the option has its definition and is not retired.
   bool in_use() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return has_definition() && !(state_ != nullptr && state_->retired);
+    return has_definition() && !(own_ != nullptr && own_->state.retired);
   }
   State CopyState() const ABSL_LOCKS_EXCLUDED(registry_mutex) {
     const MutexLock lock(registry_mutex);
@@ -88,7 +84,7 @@ class Entry {
 
   // Grows with each Install, so a commit can tell that its copy is out of date.
   uint32_t revision() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return revision_;
+    return own_ != nullptr ? own_->revision : 0;
   }
 
   // Swaps `next` with the state, and publishes it. Only Proposal calls this,
@@ -97,9 +93,9 @@ class Entry {
   [[nodiscard]] Garbage Install(State& next)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
-  // True until the option's first reading or first commit.
+  // True if nothing has read the option's variable or begun to change it.
   bool untouched() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return state_ == nullptr && !found_no_variable_;
+    return own_ == nullptr && !found_no_variable_;
   }
 
   // Stands for the first reading of a plain, untouched option whose variable is
@@ -107,7 +103,13 @@ class Entry {
   // yet, and awaits_install() until its next commit.
   void FindNoVariable() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
   bool awaits_install() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return state_ == nullptr && found_no_variable_ && !IsScalar(type);
+    return found_no_variable_ && revision() == 0 && !IsScalar(type);
+  }
+
+  // True if FindNoVariable is all that has happened to the option.
+  bool only_found_no_variable() const
+      ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+    return own_ == nullptr && found_no_variable_;
   }
 
   // Returns the layer that wins in `from`, which may be the default.
@@ -133,25 +135,41 @@ class Entry {
 
   // The entry's place in the latest list of drafts. Only proposal.cc uses
   // this.
-  uint32_t draft_index ABSL_GUARDED_BY(registry_mutex) = 0;
+  uint32_t& draft_index() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+    return MakeOwn().draft_index;
+  }
 
   // The turn to evaluate the definition. Only evaluation.cc uses this.
-  Turn evaluation;
+  Turn& evaluation() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+    return MakeOwn().evaluation;
+  }
 
   Published published;
 
+  const uint32_t id = next_id_++;  // A small number that no other entry has.
+
  private:
+  struct Own {
+    State state;
+    Turn evaluation{};
+    uint32_t revision = 0;
+    uint32_t draft_index = 0;
+  };
+
+  Own& MakeOwn() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+    if (own_ == nullptr) own_ = std::make_unique<Own>(Own{state()});
+    return *own_;
+  }
   static const State& EmptyState(bool env_read)
       ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
   const Definition& DefineFromLiterals() const;
 
   static std::atomic<uint32_t> next_id_;
 
+  bool found_no_variable_ ABSL_GUARDED_BY(registry_mutex) = false;
   const Literals literals_;
   mutable std::atomic<const Definition*> definition_{nullptr};
-  std::unique_ptr<State> state_ ABSL_GUARDED_BY(registry_mutex);
-  uint32_t revision_ ABSL_GUARDED_BY(registry_mutex) = 0;
-  bool found_no_variable_ ABSL_GUARDED_BY(registry_mutex) = false;
+  std::unique_ptr<Own> own_ ABSL_GUARDED_BY(registry_mutex);
 };
 
 KNOBS_INTERNAL_END

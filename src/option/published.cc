@@ -27,11 +27,12 @@ std::atomic<uint32_t> last_scalar_slot{0};
 std::atomic<unsigned> Published::pauses_{0};
 
 LayerPtr Published::CopyLayer() {
-  // All of this is sequentially consistent, as in PublishLayer: either this load
-  // sees the new layer, or the writer sees the count and keeps the old one.
-  copiers_.fetch_add(1);
+  // All of this is sequentially consistent, as in PublishLayer: either this
+  // load sees the new layer, or the writer sees the count and keeps the old
+  // one.
+  layers_->copiers.fetch_add(1);
   LayerPtr layer = Layer::At(LoadWord(word_)).shared_from_this();
-  copiers_.fetch_sub(1);
+  layers_->copiers.fetch_sub(1);
   return layer;
 }
 
@@ -59,17 +60,17 @@ void Published::PublishScalar(Word word, Word for_defaults) {
 
 Garbage Published::PublishLayer(LayerPtr layer) {
   if (layers_ == nullptr) layers_ = std::make_unique<Layers>();
-  auto& [current, kept] = *layers_;
+  auto& [current, kept, copiers] = *layers_;
   current.swap(layer);
   StoreWord(word_, current->word);
-  if (copiers_.load() == 0 && kept.empty()) return layer;
+  if (copiers.load() == 0 && kept.empty()) return layer;
 
   // A copier may not run again for a long time, so the writer keeps old layers
   // for it. Past a limit the writer sleeps, which lets even a copier of lower
   // priority finish.
   constexpr size_t kMostKept = 64;
   kept.push_back(std::move(layer));
-  while (copiers_.load() != 0) {
+  while (copiers.load() != 0) {
     if (kept.size() < kMostKept) return nullptr;
     std::this_thread::sleep_for(std::chrono::microseconds(50));
   }

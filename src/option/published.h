@@ -87,7 +87,7 @@ class Published {
   // For a forked child.
   static void EndOtherThreadsPauses();
   void ForgetCopiers() {
-    if (copiers_.load() != 0) copiers_.store(0);
+    if (layers_ && layers_->copiers.load() != 0) layers_->copiers.store(0);
   }
 
  private:
@@ -103,7 +103,6 @@ class Published {
   Word word_ = 0;
   Word word_for_defaults_ = 0;
   std::atomic<uint32_t> slot_{0};
-  std::atomic<int> copiers_{0};  // The number of threads in CopyLayer.
   std::atomic<bool> ready_{false};
   std::atomic<bool> takes_overrides_{false};
   std::atomic<uint8_t> reasons_to_watch_{0};
@@ -112,12 +111,14 @@ class Published {
   bool listed_as_direct_ ABSL_GUARDED_BY(registry_mutex) = false;
   Published* next_direct_ ABSL_GUARDED_BY(registry_mutex) = nullptr;
 
-  // A scalar needs none of this.
+  // A scalar needs none of this. The pointer is set before the option is first
+  // ready, and only `copiers` may be used without the lock.
   struct Layers {
-    LayerPtr current;  // Its word is `word_`.
-    std::vector<LayerPtr> kept;  // A copier may still be about to use these.
+    LayerPtr current;             // Its word is `word_`.
+    std::vector<LayerPtr> kept;   // A copier may still be about to use these.
+    std::atomic<int> copiers{0};  // The number of threads in CopyLayer.
   };
-  std::unique_ptr<Layers> layers_ ABSL_GUARDED_BY(registry_mutex);
+  std::unique_ptr<Layers> layers_;
 
   const Handle* handles_ ABSL_GUARDED_BY(registry_mutex) = nullptr;
 };

@@ -110,7 +110,8 @@ void Checkpoint::RestoreAll() {
     GetRegistry().last_known_parse = {};
     for (Entry* entry : GetRegistry().entries) {
       if (!entry->in_use() ||
- (entry->untouched() && !entry->made_at_run_time())) continue;
+          (entry->untouched() && !entry->made_at_run_time()))
+        continue;
       entries.push_back(entry);
       if (!entry->made_at_run_time() || states_.count(entry) != 0) continue;
       AssignNamesLocked(*entry, nullptr);

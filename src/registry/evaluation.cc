@@ -26,8 +26,9 @@ const Definition* Current(const Entry& entry) {
 // this thread is to replace the definition `old`.
 bool Claim(Entry& entry, const Definition* old) {
   const MutexLock lock(registry_mutex);
-  if (!entry.evaluation.WaitUntilFree() || Current(entry) != old) return false;
-  entry.evaluation.Take();
+  if (!entry.evaluation().WaitUntilFree() || Current(entry) != old)
+    return false;
+  entry.evaluation().Take();
   Published::PauseDirectReads();
   return true;
 }
@@ -70,7 +71,7 @@ absl::Status EvaluateIfPossible(Entry& entry, const Definition* old = nullptr) {
   const absl::Cleanup release = [&entry] {
     const MutexLock lock(registry_mutex);
     Published::EndPause();
-    entry.evaluation.Release();
+    entry.evaluation().Release();
   };
   auto definition = std::make_unique<Definition>();
   Value default_value;

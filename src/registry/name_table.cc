@@ -1,15 +1,43 @@
 #include "registry/name_table.h"
 
-#include "base/text.h"
+#include <cstring>
+#include <utility>
 
 KNOBS_INTERNAL_BEGIN
 
+uint32_t NameTable::Hash(std::string_view text) {
+  uint64_t hash = text.size();
+  uint64_t word = 0;
+  const auto mix = [&] {
+    constexpr uint64_t kLowerCaseBits = 0x2020202020202020U;
+    hash = (hash ^ (word | kLowerCaseBits)) * 0x9e3779b97f4a7c15U;
+    hash ^= hash >> 32U;
+  };
+  if (text.size() < sizeof word) {
+    for (const char c : text) word = word << 8U | static_cast<uint8_t>(c);
+  } else {
+    // The last word may overlap the one before it.
+    const char* const last = text.data() + text.size() - sizeof word;
+    for (const char* at = text.data(); at < last; at += sizeof word) {
+      std::memcpy(&word, at, sizeof word);
+      mix();
+    }
+    std::memcpy(&word, last, sizeof word);
+  }
+  mix();
+  return static_cast<uint32_t>(hash * 0x9e3779b97f4a7c15U >> 32U);
+}
+
 Entry* NameTable::FindIgnoringCase(std::string_view text) const {
-  if (with_capitals_.empty() && !HasCapitals(text)) return Find(text);
-  const std::string lower = Lower(text);
-  const auto found = with_capitals_.find(lower);
-  Entry* entry = found != with_capitals_.end() ? Find(found->second) : nullptr;
-  return entry != nullptr ? entry : Find(lower);
+  const Name* best = nullptr;
+  const auto rank = [](const Name& name) {
+    return std::pair(name.text != Lower(name.text), name.text);
+  };
+  ForEachIgnoringCase(text, [&](const Name& name) {
+    if (name.entry.load() != nullptr && (!best || rank(*best) < rank(name)))
+      best = &name;
+  });
+  return best != nullptr ? best->entry.load() : nullptr;
 }
 
 Entry* NameTable::FindNegation(std::string_view text) const {
@@ -24,7 +52,6 @@ Name& NameTable::Assign(std::string_view text, Entry* entry) {
     name = &names_.emplace_back(text, hash);
     bucket.store(name, std::memory_order_release);
   }
-  if (HasCapitals(text)) with_capitals_[Lower(text)] = text;
   any_starts_with_no_ |= StartsWith(text, "no");
   name->warned.store(false, std::memory_order_relaxed);
   name->entry.store(entry, std::memory_order_release);
@@ -36,7 +63,8 @@ void NameTable::Grow() {
   Buckets& buckets = tables_.emplace_back(
       tables_.empty() ? kFirstSize : 2 * tables_.back().size());
   for (Name& name : names_) {
-    Probe(buckets, name.text, name.hash).bucket.store(&name, std::memory_order_relaxed);
+    Probe(buckets, name.text, name.hash)
+        .bucket.store(&name, std::memory_order_relaxed);
   }
   current_.store(&buckets);
 }

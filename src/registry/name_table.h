@@ -6,13 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <functional>
-#include <map>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/locks.h"
+#include "base/text.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -21,13 +19,11 @@ class Entry;
 // A name lives for ever, because an Abseil flag cannot be unregistered. After a
 // ConfigSaver retires its option, another option may take the name.
 struct Name {
-  Name(std::string_view name, uint32_t hash_of_name) : text(name), hash(hash_of_name) {}
+  Name(std::string_view name, uint32_t hash_of_name)
+      : text(name), hash(hash_of_name) {}
 
   const std::string_view text;
   std::atomic<Entry*> entry{nullptr};  // Null while no option has the name.
-
-  // The option that is written with this alias, before it is evaluated.
-  std::atomic<Entry*> expected{nullptr};
 
   const uint32_t hash;
 
@@ -47,8 +43,20 @@ class NameTable {
     const Name* name = FindName(text);
     return name == nullptr ? nullptr : name->entry.load();
   }
-  Entry* FindIgnoringCase(std::string_view text) const
-      ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
+
+  // Adopted flags may differ only in case, so a name may match several options.
+  // FindIgnoringCase prefers a name with capitals, and among those the last in
+  // byte order.
+  Entry* FindIgnoringCase(std::string_view text) const;
+  template <typename Use>
+  void ForEachIgnoringCase(std::string_view text, Use use) const {
+    const Buckets& buckets = *current_.load();
+    const uint32_t hash = Hash(text);
+    for (size_t i = hash;
+         const Name* name = buckets[i & (buckets.size() - 1)].load(); ++i) {
+      if (name->hash == hash && SameIgnoringCase(name->text, text)) use(*name);
+    }
+  }
 
   // Returns the option that has the name "no" + `text`, or null.
   Entry* FindNegation(std::string_view text) const
@@ -72,16 +80,16 @@ class NameTable {
     Name* name;
   };
 
-  static uint32_t Hash(std::string_view text) {
-    return static_cast<uint32_t>(std::hash<std::string_view>()(text));
-  }
+  // Case makes no difference to the hash.
+  static uint32_t Hash(std::string_view text);
 
   // Returns the bucket that has `text`, or the empty one where it belongs.
   static Found Probe(Buckets& buckets, std::string_view text, uint32_t hash) {
     for (size_t i = hash;; ++i) {
       std::atomic<Name*>& bucket = buckets[i & (buckets.size() - 1)];
       Name* name = bucket.load();
-      if (name == nullptr || (name->hash == hash && name->text == text)) return {bucket, name};
+      if (name == nullptr || (name->hash == hash && name->text == text))
+        return {bucket, name};
     }
   }
 
@@ -94,10 +102,6 @@ class NameTable {
   std::deque<Name> names_ ABSL_GUARDED_BY(registry_mutex);
 
   bool any_starts_with_no_ ABSL_GUARDED_BY(registry_mutex) = false;
-
-  // The latest name with capital letters, for each name in lower case.
-  std::map<std::string, std::string_view> with_capitals_
-      ABSL_GUARDED_BY(registry_mutex);
 };
 
 KNOBS_INTERNAL_END

@@ -13,17 +13,24 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-constexpr std::array<std::string_view, 12> kReservedNames = {
-    "flagfile",  "fromenv",     "tryfromenv", "undefok",
-    "help",      "helpfull",    "helpmatch",  "helpon",
-    "helpshort", "helppackage", "version",    "only_check_args"};
+// Unlike a loop over an array, this compiles to a test of the name's length.
+template <typename... Names>
+bool IsOneOf(std::string_view name, Names... names) {
+  return ((name == names) || ...);
+}
 
 bool IsIdentifier(std::string_view name) {
+  static constexpr auto kIsAllowed = [] {
+    std::array<bool, 256> is_allowed{};
+    for (size_t c = '0'; c <= '9'; ++c) is_allowed[c] = true;
+    for (size_t c = 'A'; c <= 'Z'; ++c) is_allowed[c] = true;
+    for (size_t c = 'a'; c <= 'z'; ++c) is_allowed[c] = true;
+    is_allowed['_'] = true;
+    return is_allowed;
+  }();
   return !name.empty() &&
          !absl::ascii_isdigit(static_cast<unsigned char>(name[0])) &&
-         absl::c_all_of(name, [](unsigned char c) {
-           return absl::ascii_isalnum(c) || c == '_';
-         });
+         absl::c_all_of(name, [](unsigned char c) { return kIsAllowed[c]; });
 }
 
 absl::Status Clash(const Entry& other, std::string_view why) {
@@ -38,9 +45,11 @@ bool IsFirstWarning(std::string_view name) {
 
 }  // namespace
 
-bool IsReservedName(std::string_view name) {
+[[gnu::flatten]] bool IsReservedName(std::string_view name) {
   return FindBuiltinFlag(name) != nullptr ||
-         absl::c_linear_search(kReservedNames, name);
+         IsOneOf(name, "flagfile", "fromenv", "tryfromenv", "undefok", "help",
+                 "helpfull", "helpmatch", "helpon", "helpshort", "helppackage",
+                 "version", "only_check_args");
 }
 
 absl::Status CheckNameLocked(std::string_view name, const Type& type) {

@@ -39,12 +39,12 @@ std::atomic<uint64_t> writes{0};
 // Returns the index of the option's draft, which it adds if there is none.
 size_t DraftIndexLocked(Entry& entry, Drafts& drafts)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-  if (entry.draft_index >= drafts.size() ||
-      drafts[entry.draft_index].entry != &entry) {
-    entry.draft_index = static_cast<uint32_t>(drafts.size());
+  uint32_t& index = entry.draft_index();
+  if (index >= drafts.size() || drafts[index].entry != &entry) {
+    index = static_cast<uint32_t>(drafts.size());
     drafts.emplace_back(entry);
   }
-  return entry.draft_index;
+  return index;
 }
 
 // Names whatever has read a latched option.

@@ -70,7 +70,9 @@ absl::Status TryAttach(const Handle& handle) {
                             : CheckSameOption(*entry, name, *handle.type,
                                               handle.arguments, handle.site);
   if (!status.ok()) return status;
-  if (entry == nullptr) entry = new Entry(name, handle, LiteralsOf(handle));
+  if (entry == nullptr)
+    entry =
+        &GetRegistry().storage.emplace_back(name, handle, LiteralsOf(handle));
   AddHandleLocked(*entry, handle);
   return status;
 }
@@ -92,9 +94,9 @@ OwnedEntry MakeEntry(std::string_view name, const Handle& handle,
   char* const own_name = static_cast<char*>(memory) + sizeof(Entry);
   char* const own_help = std::copy(name.begin(), name.end(), own_name);
   std::copy_n(help.c_str(), help_size, own_help);
-  return OwnedEntry(new (memory) Entry({own_name, name.size()}, handle,
-                                       word ? Literals{own_help, *word}
-                                            : Literals()));
+  return OwnedEntry(new (memory)
+                        Entry({own_name, name.size()}, handle,
+                              word ? Literals{own_help, *word} : Literals()));
 }
 
 // Returns the default's word, if Config::Define's option can be plain.
@@ -158,7 +160,8 @@ bool Register(const Handle& handle, const char* name, const Type& type,
               const char* arguments, const char* file, int line) {
   // This runs on the thread that is loading the library. Attach may not.
   KeepLoaded(&handle);
-  // Attach checks a new handle, so what is left is to compare this file with it.
+  // Attach checks a new handle, so what is left is to compare this file with
+  // it.
   const bool is_new = handle.entry.load() == nullptr;
   const Entry& entry = is_new ? Attach(handle) : EntryOf(handle);
   if (!is_new && GetRegistry().names.Find(entry.name) != &entry) {
@@ -176,11 +179,11 @@ bool Register(const Handle& handle, const char* name, const Type& type,
 }
 
 absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
-std::unique_ptr<Definition> definition,
+                               std::unique_ptr<Definition> definition,
                                const Value& default_value) {
   KeepLoaded(handle.site.file);  // The caller's library has the check's code.
-  const absl::Status status = TryRegister(handle, name,
-                                          std::move(definition), default_value);
+  const absl::Status status =
+      TryRegister(handle, name, std::move(definition), default_value);
   if (status.ok()) AddFlagsOrDie();
   return CannotDefine(name, handle.site, status);
 }

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <forward_list>
 #include <functional>
 #include <map>
@@ -45,6 +46,12 @@ struct LastKnownParse {
 struct Registry {
   // Every entry in the order of registration, the retired ones too.
   std::vector<Entry*> entries ABSL_GUARDED_BY(registry_mutex);
+
+  // The entries of KNOBS_OPTIONs, allocated a few at a time.
+  std::deque<Entry> storage ABSL_GUARDED_BY(registry_mutex);
+
+  // The option that is written with each alias, before it is evaluated.
+  std::map<const Name*, Entry*> expected ABSL_GUARDED_BY(registry_mutex);
 
   // Entries below this index have had their definitions evaluated.
   size_t evaluated ABSL_GUARDED_BY(registry_mutex) = 0;

@@ -13,7 +13,7 @@ VariableList VariablesOf(const Entry& entry, const EnvPolicy* policy) {
   const bool applies =
       policy != nullptr &&
       absl::c_none_of(policy->keep, [&](const std::string& start) {
-        return absl::StartsWithIgnoreCase(entry.name, start);
+        return absl::StartsWithIgnoreCase(ToAbsl(entry.name), start);
       });
   const auto add = [&](std::string_view name) {
     if (applies && !policy->automatic) return;

@@ -43,7 +43,8 @@ Explanation Explain(Entry& entry) {
          layer->error.ok() ? Display(entry.domain(), layer->value) : "",
          std::string(layer->error.message()), layer->origin.line()});
   }
-  return {std::string(entry.name), shown.front(), {shown.begin() + 1, shown.end()}};
+  return {
+      std::string(entry.name), shown.front(), {shown.begin() + 1, shown.end()}};
 }
 
 static std::string Describe(const Explanation::Layer& layer) {

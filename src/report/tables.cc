@@ -36,7 +36,8 @@ TextLine LineFor(const Layer& winner) {
             std::string(winner.error.message())};
   }
   const Domain& domain = entry.domain();
-  TextLine line = {false, std::string(entry.name), Display(domain, winner.value), "default"};
+  TextLine line = {false, std::string(entry.name),
+                   Display(domain, winner.value), "default"};
   if (winner.origin.kind.source == Source::kDefault) return line;
   line.differs = DiffersFromDefault(winner);
   line.why = winner.origin.ToString();

@@ -38,8 +38,7 @@ absl::Status EnvLoader::Load(std::string_view text) {
     for (auto reader = first; reader != last; ++reader) {
       const auto [entry, index] = reader->second;
       if (CountsAsUnset(entry->domain(), given.text)) continue;
-      if (index > 0)
-        WarnIfAlias(*entry, entry->texts().aliases[index - 1]);
+      if (index > 0) WarnIfAlias(*entry, entry->texts().aliases[index - 1]);
       keys_.Take(*entry, key, Input::Text(given.text));
     }
   });

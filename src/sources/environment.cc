@@ -109,7 +109,8 @@ LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables,
   const Definition& definition = entry.definition();
   const VariableList names = VariablesOf(entry);
   const auto warn_of = [&](size_t variable) {
-    if (variable > 0) WarnIfAlias(entry, definition.texts().aliases[variable - 1]);
+    if (variable > 0)
+      WarnIfAlias(entry, definition.texts().aliases[variable - 1]);
     WarnIfDeprecated(entry);
   };
   const std::optional<SecretPath> secret =

@@ -4,7 +4,6 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "base/containers.h"
@@ -19,34 +18,10 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// Makes the first reading of each plain option that has none of `variables`.
-// Returns the other options.
-std::vector<Entry*> ReadPlainOptions(const std::vector<Entry*>& entries,
-                                     const std::vector<std::string>& variables) {
-  const MutexLock lock(registry_mutex);
-  const EnvPolicy* policy = GetRegistry().env_policy.load();
-  std::set<const Entry*> may_be_set;
-  for (std::string_view variable : variables) {
-    may_be_set.insert(GetRegistry().names.Find(Lower(variable)));
-    if (policy != nullptr && ConsumePrefix(variable, policy->prefix))
-      may_be_set.insert(GetRegistry().names.Find(Lower(variable)));
-  }
-  std::vector<Entry*> others;
-  for (Entry* entry : entries) {
-    if (entry->is_plain() && entry->untouched() &&
-        may_be_set.count(entry) == 0 && !HasCapitals(entry->name)) {
-      entry->FindNoVariable();
-    } else {
-      others.push_back(entry);
-    }
-  }
-  return others;
-}
-
 // Only the options in `readers` may have read a variable or be hidden.
-void WarnOfMisspeltVariables(std::vector<std::string> given,
-                             const std::vector<Entry*>& entries,
+void WarnOfMisspeltVariables(const std::vector<Entry*>& entries,
                              const std::vector<Entry*>& readers) {
+  std::vector<std::string> given = VariableNames();
   std::set<std::string> in_use;
   {
     const MutexLock lock(registry_mutex);
@@ -115,13 +90,38 @@ absl::Status FindError(const Entry& entry, const State& state) {
 
 }  // namespace
 
+// The policy is loaded under the lock, so a new one either is used here or
+// finds these options among its readers.
+void ReadPlainOptions() {
+  const MutexLock lock(registry_mutex);
+  const Registry& registry = GetRegistry();
+  const EnvPolicy* policy = registry.env_policy.load();
+  std::set<const Entry*> may_be_set;
+  const auto note = [&](const Name& name) { may_be_set.insert(name.entry); };
+  ForEachVariable([&](std::string_view variable, std::string_view /*text*/) {
+    registry.names.ForEachIgnoringCase(variable, note);
+    if (policy != nullptr && ConsumePrefix(variable, policy->prefix))
+      registry.names.ForEachIgnoringCase(variable, note);
+  });
+  for (Entry* entry : registry.entries) {
+    if (entry->is_plain() && entry->untouched() && may_be_set.count(entry) == 0)
+      entry->FindNoVariable();
+  }
+}
+
 absl::Status CommitAtStartUp(Proposal& proposal, HiddenByFlag hidden) {
   const std::vector<Entry*> entries = AllEntries();
-  std::vector<std::string> variables = VariableNames();
-  const std::vector<Entry*> readers = ReadPlainOptions(entries, variables);
+  ReadPlainOptions();
+  std::vector<Entry*> readers;
+  {
+    const MutexLock lock(registry_mutex);
+    for (Entry* entry : entries) {
+      if (!entry->only_found_no_variable()) readers.push_back(entry);
+    }
+  }
   for (Entry* entry : readers)
     ReadEnvironmentOnce(*entry, proposal.variables());
-  WarnOfMisspeltVariables(std::move(variables), entries, readers);
+  WarnOfMisspeltVariables(entries, readers);
   WarnOfSharedVariables(readers);
   std::map<std::string_view, absl::Status> excused;
   {

@@ -212,7 +212,8 @@ Value NearestValue(const Domain& domain, const Value& value) {
 }
 
 absl::Status CompleteDomain(Domain& domain, const Value& default_value) {
-  domain.default_object = default_value.object;
+  domain.default_object = default_value.class_object();
+  domain.choices.shrink_to_fit();
   return CheckChoices(domain);
 }
 

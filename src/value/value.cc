@@ -1,5 +1,7 @@
 #include "knobs/internal/value.h"
 
+#include <vector>
+
 #include "absl/base/casts.h"
 #include "absl/numeric/bits.h"
 
@@ -34,6 +36,13 @@ uint64_t Unpack(std::string_view& packed) {
   return number;
 }
 
+// Append changes these in place, so no two values share them.
+using Objects = std::vector<std::shared_ptr<const void>>;
+Objects* ObjectsOf(const Value& list) {
+  if (!list.has_items()) return nullptr;
+  return static_cast<Objects*>(const_cast<void*>(list.object.get()));
+}
+
 }  // namespace
 
 Value::Value() noexcept = default;
@@ -49,15 +58,29 @@ Value::Value(const ItemType& custom_type, const void* object_to_copy)
       type(&custom_type),
       object(custom_type.copy(object_to_copy), custom_type.destroy) {}
 
-Value::Value(const Value& other) = default;
+Value::Value(const Value& other)
+    : kind(other.kind),
+      bits(other.bits),
+      type(other.type),
+      text(other.text),
+      object(other.object) {
+  if (const Objects* objects = ObjectsOf(other))
+    object = std::make_shared<Objects>(*objects);
+}
+
+Value& Value::operator=(const Value& other) { return *this = Value(other); }
+
 Value::Value(Value&& other) noexcept = default;
-Value& Value::operator=(const Value& other) = default;
 Value& Value::operator=(Value&& other) noexcept = default;
 Value::~Value() = default;
 
 Value Value::List() { return {Kind::kList, 0}; }
 
 Value Value::Map() { return {Kind::kMap, 0}; }
+
+std::shared_ptr<const void> Value::class_object() const {
+  return kind == Kind::kCustom ? object : nullptr;
+}
 
 void Value::Append(const Value& item, std::string_view key) {
   if (kind == Kind::kMap) PackText(key, text);
@@ -67,14 +90,17 @@ void Value::Append(const Value& item, std::string_view key) {
   if (item.type != nullptr) Pack(absl::bit_cast<uintptr_t>(item.type), text);
   // No option takes a list of lists, so the inner items are not needed.
   PackText(item.has_items() ? std::string_view() : item.text, text);
-  if (item.kind == Kind::kCustom) item_objects.push_back(item.object);
+  if (item.kind == Kind::kCustom) {
+    if (object == nullptr) object = std::make_shared<Objects>();
+    ObjectsOf(*this)->push_back(item.object);
+  }
   ++bits;
 }
 
 ItemReader::ItemReader(const Value& list)
     : has_keys_(list.kind == Kind::kMap),
       packed_(list.has_items() ? list.text : std::string_view()),
-      next_object_(list.item_objects.data()) {}
+      next_object_(ObjectsOf(list) ? ObjectsOf(list)->data() : nullptr) {}
 
 const Value* ItemReader::Next() {
   if (packed_.empty()) return nullptr;

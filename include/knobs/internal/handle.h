@@ -45,7 +45,7 @@ struct Handle {
   const Type* type;
   CallSite site;
   const char* name;
-  const char* arguments;  // As written, to tell two definitions apart.
+  const char* arguments;         // As written, to tell two definitions apart.
   void (*evaluate)(Arguments&);  // Calls FillDefinition.
 
   // The registry writes the rest under its lock.

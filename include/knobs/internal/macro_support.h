@@ -7,13 +7,13 @@
 // written.
 #define KNOBS_INTERNAL_OPTION(type, variable, name, text, arguments)           \
   ABSL_ATTRIBUTE_COLD inline void KnobsInternalEvaluate_##variable(            \
-::knobs::internal::Arguments&);             \
+      ::knobs::internal::Arguments&);                                          \
   extern "C++" {                                                               \
   ABSL_CONST_INIT inline ::knobs::Option<KNOBS_INTERNAL_UNWRAP type> variable( \
       {__FILE__, __LINE__}, name, text, &KnobsInternalEvaluate_##variable);    \
   }                                                                            \
   inline void KnobsInternalEvaluate_##variable(                                \
-::knobs::internal::Arguments& knobs_internal_out) {                      \
+      ::knobs::internal::Arguments& knobs_internal_out) {                      \
     /* C++17 has designated initialisers only as an extension. */              \
     __extension__ ::knobs::internal::FillDefinition<                           \
         KNOBS_INTERNAL_UNWRAP type>(knobs_internal_out,                        \

@@ -8,7 +8,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "knobs/version.h"
 
@@ -84,20 +83,22 @@ struct Value {
 
   bool has_items() const { return kind == Kind::kList || kind == Kind::kMap; }
 
+  // Returns null unless the value is a kCustom.
+  std::shared_ptr<const void> class_object() const;
+
   Kind kind = Kind::kNull;
 
   // A sign-extended scalar, a double's bits, or a number of items.
   uint64_t bits = 0;
   const ItemType* type = nullptr;  // For kEnum, kCustom and a quantity.
 
-  // For kString, for kCustom once converted, and for a kFloat from a file.
+  // For kString, for kCustom once converted, and for a kFloat from a file. A
+  // list or map packs its items here, at a few bytes for a small number, and
+  // ItemReader unpacks them. A valid map is in the order of its keys.
   std::string text;
-  std::shared_ptr<const void> object;  // For kCustom.
 
-  // A list or map packs its items into `text`, at a few bytes for a small
-  // number, and keeps their objects here. ItemReader unpacks them. A valid map
-  // is in the order of its keys.
-  std::vector<std::shared_ptr<const void>> item_objects;
+  // A kCustom's object, or the objects of a list's or map's items.
+  std::shared_ptr<const void> object;
 };
 
 //   for (ItemReader items(list); const Value* item = items.Next();) ...

@@ -193,13 +193,14 @@ class Flag final : public absl::CommandLineFlag {
 }  // namespace
 
 Entry* OwnerOf(const Name& name) {
-  Entry* expected = name.expected.load();
-  const bool is_pending = expected != nullptr && !expected->has_definition();
-  // An evaluation sets the definition and then the names, both under this lock.
   if (Entry* entry = name.entry.load()) return entry;
-  if (expected == nullptr || is_pending) return expected;
+  // An evaluation sets the definition and then the names, both under this lock.
   const MutexLock lock(registry_mutex);
-  return name.entry.load();
+  const auto expected = GetRegistry().expected.find(&name);
+  const bool is_pending = expected != GetRegistry().expected.end() &&
+                          !expected->second->has_definition();
+  Entry* entry = name.entry.load();
+  return entry == nullptr && is_pending ? expected->second : entry;
 }
 
 void AddAbseilFlagLocked(const Name& name) {

@@ -35,6 +35,10 @@ constexpr auto kReflected =
 }  // namespace
 
 const Reflected* FindReflected(const Type& type) {
+  // Addresses are quicker to compare, but a library may have its own copy.
+  for (const Reflected& reflected : kReflected) {
+    if (reflected.type == &type) return &reflected;
+  }
   for (const Reflected& reflected : kReflected) {
     if (SameType(*reflected.type, type)) return &reflected;
   }
