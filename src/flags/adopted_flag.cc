@@ -33,7 +33,7 @@ AdoptedFlag::AdoptedFlag(const ProgramFlag& flag, std::string variable,
       handle_{&flag.type(), {file_.c_str(), 0}, nullptr, nullptr, nullptr},
       entry_(flag.name(), handle_, {}, this) {
   auto definition = std::make_unique<Definition>();
-  if (!flag.help_is_stripped()) definition->help = flag.handle().Help();
+  if (!flag.help_is_stripped()) definition->SetHelp(flag.handle().Help());
   definition->hidden = flag.help_is_stripped();
   definition->SetTexts(std::move(variable), {}, "", "", {});
   definition->mutability = Mutability::kProcess;

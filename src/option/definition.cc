@@ -8,6 +8,7 @@ Definition::Definition() : texts_(&NoTexts()) {}
 
 Definition::~Definition() {
   if (texts_ != &NoTexts()) delete texts_;
+  if (owns_help) delete[] help.data();
   delete replaced;
 }
 
@@ -23,7 +24,11 @@ bool Definition::HasSpec() const {
          hidden;
 }
 
-void Definition::SetHelp(std::string_view text) { help = std::string(text); }
+void Definition::SetHelp(std::string_view text) {
+  char* const copy = new char[text.size()];
+  help = {copy, text.copy(copy, text.size())};
+  owns_help = true;
+}
 
 void Definition::SetTexts(const std::optional<std::string>& variable,
                           const std::vector<std::string>& old_names,

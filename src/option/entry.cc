@@ -26,7 +26,7 @@ const Definition& Entry::DefineFromLiterals() const {
           ? Value()
           : Value(absl::bit_cast<const char*>(static_cast<uintptr_t>(word)));
   auto made = std::make_unique<Definition>();
-  made->SetHelp(literals_.help);
+  made->help = literals_.help;
   made->domain.type = &type;
   made->domain.name = name;
   made->default_layer = const_cast<Entry*>(this)->MakeLayer(

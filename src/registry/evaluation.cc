@@ -1,6 +1,7 @@
 #include "registry/evaluation.h"
 
 #include <algorithm>
+#include <deque>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -97,7 +98,7 @@ absl::Status EvaluateIfPossible(Entry& entry, const Definition* old = nullptr) {
 Entry* NextUnevaluated(size_t& index) {
   const MutexLock lock(registry_mutex);
   Registry& registry = GetRegistry();
-  const std::vector<Entry*>& entries = registry.entries;
+  const std::deque<Entry*>& entries = registry.entries;
   while (registry.evaluated < entries.size() &&
          entries[registry.evaluated]->has_definition()) {
     ++registry.evaluated;

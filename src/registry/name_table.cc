@@ -59,9 +59,11 @@ Name& NameTable::Assign(std::string_view text, Entry* entry) {
 }
 
 void NameTable::Grow() {
-  constexpr size_t kFirstSize = 256;  // Every size is a power of two.
-  Buckets& buckets = tables_.emplace_back(
-      tables_.empty() ? kFirstSize : 2 * tables_.back().size());
+  // Every size is a power of two. A small table grows faster, as it wastes
+  // little.
+  const size_t old = tables_.empty() ? 0 : tables_.back().size();
+  Buckets& buckets =
+      tables_.emplace_back(old == 0 ? 128 : old * (old < 2048 ? 4 : 2));
   for (Name& name : names_) {
     Probe(buckets, name.text, name.hash)
         .bucket.store(&name, std::memory_order_relaxed);

@@ -64,16 +64,17 @@ absl::Status TryAttach(const Handle& handle) {
   const MutexLock lock(registry_mutex);
   if (handle.entry.load() != nullptr) return absl::OkStatus();
   const std::string_view name = handle.name;
-  Entry* entry = GetRegistry().names.Find(name);
-  absl::Status status = entry == nullptr
-                            ? CheckNameLocked(name, *handle.type)
-                            : CheckSameOption(*entry, name, *handle.type,
-                                              handle.arguments, handle.site);
-  if (!status.ok()) return status;
-  if (entry == nullptr)
-    entry =
-        &GetRegistry().storage.emplace_back(name, handle, LiteralsOf(handle));
-  AddHandleLocked(*entry, handle);
+  Registry& registry = GetRegistry();
+  absl::Status status = CheckNameLocked(name, *handle.type);
+  if (status.ok()) {
+    AddHandleLocked(
+        registry.storage.emplace_back(name, handle, LiteralsOf(handle)),
+        handle);
+  } else if (Entry* entry = registry.names.Find(name)) {
+    status = CheckSameOption(*entry, name, *handle.type, handle.arguments,
+                             handle.site);
+    if (status.ok()) AddHandleLocked(*entry, handle);
+  }
   return status;
 }
 
@@ -88,12 +89,12 @@ using OwnedEntry = std::unique_ptr<Entry, FreeEntry>;
 
 // The option is plain if it is given a word for its default.
 OwnedEntry MakeEntry(std::string_view name, const Handle& handle,
-                     const std::string& help, std::optional<Word> word) {
+                     std::string_view help, std::optional<Word> word) {
   const size_t help_size = word ? help.size() + 1 : 0;
   void* memory = ::operator new(sizeof(Entry) + name.size() + help_size);
   char* const own_name = static_cast<char*>(memory) + sizeof(Entry);
   char* const own_help = std::copy(name.begin(), name.end(), own_name);
-  std::copy_n(help.c_str(), help_size, own_help);
+  if (word) *std::copy(help.begin(), help.end(), own_help) = '\0';
   return OwnedEntry(new (memory)
                         Entry({own_name, name.size()}, handle,
                               word ? Literals{own_help, *word} : Literals()));

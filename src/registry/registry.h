@@ -45,7 +45,7 @@ struct LastKnownParse {
 
 struct Registry {
   // Every entry in the order of registration, the retired ones too.
-  std::vector<Entry*> entries ABSL_GUARDED_BY(registry_mutex);
+  std::deque<Entry*> entries ABSL_GUARDED_BY(registry_mutex);
 
   // The entries of KNOBS_OPTIONs, allocated a few at a time.
   std::deque<Entry> storage ABSL_GUARDED_BY(registry_mutex);

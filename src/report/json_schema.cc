@@ -74,7 +74,7 @@ Json OptionSchema(Entry& entry) {
     AllowType(schema, "null");
     if (schema.contains("enum")) schema["enum"].push_back(nullptr);
   }
-  schema["description"] = entry.definition().help;
+  schema["description"] = std::string(entry.definition().help);
   if (!entry.texts().deprecated.empty()) schema["deprecated"] = true;
   if (!domain.secret) {
     schema["default"] = ToJson(domain, default_layer->value);

@@ -67,7 +67,7 @@ bool DiffersFromDefault(const Layer& winner) {
 }
 
 std::string HelpWithNotes(const Definition& definition) {
-  std::string help = definition.help;
+  std::string help(definition.help);
   if (definition.repeatable) help += " Repeatable.";
   if (!definition.texts().tags.empty())
     help += Cat(" Tags: ", Join(definition.texts().tags, ", "), ".");

@@ -43,12 +43,13 @@ struct Definition {
   bool HasSpec() const;
 
   // FillDefinition copies these from the user's arguments.
-  std::string help;
+  std::string_view help;  // SetHelp makes this a view of a copy.
   Domain domain;
   Mutability mutability = Mutability::kScoped;
   bool in_fingerprint = false;
   bool repeatable = false;
   bool hidden = false;
+  bool owns_help = false;
 
   // CompleteDefinition derives this.
   LayerPtr default_layer;
