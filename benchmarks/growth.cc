@@ -1,4 +1,6 @@
 // Prints, as JSON, what each kind of work costs with N options: growth N FOLDER
+// With a third argument, it prints only the memory of N options that are in
+// use.
 
 #include <chrono>
 #include <cstdint>
@@ -66,9 +68,31 @@ const char* DefineLikeJax(const std::string& name, size_t index) {
   return "7";
 }
 
+// Reads each option after the start-up call, and then gives each a value.
+void PrintBytesInUse(const std::vector<std::string>& names,
+                     const std::vector<const char*>& values,
+                     double heap_before) {
+  knobs::Config& config = knobs::Config::Global();
+  const auto print = [&](const char* label) {
+    std::cout << ", \"" << label << "\": "
+              << (HeapBytes() - heap_before) /
+                     static_cast<double>(names.size());
+  };
+  Check(config.Validate());
+  for (const std::string& name : names) {
+    if (!config.Read<bool>(name).ok() && !config.Read<double>(name).ok())
+      Check(config.ReadText(name).status());
+  }
+  print("bytes once read");
+  for (size_t i = 0; i < names.size(); ++i)
+    Check(config.UpdateFromText(names[i], values[i]));
+  print("bytes once set");
+  std::cout << "}\n";
+}
+
 }  // namespace
 
-int main(int /*argc*/, char** argv) {
+int main(int argc, char** argv) {
   const size_t count = std::stoul(argv[1]);
   const std::string path = std::string(argv[2]) + "/growth.json";
   std::vector<std::string> names(count);
@@ -82,6 +106,10 @@ int main(int /*argc*/, char** argv) {
   });
   std::cout << ", \"bytes per option\": "
             << (HeapBytes() - heap_before) / static_cast<double>(count);
+  if (argc > 3) {
+    PrintBytesInUse(names, values, heap_before);
+    return 0;
+  }
 
   std::vector<const char*> line = {"growth"};
   for (size_t i = 0; i < count; ++i) {

@@ -61,15 +61,15 @@ Literals LiteralsOf(const Handle& handle) {
 }
 
 absl::Status TryAttach(const Handle& handle) {
+  const Literals literals = LiteralsOf(handle);
   const MutexLock lock(registry_mutex);
   if (handle.entry.load() != nullptr) return absl::OkStatus();
   const std::string_view name = handle.name;
   Registry& registry = GetRegistry();
   absl::Status status = CheckNameLocked(name, *handle.type);
   if (status.ok()) {
-    AddHandleLocked(
-        registry.storage.emplace_back(name, handle, LiteralsOf(handle)),
-        handle);
+    AddHandleLocked(registry.storage.emplace_back(name, handle, literals),
+                    handle);
   } else if (Entry* entry = registry.names.Find(name)) {
     status = CheckSameOption(*entry, name, *handle.type, handle.arguments,
                              handle.site);

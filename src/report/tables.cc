@@ -32,12 +32,11 @@ struct TextLine {
 TextLine LineFor(const Layer& winner) {
   Entry& entry = winner.entry;
   if (!winner.error.ok()) {
-    return {true, std::string(entry.name), std::string(kErrorText),
+    return {true, entry.name, std::string(kErrorText),
             std::string(winner.error.message())};
   }
   const Domain& domain = entry.domain();
-  TextLine line = {false, std::string(entry.name),
-                   Display(domain, winner.value), "default"};
+  TextLine line = {false, entry.name, Display(domain, winner.value), "default"};
   if (winner.origin.kind.source == Source::kDefault) return line;
   line.differs = DiffersFromDefault(winner);
   line.why = winner.origin.ToString();
