@@ -35,8 +35,7 @@ std::string Cat(const Pieces&... pieces) {
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline bool StartsWith(std::string_view text,
                                                     std::string_view prefix) {
   return text.size() >= prefix.size() &&
-         std::char_traits<char>::compare(text.data(), prefix.data(),
-                                         prefix.size()) == 0;
+         std::string_view(text.data(), prefix.size()) == prefix;
 }
 
 // Removes `prefix` from `text` if it is there, and says whether it was.

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "absl/base/casts.h"
+
 KNOBS_INTERNAL_BEGIN
 
 std::atomic<uint32_t> Entry::next_id_{0};
@@ -20,11 +22,12 @@ const State& Entry::EmptyState(bool env_read) {
 // lock. If several threads do it at once, the first to finish wins.
 const Definition& Entry::DefineFromLiterals() const {
   const Word word = literals_.default_word;
-  Value value =
-      IsScalar(type) ? ToValue(type, word)
-      : word == 0
-          ? Value()
-          : Value(absl::bit_cast<const char*>(static_cast<uintptr_t>(word)));
+  Value value;
+  if (IsScalar(type)) {
+    value = ToValue(type, word);
+  } else if (word != 0) {
+    value = Value(absl::bit_cast<const char*>(static_cast<uintptr_t>(word)));
+  }
   auto made = std::make_unique<Definition>();
   made->help = literals_.help;
   made->domain.type = &type;

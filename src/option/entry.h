@@ -47,6 +47,7 @@ class Entry {
 
   bool made_at_run_time() const { return handle.evaluate == nullptr; }
 
+  // True if the option has a literal default and no spec.
   bool is_plain() const { return literals_.help != nullptr; }
 
   // Any other KNOBS_OPTION has no definition until its first use.
@@ -64,11 +65,12 @@ class Entry {
     definition_.store(complete.release(), std::memory_order_release);
   }
 
-  // These two spare a plain option from making its definition.
+  // These spare a plain option from making its definition, which allocates.
   const SpecTexts& texts() const {
     return is_plain() ? Definition::NoTexts() : definition().texts();
   }
   bool hidden() const { return !is_plain() && definition().hidden; }
+  bool secret() const { return !is_plain() && domain().secret; }
 
   const State& state() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
     return own_ != nullptr ? own_->state : EmptyState(found_no_variable_);
@@ -149,6 +151,7 @@ class Entry {
   const uint32_t id = next_id_++;  // A small number that no other entry has.
 
  private:
+  // What an entry does without until it is evaluated or drafted.
   struct Own {
     State state;
     Turn evaluation{};

@@ -44,8 +44,8 @@ bool ConsumeNumber(std::string_view& text) {
     const auto c = static_cast<unsigned char>(text[end]);
     if (absl::ascii_isdigit(c)) continue;
     if (end == first) return false;
-    if (!absl::ascii_isalpha(c) && c != '.' && c != '\'' &&
-        !(c == '-' && text[end - 1] == 'e'))
+    const bool is_exponents_sign = c == '-' && text[end - 1] == 'e';
+    if (!absl::ascii_isalpha(c) && c != '.' && c != '\'' && !is_exponents_sign)
       break;
   }
   text.remove_prefix(end);

@@ -161,8 +161,7 @@ bool Register(const Handle& handle, const char* name, const Type& type,
               const char* arguments, const char* file, int line) {
   // This runs on the thread that is loading the library. Attach may not.
   KeepLoaded(&handle);
-  // Attach checks a new handle, so what is left is to compare this file with
-  // it.
+  // Attach checks a new handle. This file may have seen another definition.
   const bool is_new = handle.entry.load() == nullptr;
   const Entry& entry = is_new ? Attach(handle) : EntryOf(handle);
   if (!is_new && GetRegistry().names.Find(entry.name) != &entry) {

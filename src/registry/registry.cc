@@ -22,7 +22,7 @@ void AddHandleLocked(Entry& entry, const Handle& handle) {
   if (&handle == &entry.handle) {  // The entry is new.
     Registry& registry = GetRegistry();
     registry.entries.push_back(&entry);
-    if (!entry.is_plain() && entry.has_definition() && entry.domain().secret)
+    if (entry.has_definition() && entry.secret())
       registry.secrets.push_back(&entry);
     if (entry.adoption != nullptr) registry.adopted.push_back(&entry);
     AssignNamesLocked(entry, &entry);

@@ -27,8 +27,7 @@ absl::Status UserCodeScope::CheckMayWrite() {
 UserCodeScope* UserCodeScope::Innermost() { return innermost; }
 
 void UserCodeScope::NoteRead(Entry& entry) {
-  if (innermost == nullptr || !(IsForDefault() || entry.domain().secret))
-    return;
+  if (innermost == nullptr || !(IsForDefault() || entry.secret())) return;
   const absl::Span<Entry* const> noted = innermost->noted();
   if (noted.size() == kMostNoted || absl::c_linear_search(noted, &entry))
     return;

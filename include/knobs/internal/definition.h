@@ -93,18 +93,20 @@ ABSL_ATTRIBUTE_NOINLINE void FillDefinition(Arguments& out,
   static_assert(IsRightKind<V, T>(),
                 "knobs: the default is of the wrong kind for the option's "
                 "type, such as a number for a bool or a float for an integer");
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
+  [[maybe_unused]] const char* const literal_help = help.data();
   if (out.definition != nullptr) {
     out.definition->SetHelp(help);
     *out.default_value = internal::Encode(default_value);
   } else if constexpr (std::is_arithmetic_v<T> && IsRightKind<V, T>()) {
     if (internal::IsSurelyInRange<T>(default_value)) {
-      out.literals = {help.data(),
+      out.literals = {literal_help,
                       internal::ToWord(static_cast<T>(default_value))};
     }
   } else if constexpr (std::is_array_v<V>) {
-    out.literals = {help.data(), reinterpret_cast<uintptr_t>(default_value)};
+    out.literals = {literal_help, reinterpret_cast<uintptr_t>(default_value)};
   } else if constexpr (std::is_same_v<V, std::nullopt_t>) {
-    out.literals = {help.data(), 0};
+    out.literals = {literal_help, 0};
   }
 }
 

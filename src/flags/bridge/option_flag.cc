@@ -29,7 +29,7 @@ thread_local CollectedFlags* collector = nullptr;
 // A secret is reflected as a string, unless it is a bool: Abseil would let a
 // string flag take the next argument as its value.
 const Reflected* ReflectionOf(const Entry* entry) {
-  if (entry == nullptr || (entry->domain().secret && !IsBool(entry->type))) {
+  if (entry == nullptr || (entry->secret() && !IsBool(entry->type))) {
     return nullptr;
   }
   return FindReflected(entry->type);
