@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -35,7 +36,8 @@ std::string Cat(const Pieces&... pieces) {
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline bool StartsWith(std::string_view text,
                                                     std::string_view prefix) {
   return text.size() >= prefix.size() &&
-         std::string_view(text.data(), prefix.size()) == prefix;
+         (prefix.empty() ||
+          std::memcmp(text.data(), prefix.data(), prefix.size()) == 0);
 }
 
 // Removes `prefix` from `text` if it is there, and says whether it was.

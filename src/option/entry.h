@@ -165,7 +165,7 @@ class Entry {
   }
   static const State& EmptyState(bool env_read)
       ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
-  const Definition& DefineFromLiterals() const;
+  ABSL_ATTRIBUTE_NOINLINE const Definition& DefineFromLiterals() const;
 
   static std::atomic<uint32_t> next_id_;
 

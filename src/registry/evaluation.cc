@@ -1,6 +1,7 @@
 #include "registry/evaluation.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <deque>
 #include <memory>
 #include <utility>
@@ -99,8 +100,8 @@ Entry* NextUnevaluated(size_t& index) {
   const MutexLock lock(registry_mutex);
   Registry& registry = GetRegistry();
   const std::deque<Entry*>& entries = registry.entries;
-  while (registry.evaluated < entries.size() &&
-         entries[registry.evaluated]->has_definition()) {
+  for (auto at = entries.begin() + static_cast<ptrdiff_t>(registry.evaluated);
+       at != entries.end() && (*at)->has_definition(); ++at) {
     ++registry.evaluated;
   }
   for (index = std::max(index, registry.evaluated); index < entries.size();

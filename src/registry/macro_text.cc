@@ -76,7 +76,7 @@ bool SameArguments(std::string_view a, std::string_view b) {
   return a == b || Compact(a) == Compact(b);
 }
 
-bool AreLiterals(std::string_view arguments) {
+[[gnu::flatten]] bool AreLiterals(std::string_view arguments) {
   return (ConsumePrefix(arguments, "false") ||
           ConsumePrefix(arguments, "true") || ConsumeString(arguments) ||
           ConsumeNumber(arguments) ||

@@ -1,32 +1,8 @@
 #include "registry/name_table.h"
 
-#include <cstring>
 #include <utility>
 
 KNOBS_INTERNAL_BEGIN
-
-uint32_t NameTable::Hash(std::string_view text) {
-  uint64_t hash = text.size();
-  uint64_t word = 0;
-  const auto mix = [&] {
-    constexpr uint64_t kLowerCaseBits = 0x2020202020202020U;
-    hash = (hash ^ (word | kLowerCaseBits)) * 0x9e3779b97f4a7c15U;
-    hash ^= hash >> 32U;
-  };
-  if (text.size() < sizeof word) {
-    for (const char c : text) word = word << 8U | static_cast<uint8_t>(c);
-  } else {
-    // The last word may overlap the one before it.
-    const char* const last = text.data() + text.size() - sizeof word;
-    for (const char* at = text.data(); at < last; at += sizeof word) {
-      std::memcpy(&word, at, sizeof word);
-      mix();
-    }
-    std::memcpy(&word, last, sizeof word);
-  }
-  mix();
-  return static_cast<uint32_t>(hash * 0x9e3779b97f4a7c15U >> 32U);
-}
 
 Entry* NameTable::FindIgnoringCase(std::string_view text) const {
   const Name* best = nullptr;
@@ -58,7 +34,7 @@ Name& NameTable::Assign(std::string_view text, Entry* entry) {
   return *name;
 }
 
-void NameTable::Grow() {
+ABSL_ATTRIBUTE_NOINLINE void NameTable::Grow() {
   // Every size is a power of two. A small table grows faster, as it wastes
   // little.
   const size_t old = tables_.empty() ? 0 : tables_.back().size();

@@ -5,10 +5,12 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <deque>
 #include <string_view>
 #include <vector>
 
+#include "absl/base/attributes.h"
 #include "base/locks.h"
 #include "base/text.h"
 
@@ -103,5 +105,29 @@ class NameTable {
 
   bool any_starts_with_no_ ABSL_GUARDED_BY(registry_mutex) = false;
 };
+
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline uint32_t NameTable::Hash(
+    std::string_view text) {
+  uint64_t hash = text.size();
+  uint64_t word = 0;
+  const auto mix = [&] {
+    constexpr uint64_t kLowerCaseBits = 0x2020202020202020U;
+    hash = (hash ^ (word | kLowerCaseBits)) * 0x9e3779b97f4a7c15U;
+    hash ^= hash >> 32U;
+  };
+  if (text.size() < sizeof word) {
+    for (const char c : text) word = word << 8U | static_cast<uint8_t>(c);
+  } else {
+    // The last word may overlap the one before it.
+    const char* const last = text.data() + text.size() - sizeof word;
+    for (const char* at = text.data(); at < last; at += sizeof word) {
+      std::memcpy(&word, at, sizeof word);
+      mix();
+    }
+    std::memcpy(&word, last, sizeof word);
+  }
+  mix();
+  return static_cast<uint32_t>(hash * 0x9e3779b97f4a7c15U >> 32U);
+}
 
 KNOBS_INTERNAL_END

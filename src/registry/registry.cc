@@ -18,7 +18,7 @@ void WarnOnce(const std::string& message, const std::string& key) {
   Warn(message);
 }
 
-void AddHandleLocked(Entry& entry, const Handle& handle) {
+[[gnu::flatten]] void AddHandleLocked(Entry& entry, const Handle& handle) {
   if (&handle == &entry.handle) {  // The entry is new.
     Registry& registry = GetRegistry();
     registry.entries.push_back(&entry);
