@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <string>
 #include <string_view>
 
+#include "absl/base/attributes.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "knobs/internal/call_site.h"
@@ -30,12 +32,17 @@ std::string Cat(const Pieces&... pieces) {
   return absl::StrCat(ToAbsl(pieces)...);
 }
 
-inline bool StartsWith(std::string_view text, std::string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
+// With a literal prefix, each of these two becomes a few instructions.
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline bool StartsWith(std::string_view text,
+                                                    std::string_view prefix) {
+  return text.size() >= prefix.size() &&
+         (prefix.empty() ||
+          std::memcmp(text.data(), prefix.data(), prefix.size()) == 0);
 }
 
 // Removes `prefix` from `text` if it is there, and says whether it was.
-inline bool ConsumePrefix(std::string_view& text, std::string_view prefix) {
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline bool ConsumePrefix(
+    std::string_view& text, std::string_view prefix) {
   const bool found = StartsWith(text, prefix);
   if (found) text.remove_prefix(prefix.size());
   return found;

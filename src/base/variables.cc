@@ -11,10 +11,9 @@
 #include "base/platform.h"
 
 KNOBS_INTERNAL_BEGIN
-namespace {
 
-template <typename Use>
-void ForEachVariable(Use use) {
+void ForEachVariable(
+    absl::FunctionRef<void(std::string_view name, std::string_view text)> use) {
 #ifdef __APPLE__  // There, only a program may refer to `environ`.
   char** const environ = *_NSGetEnviron();
 #endif
@@ -25,8 +24,6 @@ void ForEachVariable(Use use) {
     use(assignment.substr(0, equals), assignment.substr(equals + 1));
   }
 }
-
-}  // namespace
 
 std::optional<std::string> GetVariable(const std::string& name) {
   const char* text = std::getenv(name.c_str());

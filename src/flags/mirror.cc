@@ -6,11 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/flags/commandlineflag.h"
 #include "absl/flags/reflection.h"
 #include "base/errors.h"
 #include "flags/abseil_parse.h"
 #include "flags/bridge/option_flag.h"
+#include "flags/bridge/program_flag.h"
 #include "registry/evaluation.h"
 #include "registry/macro_text.h"
 #include "registry/naming.h"
@@ -47,11 +49,21 @@ absl::Status CheckFlagNameLocked(std::string_view name, bool is_bool)
                            other->Name(), " in ", other->Filename()));
 }
 
+// False if no flag of Abseil's could clash with any of knobs' names.
+bool MayAnyNameClash() {
+  const std::vector<std::string_view> flags = AbseilFlagNames();
+  const NameTable& names = GetRegistry().names;
+  return absl::c_any_of(flags, [&](std::string_view flag) {
+    return names.FindName(flag) || names.FindName(Cat("no", flag)) ||
+           (ConsumePrefix(flag, "no") && names.FindName(flag));
+  });
+}
+
 absl::Status CheckFlagNames(const Definition& definition) {
   const bool is_bool = IsBool(*definition.domain.type);
   const MutexLock lock(mirror_mutex);
   absl::Status status = CheckFlagNameLocked(definition.domain.name, is_bool);
-  for (const std::string& alias : definition.aliases) {
+  for (const std::string& alias : definition.texts().aliases) {
     status.Update(CheckFlagNameLocked(alias, is_bool));
   }
   return status;
@@ -62,9 +74,12 @@ absl::Status CheckFlagNames(const Definition& definition) {
 void AddNamesLocked(Entry& entry, std::vector<Name*>& found)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
   NameTable& names = GetRegistry().names;
-  found.push_back(names.FindName(entry.name));
+  Name* own = names.FindName(entry.name);
+  // A ConfigSaver frees an option's names before it retires the option.
+  if (entry.adoption != nullptr || own->entry.load() != &entry) return;
+  found.push_back(own);
   if (entry.has_definition()) {
-    for (const std::string& alias : entry.definition().aliases) {
+    for (const std::string& alias : entry.texts().aliases) {
       found.push_back(names.FindName(alias));
     }
     return;
@@ -72,7 +87,7 @@ void AddNamesLocked(Entry& entry, std::vector<Name*>& found)
   for (const std::string_view alias : LiteralAliases(entry.handle.arguments)) {
     if (!CheckNameLocked(alias, entry.type).ok()) continue;
     found.push_back(&names.Assign(alias, nullptr));
-    found.back()->expected.store(&entry);
+    GetRegistry().expected[found.back()] = &entry;
   }
 }
 
@@ -86,12 +101,8 @@ std::vector<Name*> NamesFrom(size_t& index) {
   for (const BuiltinFlag& builtin : kBuiltinFlags) {
     found.push_back(&registry.names.Assign(builtin.name, nullptr));
   }
-  for (; index < registry.entries.size(); ++index) {
-    Entry& entry = *registry.entries[index];
-    // A ConfigSaver frees an option's names before it retires the option.
-    if (entry.adoption == nullptr && registry.names.Find(entry.name) == &entry)
-      AddNamesLocked(entry, found);
-  }
+  for (; index < registry.entries.size(); ++index)
+    AddNamesLocked(*registry.entries[index], found);
   return found;
 }
 
@@ -102,9 +113,11 @@ absl::Status AddOptionsFrom(size_t first) {
   size_t index = std::min(first, entries_mirrored);
   const std::vector<Name*> names = NamesFrom(index);
 
+  // The first time, one walk over Abseil's flags saves a lookup of each name.
+  const bool may_clash = entries_mirrored > 0 || MayAnyNameClash();
   Errors errors;
   for (const Name* name : names) {
-    if (name->is_flag) continue;
+    if (!may_clash || name->is_flag) continue;
     const Entry* entry = OwnerOf(*name);
     const absl::Status status = CheckFlagNameLocked(
         name->text, entry != nullptr && IsBool(entry->type));

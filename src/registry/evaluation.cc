@@ -1,6 +1,8 @@
 #include "registry/evaluation.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <deque>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -26,8 +28,9 @@ const Definition* Current(const Entry& entry) {
 // this thread is to replace the definition `old`.
 bool Claim(Entry& entry, const Definition* old) {
   const MutexLock lock(registry_mutex);
-  if (!entry.evaluation.WaitUntilFree() || Current(entry) != old) return false;
-  entry.evaluation.Take();
+  if (!entry.evaluation().WaitUntilFree() || Current(entry) != old)
+    return false;
+  entry.evaluation().Take();
   Published::PauseDirectReads();
   return true;
 }
@@ -39,7 +42,8 @@ absl::Status RunArguments(Entry& entry, Definition& definition,
   // In this order, a signal handler cannot leave a shortcut for the default.
   UserCodeScope scope(UserCodeScope::Reads::kForDefault);
   const Scope no_overrides;
-  entry.handle.evaluate(definition, default_value);
+  Arguments arguments = {&definition, &default_value};
+  entry.handle.evaluate(arguments);
   for (const Entry* input : scope.noted()) {
     LayerPtr seen = input->SeenByDefaults(input->CopyState());
     for (const LayerPtr& early : scope.early_inputs) {
@@ -54,7 +58,8 @@ absl::Status RunArguments(Entry& entry, Definition& definition,
 // Names and choices may be in use by now, so a new definition cannot change
 // them, nor anything else that decides how the option behaves.
 void KeepBehaviour(const Definition& old, Definition& next) {
-  next.SetTexts(old.env, old.aliases, old.deprecated, old.group, old.tags);
+  const auto& [env, aliases, deprecated, group, tags] = old.texts();
+  next.SetTexts(env, aliases, deprecated, group, tags);
   next.mutability = old.mutability;
   next.in_fingerprint = old.in_fingerprint;
   next.repeatable = old.repeatable;
@@ -68,7 +73,7 @@ absl::Status EvaluateIfPossible(Entry& entry, const Definition* old = nullptr) {
   const absl::Cleanup release = [&entry] {
     const MutexLock lock(registry_mutex);
     Published::EndPause();
-    entry.evaluation.Release();
+    entry.evaluation().Release();
   };
   auto definition = std::make_unique<Definition>();
   Value default_value;
@@ -83,7 +88,7 @@ absl::Status EvaluateIfPossible(Entry& entry, const Definition* old = nullptr) {
   if (!status.ok()) return CannotDefine(entry.name, entry.handle.site, status);
   entry.SetDefinition(std::move(definition));
   if (old != nullptr) return status;
-  if (!entry.definition().aliases.empty()) AssignNamesLocked(entry, &entry);
+  if (!entry.texts().aliases.empty()) AssignNamesLocked(entry, &entry);
   if (!entry.definition().inputs.empty())
     GetRegistry().computed.push_back(&entry);
   if (entry.domain().secret) GetRegistry().secrets.push_back(&entry);
@@ -94,9 +99,9 @@ absl::Status EvaluateIfPossible(Entry& entry, const Definition* old = nullptr) {
 Entry* NextUnevaluated(size_t& index) {
   const MutexLock lock(registry_mutex);
   Registry& registry = GetRegistry();
-  const std::vector<Entry*>& entries = registry.entries;
-  while (registry.evaluated < entries.size() &&
-         entries[registry.evaluated]->has_definition()) {
+  const std::deque<Entry*>& entries = registry.entries;
+  for (auto at = entries.begin() + static_cast<ptrdiff_t>(registry.evaluated);
+       at != entries.end() && (*at)->has_definition(); ++at) {
     ++registry.evaluated;
   }
   for (index = std::max(index, registry.evaluated); index < entries.size();

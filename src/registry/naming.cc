@@ -13,17 +13,24 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-constexpr std::array<std::string_view, 12> kReservedNames = {
-    "flagfile",  "fromenv",     "tryfromenv", "undefok",
-    "help",      "helpfull",    "helpmatch",  "helpon",
-    "helpshort", "helppackage", "version",    "only_check_args"};
+// Unlike a loop over an array, this compiles to a test of the name's length.
+template <typename... Names>
+bool IsOneOf(std::string_view name, Names... names) {
+  return ((name == names) || ...);
+}
 
 bool IsIdentifier(std::string_view name) {
+  static constexpr auto kIsAllowed = [] {
+    std::array<bool, 256> is_allowed{};
+    for (size_t c = '0'; c <= '9'; ++c) is_allowed[c] = true;
+    for (size_t c = 'A'; c <= 'Z'; ++c) is_allowed[c] = true;
+    for (size_t c = 'a'; c <= 'z'; ++c) is_allowed[c] = true;
+    is_allowed['_'] = true;
+    return is_allowed;
+  }();
   return !name.empty() &&
          !absl::ascii_isdigit(static_cast<unsigned char>(name[0])) &&
-         absl::c_all_of(name, [](unsigned char c) {
-           return absl::ascii_isalnum(c) || c == '_';
-         });
+         absl::c_all_of(name, [](unsigned char c) { return kIsAllowed[c]; });
 }
 
 absl::Status Clash(const Entry& other, std::string_view why) {
@@ -38,9 +45,11 @@ bool IsFirstWarning(std::string_view name) {
 
 }  // namespace
 
-bool IsReservedName(std::string_view name) {
+[[gnu::flatten]] bool IsReservedName(std::string_view name) {
   return FindBuiltinFlag(name) != nullptr ||
-         absl::c_linear_search(kReservedNames, name);
+         IsOneOf(name, "flagfile", "fromenv", "tryfromenv", "undefok", "help",
+                 "helpfull", "helpmatch", "helpon", "helpshort", "helppackage",
+                 "version", "only_check_args");
 }
 
 absl::Status CheckNameLocked(std::string_view name, const Type& type) {
@@ -64,7 +73,7 @@ absl::Status CheckNameLocked(std::string_view name, const Type& type) {
   if (negated != nullptr && IsBool(negated->type)) {
     return Clash(*negated, Cat(", and --", name, " is its negation"));
   }
-  const Entry* negation = IsBool(type) ? names.Find(Cat("no", name)) : nullptr;
+  const Entry* negation = IsBool(type) ? names.FindNegation(name) : nullptr;
   if (negation != nullptr) {
     return Clash(*negation, Cat(", and would hide the negation of --", name));
   }
@@ -72,10 +81,10 @@ absl::Status CheckNameLocked(std::string_view name, const Type& type) {
 }
 
 absl::Status CheckAliasesLocked(const Definition& definition) {
-  if (definition.aliases.empty()) return absl::OkStatus();
+  if (definition.texts().aliases.empty()) return absl::OkStatus();
   const Type& type = *definition.domain.type;
   std::vector<std::string_view> seen = {definition.domain.name};
-  for (const std::string& alias : definition.aliases) {
+  for (const std::string& alias : definition.texts().aliases) {
     absl::Status status = CheckNameLocked(alias, type);
     if (!status.ok()) return status;
     for (const std::string_view other : seen) {
@@ -106,12 +115,12 @@ std::vector<std::string_view> SectionsOf(const Entry& entry) {
     }
   };
   add(entry.name);
-  for (const std::string& alias : entry.definition().aliases) add(alias);
+  for (const std::string& alias : entry.texts().aliases) add(alias);
   return sections;
 }
 
 void WarnIfAlias(const Entry& entry, std::string_view spelling) {
-  for (const std::string& alias : entry.definition().aliases) {
+  for (const std::string& alias : entry.texts().aliases) {
     if (SameIgnoringCase(alias, spelling) && IsFirstWarning(alias)) {
       Warn(Cat(alias, " is an old name; use ", entry.name));
     }
@@ -119,7 +128,7 @@ void WarnIfAlias(const Entry& entry, std::string_view spelling) {
 }
 
 void WarnIfDeprecated(const Entry& entry) {
-  const std::string& notice = entry.definition().deprecated;
+  const std::string& notice = entry.texts().deprecated;
   if (!notice.empty() && IsFirstWarning(entry.name)) {
     Warn(Cat(entry.name, " is deprecated: ", PrintableProse(notice)));
   }

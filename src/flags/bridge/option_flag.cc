@@ -29,7 +29,7 @@ thread_local CollectedFlags* collector = nullptr;
 // A secret is reflected as a string, unless it is a bool: Abseil would let a
 // string flag take the next argument as its value.
 const Reflected* ReflectionOf(const Entry* entry) {
-  if (entry == nullptr || (entry->domain().secret && !IsBool(entry->type))) {
+  if (entry == nullptr || (entry->secret() && !IsBool(entry->type))) {
     return nullptr;
   }
   return FindReflected(entry->type);
@@ -193,13 +193,14 @@ class Flag final : public absl::CommandLineFlag {
 }  // namespace
 
 Entry* OwnerOf(const Name& name) {
-  Entry* expected = name.expected.load();
-  const bool is_pending = expected != nullptr && !expected->has_definition();
-  // An evaluation sets the definition and then the names, both under this lock.
   if (Entry* entry = name.entry.load()) return entry;
-  if (expected == nullptr || is_pending) return expected;
+  // An evaluation sets the definition and then the names, both under this lock.
   const MutexLock lock(registry_mutex);
-  return name.entry.load();
+  const auto expected = GetRegistry().expected.find(&name);
+  const bool is_pending = expected != GetRegistry().expected.end() &&
+                          !expected->second->has_definition();
+  Entry* entry = name.entry.load();
+  return entry == nullptr && is_pending ? expected->second : entry;
 }
 
 void AddAbseilFlagLocked(const Name& name) {
