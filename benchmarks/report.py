@@ -6,7 +6,6 @@ Usage: report.py BUILD_DIRECTORY [hot|start|compile|growth|limits|memory ...]
 import collections
 import json
 import pathlib
-import shutil
 import statistics
 import subprocess
 import sys
@@ -138,13 +137,25 @@ def hot():
         row(work, f"{statistics.median(times):.1f}")
 
 
+def instructions(*command):
+    """Counts those between each of the program's readings of the clock and the next."""
+    with tempfile.TemporaryDirectory() as folder:
+        output_of("valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={folder}/out",
+                  "--dump-before=std::chrono::*steady_clock::now*", *command)
+        dumps = sorted(pathlib.Path(folder).glob("out.*"), key=lambda path: int(path.suffix[1:]))
+        return [int(dump.read_text().split("totals:")[1]) for dump in dumps[1:]]
+
+
 def start():
     flags = [f"--{sources.name(i)}=1" for i in range(0, 700, 7)]
     commands = [[BUILD / f"benchmarks/start_{style}", *flags] for style in ("knobs", "absl")]
-    table("Start-up, 1,000 options, 100 given", "ms", "`ABSL_FLAG`, ms", "Ratio (goal 1.5)")
-    for work, measure in [("Constructors and parsing", lambda c: float(output_of(*c)) / 1e6),
-                          ("The whole process", lambda c: seconds(*c) * 1e3)]:
-        row(work, *paired(201, *[lambda c=c: measure(c) for c in commands]))
+    ours, theirs = (instructions(*command) for command in commands)
+    table("Start-up, 1,000 options, 100 given", "ms", "`ABSL_FLAG`, ms", "Ratio (goal 1.5)",
+          "Ratio of instructions")
+    for i, work in enumerate(["Constructors and parsing", "The same, and a read of each option"]):
+        row(work, *paired(201, *[lambda c=c: float(output_of(*c).split()[i]) for c in commands]),
+            f"{sum(ours[:i + 1]) / sum(theirs[:i + 1]):.2f}")
+    row("The whole process", *paired(201, *[lambda c=c: seconds(*c) * 1e3 for c in commands]), "")
 
 
 def compile_():
@@ -159,23 +170,15 @@ def compile_():
                 lambda p=p: seconds(*compiler, "-O2", "-c", p, "-o", f"{p}.o") for p in paths]))
 
 
-def instructions(count):
-    """Counts those of each span that the program times, in order."""
-    with tempfile.TemporaryDirectory() as folder:
-        output_of("valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={folder}/out",
-                  "--dump-before=std::chrono::*steady_clock::now*",
-                  BUILD / "benchmarks/growth", count, folder)
-        dumps = [pathlib.Path(folder, f"out.{part}").read_text() for part in range(2, 17, 2)]
-    return [int(dump.split("totals:")[1]) for dump in dumps]
-
-
 def growth():
     samples = collections.defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         for count in ["1000", "10000"] * 21:
             for work, value in json.loads(output_of(BUILD / "benchmarks/growth", count, folder)).items():
                 samples[work, count].append(value)
-    counted = zip(instructions("1000"), instructions("10000")) if shutil.which("valgrind") else None
+        # The program reads the clock before and after each piece of work.
+        counted = zip(*(instructions(BUILD / "benchmarks/growth", count, folder)[::2]
+                        for count in ("1000", "10000")))
     table("Work", "1,000 options", "10,000 options", "Ratio of times", "Goal",
           "Ratio of instructions")
     # "No longer" is given the same tenth for noise as a read is.
@@ -185,10 +188,9 @@ def growth():
             few, many = (statistics.median(samples[work, count]) / scale for count in ("1000", "10000"))
             ratio = statistics.median(
                 b / a for a, b in zip(samples[work, "1000"], samples[work, "10000"]))
-            counts = next(counted) if counted else None
+            counts = next(counted)
             row(work.capitalize(), f"{few:.3g} {unit}", f"{many:.3g} {unit}",
-                f"{ratio:.2f}", f"{goal:g}",
-                judged(counts[1] / counts[0], goal) if counts else "needs valgrind")
+                f"{ratio:.2f}", f"{goal:g}", judged(counts[1] / counts[0], goal))
 
 
 def limits():
@@ -210,9 +212,11 @@ def limits():
 def memory():
     result = json.loads(output_of(BUILD / "benchmarks/memory"))
     with tempfile.TemporaryDirectory() as folder:
-        many = json.loads(output_of(BUILD / "benchmarks/growth", "10000", folder))
+        many = json.loads(output_of(BUILD / "benchmarks/growth", "10000", folder, "memory"))
     table("Memory", "Bytes")
-    row("An option, with its name and help", f"{many['bytes per option']:.0f}")
+    row("An option, with its name and help (goal 600)", f"{many['bytes per option']:.0f}")
+    row("The same, once each has been read by name", f"{many['bytes once read']:.0f}")
+    row("The same, once each has been set", f"{many['bytes once set']:.0f}")
     row("Heap growth over 1,000,000 `Set`s of 1 KiB under two readers", f"{result['writes']:.0f}")
     row("Heap growth over 100,000 threads that each override", f"{result['threads']:.0f}")
     row("A thread that has overridden an int and a string", f"{result['bytes per thread']:.0f}")

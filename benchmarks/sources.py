@@ -17,10 +17,20 @@ using Clock = std::chrono::steady_clock;
 struct Start { Clock::time_point time = Clock::now(); };
 [[gnu::init_priority(101)]] static const Start start;
 
-// Prints the nanoseconds from the first static constructor to the parse's end.
+template <typename T>
+[[gnu::noinline]] void Read(const %s<T>& option) {
+  const T value = %s;
+  asm volatile("" : : "m"(value));
+}
+
+// Prints the milliseconds from the first static constructor to the parse's end,
+// and to the end of one read of each option.
 int main(int argc, char** argv) {
   %s::ParseCommandLine(argc, argv);
-  std::printf("%%f", std::chrono::duration<double, std::nano>(Clock::now() - start.time).count());
+  const std::chrono::duration<double, std::milli> parsed = Clock::now() - start.time;
+%s
+  const std::chrono::duration<double, std::milli> read = Clock::now() - start.time;
+  std::printf("%%f %%f", parsed.count(), read.count());
 }
 """
 
@@ -41,8 +51,11 @@ def definitions(style, count):
 
 
 def program(style, count):
-    header = {"knobs": "knobs/flags.h", "absl": "absl/flags/parse.h"}[style]
-    return definitions(style, count) + MAIN % (header, style)
+    header, template, get, prefix = {
+        "knobs": ("knobs/flags.h", "knobs::Option", "option.Get()", ""),
+        "absl": ("absl/flags/parse.h", "absl::Flag", "absl::GetFlag(option)", "FLAGS_")}[style]
+    reads = "\n".join(f"  Read({prefix}{name(index)});" for index in range(count))
+    return definitions(style, count) + MAIN % (header, template, get, style, reads)
 
 
 if __name__ == "__main__":
