@@ -43,6 +43,8 @@ HOT = [
     ("`Fingerprint` outside and inside a recurring guard", "fingerprint_recurring",
      "get, set, set back", "absl_guard", 1 / 2),
     ("A request", "request", "the same with folly's `RequestContext`", "folly_request", 1 / 4),
+    ("A request, while the last one's context is still alive", "overlapping_request",
+     "the same with folly's `RequestContext`", "folly_request", None),
     ("`Bind`, with the same overrides as the last", "bind", "`RequestContext::saveContext`",
      "folly_save", 1.2),
     *[(f"The same, after {count:,} options were overridden", f"bind_after_{count}",
@@ -58,7 +60,6 @@ OTHER = [
     ("Guard on an option with a `.check`", "checked_guard"),
     ("Two nested guards on one string", "new_string_guard"),
     ("A guard, and the first `Bind` under it", "first_bind"),
-    ("A request while the last one's context is still alive", "overlapping_request"),
     ("`TaskOverrides::Run` with 8 overrides, reading one", "slice_with_read"),
     ("Bound task that reads all of its 8 overrides", "task_of_eight"),
     ("`Fingerprint` after a guard on an unmarked option", "fingerprint_after_guard"),
@@ -93,7 +94,7 @@ def row(*cells):
 
 def judged(ratio, goal):
     text = f"{ratio:.3f}" if ratio < 0.2 else f"{ratio:.2f}"
-    return text if float(text) <= goal else f"**{text}, short**"
+    return text if goal is None or float(text) <= goal else f"**{text}, short**"
 
 
 def nanoseconds(*names):
@@ -126,10 +127,11 @@ def hot():
             return judged(statistics.median(
                 ns[ours, threads] / ns[theirs, threads] for ns in rounds), goal)
 
+        wanted = "None" if goal is None else f"{goal:g}"
         if (theirs, 1) in rounds[0]:
-            row(work, time_of(ours), peer, time_of(theirs), f"{goal:g}", ratio_on(1), ratio_on(2))
+            row(work, time_of(ours), peer, time_of(theirs), wanted, ratio_on(1), ratio_on(2))
         else:
-            row(work, time_of(ours), peer, "not found", f"{goal:g}", "", "")
+            row(work, time_of(ours), peer, "not found", wanted, "", "")
 
     table("Other work", "ns")
     for work, name in OTHER:

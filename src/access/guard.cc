@@ -27,23 +27,28 @@ bool MayReuse(const Entry& entry, std::string_view text) {
          (domain.choices.empty() || absl::c_any_of(domain.choices, is_text));
 }
 
-[[gnu::noinline]] std::shared_ptr<Layer> PushNewLayer(Guard& guard,
-                                                      Entry& entry,
-                                                      const Value& value,
-                                                      CallSite site) {
+Value ValidOrDie(Entry& entry, const Value& value, CallSite site) {
   absl::StatusOr<Value> valid = ValidateOverride(entry, Input::Of(value), site);
   DieUnlessOk(valid.status());
+  return *std::move(valid);
+}
+
+std::shared_ptr<Layer> PushNewLayer(Guard& guard, Entry& entry, Value&& valid,
+                                    CallSite site) {
   auto layer =
       std::make_shared<Layer>(entry, entry.type, OriginAt(kFromOverride, site),
-                              *std::move(valid), absl::OkStatus());
+                              std::move(valid), absl::OkStatus());
   ReachSlot(entry.published.slot());
   guard.Push(this_thread, entry, entry.published.slot(), layer->word, site);
   return layer;
 }
 
 [[gnu::noinline]] LayerPtr PushNewText(Guard& guard, Entry& entry,
-                                       std::string_view text, CallSite site) {
-  std::shared_ptr<Layer> layer = PushNewLayer(guard, entry, Value(text), site);
+                                       std::string_view text, bool is_valid,
+                                       CallSite site) {
+  std::shared_ptr<Layer> layer = PushNewLayer(
+      guard, entry,
+      is_valid ? Value(text) : ValidOrDie(entry, Value(text), site), site);
   if (MayReuse(entry, text) && layer->origin.site.file != nullptr)
     this_thread.slots[guard.slot].reusable = layer;
   return layer;
@@ -53,16 +58,15 @@ bool MayReuse(const Entry& entry, std::string_view text) {
 
 uint32_t ValidateGuard(const Handle& handle, Word bits, CallSite site) {
   Entry& entry = EntryOf(handle);
-  DieUnlessOk(
-      ValidateOverride(entry, Input::Of(ToValue(entry.type, bits)), site)
-          .status());
+  ValidOrDie(entry, ToValue(entry.type, bits), site);
   ReachSlot(entry.published.slot());
   return entry.published.slot();
 }
 
 LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
                    CallSite site) {
-  return PushNewLayer(guard, EntryOf(handle), value, site);
+  Entry& entry = EntryOf(handle);
+  return PushNewLayer(guard, entry, ValidOrDie(entry, value, site), site);
 }
 
 [[gnu::noinline, gnu::flatten]] LayerPtr PushText(Guard& guard,
@@ -72,9 +76,12 @@ LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
   Entry& entry = EntryOf(handle);
   ThreadState& thread = this_thread;
   const uint32_t slot = entry.published.slot();
-  Layer* idle =
-      TablesReach(thread, slot) ? IdleLayer(thread.slots[slot]) : nullptr;
-  if (idle != nullptr && MayReuse(entry, text) &&
+  // An earlier guard's layer shows that the option takes overrides.
+  const bool is_valid = TablesReach(thread, slot) &&
+                        thread.slots[slot].reusable != nullptr &&
+                        MayReuse(entry, text);
+  Layer* idle = is_valid ? IdleLayer(thread.slots[slot]) : nullptr;
+  if (idle != nullptr &&
       (site.file == idle->origin.site.file || StaysLoaded(site.file))) {
     // This acquires the count, so it follows other threads' use of the layer.
     LayerPtr shared = idle->shared_from_this();
@@ -82,7 +89,7 @@ LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
     guard.Push(thread, entry, slot, idle->word, site);
     return shared;
   }
-  return PushNewText(guard, entry, text, site);
+  return PushNewText(guard, entry, text, is_valid, site);
 }
 
 KNOBS_INTERNAL_END

@@ -59,7 +59,6 @@ FingerprintCache& GetFingerprintCache() { return GetReadCache().fingerprint; }
 
 Layer* IdleLayer(const SlotCache& slot) {
   Layer* const layer = slot.reusable.get();
-  if (layer == nullptr) return nullptr;
   const auto idle = [&](const Lease* lease) {
     return Holds(lease, layer->word) && HasNoViews(lease) ? 1 : 0;
   };

@@ -44,8 +44,8 @@ inline SlotCache& ReachSlot(uint32_t slot) {
   return this_thread.slots[slot];
 }
 
-// Returns `slot.reusable`, or null if a guard, view, context or other thread
-// still has that layer.
+// Returns `slot.reusable`, which must be set, or null if a guard, view, context
+// or other thread still has that layer.
 Layer* IdleLayer(const SlotCache& slot);
 
 // The shortcut lasts until this thread's overrides of the option may change.
