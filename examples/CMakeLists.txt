@@ -68,6 +68,4 @@ task_example(boost_fiber "TARGET;Boost::context" Boost::context)
 task_example(parallel_loops "TBB_FOUND;AND;OpenMP_CXX_FOUND" TBB::tbb OpenMP::OpenMP_CXX)
 if(TARGET asio_server)
   target_include_directories(asio_server SYSTEM PRIVATE ${ASIO_HEADERS})
-  # An old asio does not notice that clang has C++20's coroutines.
-  target_compile_definitions(asio_server PRIVATE ASIO_HAS_CO_AWAIT=1 ASIO_HAS_STD_COROUTINE=1)
 endif()

@@ -2,6 +2,10 @@
 // wherever it resumes, because its executor runs every step in its
 // TaskOverrides.
 
+// An old asio does not notice that clang has C++20's coroutines.
+#define ASIO_HAS_CO_AWAIT 1
+#define ASIO_HAS_STD_COROUTINE 1
+
 #include <chrono>
 #include <iostream>
 #include <memory>
@@ -105,7 +109,7 @@ asio::awaitable<void> Accept(asio::thread_pool& pool) {
 
 }  // namespace
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape)
   asio::thread_pool pool(2);
   Spawn(pool.get_executor(), Accept(pool), asio::detached);
   pool.join();

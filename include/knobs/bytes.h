@@ -24,7 +24,10 @@ class Bytes {
  public:
   constexpr Bytes() = default;
   template <typename Integer,
-            std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+            std::enable_if_t<std::is_integral_v<Integer> &&
+                                 !std::is_same_v<Integer, bool> &&
+                                 !std::is_same_v<Integer, char>,
+                             int> = 0>
   constexpr explicit Bytes(Integer bytes)
       : count_(static_cast<int64_t>(bytes)) {}
 

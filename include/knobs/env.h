@@ -19,8 +19,8 @@ absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
 }  // namespace internal
 
 // The value of `variable` now, or `fallback` if it is unset. An empty variable
-// counts as unset, except for strings, lists and optionals. Bad text is an
-// InvalidArgument error that names the variable.
+// counts as unset, except for strings, lists, maps and optionals. Bad text is
+// an InvalidArgument error that names the variable.
 template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
 absl::StatusOr<T> GetEnv(std::string_view variable, const V& fallback) {
   using Item = internal::ItemOf<T>;

@@ -1,5 +1,5 @@
-// All of knobs but etcd.h and the test kit. A file that only defines or reads
-// options compiles faster with "knobs/option.h".
+// All of knobs but coroutine.h, etcd.h and the test kit. A file that only
+// defines or reads options compiles faster with "knobs/option.h".
 //
 //   KNOBS_OPTION(int, app_threads, 4, "Worker threads.");
 //

@@ -6,7 +6,7 @@
 //   knobs::Override serial(app_threads, 1);  // This thread, this scope.
 //
 // The value that wins is the last of: default, SetDefault, preset, file,
-// environment, flag or code (the later write), thread override.
+// environment, flag or code (the later write), live, thread override.
 
 #pragma once
 

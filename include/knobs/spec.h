@@ -62,7 +62,7 @@ struct Spec {
   // Without this the last flag wins, with a warning if items are lost.
   bool repeatable = false;
 
-  // The heading under which help and the Markdown table list the option.
+  // The heading under which help and the tables list the option.
   std::string group{};
 
   // Free words, such as "experimental", for help, the Markdown table and List.

@@ -52,10 +52,10 @@ class LeakListener : public ::testing::EmptyTestEventListener {
 
 namespace testing {
 
-// When a saver ends, it restores every layer of every option, the presets, and
-// which kStartup options have been read. It retires the options that Define
-// made meanwhile, so their names are free again. Callbacks get the restored
-// values.
+// When a saver ends, it restores every layer of every option, the presets, the
+// loaded files, the policy for variables, and which kStartup options have been
+// read. It retires the options that Define or AdoptAbslFlags made meanwhile, so
+// their names are free again. Callbacks get the restored values.
 class [[nodiscard]] ConfigSaver {
  public:
   [[nodiscard]] ConfigSaver() = default;

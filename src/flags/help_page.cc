@@ -216,8 +216,8 @@ std::string HelpPage(const Usage& usage) {
                  : Cat(Printable(ProgramName()), ": ", Trim(message)),
              "\n\n", Lists(usage, Listing::kEveryFlag),
              "\n--help=WORD lists the flags that have the word in their name, "
-             "help, group or\n"
-             "file. --helpfull lists every flag.\n");
+             "help, group,\n"
+             "tags or file. --helpfull lists every flag.\n");
 }
 
 std::string HelpForOptions() {

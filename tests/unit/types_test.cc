@@ -17,6 +17,11 @@ using ::std::chrono::milliseconds;
 using ::std::chrono::seconds;
 using Sizes = knobs::Map<Bytes>;
 
+static_assert(std::is_constructible_v<Bytes, uint16_t> &&
+              !std::is_constructible_v<Bytes, bool> &&
+              !std::is_constructible_v<Bytes, char> &&
+              !std::is_constructible_v<Bytes, double>);
+
 class TypesTest : public KnobsTest {
  protected:
   static std::string Texts() {
