@@ -58,8 +58,7 @@ ABSL_ATTRIBUTE_NOINLINE FingerprintCache ReadFingerprinted() {
   FingerprintCache cache;
   if (!UserCodeScope::IsTentative()) cache.version = fingerprint_version;
   std::vector<Entry*> entries = AllEntries();
-  EraseIf(entries,
-          [](Entry* entry) { return !entry->definition().in_fingerprint; });
+  EraseIf(entries, [](Entry* entry) { return !entry->in_fingerprint(); });
   Variables variables;
   for (Entry* entry : entries) {
     ReadEnvironmentOnce(*entry, variables);
@@ -79,7 +78,7 @@ ABSL_ATTRIBUTE_NOINLINE FingerprintCache ReadFingerprinted() {
 template <typename Use>
 void ForEachMarkedOverride(const FingerprintCache& cache, Use use) {
   const auto use_if_marked = [&](const auto& item) {
-    if (item.entry->definition().in_fingerprint) use(*item.entry, item.word);
+    if (item.entry->in_fingerprint()) use(*item.entry, item.word);
   };
   const LayerSet* scoped = ForEachGuard(this_thread.top, use_if_marked);
   if (scoped == nullptr) return;

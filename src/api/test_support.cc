@@ -44,6 +44,7 @@ std::vector<std::string> UnlinkAbove(const Frame& bookmark, const Task* task) {
       leaks.push_back(Cat("the test left a guard on ", guard.entry->name,
                           " behind, made at ", ToString(guard.site)));
     }
+    const MutexLock lock(registry_mutex);
     this_thread.top = frame.Abandon();
   }
   this_thread.ClearCache();

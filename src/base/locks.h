@@ -88,9 +88,9 @@ class ABSL_SCOPED_LOCKABLE CommitLock {
 // Guards the registration of options as Abseil flags.
 extern Mutex mirror_mutex ABSL_ACQUIRED_AFTER(commit_mutex);
 
-// Guards the registry and every option's state. It is held only briefly. Never
-// run the user's code under it, which includes formatting an enum and dropping
-// the last reference to a layer.
+// Guards the registry, every option's state and the links in tasks' stacks. It
+// is held only briefly. Never run the user's code under it, which includes
+// formatting an enum and dropping the last reference to a layer.
 extern Mutex registry_mutex ABSL_ACQUIRED_AFTER(commit_mutex, mirror_mutex);
 
 KNOBS_INTERNAL_END

@@ -47,7 +47,7 @@ class Entry {
 
   bool made_at_run_time() const { return handle.evaluate == nullptr; }
 
-  // True if the option has a literal default and no spec.
+  // True if the option is kept as its literals. See docs/architecture.md.
   bool is_plain() const { return literals_.help != nullptr; }
 
   // Any other KNOBS_OPTION has no definition until its first use.
@@ -70,6 +70,9 @@ class Entry {
     return is_plain() ? Definition::NoTexts() : definition().texts();
   }
   bool hidden() const { return !is_plain() && definition().hidden; }
+  bool in_fingerprint() const {
+    return !is_plain() && definition().in_fingerprint;
+  }
   bool secret() const { return !is_plain() && domain().secret; }
 
   const State& state() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
@@ -151,7 +154,7 @@ class Entry {
   const uint32_t id = next_id_++;  // A small number that no other entry has.
 
  private:
-  // What an entry does without until it is evaluated or drafted.
+  // This is allocated when the option is first evaluated or drafted.
   struct Own {
     State state;
     Turn evaluation{};

@@ -146,8 +146,7 @@ bool Proposal::TryInstall(Drafts& drafts, const Committed* commit) {
     if (draft.state == entry->state() && !entry->awaits_install()) continue;
     // Raise the version before publishing, so that a thread that reads the new
     // value does not use its old fingerprint.
-    if (!for_reader && entry->definition().in_fingerprint)
-      ++fingerprint_version;
+    if (!for_reader && entry->in_fingerprint()) ++fingerprint_version;
     if (entry->domain().secret) ++sources_version;
     draft.garbage = entry->Install(draft.state);
   }

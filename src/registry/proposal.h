@@ -1,6 +1,6 @@
 // The one way to change an option's state. Every source, saver and reader
 // lists its edits in a Proposal, and the commit makes all of them or none. Only
-// Entry::FindNoVariable does without one.
+// Entry::FindNoVariable changes a state with no Proposal.
 
 #pragma once
 

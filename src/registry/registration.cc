@@ -54,9 +54,13 @@ absl::Status CheckSameOption(const Entry& entry, std::string_view name,
           : Cat(", as ", TypeName(entry.type), " and not ", TypeName(type))));
 }
 
+// An enum's definition must be checked for its choices, whatever its default.
+bool MayBePlain(const Type& type) { return type.item->kind != Kind::kEnum; }
+
 Literals LiteralsOf(const Handle& handle) {
   Arguments arguments;
-  if (AreLiterals(handle.arguments)) handle.evaluate(arguments);
+  if (MayBePlain(*handle.type) && AreLiterals(handle.arguments))
+    handle.evaluate(arguments);
   return arguments.literals;
 }
 
@@ -78,7 +82,8 @@ absl::Status TryAttach(const Handle& handle) {
   return status;
 }
 
-// Config::Define's entry has its texts after it, in the same allocation.
+// Config::Define's entry has its texts after it, as C strings in the same
+// allocation.
 struct FreeEntry {
   void operator()(Entry* entry) const {
     entry->~Entry();
@@ -91,9 +96,10 @@ using OwnedEntry = std::unique_ptr<Entry, FreeEntry>;
 OwnedEntry MakeEntry(std::string_view name, const Handle& handle,
                      std::string_view help, std::optional<Word> word) {
   const size_t help_size = word ? help.size() + 1 : 0;
-  void* memory = ::operator new(sizeof(Entry) + name.size() + help_size);
+  void* memory = ::operator new(sizeof(Entry) + name.size() + 1 + help_size);
   char* const own_name = static_cast<char*>(memory) + sizeof(Entry);
-  char* const own_help = std::copy(name.begin(), name.end(), own_name);
+  char* const own_help = own_name + name.size() + 1;
+  *std::copy(name.begin(), name.end(), own_name) = '\0';
   if (word) *std::copy(help.begin(), help.end(), own_help) = '\0';
   return OwnedEntry(new (memory)
                         Entry({own_name, name.size()}, handle,
@@ -104,7 +110,7 @@ OwnedEntry MakeEntry(std::string_view name, const Handle& handle,
 std::optional<Word> PlainDefault(const Definition& definition,
                                  const Value& given) {
   const Type& type = *definition.domain.type;
-  if (definition.HasSpec() || type.item->kind == Kind::kEnum ||
+  if (definition.HasSpec() || !MayBePlain(type) ||
       definition.help.find('\0') != std::string::npos)
     return std::nullopt;
   if (type.optional && given.kind == Kind::kNull) return 0;
@@ -161,13 +167,13 @@ bool Register(const Handle& handle, const char* name, const Type& type,
               const char* arguments, const char* file, int line) {
   // This runs on the thread that is loading the library. Attach may not.
   KeepLoaded(&handle);
-  // Attach checks a new handle. This file may have seen another definition.
   const bool is_new = handle.entry.load() == nullptr;
   const Entry& entry = is_new ? Attach(handle) : EntryOf(handle);
   if (!is_new && GetRegistry().names.Find(entry.name) != &entry) {
     Fatal(Cat(entry.name, " at ", file, ":", line,
               " belongs to another static copy of knobs; link a shared knobs"));
   }
+  // The user's source file may have seen another definition than the handle's.
   if (&entry.handle != &handle || name != handle.name || &type != handle.type ||
       arguments != handle.arguments) {
     DieUnlessOk(CannotDefine(

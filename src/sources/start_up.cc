@@ -10,6 +10,7 @@
 #include "base/platform.h"
 #include "base/typos.h"
 #include "registry/computed.h"
+#include "registry/evaluation.h"
 #include "registry/lookup.h"
 #include "registry/registry.h"
 #include "registry/variable_names.h"
@@ -93,6 +94,7 @@ absl::Status FindError(const Entry& entry, const State& state) {
 // The policy is loaded under the lock, so a new one either is used here or
 // finds these options among its readers.
 void ReadPlainOptions() {
+  EvaluateAll();  // A default may set variables.
   const MutexLock lock(registry_mutex);
   const Registry& registry = GetRegistry();
   const EnvPolicy* policy = registry.env_policy.load();

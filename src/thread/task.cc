@@ -85,13 +85,13 @@ ABSL_ATTRIBUTE_NOINLINE Slice::~Slice() {
   }
 }
 
-bool RemoveFromStack(Frame& frame, Frame*& top, bool is_of_task) {
+bool RemoveFromStack(Frame& frame, Frame*& top, bool needs_lock) {
   Frame** link = &top;
   for (; *link != &frame; link = &(*link)->below) {
     if (*link == nullptr) return false;
     (*link)->DropCapture();  // It may have the overrides that are ending.
   }
-  if (is_of_task && link != &top) {
+  if (needs_lock && link != &top) {
     const MutexLock lock(registry_mutex);
     *link = frame.below;
   } else {
@@ -102,22 +102,22 @@ bool RemoveFromStack(Frame& frame, Frame*& top, bool is_of_task) {
   return true;
 }
 
+// This thread is the runner only under the lock, so a fork cannot see that.
 ABSL_ATTRIBUTE_NOINLINE bool RemoveFromItsTask(Frame& frame) {
-  Task* task = nullptr;
-  const ThreadState* runner = nullptr;
   for (int waits = 0;; WaitForRunner(waits)) {
     const MutexLock lock(registry_mutex);
     if (frame.below == &frame) return true;
     Frame* bottom = &frame;
     while (bottom->below != nullptr) bottom = bottom->below;
     if (bottom->slot != Frame::kTaskSlot) return false;
-    task = static_cast<Task*>(bottom);
-    runner = TryToBecomeRunner(*task, this_thread);
-    if (runner == nullptr || runner == &this_thread) break;
+    Task& task = *static_cast<Task*>(bottom);
+    const ThreadState* runner = TryToBecomeRunner(task, this_thread);
+    if (runner != nullptr && runner != &this_thread) continue;
+    RemoveFromStack(frame, task.top, /*needs_lock=*/false);
+    if (runner == nullptr)
+      task.runner.store(nullptr, std::memory_order_release);
+    return true;
   }
-  RemoveFromStack(frame, task->top, /*is_of_task=*/true);
-  if (runner == nullptr) task->runner.store(nullptr, std::memory_order_release);
-  return true;
 }
 
 ABSL_ATTRIBUTE_NOINLINE void DeleteTask::operator()(Task* task) const {

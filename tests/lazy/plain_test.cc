@@ -24,6 +24,11 @@ KNOBS_OPTION(double, bare_whole, 3, "Help.");
 KNOBS_OPTION(std::string, bare_text, "a,b\\", "Help.");
 KNOBS_OPTION(std::optional<int>, bare_none, std::nullopt, "Help.");
 
+bool default_sets_a_variable = false;
+KNOBS_OPTION(int, bare_loader,
+             default_sets_a_variable ? setenv("BARE_COUNT", "5", 1) : 0,
+             "Help.");
+
 using PlainTest = KnobsTest;
 
 TEST_F(PlainTest, OnlyLiteralsCount) {
@@ -68,6 +73,8 @@ TEST_F(PlainTest, DefineCopiesTheTextsAndChecksTheDefault) {
     help.assign(help.size(), 'x');
     EXPECT_TRUE(EntryOf(option).is_plain());
     EXPECT_EQ(option.Get(), 4);
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
+    EXPECT_STREQ(option.name().data(), "bare_defined");
     EXPECT_EQ(InfoOf("bare_defined").help, expected);
     EXPECT_ERROR(Registry().Define<int16_t>("bare_big", 70000, ""),
                  kInvalidArgument, "70000");
@@ -79,6 +86,14 @@ TEST_F(PlainTest, StartUpReportsABadVariable) {
     setenv("BARE_COUNT", "70000", 1);
     setenv("BARE_MIXED", "x", 1);
     EXPECT_ERROR(ParseKnown({}), kInvalidArgument, "BARE_COUNT", "BARE_MIXED");
+  });
+}
+
+TEST_F(PlainTest, StartUpSeesAVariableThatADefaultSets) {
+  ExpectInChild([] {
+    default_sets_a_variable = true;
+    ASSERT_OK(ParseKnown({}));
+    EXPECT_EQ(bare_count.Get(), 5);
   });
 }
 

@@ -5,8 +5,8 @@ add_test(NAME hot_path COMMAND hot_path_test)
 
 add_executable(leaky_test leaky_test.cc)
 target_link_libraries(leaky_test PRIVATE knobs::testing_main)
-foreach(program bad_definition bad_literal every_type first_use many_options parent
-    required_option)
+foreach(program bad_definition bad_enum bad_literal every_type first_use many_options
+    parent required_option)
   add_executable(${program} ${program}.cc)
   target_link_libraries(${program} PRIVATE knobs::knobs)
 endforeach()

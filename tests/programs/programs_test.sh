@@ -52,6 +52,8 @@ child_processes() {
 bad_definitions() {
   run 134 bad_definition default
   has 'cannot define "bad_default" at .*bad_definition.cc.*at least 1'
+  run 134 bad_enum
+  has 'cannot define "bad_enum" at .*an enum needs .choices'
   run 134 bad_literal
   has 'cannot define "bad_literal" at .*bad_literal.cc.*70000'
   run 134 bad_definition cycle

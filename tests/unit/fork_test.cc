@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <list>
 #include <thread>
 
 #include "support.h"
@@ -73,6 +74,23 @@ TEST_F(ForkTest, ChildCanUseEverythingWhileThreadsWriteAndDump) {
       }
     }
   });
+}
+
+TEST_F(ForkTest, ChildCanRunATaskWhoseGuardsAThreadWasEnding) {
+  knobs::TaskOverrides task;
+  std::list<Override<int>> guards;
+  task.Run([&] {
+    for (int i = 1; i <= 3000; ++i) guards.emplace_back(n, i);
+  });
+  std::atomic<bool> done = false;
+  std::thread other([&] {
+    while (guards.size() > 1) guards.pop_front();
+    done = true;
+  });
+  do {
+    ExpectInChild([&] { EXPECT_EQ(task.Run([&] { return n.Get(); }), 3000); });
+  } while (!done && !HasFailure());
+  other.join();
 }
 
 TEST_F(ForkTest, ChildCanWriteThoughAThreadWasInARule) {

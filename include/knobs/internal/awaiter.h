@@ -48,8 +48,8 @@ decltype(auto) AwaiterOf(Awaitable&& awaitable) {
     static_assert(
         requires { awaitable.await_ready(); },
         "knobs: CarryOverrides finds an operator co_await only in its "
-        "operand's "
-        "class or namespace; write `co_await operator co_await(operand)`");
+        "operand's class or namespace; write "
+        "`co_await operator co_await(operand)`");
     return (awaitable);
   }
 }

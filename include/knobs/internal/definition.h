@@ -16,7 +16,7 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// The texts of a spec, which most options do without.
+// The texts of a spec. Most options have none of these.
 struct SpecTexts {
   std::optional<std::string> env;
   std::vector<std::string> aliases;

@@ -25,8 +25,8 @@ struct Task : Frame {
   // The top of the stack. This is out of date while the stack is in force.
   Frame* top = this;
 
-  // The thread that is in a slice of the task, or null. Only that thread may
-  // touch the stack.
+  // The thread that is in a slice of the task, or that is ending one of its
+  // guards or destroying it. Only that thread may touch the stack.
   std::atomic<const ThreadState*> runner{nullptr};
 
   bool delete_after_slice = false;
@@ -48,8 +48,9 @@ class Slice {
 };
 
 // Takes a frame out of the stack that starts at `top`, which this thread must
-// be free to touch. Returns false if the frame is not there.
-bool RemoveFromStack(Frame& frame, Frame*& top, bool is_of_task);
+// be free to touch. Returns false if the frame is not there. `needs_lock` is
+// true for a task's stack, unless the caller holds the registry's lock.
+bool RemoveFromStack(Frame& frame, Frame*& top, bool needs_lock);
 
 // Takes a frame out of its task's stack, which must not be in force on this
 // thread. Returns false if the frame is in some thread's own stack.
