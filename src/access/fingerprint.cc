@@ -130,7 +130,7 @@ ABSL_ATTRIBUTE_NOINLINE uint64_t HashAndRemember(FingerprintCache& cache,
             ? ExtendHash(hash, bytes)
             : ExtendHash(hash, BytesToHash(*global->entry.LayerAt(*word, {})));
   }
-  FingerprintCache::Result result = {{}, hash};
+  FingerprintCache::Result result = {key, {}, hash};
   ForEachMarkedOverride(cache, [&](Entry& entry, Word word) {
     result.overrides.push_back(
         {&entry, word,
@@ -140,15 +140,15 @@ ABSL_ATTRIBUTE_NOINLINE uint64_t HashAndRemember(FingerprintCache& cache,
   constexpr size_t kMostRemembered = 64;
   decltype(cache.recent) forgotten;
   if (cache.recent.size() == kMostRemembered) forgotten.swap(cache.recent);
-  cache.recent.emplace(key, std::move(result));
+  cache.recent.push_back(std::move(result));
   return hash;
 }
 
 uint64_t RecallOrHash(FingerprintCache& cache) {
   const uint64_t key = KeyOfOverrides(cache);
-  for (auto at = cache.recent.find(key);
-       at != cache.recent.end() && at->first == key; ++at) {
-    if (IsForTheseOverrides(cache, at->second)) return at->second.fingerprint;
+  for (const FingerprintCache::Result& result : cache.recent) {
+    if (result.key == key && IsForTheseOverrides(cache, result))
+      return result.fingerprint;
   }
   return HashAndRemember(cache, key);
 }

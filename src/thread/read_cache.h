@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -27,14 +26,14 @@ struct FingerprintCache {
     LayerPtr layer;  // Keeps a word that is no scalar meaningful.
   };
   struct Result {
+    uint64_t key;                     // A hash of `overrides`.
     std::vector<Override> overrides;  // Of marked options, newest first.
     uint64_t fingerprint;
   };
 
   uint64_t version = 0;         // The fingerprint_version that the rest is for.
   std::vector<Marked> options;  // In name order.
-  std::unordered_multimap<uint64_t, Result>
-      recent;  // By a hash of `overrides`.
+  std::vector<Result> recent;
 };
 FingerprintCache& GetFingerprintCache();
 

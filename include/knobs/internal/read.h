@@ -25,18 +25,25 @@ Word ReadWord(Entry& entry, Overrides overrides);
 Word ReadWordSlow(const Handle& handle);
 Lease& OpenView(Entry& entry, Overrides overrides);
 
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
-  const Word bits = handle.word.load(std::memory_order_acquire);
-  if (ABSL_PREDICT_TRUE(!IsMarker(bits))) return bits;
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word FollowMarker(const Handle& handle,
+                                                      Word marker) {
   const Shortcut* table = ThisThreadsShortcuts();
-  if (ABSL_PREDICT_TRUE(bits < EndOf(table))) {
-    const auto* found = static_cast<const Word*>(ShortcutAt(table, bits));
+  if (ABSL_PREDICT_TRUE(marker < EndOf(table))) {
+    const auto* found = static_cast<const Word*>(ShortcutAt(table, marker));
     if (ABSL_PREDICT_TRUE(found != nullptr)) return LoadWord(*found);
   } else if (ThisThread().top == nullptr) {
     const Word* found = handle.global.load(std::memory_order_acquire);
     if (found != nullptr) return LoadWord(*found);
   }
   return ReadWordSlow(handle);
+}
+
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
+  Word bits = handle.word.load(std::memory_order_acquire);
+  if (ABSL_PREDICT_FALSE(IsMarker(bits))) bits = FollowMarker(handle, bits);
+  // Without this, g++ copies an int64_t to a second register before the test.
+  __asm__("" : "+r"(bits));
+  return bits;
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
