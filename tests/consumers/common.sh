@@ -17,7 +17,7 @@ quietly() {
 # expects knobs to lack its optional parts.
 check_app() {
   run 0 "$2/app" --app_on file
-  has '^file.*a duration \(such as' '"app_on": true' "^standard 20$1"
+  has '^file.*a duration \(such as' '"app_on": true' "^standard 20$1" '^a task waits 3h$'
   if [[ ${bare-} ]]; then
     run 1 "$2/app" --knobs_file=a.yaml --knobs_file=a.toml
     has 'a.yaml: .*KNOBS_WITH_YAML off' 'a.toml: .*KNOBS_WITH_TOML off'
