@@ -8,6 +8,7 @@ from conan.errors import ConanInvalidConfiguration
 from conan.tools.build import check_min_cppstd
 from conan.tools.cmake import CMake, CMakeDeps, CMakeToolchain, cmake_layout
 from conan.tools.files import copy, load
+from conan.tools.scm import Version
 
 required_conan_version = ">=2.6"
 
@@ -49,6 +50,9 @@ class Knobs(ConanFile):
         check_min_cppstd(self, 17)
         if self.settings.os == "Windows":
             raise ConanInvalidConfiguration("knobs is not ported to Windows.")
+        version = self.settings.get_safe("os.version")
+        if self.settings.os == "Macos" and version and Version(version) < "13.3":
+            raise ConanInvalidConfiguration("knobs needs macOS 13.3 or later.")
         # A static Abseil would be copied into each library and into the program.
         if self.options.shared and self.dependencies["abseil"].package_type == "static-library":
             raise ConanInvalidConfiguration("A shared knobs needs -o 'abseil/*:shared=True'.")

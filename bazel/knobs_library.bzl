@@ -19,8 +19,8 @@ def knobs_library(name, cmake_target, srcs = [], implementation_deps = [], **kwa
         name = name + "_as_one_file",
         srcs = ["src/CMakeLists.txt"],
         outs = [cmake_target + "_unity.cc"],
-        cmd = r"""sed -n '/^ *knobs_library(%s /,/)/s/^ *\(.*\.cc\))*$$/#include "\1"/p' $< >$@""" %
-              cmake_target,
+        cmd = r"""sed -n '/^ *knobs_library(%s /,/)/s/^ *\(.*\.cc\).*/#include "\1"/p' $< >$@ &&
+            test -s $@""" % cmake_target,
         visibility = ["//visibility:private"],
     )
     cc_library(

@@ -41,7 +41,7 @@ function(knobs_library target short_name)
 endfunction()
 
 # These Abseil targets have only headers, and only src/ uses them.
-set(header_only algorithm_container bits cleanup fixed_array function_ref inlined_vector span)
+set(header_only algorithm_container bits cleanup function_ref inlined_vector span)
 
 knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   base/background_thread.cc

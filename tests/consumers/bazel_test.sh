@@ -82,8 +82,10 @@ run 0 project/bazel-bin/app file
 has library_kept
 lacks library_dropped
 
-run 0 project/bazel-bin/host project/bazel-bin/plugin.so
-has '^plugin: OK$'
+for kind in '' dynamic_; do
+  run 0 "project/bazel-bin/${kind}host" "project/bazel-bin/${kind}plugin.so"
+  has '^plugin: OK$'
+done
 
 # With the optional parts off, their modules are not even opened.
 echo 'fail("A module that is not needed was loaded.")' |

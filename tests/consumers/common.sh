@@ -20,7 +20,7 @@ check_app() {
   has '^file.*a duration \(such as' '"app_on": true' "^standard 20$1" '^a task waits 3h$'
   if [[ ${bare-} ]]; then
     run 1 "$2/app" --knobs_file=a.yaml --knobs_file=a.toml
-    has 'a.yaml: .*KNOBS_WITH_YAML off' 'a.toml: .*KNOBS_WITH_TOML off'
+    has 'a.yaml: .*cannot read YAML' 'a.toml: .*cannot read TOML'
   else
     run 0 "$2/app" --knobs_file=a.yaml --knobs_file=a.toml
     has '"app_on": true' '"app_wait": "2s"'

@@ -37,3 +37,6 @@ stand_in libyaml yaml-0.1
 stand_in tomlplusplus tomlplusplus
 create -s compiler.cppstd=17 -o '&:with_etcd=True'
 check_app 17 built
+
+quietly conan graph info --requires='knobs/[*]' --no-remote -s os=Macos -s os.version=12.0
+has 'knobs needs macOS 13.3'

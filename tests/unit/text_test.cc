@@ -216,9 +216,9 @@ TEST_F(TextTest, MapSplitsAtTheFirstEquals) {
         {"{a=1,b=2}", "{'a':'x=y'}", R"({"a":"q=1")", R"({"a": null})",
          R"({"a": "D:\archive"})", R"({"a": "\012"})", R"({"a": "\x4"})",
          R"({"a": "\ud83d"})"});
-  ASSERT_OK(
-      Define<std::optional<knobs::Map<std::string>>>("t_maybe", std::nullopt)
-          .Set(knobs::Map<std::string>()));
+  const auto maybe = Registry().Define<std::optional<knobs::Map<std::string>>>(
+      "t_maybe", std::nullopt, "Help.");
+  ASSERT_OK(maybe.value()->Set(knobs::Map<std::string>()));
   EXPECT_EQ(TextOf("t_maybe"), "{}");
 }
 

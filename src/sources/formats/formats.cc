@@ -18,8 +18,7 @@ constexpr size_t kMaxTomlBytes = size_t{1} << 20U;
 absl::Status LeftOut(const char* format) {
   return Error(absl::StatusCode::kUnimplemented,
                Cat("this program cannot read ", format,
-                   ", because knobs was built with KNOBS_WITH_", format,
-                   " off; use JSON"));
+                   ", because knobs was built without that part; use JSON"));
 }
 
 }  // namespace
