@@ -25,6 +25,11 @@ link_headers headers absl curl gtest nlohmann toml++ yaml.h
   done
 } >dependencies.cmake
 
+# CMake asks this program whether macOS is new enough for run paths.
+printf '#!/bin/sh\necho 13.3\n' >sw_vers
+chmod +x sw_vers
+PATH=$PWD:$PATH
+
 warnings='-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wthread-safety -Werror'
 quietly cmake -S project -B macos -DSUBDIRECTORY="$checkout" -DBUILD_SHARED_LIBS=ON \
   -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_VERSION=22.4 -DCMAKE_CXX_COMPILER="$PWD/c++" \
