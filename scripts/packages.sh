@@ -33,13 +33,15 @@ need_peers() {
     gxx_linux-64 benchmark nlohmann_json
 }
 
-# need_tool NAME VERSION puts conda-forge's build of a program on the path.
+# need_tool NAME VERSION [PACKAGE...] puts conda-forge's build of a program on the
+# path. Name its packages if they are not called NAME.
 TOOLS=${TOOLS-$PWD/build/tools}
 need_tool() {
-  local prefix=$TOOLS/$1-$2
+  local prefix=$TOOLS/$1-$2 packages=("${@:3}")
+  (($# > 2)) || packages=("$1")
   if [[ ! -x $prefix/bin/$1 ]]; then
     echo "Installing $1 $2 into $prefix"
-    micromamba create -q -y -p "$prefix" -c conda-forge "$1=$2"
+    micromamba create -q -y -p "$prefix" -c conda-forge "${packages[@]/%/=$2}"
   fi
   PATH=$prefix/bin:$PATH
 }

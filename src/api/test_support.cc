@@ -145,6 +145,7 @@ VariableChange::VariableChange(std::string variable,
 
 // Each option reads the variable as if for the first time. Otherwise a latch,
 // or a check that compares with the current value, could refuse the old value.
+// NOLINTNEXTLINE(bugprone-exception-escape): every layer has an owner.
 VariableChange::~VariableChange() {
   // This fails only for a name that the constructor could not set either.
   SetVariable(variable_, old_text_).IgnoreError();

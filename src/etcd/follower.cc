@@ -181,8 +181,8 @@ absl::Status Follower::Follow(BackgroundThread& thread) {
   const auto began = Now();
   while (status.ok()) {
     absl::StatusOr<EtcdReply> reply = AwaitEvents(thread);
-    status = reply.ok() ? ApplyEvents(std::move(reply->keys), thread)
-                        : reply.status();
+    status = reply.status();
+    if (status.ok()) status = ApplyEvents(std::move(reply->keys), thread);
   }
   // A watch that ends at once does not count as working, or the tries would
   // spin.

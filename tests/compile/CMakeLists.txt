@@ -1,10 +1,10 @@
-# Every public header compiles alone.
+# Every public header compiles alone. CI names this target in two stages.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
   ${PROJECT_SOURCE_DIR}/include/knobs/*.h)
 if(CMAKE_CXX_STANDARD EQUAL 17)
   list(REMOVE_ITEM headers knobs/coroutine.h)
 endif()
-add_library(headers_alone OBJECT)
+add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(headers_alone PRIVATE knobs::knobs knobs::testing)
 foreach(header ${headers})
   file(CONFIGURE OUTPUT ${header}.cc CONTENT "#include \"${header}\"\n")

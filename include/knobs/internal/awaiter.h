@@ -50,6 +50,7 @@ decltype(auto) AwaiterOf(Awaitable&& awaitable) {
         "knobs: CarryOverrides finds an operator co_await only in its "
         "operand's class or namespace; write "
         "`co_await operator co_await(operand)`");
+    // NOLINTNEXTLINE(readability-redundant-parentheses): they make an lvalue.
     return (awaitable);
   }
 }
