@@ -21,7 +21,8 @@ using knobs::v@PROJECT_VERSION_MAJOR@_@PROJECT_VERSION_MINOR@::Config;
 static_assert(std::string_view(KNOBS_INTERNAL_THREAD_SYMBOL).find(
     "v@PROJECT_VERSION_MAJOR@_@PROJECT_VERSION_MINOR@8internal") != std::string_view::npos);
 ]])
-target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/same_version.cc)
+add_library(same_version OBJECT ${CMAKE_CURRENT_BINARY_DIR}/same_version.cc)
+target_link_libraries(same_version PRIVATE knobs::knobs)
 
 # Every standard refuses the same misuse.
 foreach(standard 17 20 23)
