@@ -58,10 +58,17 @@ target_link_libraries(unit_tests PRIVATE test_support)
 # Most of a test file's compile time goes on the same headers and templates.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
 include(GoogleTest)
-gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
-# The same tests in one process, which shows state that one leaves for another.
-# The slow ones are left out, and under an emulator all are slow.
-if(NOT CMAKE_CROSSCOMPILING)
+if(CMAKE_CROSSCOMPILING)
+  # An emulator is slow to start a process, so four of them share the tests.
+  foreach(shard RANGE 3)
+    add_test(NAME unit_tests_${shard}
+      COMMAND unit_tests --gtest_brief=1 --gtest_filter=-*20000Reloads)
+    set_property(TEST unit_tests_${shard}
+      PROPERTY ENVIRONMENT GTEST_TOTAL_SHARDS=4 GTEST_SHARD_INDEX=${shard})
+  endforeach()
+else()
+  gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  # The quick tests again in one process, which shows state that one leaves for another.
   add_test(NAME unit_tests_shuffled
     COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=2
       --gtest_filter=-SignalTest.*:ForkTest.*:StressTest.*:RaceTest.*:*ModelTest.*:*.Limits*)
@@ -75,19 +82,13 @@ target_link_libraries(lazy_tests PRIVATE test_support)
 set_target_properties(lazy_tests PROPERTIES UNITY_BUILD ON)
 gtest_discover_tests(lazy_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
-add_subdirectory(compile)
-add_subdirectory(docs)
-if(KNOBS_WITH_ETCD AND NOT CMAKE_CROSSCOMPILING)
-  add_subdirectory(etcd)
-else()
-  add_test(NAME etcd COMMAND bash -c "echo 'Skipped: this needs a native knobs::etcd.'; exit 77")
-  set_property(TEST etcd PROPERTY SKIP_RETURN_CODE 77)
-endif()
-add_subdirectory(linking)
-add_subdirectory(programs)
-add_subdirectory(release)
-add_subdirectory(structure)
-add_subdirectory(tasks)
+# A preset names the folders whose tests would learn little from its flags.
+set(folders compile docs etcd linking programs release structure tasks)
+list(REMOVE_ITEM folders ${KNOBS_TESTS_LEAVE_OUT})
+foreach(folder ${folders})
+  add_subdirectory(${folder})
+endforeach()
+
 if(KNOBS_BUILD_EXAMPLES)
   knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples
     adopt gpu_plugin greeting_test jax_style launcher request_server trainer)

@@ -1,3 +1,11 @@
+if(NOT KNOBS_WITH_ETCD OR CMAKE_CROSSCOMPILING)
+  add_test(NAME etcd COMMAND bash -c "echo 'Skipped: this needs a native knobs::etcd.'; exit 77")
+  if(NOT KNOBS_TESTS_SKIP_NOTHING)
+    set_property(TEST etcd PROPERTY SKIP_RETURN_CODE 77)
+  endif()
+  return()
+endif()
+
 add_executable(follower follower.cc)
 target_link_libraries(follower PRIVATE knobs::etcd knobs::knobs)
 set(follower $<TARGET_FILE:follower>)
