@@ -82,7 +82,7 @@ target_link_libraries(lazy_tests PRIVATE test_support)
 set_target_properties(lazy_tests PROPERTIES UNITY_BUILD ON)
 gtest_discover_tests(lazy_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
-# A preset names the folders whose tests would learn little from its flags.
+# A preset saves time by naming folders that another stage of CI runs.
 set(folders compile docs etcd linking programs release structure tasks)
 list(REMOVE_ITEM folders ${KNOBS_TESTS_LEAVE_OUT})
 foreach(folder ${folders})
