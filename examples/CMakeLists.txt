@@ -24,7 +24,7 @@ find_package(PkgConfig QUIET)
 if(KNOBS_WITH_ETCD AND PKG_CONFIG_FOUND)
   pkg_check_modules(HTTPLIB QUIET IMPORTED_TARGET cpp-httplib libcrypto)
 endif()
-if(HTTPLIB_FOUND)
+if(KNOBS_WITH_ETCD AND HTTPLIB_FOUND)
   add_executable(fleet_server fleet_server.cc)
   target_link_libraries(fleet_server PRIVATE
     knobs::etcd knobs::knobs nlohmann_json::nlohmann_json PkgConfig::HTTPLIB)
