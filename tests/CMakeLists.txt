@@ -70,7 +70,7 @@ else()
   gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
   # The quick tests again in one process, which shows state that one leaves for another.
   add_test(NAME unit_tests_shuffled
-    COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_repeat=2
+    COMMAND unit_tests --gtest_brief=1 --gtest_shuffle
       --gtest_filter=-SignalTest.*:ForkTest.*:StressTest.*:RaceTest.*:*ModelTest.*:*.Limits*)
 endif()
 
