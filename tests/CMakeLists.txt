@@ -22,12 +22,16 @@ function(knobs_python_with module out)
   endforeach()
 endfunction()
 
-# The script exits with 77 if a program that it needs is not installed.
-function(knobs_python_test name python script)
-  add_test(NAME ${name} COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+# The test exits with 77 if it lacks something that it needs.
+function(knobs_may_skip name)
   if(NOT KNOBS_TESTS_SKIP_NOTHING)
     set_property(TEST ${name} PROPERTY SKIP_RETURN_CODE 77)
   endif()
+endfunction()
+
+function(knobs_python_test name python script)
+  add_test(NAME ${name} COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  knobs_may_skip(${name})
 endfunction()
 
 # Adds a test that the compiler refuses the marked lines. See refusal_test.sh.

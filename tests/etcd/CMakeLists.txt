@@ -1,8 +1,6 @@
 if(NOT KNOBS_WITH_ETCD OR CMAKE_CROSSCOMPILING)
   add_test(NAME etcd COMMAND bash -c "echo 'Skipped: this needs KNOBS_WITH_ETCD, and no emulator.'; exit 77")
-  if(NOT KNOBS_TESTS_SKIP_NOTHING)
-    set_property(TEST etcd PROPERTY SKIP_RETURN_CODE 77)
-  endif()
+  knobs_may_skip(etcd)
   return()
 endif()
 
