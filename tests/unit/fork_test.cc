@@ -30,14 +30,27 @@ class ForkTest : public KnobsTest {
     EXPECT_THAT(knobs::DumpJson().value(), HasSubstr("guarded"));
   }
 
+  // Runs `action` on another thread, which stays alive until `forks` returns.
+  static void ForkBeside(const std::function<void()>& action,
+                         const std::function<void()>& forks) {
+    Event forked;
+    std::thread other([&] {
+      action();
+      forked.Await();
+    });
+    forks();
+    forked.Raise();
+    other.join();
+  }
+
   // Forks while another thread is inside the function that `Pause` is put in.
   void ForkDuring(const std::function<void()>& action,
                   const std::function<void()>& checks) {
-    std::thread other(action);
-    paused_.Await();
-    ExpectInChild(checks);
-    go_on_.Raise();
-    other.join();
+    ForkBeside(action, [&] {
+      paused_.Await();
+      ExpectInChild(checks);
+      go_on_.Raise();
+    });
   }
   absl::Status Pause(bool now) {
     if (!now) return absl::OkStatus();
@@ -82,15 +95,17 @@ TEST_F(ForkTest, ChildCanRunATaskWhoseGuardsAThreadWasEnding) {
   task.Run([&] {
     for (int i = 1; i <= 3000; ++i) guards.emplace_back(n, i);
   });
-  std::atomic<bool> done = false;
-  std::thread other([&] {
+  Event ended;
+  const auto end_guards = [&] {
     while (guards.size() > 1) guards.pop_front();
-    done = true;
+    ended.Raise();
+  };
+  ForkBeside(end_guards, [&] {
+    do {
+      ExpectInChild(
+          [&] { EXPECT_EQ(task.Run([&] { return n.Get(); }), 3000); });
+    } while (!ended.raised() && !HasFailure());
   });
-  do {
-    ExpectInChild([&] { EXPECT_EQ(task.Run([&] { return n.Get(); }), 3000); });
-  } while (!done && !HasFailure());
-  other.join();
 }
 
 TEST_F(ForkTest, ChildCanWriteThoughAThreadWasInARule) {
