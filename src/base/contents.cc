@@ -27,6 +27,14 @@ fs::path LinkTarget(const fs::path& path) {
   return fs::read_symlink(path, not_a_link);
 }
 
+// The kubelet may remove a key's link just after the directory has listed it.
+bool IsKeyLinkOrGone(const fs::path& path) {
+  std::error_code error;
+  const fs::path target = fs::read_symlink(path, error);
+  return error == std::errc::no_such_file_or_directory ||
+         StartsWith(target.string(), Cat(kDataLink, "/"));
+}
+
 // Adds the path of each file in `directory` under its name.
 absl::Status ListDirectory(const fs::path& directory,
                            std::map<std::string, fs::path>& paths) {
@@ -38,11 +46,8 @@ absl::Status ListDirectory(const fs::path& directory,
       return InvalidArgument(
           Cat("it has more than the limit of ", kMaxEntries, " entries"));
     std::string name = it->path().filename().string();
-    if (StartsWith(name, ".") || EndsWith(name, "~") ||
-        StartsWith(LinkTarget(*it).string(), Cat(kDataLink, "/"))) {
-      continue;
-    }
-    paths[std::move(name)] = *it;
+    if (!StartsWith(name, ".") && !EndsWith(name, "~") && !IsKeyLinkOrGone(*it))
+      paths[std::move(name)] = *it;
   }
   return error ? ErrnoStatus(error.value()) : absl::OkStatus();
 }

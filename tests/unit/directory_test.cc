@@ -90,6 +90,29 @@ TEST_F(DirectoryTest, AVolumeIsReadAtOneVersion) {
   });
 }
 
+TEST_F(DirectoryTest, AVolumeLoadsWhileItsKeysAreRemoved) {
+  Volume::Files files;
+  for (int i = 0; i < 100; ++i) files["key" + std::to_string(i)] = "1";
+  Volume volume(Path(""));
+  for (int round = 0; round < 10; ++round) {
+    volume.Publish(files);
+    Event swapped;
+    Event loading;
+    OnThreads(2, [&](size_t me) {
+      if (me == 0) {
+        volume.Publish({}, [&] {
+          swapped.Raise();
+          loading.Await();
+        });
+      } else {
+        swapped.Await();
+        loading.Raise();
+        EXPECT_OK(Load());
+      }
+    });
+  }
+}
+
 TEST_F(DirectoryTest, ASwappedLinkToADirectoryIsFollowed) {
   for (const std::string version : {"1", "2"}) {
     std::filesystem::create_directory(Path(version));
