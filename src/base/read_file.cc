@@ -21,7 +21,7 @@ absl::Status TooLarge(size_t max_bytes) {
 
 absl::StatusOr<std::string> ReadFile(const std::string& path,
                                      size_t max_bytes) {
-  std::FILE* file = std::fopen(path.c_str(), "rbe");
+  std::FILE* file = OpenUnbuffered(path, "rbe");
   if (file == nullptr) return ErrnoStatus();
   const absl::Cleanup close = [file] {
     // On macOS, all who open /dev/stdin share one position in its file.

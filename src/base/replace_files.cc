@@ -27,7 +27,7 @@ absl::Status WriteBeside(const fs::path& path, std::string_view contents,
   std::FILE* file = nullptr;
   do {  // Another host, or a crashed run, may have had the same process id.
     name = Cat(path.string(), ".tmp.", getpid(), ".", serial++);
-    file = std::fopen(name.c_str(), "wbxe");
+    file = OpenUnbuffered(name, "wbxe");
   } while (file == nullptr && errno == EEXIST);
   if (file == nullptr) return ErrnoStatus();
   written.emplace_back(name);
@@ -35,7 +35,7 @@ absl::Status WriteBeside(const fs::path& path, std::string_view contents,
   absl::Status status;
   if (std::fwrite(contents.data(), 1, contents.size(), file) <
           contents.size() ||
-      std::fflush(file) != 0 || fsync(fileno(file)) != 0) {
+      fsync(fileno(file)) != 0) {
     status = ErrnoStatus();
   }
   if (std::fclose(file) != 0) status.Update(ErrnoStatus());

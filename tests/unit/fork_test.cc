@@ -1,9 +1,12 @@
 // A child process, forked while other threads are inside knobs.
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
+#include <cstdio>
 #include <list>
 #include <thread>
 
@@ -30,7 +33,8 @@ class ForkTest : public KnobsTest {
     EXPECT_THAT(knobs::DumpJson().value(), HasSubstr("guarded"));
   }
 
-  // Runs `action` on another thread, which stays alive until `forks` returns.
+  // Runs `action` on another thread and `forks` on this one. The other thread
+  // stays alive until `forks` returns, as ExpectInChild requires.
   static void ForkBeside(const std::function<void()>& action,
                          const std::function<void()>& forks) {
     Event forked;
@@ -86,6 +90,27 @@ TEST_F(ForkTest, ChildCanUseEverythingWhileThreadsWriteAndDump) {
         (void)text.View();
       }
     }
+  });
+}
+
+// A child's `exit` flushes every stream, and the child shares its parent's
+// files. A limit on file size raises a signal inside the write of a summary, so
+// the handler forks at that moment. Anything that the child then flushes fails.
+TEST_F(ForkTest, ChildHasNothingToFlushIntoASummary) {
+  ExpectInChild([&] {
+    static int status = -1;
+    std::signal(SIGXFSZ, [](int /*signal*/) {
+      if (fork() == 0) _exit(std::fflush(nullptr) == 0 ? 0 : 1);
+      wait(&status);
+    });
+    rlimit limit = {};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    const rlimit no_room = {0, limit.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &no_room);
+    const absl::Status written = knobs::WriteSummary(Path("run"));
+    setrlimit(RLIMIT_FSIZE, &limit);
+    EXPECT_THAT(Describe(written), HasSubstr("File too large"));
+    EXPECT_EQ(status, 0);
   });
 }
 

@@ -111,8 +111,8 @@ struct Outcome {
 Outcome RunInChild(const std::function<void()>& action);
 
 // Runs `checks` in a child process, and fails if they fail, crash or hang
-// there. Every other thread must be alive or joined at the call, because TSan
-// reports a thread that is neither as a leak in the child.
+// there. No thread may have finished without being joined, because TSan
+// reports such a thread as a leak in the child.
 void ExpectInChild(const std::function<void()>& checks);
 
 // argc and argv for "prog" and `arguments`.
