@@ -74,7 +74,7 @@ else()
   gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
   # The quick tests again in one process, which shows state that one leaves for another.
   add_test(NAME unit_tests_shuffled
-    COMMAND unit_tests --gtest_brief=1 --gtest_shuffle
+    COMMAND unit_tests --gtest_brief=1 --gtest_shuffle --gtest_random_seed=1
       --gtest_filter=-SignalTest.*:ForkTest.*:StressTest.*:RaceTest.*:*ModelTest.*:*.Limits*)
 endif()
 

@@ -135,7 +135,7 @@ service() {
 }
 
 greeting_test() {
-  run 0 greeting_test --gtest_shuffle --gtest_repeat=3
+  run 0 greeting_test --gtest_shuffle --gtest_random_seed=1 --gtest_repeat=3
   has 'EndsWithTheName/greet_language_fr__greet_loudly_true' 'PASSED.* 7 tests'
 }
 

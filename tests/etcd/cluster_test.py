@@ -103,10 +103,12 @@ class WatchTest(unittest.TestCase):
 
     def test_never_goes_back_to_an_older_revision(self):
         with Cluster(1) as etcd:
-            for i in range(1, 5):
+            for i in range(1, 4):
                 etcd.write(both(i))
             with follow(FOLLOWER, etcd.urls) as app:
                 app.expect("ready")
+                etcd.write(both(4))
+                app.expect("commit 4 4")  # So the watch has begun.
                 etcd.stop(0)
                 etcd.erase()
                 etcd.start(0)
@@ -115,7 +117,7 @@ class WatchTest(unittest.TestCase):
                 for _ in range(4):
                     etcd.write({"other": ""})
                 app.expect("commit 7 0")
-                self.assertEqual(app.commits(), [(4, 4), (7, 0)])
+                self.assertEqual(app.commits(), [(3, 3), (4, 4), (7, 0)])
 
     def test_notices_another_history_under_the_same_revisions(self):
         with Cluster(1) as etcd:

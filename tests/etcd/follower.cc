@@ -91,7 +91,9 @@ int main(int argc, char** argv) {
         watches.clear();
         _exit(0);
       }
-      waitpid(child, nullptr, 0);
+      int status = -1;
+      waitpid(child, &status, 0);
+      if (status != 0) return 1;
     }
     Say("done " + knobs::Config::Global().Explain("fleet_a")->ToString());
   }

@@ -127,9 +127,14 @@ class Cluster:
         return int(self.call("kv/txn", success=steps)["header"]["revision"])
 
     def leader(self):
-        self.call("kv/range", key=encode("a"))
-        states = {i: self.ask(i, "maintenance/status") for i in self.members}
-        return next(i for i, state in states.items() if state["leader"] == state["header"]["member_id"])
+        def find():
+            for i in self.members:
+                state = self.ask(i, "maintenance/status")
+                if state.get("leader") == state["header"]["member_id"]:
+                    return i
+            raise OSError("no member leads")
+
+        return until(find)
 
 
 class Process:

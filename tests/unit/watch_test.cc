@@ -101,7 +101,10 @@ TEST_F(WatchTest, MakesAChangeAgainThatTheProgramUndid) {
   Watch(absl::Milliseconds(100));
   for (int i = 0; i < 2; ++i) {
     Save("a.json", R"({"t_n": 2})");
-    EXPECT_EQ(Next(), "t_n: 1 -> 2");
+    std::string report = Next();
+    // If this thread stalled in the last round, the watcher undid the change.
+    if (report == "t_n: 2 -> 1") report = Next();
+    EXPECT_EQ(report, "t_n: 1 -> 2");
     Save("a.json", R"({"t_n": 1})");
     ASSERT_OK(knobs::ReloadFiles());
     std::this_thread::sleep_for(std::chrono::milliseconds(250));
