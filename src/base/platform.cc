@@ -13,12 +13,6 @@ absl::Status ErrnoStatus(int number) {
                std::generic_category().message(number));
 }
 
-std::FILE* OpenUnbuffered(const std::string& path, const char* mode) {
-  std::FILE* file = std::fopen(path.c_str(), mode);
-  if (file != nullptr) std::setvbuf(file, nullptr, _IONBF, 0);
-  return file;
-}
-
 absl::Status Print(std::string_view text) {
   const bool ok =
       std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&

@@ -1,12 +1,10 @@
-// The process: its files, its output, its errors and the exit of its threads.
+// The process: its output, its errors and the exit of its threads.
 
 #pragma once
 
 #include <pthread.h>
 
 #include <cerrno>
-#include <cstdio>
-#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -20,10 +18,6 @@ extern "C" void _tlv_atexit(void (*destructor)(void*), void* object);
 KNOBS_INTERNAL_BEGIN
 
 absl::Status ErrnoStatus(int number = errno);
-
-// Like fopen, but the stream has no buffer. A forked child would inherit the
-// buffer, and its `exit` would write it again or move the file's position.
-std::FILE* OpenUnbuffered(const std::string& path, const char* mode);
 
 absl::Status Print(std::string_view text);  // To standard output.
 void Warn(std::string_view message);

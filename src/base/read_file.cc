@@ -1,10 +1,10 @@
 #include "base/read_file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <system_error>
 
@@ -21,22 +21,22 @@ absl::Status TooLarge(size_t max_bytes) {
 
 absl::StatusOr<std::string> ReadFile(const std::string& path,
                                      size_t max_bytes) {
-  std::FILE* file = OpenUnbuffered(path, "rbe");
-  if (file == nullptr) return ErrnoStatus();
-  const absl::Cleanup close = [file] {
+  // With a FILE, a forked child's `exit` could move the position in the file.
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return ErrnoStatus();
+  const absl::Cleanup close_file = [file] {
     // On macOS, all who open /dev/stdin share one position in its file.
-    lseek(fileno(file), 0, SEEK_SET);
-    std::fclose(file);
+    lseek(file, 0, SEEK_SET);
+    close(file);
   };
   std::string contents;
   std::array<char, 8192> block{};
-  while (std::feof(file) == 0) {
-    const size_t size = std::fread(block.data(), 1, block.size(), file);
-    if (std::ferror(file) != 0) {
+  while (const ssize_t size = read(file, block.data(), block.size())) {
+    if (size < 0) {
       return errno == EISDIR ? InvalidArgument("it is a directory")
                              : ErrnoStatus();
     }
-    contents.append(block.data(), size);
+    contents.append(block.data(), static_cast<size_t>(size));
     if (contents.size() > max_bytes) return TooLarge(max_bytes);
   }
   return contents;

@@ -27,11 +27,13 @@ absl::Status WriteBeside(const fs::path& path, std::string_view contents,
   std::FILE* file = nullptr;
   do {  // Another host, or a crashed run, may have had the same process id.
     name = Cat(path.string(), ".tmp.", getpid(), ".", serial++);
-    file = OpenUnbuffered(name, "wbxe");
+    file = std::fopen(name.c_str(), "wbxe");
   } while (file == nullptr && errno == EEXIST);
   if (file == nullptr) return ErrnoStatus();
   written.emplace_back(name);
 
+  // A forked child would inherit a buffer, and its `exit` would write it again.
+  std::setvbuf(file, nullptr, _IONBF, 0);
   absl::Status status;
   if (std::fwrite(contents.data(), 1, contents.size(), file) <
           contents.size() ||
