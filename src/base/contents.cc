@@ -27,7 +27,7 @@ fs::path LinkTarget(const fs::path& path) {
   return fs::read_symlink(path, not_a_link);
 }
 
-// The kubelet may remove a key's link just after the directory has listed it.
+// The kubelet may remove a key's link just after the volume has listed it.
 bool IsKeyLinkOrGone(const fs::path& path) {
   std::error_code error;
   const fs::path target = fs::read_symlink(path, error);
@@ -46,7 +46,7 @@ absl::Status ListDirectory(const fs::path& directory,
       return InvalidArgument(
           Cat("it has more than the limit of ", kMaxEntries, " entries"));
     std::string name = it->path().filename().string();
-    if (!StartsWith(name, ".") && !EndsWith(name, "~") && !IsKeyLinkOrGone(*it))
+    if (!StartsWith(name, ".") && !EndsWith(name, "~"))
       paths[std::move(name)] = *it;
   }
   return error ? ErrnoStatus(error.value()) : absl::OkStatus();
@@ -65,8 +65,14 @@ absl::Status ReadVersion(const fs::path& directory, const fs::path& version,
                          std::map<std::string, std::string>& files) {
   std::map<std::string, fs::path> paths;
   absl::Status status = ListDirectory(version, paths);
-  if (!LinkTarget(directory / kDataLink).empty())
-    status.Update(ListDirectory(directory, paths));
+  if (!LinkTarget(directory / kDataLink).empty()) {
+    // Other files may be mounted beside a volume's own.
+    std::map<std::string, fs::path> beside;
+    status.Update(ListDirectory(directory, beside));
+    for (const auto& [name, path] : beside) {
+      if (!IsKeyLinkOrGone(path)) paths[name] = path;
+    }
+  }
   if (!status.ok()) return status;
   size_t total = 0;
   for (const auto& [name, path] : paths) {

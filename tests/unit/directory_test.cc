@@ -1,4 +1,5 @@
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "support.h"
 #include "volume.h"
@@ -111,6 +112,30 @@ TEST_F(DirectoryTest, AVolumeLoadsWhileItsKeysAreRemoved) {
       }
     });
   }
+}
+
+TEST_F(DirectoryTest, ADirectoryThatMovesAwayLoadsWholeOrNotAtAll) {
+  std::filesystem::create_directory(Path("here"));
+  std::vector<Option<int>*> options(50);
+  for (size_t i = 0; i < options.size(); ++i) {
+    options[i] = &Define("t_" + std::to_string(i), 0);
+    Write("here/t_" + std::to_string(i), "1");
+  }
+  std::atomic<bool> done = false;
+  size_t keys_lost = 0;
+  OnThreads(2, [&](size_t me) {
+    for (unsigned i = 0; me == 0 && !done; done = ++i == 200) {
+      std::filesystem::rename(Path("here"), Path("away"));
+      std::filesystem::rename(Path("away"), Path("here"));
+      usleep(5 * i);
+    }
+    while (!done) {
+      if (!knobs::LoadFile(Path("here")).ok()) continue;
+      for (const Option<int>* option : options)
+        keys_lost += static_cast<size_t>(option->Get() == 0);
+    }
+  });
+  EXPECT_EQ(keys_lost, 0U);
 }
 
 TEST_F(DirectoryTest, ASwappedLinkToADirectoryIsFollowed) {
