@@ -14,6 +14,7 @@
 #include "base/errors.h"
 #include "base/platform.h"
 #include "base/turn.h"
+#include "knobs/internal/no_cancellation.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -79,6 +80,7 @@ class PosixThread final : public BackgroundThread {
   }
 
   void Stop() {
+    const NoCancellation no_cancellation;
     stopped_ = true;
     if (getpid() != process_) return;
     {
@@ -87,7 +89,6 @@ class PosixThread final : public BackgroundThread {
     }
     if (interrupt_) interrupt_();
     if (WaitForUserCode()) {
-      const NoCancellation in_a_destructor;
       pthread_join(thread_, nullptr);
     } else {
       pthread_detach(thread_);

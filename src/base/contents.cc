@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/platform.h"
 #include "base/read_file.h"
+#include "knobs/internal/no_cancellation.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -90,6 +91,7 @@ absl::Status ReadVersion(const fs::path& directory, const fs::path& version,
 
 // If the version is the same after the read, it was not being deleted.
 absl::Status ReadDirectory(const fs::path& directory, PathContents& contents) {
+  const NoCancellation no_cancellation;
   constexpr int kMostAttempts = 1000;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     contents.files.clear();

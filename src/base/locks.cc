@@ -2,6 +2,7 @@
 
 #include "absl/base/attributes.h"
 #include "absl/time/time.h"
+#include "knobs/internal/no_cancellation.h"
 
 KNOBS_INTERNAL_BEGIN
 

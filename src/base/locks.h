@@ -20,17 +20,6 @@ KNOBS_INTERNAL_BEGIN
 
 using Clock = std::chrono::steady_clock;
 
-// Destructors wait, and a cancellation must not unwind through them.
-class NoCancellation {
- public:
-  NoCancellation() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state_); }
-  NoCancellation(const NoCancellation&) = delete;
-  ~NoCancellation() { pthread_setcancelstate(state_, &state_); }
-
- private:
-  int state_ = 0;
-};
-
 // This mutex needs no constructor or destructor to run, so it works before and
 // after main. absl::Mutex is not used because ThreadSanitizer cannot see into a
 // packaged Abseil.

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "base/errors.h"
+#include "knobs/internal/no_cancellation.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -21,10 +22,12 @@ absl::Status Print(std::string_view text) {
 }
 
 void Warn(std::string_view message) {
+  const NoCancellation no_cancellation;
   std::fputs(Cat("knobs: warning: ", message, "\n").c_str(), stderr);
 }
 
 void Fatal(std::string_view message) {
+  const NoCancellation no_cancellation;
   std::fputs(Cat("knobs: fatal: ", message, "\n").c_str(), stderr);
   std::abort();
 }

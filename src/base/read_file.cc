@@ -11,6 +11,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
 #include "base/platform.h"
+#include "knobs/internal/no_cancellation.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -22,9 +23,13 @@ absl::Status TooLarge(size_t max_bytes) {
 absl::StatusOr<std::string> ReadFile(const std::string& path,
                                      size_t max_bytes) {
   // With a FILE, a forked child's `exit` could move the position in the file.
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  int file = -1;
+  do {
+    file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  } while (file < 0 && errno == EINTR);
   if (file < 0) return ErrnoStatus();
   const absl::Cleanup close_file = [file] {
+    const NoCancellation no_cancellation;
     // On macOS, all who open /dev/stdin share one position in its file.
     lseek(file, 0, SEEK_SET);
     close(file);
@@ -32,6 +37,7 @@ absl::StatusOr<std::string> ReadFile(const std::string& path,
   std::string contents;
   std::array<char, 8192> block{};
   while (const ssize_t size = read(file, block.data(), block.size())) {
+    if (size < 0 && errno == EINTR) continue;
     if (size < 0) {
       return errno == EISDIR ? InvalidArgument("it is a directory")
                              : ErrnoStatus();

@@ -10,6 +10,7 @@
 #include "base/directory_lock.h"
 #include "base/errors.h"
 #include "base/platform.h"
+#include "knobs/internal/no_cancellation.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -53,6 +54,7 @@ absl::Status CannotWrite(const fs::path& path, const absl::Status& reason) {
 absl::Status ReplaceFiles(
     const fs::path& directory,
     const std::vector<std::pair<std::string, std::string>>& files) {
+  const NoCancellation no_cancellation;
   std::error_code error;
   fs::create_directories(directory, error);
   if (error) return CannotWrite(directory, ErrnoStatus(error.value()));

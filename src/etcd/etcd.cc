@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "etcd/follower.h"
 #include "knobs/internal/make_error.h"
+#include "knobs/internal/no_cancellation.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -69,6 +70,7 @@ absl::StatusOr<knobs::Subscription> knobs::WatchEtcd(EtcdOptions options) {
     return internal::Error(absl::StatusCode::kInvalidArgument,
                            absl::StrCat("WatchEtcd: ", why));
   }
+  const internal::NoCancellation no_cancellation;
   const auto follower =
       std::make_shared<internal::Follower>(std::move(options));
   if (absl::Status status = follower->Start(); !status.ok()) return status;

@@ -9,6 +9,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "knobs/internal/make_error.h"
+#include "knobs/internal/no_cancellation.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -36,7 +37,10 @@ bool IsBadSetUp(CURLcode code) {
 
 HttpClient::HttpClient() : multi_(NewMulti()) {}
 
-HttpClient::~HttpClient() { curl_multi_cleanup(multi_); }
+HttpClient::~HttpClient() {
+  const NoCancellation no_cancellation;
+  curl_multi_cleanup(multi_);
+}
 
 void HttpClient::Interrupt() {
   interrupted_ = true;

@@ -4,6 +4,8 @@
 #include <thread>
 #include <utility>
 
+#include "knobs/internal/no_cancellation.h"
+
 KNOBS_INTERNAL_BEGIN
 namespace {
 
@@ -72,6 +74,7 @@ Garbage Published::PublishLayer(LayerPtr layer) {
   kept.push_back(std::move(layer));
   while (copiers.load() != 0) {
     if (kept.size() < kMostKept) return nullptr;
+    const NoCancellation no_cancellation;
     std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
   return std::make_shared<std::vector<LayerPtr>>(std::exchange(kept, {}));

@@ -5,6 +5,7 @@
 
 #include "base/locks.h"
 #include "base/platform.h"
+#include "knobs/internal/no_cancellation.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -28,7 +29,7 @@ ABSL_ATTRIBUTE_NOINLINE void WaitForRunner(int& waits) {
     ++waits;
     return std::this_thread::yield();
   }
-  const NoCancellation destructors_wait_here;
+  const NoCancellation no_cancellation;
   std::this_thread::sleep_for(std::chrono::microseconds(50));
 }
 

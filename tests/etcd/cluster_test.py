@@ -45,6 +45,15 @@ class WatchTest(unittest.TestCase):
                 etcd.write(both(7))
                 self.assertRegex(app.tell(""), "fleet_a = 6 ")
 
+    def test_a_cancelled_thread_can_end_a_watch_and_start_another(self):
+        with Cluster(1) as etcd, follow(FOLLOWER, etcd.urls) as app:
+            app.expect("ready")
+            etcd.write(both(1))
+            app.expect("commit 1 1")
+            app.tell("restart while cancelled")
+            etcd.write(both(2), prefix="/next/")
+            app.expect("commit 2 2")
+
     def test_a_bad_value_refuses_the_state_until_it_is_mended(self):
         with Cluster(1) as etcd, follow(FOLLOWER, etcd.urls) as app:
             app.expect("ready")

@@ -4,12 +4,14 @@
 //   update ok|...     What on_update heard.
 //   ready | failed    WatchEtcd has returned.
 
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <iostream>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -85,6 +87,15 @@ int main(int argc, char** argv) {
 
   for (std::string command; std::getline(std::cin, command);) {
     if (command == "stop") watches.clear();
+    if (command == "restart while cancelled") {
+      std::thread([&] {
+        pthread_cancel(pthread_self());
+        watches.clear();
+        watches.push_back(knobs::WatchEtcd(OptionsFor("/next/")).value());
+        int old_state = 0;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old_state);
+      }).join();
+    }
     if (command == "fork") {
       const pid_t child = fork();
       if (child == 0) {
