@@ -1,5 +1,7 @@
 #include "base/contents.h"
 
+#include <sys/stat.h>
+
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -62,6 +64,13 @@ fs::path VersionOf(const fs::path& directory) {
   return error ? version : resolved;
 }
 
+// Tells a directory from another that has been renamed to its path.
+absl::StatusOr<std::pair<dev_t, ino_t>> IdentityOf(const fs::path& directory) {
+  struct stat found = {};
+  if (stat(directory.c_str(), &found) != 0) return ErrnoStatus();
+  return std::pair(found.st_dev, found.st_ino);
+}
+
 absl::Status ReadVersion(const fs::path& directory, const fs::path& version,
                          std::map<std::string, std::string>& files) {
   std::map<std::string, fs::path> paths;
@@ -96,12 +105,15 @@ absl::Status ReadDirectory(const fs::path& directory, PathContents& contents) {
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     contents.files.clear();
     const fs::path version = VersionOf(directory);
+    const auto identity = IdentityOf(version);
     // A directory inside a volume is a part of it.
     contents.is_volume = absl::c_any_of(version, [](const fs::path& part) {
       return part != ".." && StartsWith(part.native(), "..");
     });
-    absl::Status status = ReadVersion(directory, version, contents.files);
-    if (VersionOf(directory) == version) return status;
+    absl::Status status = identity.status();
+    if (status.ok()) status = ReadVersion(directory, version, contents.files);
+    if (VersionOf(directory) == version && IdentityOf(version) == identity)
+      return status;
   }
   return Error(absl::StatusCode::kUnavailable,
                "it changes faster than it can be read");

@@ -114,28 +114,36 @@ TEST_F(DirectoryTest, AVolumeLoadsWhileItsKeysAreRemoved) {
   }
 }
 
-TEST_F(DirectoryTest, ADirectoryThatMovesAwayLoadsWholeOrNotAtAll) {
-  std::filesystem::create_directory(Path("here"));
-  std::vector<Option<int>*> options(50);
-  for (size_t i = 0; i < options.size(); ++i) {
-    options[i] = &Define("t_" + std::to_string(i), 0);
-    Write("here/t_" + std::to_string(i), "1");
+TEST_F(DirectoryTest, ADirectoryThatIsReplacedIsReadAtOneVersion) {
+  namespace fs = std::filesystem;
+  constexpr unsigned kLast = 40;
+  std::vector<Option<unsigned>*> options(30);
+  for (size_t i = 0; i < options.size(); ++i)
+    options[i] = &Define("t_" + std::to_string(i), 0U);
+  for (unsigned version = 1; version <= kLast; ++version) {
+    const std::string text = std::to_string(version);
+    fs::create_directory(Path(text));
+    for (size_t i = 0; i < options.size(); ++i)
+      Write(text + "/t_" + std::to_string(i), text);
   }
-  std::atomic<bool> done = false;
-  size_t keys_lost = 0;
+  fs::rename(Path("1"), Path("now"));
+  int strays = 0;
   OnThreads(2, [&](size_t me) {
-    for (unsigned i = 0; me == 0 && !done; done = ++i == 200) {
-      std::filesystem::rename(Path("here"), Path("away"));
-      std::filesystem::rename(Path("away"), Path("here"));
-      usleep(5 * i);
+    for (unsigned version = 2; me == 0 && version <= kLast; ++version) {
+      usleep(100 * version);
+      fs::rename(Path("now"), Path("old"));
+      fs::rename(Path(std::to_string(version)), Path("now"));
+      fs::remove_all(Path("old"));
     }
-    while (!done) {
-      if (!knobs::LoadFile(Path("here")).ok()) continue;
-      for (const Option<int>* option : options)
-        keys_lost += static_cast<size_t>(option->Get() == 0);
+    while (me == 1 && options[0]->Get() < kLast) {
+      if (!knobs::LoadFile(Path("now")).ok()) continue;
+      for (const Option<unsigned>* option : options) {
+        strays += static_cast<int>(option->Get() == 0 ||
+                                   option->Get() != options[0]->Get());
+      }
     }
   });
-  EXPECT_EQ(keys_lost, 0U);
+  EXPECT_EQ(strays, 0);
 }
 
 TEST_F(DirectoryTest, ASwappedLinkToADirectoryIsFollowed) {
