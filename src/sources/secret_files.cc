@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "base/errors.h"
 #include "base/read_file.h"
+#include "knobs/internal/no_cancellation.h"
 #include "registry/registry.h"
 #include "registry/variable_names.h"
 
@@ -40,6 +41,8 @@ bool IsAnOptionsVariable(const std::string& variable) {
 }
 
 absl::StatusOr<std::string> ReadSecret(const std::string& path) {
+  // A plain Get may come here, and so may a commit that is under way.
+  const NoCancellation no_cancellation;
   const absl::StatusOr<std::string> bytes = ReadFile(path, kMaxFileBytes);
   if (!bytes.ok()) return bytes.status();
   const absl::StatusOr<std::string_view> text = AsOneValue(*bytes);

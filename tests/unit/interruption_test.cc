@@ -45,6 +45,15 @@ TEST_F(InterruptionTest, CancelledThreadWritesAWholeSummary) {
   EXPECT_THAT(ReadAll(Path("run/config.txt")), HasSubstr("t_n"));
 }
 
+TEST_F(InterruptionTest, CancelledThreadReadsASecretsFile) {
+  auto& token = Define<std::string>("t_token", "", {.secret = true});
+  const ScopedEnv file("T_TOKEN_FILE", Write("token", "old"));
+  Write("token", "new");
+  EXPECT_TRUE(
+      FinishesThoughCancelled([] { EXPECT_OK(Registry().ReloadEnv()); }));
+  EXPECT_EQ(token.Get(), "new");
+}
+
 TEST_F(InterruptionTest, CancelledThreadWarnsAndGoesOn) {
   auto& n = Define("t_n", 0, {.aliases = {"t_old"}});
   const auto set = [] { EXPECT_OK(Registry().UpdateFromText("t_old", "1")); };
