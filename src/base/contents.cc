@@ -1,12 +1,15 @@
 #include "base/contents.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <system_error>
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/cleanup/cleanup.h"
 #include "absl/hash/hash.h"
 #include "base/errors.h"
 #include "base/platform.h"
@@ -64,11 +67,12 @@ fs::path VersionOf(const fs::path& directory) {
   return error ? version : resolved;
 }
 
-// Tells a directory from another that has been renamed to its path.
-absl::StatusOr<std::pair<dev_t, ino_t>> IdentityOf(const fs::path& directory) {
+// Returns whether the path still leads to the directory that is open.
+bool IsAt(const fs::path& path, int directory) {
+  struct stat held = {};
   struct stat found = {};
-  if (stat(directory.c_str(), &found) != 0) return ErrnoStatus();
-  return std::pair(found.st_dev, found.st_ino);
+  return fstat(directory, &held) == 0 && stat(path.c_str(), &found) == 0 &&
+         held.st_dev == found.st_dev && held.st_ino == found.st_ino;
 }
 
 absl::Status ReadVersion(const fs::path& directory, const fs::path& version,
@@ -105,15 +109,20 @@ absl::Status ReadDirectory(const fs::path& directory, PathContents& contents) {
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     contents.files.clear();
     const fs::path version = VersionOf(directory);
-    const auto identity = IdentityOf(version);
+    // While this is open, no other directory can have its inode's number.
+    const int held = open(version.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (held < 0) {
+      absl::Status error = ErrnoStatus();
+      if (VersionOf(directory) == version) return error;
+      continue;
+    }
+    const absl::Cleanup close_directory = [held] { close(held); };
     // A directory inside a volume is a part of it.
     contents.is_volume = absl::c_any_of(version, [](const fs::path& part) {
       return part != ".." && StartsWith(part.native(), "..");
     });
-    absl::Status status = identity.status();
-    if (status.ok()) status = ReadVersion(directory, version, contents.files);
-    if (VersionOf(directory) == version && IdentityOf(version) == identity)
-      return status;
+    absl::Status status = ReadVersion(directory, version, contents.files);
+    if (VersionOf(directory) == version && IsAt(version, held)) return status;
   }
   return Error(absl::StatusCode::kUnavailable,
                "it changes faster than it can be read");

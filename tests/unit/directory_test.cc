@@ -1,5 +1,4 @@
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "support.h"
 #include "volume.h"
@@ -116,34 +115,40 @@ TEST_F(DirectoryTest, AVolumeLoadsWhileItsKeysAreRemoved) {
 
 TEST_F(DirectoryTest, ADirectoryThatIsReplacedIsReadAtOneVersion) {
   namespace fs = std::filesystem;
-  constexpr unsigned kLast = 40;
-  std::vector<Option<unsigned>*> options(30);
+  constexpr int kLast = 500;
+  std::vector<Option<int>*> options(10);
   for (size_t i = 0; i < options.size(); ++i)
-    options[i] = &Define("t_" + std::to_string(i), 0U);
-  for (unsigned version = 1; version <= kLast; ++version) {
-    const std::string text = std::to_string(version);
-    fs::create_directory(Path(text));
-    for (size_t i = 0; i < options.size(); ++i)
-      Write(text + "/t_" + std::to_string(i), text);
-  }
-  fs::rename(Path("1"), Path("now"));
+    options[i] = &Define("t_" + std::to_string(i), 0);
+  // A new directory often gets the inode of the one that was just removed.
+  const auto replace = [&](int version) {
+    fs::create_directory(Path("next"));
+    for (const Option<int>* option : options)
+      Write("next/" + std::string(option->name()), std::to_string(version));
+    fs::rename(Path("now"), Path("old"));
+    fs::rename(Path("next"), Path("now"));
+    fs::remove_all(Path("old"));
+  };
+  fs::create_directory(Path("now"));
+  replace(1);
+  std::atomic<bool> done = false;
   int strays = 0;
   OnThreads(2, [&](size_t me) {
-    for (unsigned version = 2; me == 0 && version <= kLast; ++version) {
-      usleep(100 * version);
-      fs::rename(Path("now"), Path("old"));
-      fs::rename(Path(std::to_string(version)), Path("now"));
-      fs::remove_all(Path("old"));
+    for (int version = 2; me == 0 && !done; done = ++version > kLast) {
+      replace(version);
+      fs::rename(Path("now"), Path("away"));
+      fs::rename(Path("away"), Path("now"));
     }
-    while (me == 1 && options[0]->Get() < kLast) {
+    while (!done) {
       if (!knobs::LoadFile(Path("now")).ok()) continue;
-      for (const Option<unsigned>* option : options) {
+      for (const Option<int>* option : options) {
         strays += static_cast<int>(option->Get() == 0 ||
                                    option->Get() != options[0]->Get());
       }
     }
   });
   EXPECT_EQ(strays, 0);
+  EXPECT_OK(knobs::LoadFile(Path("now")));
+  EXPECT_EQ(options.back()->Get(), kLast);
 }
 
 TEST_F(DirectoryTest, ASwappedLinkToADirectoryIsFollowed) {
