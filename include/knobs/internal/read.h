@@ -27,6 +27,9 @@ Lease& OpenView(Entry& entry, Overrides overrides);
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word FollowMarker(const Handle& handle,
                                                       Word marker) {
+  // Without this, g++ copies the word to a second register in every read, to
+  // keep it for the code below.
+  __asm__ volatile("" : "+r"(marker));
   const Shortcut* table = ThisThreadsShortcuts();
   if (ABSL_PREDICT_TRUE(marker < EndOf(table))) {
     const auto* found = static_cast<const Word*>(ShortcutAt(table, marker));
@@ -39,11 +42,8 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word FollowMarker(const Handle& handle,
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
-  Word bits = handle.word.load(std::memory_order_acquire);
-  if (ABSL_PREDICT_FALSE(IsMarker(bits))) bits = FollowMarker(handle, bits);
-  // Without this, g++ copies an int64_t to a second register before the test.
-  __asm__("" : "+r"(bits));
-  return bits;
+  const Word bits = handle.word.load(std::memory_order_acquire);
+  return ABSL_PREDICT_FALSE(IsMarker(bits)) ? FollowMarker(handle, bits) : bits;
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
