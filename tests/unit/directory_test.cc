@@ -130,15 +130,16 @@ TEST_F(DirectoryTest, ADirectoryThatIsReplacedIsReadAtOneVersion) {
   };
   fs::create_directory(Path("now"));
   replace(1);
-  std::atomic<bool> done = false;
+  Event done;
   int strays = 0;
   OnThreads(2, [&](size_t me) {
-    for (int version = 2; me == 0 && !done; done = ++version > kLast) {
+    for (int version = 2; me == 0 && version <= kLast; ++version) {
       replace(version);
       fs::rename(Path("now"), Path("away"));
       fs::rename(Path("away"), Path("now"));
     }
-    while (!done) {
+    if (me == 0) return done.Raise();
+    while (!done.raised()) {
       if (!knobs::LoadFile(Path("now")).ok()) continue;
       for (const Option<int>* option : options) {
         strays += static_cast<int>(option->Get() == 0 ||
