@@ -25,20 +25,11 @@ if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
+  # Abseil's ABI depends on the standard, so a parent project makes this choice.
+  set(CMAKE_CXX_STANDARD 17 CACHE STRING "C++ standard")
   set(CMAKE_CXX_EXTENSIONS OFF)
   enable_testing()
 endif()
-
-# Abseil's ABI depends on the standard, so knobs and a fetched Abseil are built
-# in the one that the program gets.
-include(cmake/Standard.cmake)
-knobs_project_standard(knobs_chosen_standard)
-if(knobs_chosen_standard)
-  set(CMAKE_CXX_STANDARD ${knobs_chosen_standard})
-else()
-  set(CMAKE_CXX_STANDARD 20)
-endif()
-message(STATUS "knobs: building as C++${CMAKE_CXX_STANDARD}")
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)

@@ -25,7 +25,7 @@ install(EXPORT knobsTargets NAMESPACE knobs:: DESTINATION ${knobs_package_dir})
 write_basic_package_version_file(knobsConfigVersion.cmake
   COMPATIBILITY SameMajorVersion)
 configure_file(cmake/knobsConfig.cmake.in knobsConfig.cmake @ONLY)
-install(FILES cmake/LinkGoogleTest.cmake cmake/Standard.cmake
+install(FILES cmake/LinkGoogleTest.cmake
   ${PROJECT_BINARY_DIR}/knobsConfig.cmake
   ${PROJECT_BINARY_DIR}/knobsConfigVersion.cmake
   DESTINATION ${knobs_package_dir})

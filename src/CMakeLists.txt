@@ -48,110 +48,98 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   base/errors.cc
   base/loader.cc
   base/locks.cc
-  base/make_error.cc
   base/platform.cc
   base/read_file.cc
-  base/suggestions.cc
+  base/support.cc
   base/text.cc
-  base/turn.cc
   base/typos.cc
   base/variables.cc
+  base/warnings.cc
+  base/work_lock.cc
   value/bytes.cc
+  value/codec.cc
   value/convert.cc
   value/domain.cc
+  value/dynamic.cc
+  value/dynamic_form.cc
+  value/env.cc
+  value/fields.cc
   value/format.cc
   value/items.cc
-  value/log_severity.cc
   value/number.cc
   value/parse.cc
   value/quantity.cc
   value/type.cc
   value/validate.cc
   value/value.cc
-  option/definition.cc
   option/entry.cc
   option/layer_stack.cc
   option/origin.cc
   option/published.cc
-  thread/capture.cc
-  thread/frame.cc
-  thread/guard_and_scope.cc
+  thread/frames.cc
   thread/layer_set.cc
-  thread/lease.cc
   thread/override_stack.cc
   thread/read_cache.cc
   thread/task.cc
-  thread/thread_state.cc
-  registry/checkpoint.cc
-  registry/completion.cc
-  registry/computed.cc
-  registry/evaluation.cc
-  registry/fork.cc
-  registry/lookup.cc
-  registry/macro_text.cc
-  registry/name_table.cc
-  registry/named_sources.cc
-  registry/naming.cc
-  registry/observers.cc
-  registry/proposal.cc
-  registry/registration.cc
-  registry/registry.cc
-  registry/replacements.cc
-  registry/rules.cc
-  registry/secrets.cc
-  registry/user_code.cc
-  registry/validation.cc
-  registry/variable_names.cc
-  sources/doubtful_text.cc
-  sources/environment.cc
-  sources/first_reading.cc
-  sources/ignored_keys.cc
-  sources/keys.cc
-  sources/outcomes.cc
-  sources/presets.cc
-  sources/providers.cc
-  sources/secret_files.cc
-  sources/start_up.cc
-  sources/values.cc
-  access/fingerprint.cc
-  access/guard.cc
-  access/overrides.cc
-  access/read.cc
-  access/winner.cc
-  report/info.cc
+  core/adoption.cc
+  core/checkpoint.cc
+  core/commit.cc
+  core/derivation.cc
+  core/doubtful_text.cc
+  core/drafts.cc
+  core/environment.cc
+  core/environment_changes.cc
+  core/evaluation.cc
+  core/fingerprint.cc
+  core/guard.cc
+  core/keys.cc
+  core/lookup.cc
+  core/name_table.cc
+  core/naming.cc
+  core/observers.cc
+  core/overrides.cc
+  core/proposal.cc
+  core/providers.cc
+  core/read.cc
+  core/registration.cc
+  core/registry.cc
+  core/rules.cc
+  core/skipped_keys.cc
+  core/source_table.cc
+  core/start_up.cc
+  core/user_code.cc
+  core/validation.cc
+  core/variable_names.cc
+  core/winners.cc
   api/config.cc
   api/context.cc
-  api/env.cc
-  api/fields.cc
+  api/info.cc
   api/option.cc
-  api/test_support.cc
-  api/transaction.cc)
-target_link_libraries(knobs_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-knobs_pass_on_standard(knobs_core "${knobs_chosen_standard}")
+  api/test_support.cc)
+target_link_libraries(knobs_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS}
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_compile_features(knobs_core PUBLIC cxx_std_17)
+target_sources(knobs_core PRIVATE value/dynamic_json.cc)
+set_property(SOURCE value/dynamic_json.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
-  base/contents.cc
-  base/directory_lock.cc
-  base/replace_files.cc
-  sources/config_file.cc
-  sources/env_loader.cc
-  sources/formats/env_reader.cc
-  sources/formats/formats.cc
-  sources/formats/json_reader.cc
-  sources/reload.cc
-  sources/tree_loader.cc
-  sources/watcher.cc
-  report/child.cc
+  files/config_file.cc
+  files/contents.cc
+  files/env_loader.cc
+  files/formats/env_reader.cc
+  files/formats/formats.cc
+  files/formats/json_reader.cc
+  files/reload.cc
+  files/tree_loader.cc
+  report/dumps.cc
   report/html.cc
-  report/json.cc
   report/json_schema.cc
-  report/json_value.cc
   report/markdown.cc
-  report/tables.cc
+  report/replace_files.cc
+  report/report.cc
   flags/abseil_arguments.cc
   flags/abseil_parse.cc
   flags/adopt.cc
-  flags/adopted_flag.cc
   flags/arguments.cc
   flags/bash_completion.cc
   flags/bridge/option_flag.cc
@@ -159,32 +147,30 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   flags/bridge/program_flag.cc
   flags/bridge/reflected.cc
   flags/catalog.cc
+  flags/child.cc
   flags/flagfile.cc
+  flags/flags_in_variable.cc
   flags/given_flags.cc
   flags/help.cc
-  flags/help_page.cc
-  flags/mirror.cc
-  flags/own_line.cc
+  flags/parse_command_line.cc
+  flags/parse_known_flags.cc
+  flags/register_flags.cc
   flags/repeated_flags.cc
-  flags/shared_line.cc
   flags/taken_lines.cc
-  flags/unknown_flags.cc
-  flags/variable_line.cc
-  api/files.cc
-  api/flags.cc)
+  flags/unknown_flags.cc)
 target_link_libraries(knobs PUBLIC knobs_core
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(knobs PRIVATE
   KNOBS_WITH_YAML=$<BOOL:${KNOBS_WITH_YAML}> KNOBS_WITH_TOML=$<BOOL:${KNOBS_WITH_TOML}>)
 if(KNOBS_WITH_YAML)
-  target_sources(knobs PRIVATE sources/formats/yaml_reader.cc)
+  target_sources(knobs PRIVATE files/formats/yaml_reader.cc)
   knobs_use_libyaml(knobs)
 endif()
 if(KNOBS_WITH_TOML)
-  target_sources(knobs PRIVATE sources/formats/toml_reader.cc)
+  target_sources(knobs PRIVATE files/formats/toml_reader.cc)
   knobs_use_tomlplusplus(knobs)
   # The macros that configure toml++ must reach no other file.
-  set_property(SOURCE sources/formats/toml_reader.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+  set_property(SOURCE files/formats/toml_reader.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 if(KNOBS_WITH_ETCD)

@@ -1,4 +1,4 @@
-// The registry: options by name, transactions, rules and presets.
+// The registry: options by name, transactions, rules and sources.
 //
 //   knobs::Config& config = knobs::Config::Global();
 //   absl::Status status = config.UpdateFromText("app_threads", "8");
@@ -11,6 +11,7 @@
 
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <string>
@@ -20,12 +21,11 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "knobs/env_policy.h"   // IWYU pragma: export
+#include "knobs/any_option.h"   // IWYU pragma: export
+#include "knobs/dynamic.h"      // IWYU pragma: export
 #include "knobs/info.h"         // IWYU pragma: export
 #include "knobs/option.h"       // IWYU pragma: export
-#include "knobs/outcome.h"      // IWYU pragma: export
-#include "knobs/preset.h"       // IWYU pragma: export
-#include "knobs/provided.h"     // IWYU pragma: export
+#include "knobs/source.h"       // IWYU pragma: export
 #include "knobs/transaction.h"  // IWYU pragma: export
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
@@ -39,21 +39,31 @@ class Config {
   Config& operator=(const Config&) = delete;
 
   // Defines an option at run time. The pointer is valid for ever.
+  //
+  //   auto steps = config.Define<int>("app_steps", 100, "Steps.", {.min = 1});
   template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
   absl::StatusOr<Option<T>*> Define(
       std::string_view name, const V& default_value, std::string_view help,
-      const Spec<T>& spec = {},
+      const Spec<T>& spec,
       internal::CallSite site = internal::CallSite::Here()) {
-    auto definition = std::make_unique<internal::Definition>();
-    internal::Value given;
-    internal::Arguments out = {definition.get(), &given};
-    internal::FillDefinition<T>(out, default_value, help, spec);
-    auto option = std::make_unique<Option<T>>(site);
-    absl::Status status = internal::RegisterAtRunTime(
-        internal::Access::Rep(*option), name, std::move(definition), given);
-    if (!status.ok()) return status;
-    return option.release();
+    internal::Arguments arguments;
+    internal::Fill<T>(arguments, default_value, help, spec);
+    return Register<T>(name, arguments, site);
   }
+  template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
+  absl::StatusOr<Option<T>*> Define(
+      std::string_view name, const V& default_value, std::string_view help,
+      std::nullptr_t no_spec = {},
+      internal::CallSite site = internal::CallSite::Here()) {
+    internal::Arguments arguments;
+    internal::Fill<T>(arguments, default_value, help, no_spec);
+    return Register<T>(name, arguments, site);
+  }
+
+  // Returns a handle for an option of any type, or for an adopted flag.
+  //
+  //   absl::StatusOr<knobs::AnyOption> threads = config.Find("app_threads");
+  absl::StatusOr<AnyOption> Find(std::string_view name) const;
 
   // The value on this thread. `T` must be the option's own type.
   template <typename T>
@@ -61,7 +71,7 @@ class Config {
     const absl::StatusOr<internal::Entry*> entry =
         FindReadable(name, &internal::kType<T>);
     if (!entry.ok()) return entry.status();
-    return internal::Read<T>(**entry, internal::Overrides::kUse);
+    return internal::ReadAs<T>(**entry, internal::Overrides::kUse);
   }
   absl::StatusOr<std::string> ReadText(std::string_view name) const;
 
@@ -81,7 +91,25 @@ class Config {
   std::vector<OptionInfo> List() const;
 
   // Why the option has its value on this thread.
+  //
+  //   std::cout << config.Explain("app_threads")->ToString();
   absl::StatusOr<Explanation> Explain(std::string_view name) const;
+
+  // The same for every option at one instant, ordered by name.
+  std::vector<Explanation> ExplainAll() const;
+
+  // Returns a map of this thread's values at one instant, without the secrets.
+  // Fails on a value from a bad variable.
+  absl::StatusOr<Dynamic> Dump() const;
+
+  // The status of each named source, lowest rank first.
+  std::vector<SourceInfo> Sources() const;
+
+  // The changes of kStartup options that are held back until a restart, because
+  // the program has read the old values. Ordered by name.
+  //
+  //   if (!config.NeedsRestart().empty()) RestartSoon();
+  std::vector<Change> NeedsRestart() const;
 
   // Reads every option's variable again. The call is refused if a bad variable
   // would win.
@@ -91,13 +119,18 @@ class Config {
   // a variable already read their new one as in ReloadEnv, and if that is
   // refused the old policy stays. The others read theirs when they are first
   // used.
+  //
+  //   config.SetEnvPolicy({.prefix = "APP_"});  // --verbose reads APP_VERBOSE.
   absl::Status SetEnvPolicy(EnvPolicy policy);
 
-  // Reports every bad variable, hidden ones too, and then every broken rule.
-  // Call it after your own absl::ParseCommandLine and after loading a plugin.
+  // Reports every bad value, hidden ones too, each required option that has no
+  // value, and then every broken rule. Call it after your own
+  // absl::ParseCommandLine and after loading a plugin.
   absl::Status Validate();
 
   // Makes all of the changes, or none.
+  //
+  //   config.Commit(knobs::Transaction().Set(app_low, 10).Set(app_high, 20));
   absl::Status Commit(const Transaction& transaction);
 
   // Returns what Commit would change now, or its error, and changes nothing.
@@ -107,12 +140,21 @@ class Config {
   // Calls `listener` for each later commit that changes a process-wide value,
   // in the order of the commits, until the subscription ends. Its calls never
   // overlap, and none is merged with another.
+  //
+  //   knobs::Subscription audit = config.OnCommit(&LogChanges);
   Subscription OnCommit(
       std::function<void(const std::vector<Change>&)> listener);
 
   // Adds a rule across process-wide values, checked now and on every change
   // until the subscription ends. Read the values from `proposed`. A rule cannot
-  // change options, and other writers wait while it runs.
+  // change options, and other writers wait while it runs. It is also run on the
+  // values that a restart would give.
+  //
+  //   auto rule = config.AddRule("order", [](const knobs::Values& proposed) {
+  //     return proposed.Get(app_low) <= proposed.Get(app_high)
+  //                ? absl::OkStatus()
+  //                : absl::InvalidArgumentError("low is above high");
+  //   });
   absl::StatusOr<Subscription> AddRule(
       std::string_view name,
       std::function<absl::Status(const Values& proposed)> rule);
@@ -123,17 +165,37 @@ class Config {
 
   // A preset's values are checked when it is applied, all or nothing. Among
   // presets, the one applied last wins.
+  //
+  //   config.DefinePreset("quick", {"A smoke test.", {{"app_steps", "10"}}});
   absl::Status DefinePreset(std::string_view name, Preset preset);
   absl::Status ApplyPreset(std::string_view name);
 
-  // Replaces what this provider gave before, all or nothing; with no values, it
-  // gives nothing. Its first call fixes its place among the sources of its
-  // rank. A kStartup option that has been read keeps its value, and is named in
-  // `needs_restart`.
+  // Replaces what this provider gave before, all or nothing. A call that has no
+  // values, and is not `.partial`, withdraws the provider. Until then it keeps
+  // its place among the sources of its rank. A kStartup option that has been
+  // read keeps its value, and is named in `needs_restart`.
+  //
+  //   config.Provide({.name = "admin", .rank = knobs::Rank::kLive,
+  //                   .values = {{"app_qps", "50"}}, .actor = user});
   absl::StatusOr<Outcome> Provide(const Provided& provided);
+
+  // Makes Sources show that a provider cannot reach its store, until a call
+  // with an OK status. The provider's values stay.
+  absl::Status SetProviderError(std::string_view name, absl::Status error);
 
  private:
   Config() = default;
+
+  template <typename T>
+  static absl::StatusOr<Option<T>*> Register(std::string_view name,
+                                             internal::Arguments& arguments,
+                                             internal::CallSite site) {
+    auto option = std::make_unique<Option<T>>(site);
+    absl::Status status = internal::RegisterAtRunTime(
+        internal::Access::Rep(*option), name, arguments);
+    if (!status.ok()) return status;
+    return option.release();
+  }
 
   // Returns an option that this thread can read without a fatal error. With a
   // null `type`, any type will do.

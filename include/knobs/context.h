@@ -15,8 +15,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "knobs/any_option.h"
 #include "knobs/fingerprint.h"  // IWYU pragma: export
-#include "knobs/internal/capture.h"
+#include "knobs/internal/frames.h"
 #include "knobs/internal/task.h"
 #include "knobs/option.h"  // IWYU pragma: export
 
@@ -36,6 +37,8 @@ class Context {
 
   // Returns a copy with one more override. The error is FailedPrecondition if
   // the option allows no overrides.
+  //
+  //   absl::StatusOr<knobs::Context> fast = context.With(app_mode, "fast");
   template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
   [[nodiscard]] absl::StatusOr<Context> With(
       const Option<T>& option, const V& value,
@@ -44,6 +47,10 @@ class Context {
                      internal::Input::Of(internal::Encode(value)), site);
   }
 
+  [[nodiscard]] absl::StatusOr<Context> With(
+      AnyOption option, const Dynamic& value,
+      internal::Caller origin = internal::CallSite::Here()) const;
+
   // Like With, but takes the name of any option and its value as text.
   [[nodiscard]] absl::StatusOr<Context> WithText(
       std::string_view name, std::string_view text,
@@ -51,6 +58,8 @@ class Context {
 
   // Like WithText, for a caller who may set only the options in `allowed`. Any
   // other option is a FailedPrecondition error, and is never suggested.
+  //
+  //   auto context = knobs::Context().WithText(name, text, {"app_mode"});
   [[nodiscard]] absl::StatusOr<Context> WithText(
       std::string_view name, std::string_view text,
       const std::vector<std::string>& allowed,
@@ -67,10 +76,11 @@ class Context {
                     site);
   }
 
-  // This context's override, or else the process-wide value.
+  // The value that a thread reads under this context.
   template <typename T>
   [[nodiscard]] T Get(const Option<T>& option) const {
-    return internal::ReadFrom<T>(rep_.get(), internal::EntryOf(option));
+    const internal::Scope scope(rep_.get());
+    return option.Get();
   }
 
   // The overrides, as in "app_debug=true, app_n=2". For people; the format may
@@ -83,7 +93,7 @@ class Context {
 
   absl::StatusOr<Context> WithInput(internal::Entry& entry,
                                     internal::Input input,
-                                    internal::CallSite site) const;
+                                    internal::Caller origin) const;
 
   internal::LayerSetPtr rep_;  // Null if it is empty.
 };
@@ -91,6 +101,8 @@ class Context {
 // Replaces this thread's overrides with those of a context, hiding older guards
 // and scopes while it lives. Guards and scopes may end in any order; ending on
 // another thread is fatal, unless the scope belongs to a TaskOverrides.
+//
+//   knobs::ScopedContext scope(context);
 class [[nodiscard]] ScopedContext {
  public:
   [[nodiscard]] explicit ScopedContext(Context context)

@@ -7,11 +7,49 @@
 
 #pragma once
 
+#include <functional>
+#include <string>
+#include <vector>
+
 #include "absl/status/statusor.h"
-#include "knobs/etcd_options.h"  // IWYU pragma: export
-#include "knobs/outcome.h"       // IWYU pragma: export
-#include "knobs/provided.h"      // IWYU pragma: export
+#include "absl/time/time.h"
+#include "knobs/source.h"        // IWYU pragma: export
 #include "knobs/subscription.h"  // IWYU pragma: export
+
+KNOBS_INTERNAL_BEGIN_PUBLIC
+
+struct EtcdOptions {
+  // The client URLs of one cluster. "host:port" means https if a TLS file is
+  // given, and http if not.
+  std::vector<std::string> endpoints{};
+
+  // The key `prefix + name` holds an option's text. It must not be empty.
+  std::string prefix{};
+
+  Rank rank = Rank::kLive;
+  bool ignore_unknown = true;  // Skips keys that name no option.
+
+  // Is called with the first values before WatchEtcd returns. Then, on a thread
+  // of the watch's own, it is called for each transaction, and when etcd is
+  // lost or found. Without this function, errors and needed restarts are
+  // warnings.
+  std::function<void(const absl::StatusOr<Outcome>&)> on_update{};
+
+  // The limit for the first connection, and for each later request. A watch
+  // that has been silent for twice as long is checked.
+  absl::Duration timeout = absl::Seconds(5);
+
+  // PEM files. The server is always verified, against `ca_file` or else the
+  // system's authorities. The other two are a client certificate and its key.
+  std::string ca_file{};
+  std::string cert_file{};
+  std::string key_file{};
+
+  std::string user{};
+  std::string password{};
+};
+
+KNOBS_INTERNAL_END_PUBLIC
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 

@@ -13,7 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "knobs/outcome.h"       // IWYU pragma: export
+#include "knobs/source.h"        // IWYU pragma: export
 #include "knobs/subscription.h"  // IWYU pragma: export
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
@@ -21,40 +21,43 @@ KNOBS_INTERNAL_BEGIN_PUBLIC
 struct LoadOptions {
   // Skips keys that name no option, for a file that programs share.
   bool ignore_unknown = false;
-
-  // Unless this is true, `ignore_unknown` also skips a JSON file's nested keys,
-  // and those with a dot or a dash. Any other load takes such keys.
-  bool nested_json = false;
 };
 
 // Loads a JSON, YAML, TOML or .env file, or a directory, all or nothing, and
 // reports all bad keys together. The name decides the format. Among files, the
 // one loaded last wins. Loading a path again replaces what it gave before, so a
 // deleted key falls back.
+//
+//   absl::Status status = knobs::LoadFile(path, {.ignore_unknown = true});
 absl::Status LoadFile(const std::filesystem::path& path,
                       LoadOptions options = {});
 
 // Withdraws what a path gave. Reloads no longer read the path.
 absl::Status UnloadFile(const std::filesystem::path& path);
 
-// Reads every loaded file and directory again, and every secret file, as one
-// commit. The files keep their order. If any is bad, nothing changes. A
-// kStartup option that has been read keeps its value, and is named in
-// `needs_restart`. This is not async-signal-safe.
+// Reads every loaded file, directory and secret file again, as one commit. The
+// files keep their order. If that is refused, the config files together, and
+// each secret file alone, take effect as soon as they can, and Config::Sources
+// has the error until then. A kStartup option that has been read keeps its
+// value, and is named in `needs_restart`. This is not async-signal-safe.
+//
+//   absl::StatusOr<knobs::Outcome> outcome = knobs::ReloadFiles();
 absl::StatusOr<Outcome> ReloadFiles();
 
 struct WatchOptions {
   // The time between two looks at the files, from 1 ms to a day.
   absl::Duration period = absl::Milliseconds(250);
 
-  // Hears of each reload, on the watcher's thread. Without this function, a
-  // refused reload and a needed restart are printed as warnings.
+  // Is called after each reload, on the watcher's thread. Without this
+  // function, a refused reload and a needed restart are warnings.
   std::function<void(const absl::StatusOr<Outcome>&)> on_reload{};
 };
 
 // Starts a thread that reloads, as ReloadFiles does, once a change has held
 // still for one period. The thread stops when the subscription ends. A forked
 // child has no such thread until it calls this itself.
+//
+//   knobs::Subscription watch = knobs::WatchFiles({.on_reload = Log});
 Subscription WatchFiles(WatchOptions options = {});
 
 // Returns this thread's values, without the secrets, as JSON that LoadFile

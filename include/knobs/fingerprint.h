@@ -21,7 +21,7 @@ uint64_t ComputeFingerprint();
 
 // Hashes the names of the marked options and their values on this thread. The
 // result is the same in every process, build and release of knobs;
-// docs/threads.md defines it. It is not a cryptographic hash.
+// docs/reference.md defines it. It is not a cryptographic hash.
 [[nodiscard]] inline uint64_t Fingerprint() {
   const internal::ThreadState& thread = internal::ThisThread();
   const bool cached =

@@ -37,6 +37,10 @@ std::vector<char*> ParseCommandLine(int argc, char** argv);
 //
 // Abseil sets flags one by one, so call Config::Validate after parsing. It
 // checks variables and rules, and prints for --knobs_print and --knobs_explain.
+//
+//   absl::Status status = knobs::RegisterAbslFlags();
+//   absl::ParseCommandLine(argc, argv);
+//   status.Update(knobs::Config::Global().Validate());
 absl::Status RegisterAbslFlags();
 
 // For a library, or a command line shared with another parser: takes only
@@ -45,6 +49,8 @@ absl::Status RegisterAbslFlags();
 // argv[0] first. It takes knobs' lines from a --flagfile, and returns that
 // argument too, and any adopted flag that replaces such a line. Never exits.
 // Repeatable and thread-safe.
+//
+//   auto rest = knobs::ParseKnownFlags(argc, argv);
 absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     int argc, const char* const* argv);
 
@@ -64,12 +70,16 @@ struct AdoptOptions {
 //
 // A bad variable is no error here. The start-up calls report it, as for any
 // option.
+//
+//   absl::Status status = knobs::AdoptAbslFlags({.env_prefix = "APP_"});
 absl::Status AdoptAbslFlags(const AdoptOptions& options = {});
 
 // Takes options from a variable that holds flags, such as "--app_n=2 --app_s='a
 // b'", all or nothing. They rank just below each option's own variable, and
 // replace what an earlier call took from this variable. An unknown flag is an
 // error.
+//
+//   absl::Status status = knobs::ReadFlagsFromVariable("APP_FLAGS");
 absl::Status ReadFlagsFromVariable(std::string_view variable);
 
 KNOBS_INTERNAL_END_PUBLIC

@@ -1,5 +1,6 @@
-// What the registry tells about an option: its definition, and why it has its
-// value. Values are given as text; a secret's text is "<secret>".
+// The public descriptions of an option: its definition, and why it has its
+// value. Help, dumps and the status page are made from these alone. A secret's
+// text is "<secret>".
 //
 //   for (const knobs::OptionInfo& info : config.List()) {
 //     std::cout << config.Explain(info.name)->ToString() << "\n";
@@ -13,11 +14,13 @@
 #include <string>
 #include <vector>
 
+#include "knobs/dynamic.h"
 #include "knobs/source.h"
 #include "knobs/spec.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
+// The fields that are named as in Spec mean the same. Values are text.
 struct OptionInfo {
   std::string name;
   std::string type;  // As in "int32", "list<string>", "optional<duration>".
@@ -37,9 +40,20 @@ struct OptionInfo {
   std::string group{};
   std::vector<std::string> tags{};
   bool hidden = false;
+  bool required = false;
+  bool adopted = false;  // The option is an ABSL_FLAG.
+
+  // What help calls the flag's value, as in "INT32,...". A bool has none.
+  std::string value_name{};
+
+  std::string limits{};  // For people, as in "at least 1, at most 5".
+
+  // The JSON Schema of the option's value, in the form that dumps have.
+  Dynamic schema{};
 };
 
 struct Explanation {
+  // The value that one source gives.
   struct Layer {
     Source source = Source::kDefault;
 
@@ -47,8 +61,11 @@ struct Explanation {
     // ACTOR".
     std::string origin;
     std::string value;  // For people, as in 8, "a", [1, 2] or null.
-    std::string error;  // Why a variable is bad; `value` is then empty.
+    std::string error;  // Why the value is bad; `value` is then empty.
     int line = 0;       // The key's line in a config file, or else 0.
+
+    std::string from{};  // For people, as in "file /etc/app.yaml, line 3".
+    Dynamic data{};      // The value itself. Null for a secret or an error.
   };
 
   // For people; the format may change.
@@ -57,12 +74,9 @@ struct Explanation {
   std::string name;
   Layer winner;
   std::vector<Layer> hidden;  // Highest rank first.
-};
 
-namespace internal {
-class Entry;
-OptionInfo InfoOf(Entry& entry);
-Explanation Explain(Entry& entry);  // This is no read, so it latches nothing.
-}  // namespace internal
+  // The options that its default and its bounds read.
+  std::vector<std::string> inputs{};
+};
 
 KNOBS_INTERNAL_END_PUBLIC

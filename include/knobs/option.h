@@ -10,6 +10,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -24,7 +25,6 @@
 #include "knobs/bytes.h"  // IWYU pragma: export
 #include "knobs/internal/definition.h"
 #include "knobs/internal/guard.h"
-#include "knobs/internal/macro_support.h"
 #include "knobs/internal/read.h"
 #include "knobs/spec.h"          // IWYU pragma: export
 #include "knobs/subscription.h"  // IWYU pragma: export
@@ -34,15 +34,19 @@
 //
 // Defines `knobs::Option<type> name`, at namespace scope in a header or a
 // source file. The option works from any static constructor or destructor, with
-// no start-up call. The default, help and spec are evaluated once, at first
-// use. A default that reads other options sees only their variables and
-// defaults. A list default is written `std::vector<int>({1, 2})`.
+// no start-up call. The default, help and spec are evaluated at first use. A
+// list default is written `std::vector<int>({1, 2})`.
+//
+// A default or a bound that reads other options follows them, from every source
+// and under overrides. It is evaluated again whenever they differ:
+//
+//   KNOBS_OPTION(int, app_backlog, app_threads.Get() * 2, "Queued requests.");
 //
 // Names are global across namespaces. The same definition seen twice is one
-// option; two different definitions of a name, or an invalid one, are fatal.
-#define KNOBS_OPTION(type, name, default_value, ...)        \
-  KNOBS_INTERNAL_OPTION(                                    \
-      (type), name, #name, #default_value "," #__VA_ARGS__, \
+// option, whatever its help. Conflicting or invalid definitions are fatal.
+#define KNOBS_OPTION(type, name, default_value, ...)     \
+  KNOBS_INTERNAL_OPTION(                                 \
+      (type), name, #name, #default_value, #__VA_ARGS__, \
       (default_value, KNOBS_INTERNAL_HELP_AND_SPEC(__VA_ARGS__)))
 
 // KNOBS_OPTION_NAMED(type, variable, "name", default, help, fields...)
@@ -52,7 +56,7 @@
 //   KNOBS_OPTION_NAMED(int, kUmask, "umask", 022, "Mode bits to clear.");
 #define KNOBS_OPTION_NAMED(type, variable, name, default_value, ...) \
   KNOBS_INTERNAL_OPTION(                                             \
-      (type), variable, name, #default_value "," #__VA_ARGS__,       \
+      (type), variable, name, #default_value, #__VA_ARGS__,          \
       (default_value, KNOBS_INTERNAL_HELP_AND_SPEC(__VA_ARGS__)))
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
@@ -67,6 +71,12 @@ Subscription Subscribe(Entry& entry,
                        std::function<void(Word, const void* object)> callback);
 
 }  // namespace internal
+
+// Sends every warning of knobs to `handler`, or with null to stderr again. It
+// is called on the thread that warns, with no lock held, and must not throw.
+//
+//   knobs::SetWarningHandler([](std::string_view w) { LOG(WARNING) << w; });
+void SetWarningHandler(std::function<void(std::string_view)> handler);
 
 // The type of an option with named items, written "a=1,b=2". Unlike std::map,
 // it has no comma to end the first argument of KNOBS_OPTION.
@@ -107,9 +117,9 @@ class Option {
   // For KNOBS_OPTION and Config::Define only.
   constexpr explicit Option(
       internal::CallSite site, const char* macro_name = nullptr,
-      const char* arguments = nullptr,
+      uint64_t digest = 0,
       decltype(internal::Handle::evaluate) evaluate = nullptr)
-      : rep_{&internal::kType<T>, site, macro_name, arguments, evaluate} {}
+      : rep_{&internal::kType<T>, site, macro_name, digest, evaluate} {}
   Option(const Option&) = delete;
   Option& operator=(const Option&) = delete;
 
@@ -128,16 +138,21 @@ class Option {
 
   // The process-wide value, ignoring overrides.
   [[nodiscard]] T GetGlobal() const {
-    return internal::Read<T>(EntryOf(rep_), internal::Overrides::kIgnore);
+    return internal::ReadAs<T>(EntryOf(rep_), internal::Overrides::kIgnore);
   }
 
   // The value on this thread, without a copy.
+  //
+  //   const auto ports = app_ports.View();
+  //   for (const int port : *ports) Listen(port);
   [[nodiscard]] ValueView<T> View() const {
     return internal::Access::Make<ValueView<T>>(rep_);
   }
 
   // Sets the process-wide value. A thread with an override sees the new value
   // once its override ends.
+  //
+  //   absl::Status status = app_threads.Set(8);
   template <typename V = T, internal::IfRightKind<V, T> = 0>
   [[nodiscard]] absl::Status Set(
       const V& value, internal::CallSite site = internal::CallSite::Here()) {
@@ -145,8 +160,9 @@ class Option {
   }
 
   // Gives a library's option the program's own default. Every other source
-  // outranks it, and help shows it. The defaults of other options do not see
-  // it.
+  // outranks it, and help shows it.
+  //
+  //   absl::Status status = lib_cache_size.SetDefault(1000);
   template <typename V = T, internal::IfRightKind<V, T> = 0>
   [[nodiscard]] absl::Status SetDefault(
       const V& value, internal::CallSite site = internal::CallSite::Here()) {
@@ -164,6 +180,8 @@ class Option {
   // held and no overrides, and may read and set options. Its calls never
   // overlap, may be merged under concurrent writers, and end on the final
   // value.
+  //
+  //   knobs::Subscription watch = app_level.OnChange(&SetLogLevel);
   template <typename Fn,
             std::enable_if_t<std::is_invocable_v<Fn, const T&>, int> = 0>
   Subscription OnChange(Fn callback) const {
@@ -188,6 +206,8 @@ class Option {
 // A guard that gives an option a value on this thread until the guard ends. The
 // newest live guard wins, and guards may end in any order. A guard on a bool,
 // number or enum allocates nothing.
+//
+//   knobs::Override serial(app_threads, 1);
 //
 // These are fatal: an invalid value, an option that allows no override, and a
 // guard that ends on another thread, unless it belongs to a TaskOverrides. For

@@ -76,8 +76,9 @@ class Schema {
         internal::Encode(Struct{}.*member),
         [member](const internal::Value& value, void* object) {
           static_cast<Struct*>(object)->*member = internal::Decode<T>(value);
-        }};
-    internal::FillDomain<T>(spec, field.domain);
+        },
+        &internal::kType<T>};
+    internal::EraseLimits(spec, field.spec);
     Schema extended = *this;
     extended.fields_.Add(std::move(field));
     return extended;

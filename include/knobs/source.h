@@ -1,19 +1,26 @@
-// Where an option's value comes from.
+// Where options get their values, and what a commit changed.
 //
-//   if (explanation.winner.source == knobs::Source::kFlag) ...
+//   for (const knobs::SourceInfo& source : config.Sources()) {
+//     if (!source.error.ok()) std::cerr << source.error << "\n";
+//   }
 
 // IWYU pragma: private, include "knobs/config.h"
 
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
 
+#include "absl/status/status.h"
+#include "absl/time/time.h"
 #include "knobs/version.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
-// Lowest rank first. kFlag and kCode share a rank, except that a provider's
-// live value is a kCode that outranks both.
+// The ranks, lowest first. kFlag and kCode are equals, and kLive comes between
+// those and kOverride.
 enum class Source : uint8_t {
   kDefault,
   kPreset,
@@ -22,6 +29,83 @@ enum class Source : uint8_t {
   kFlag,
   kCode,
   kOverride,
+  kLive,
+};
+using Rank = Source;
+
+// The status of a preset, a config file or directory, a secret file, a provider
+// or a variable of flags.
+struct SourceInfo {
+  std::string name;  // A file's is its absolute path.
+  Rank rank = Rank::kFile;
+
+  // The number of commits that changed its values, and the time of the last.
+  uint64_t generation = 0;
+  absl::Time changed_at = absl::InfinitePast();
+
+  absl::Status error{};  // Why its latest content is not in force.
+
+  // The keys that name no option and were skipped, up to 10,000.
+  std::vector<std::string> ignored{};
+};
+
+// Pairs of a key, as a config file spells it, and value text.
+using KeysAndTexts = std::vector<std::pair<std::string, std::string>>;
+
+// A named set of values, ranked just above the defaults.
+struct Preset {
+  std::string help{};
+  KeysAndTexts values{};
+};
+
+// The values that a store of your own gives, for Config::Provide.
+struct Provided {
+  std::string name{};       // The provider's name, which must not be empty.
+  Rank rank = Rank::kFile;  // Or kPreset, or kLive.
+  KeysAndTexts values{};
+  std::string actor{};  // Who asked, for explanations and for Change::actor.
+  bool ignore_unknown = false;  // Skips keys that name no option.
+
+  // Changes only the keys in `values` and `removed`, and keeps the others.
+  bool partial = false;
+  std::vector<std::string> removed{};
+
+  // For a store that keeps its values even if knobs refuses them. They are then
+  // tried again after each commit, and Config::Sources has the error.
+  bool retry = false;
+};
+
+// Which environment variables options read, unless their spec names one.
+struct EnvPolicy {
+  // Goes before each variable that is made from a name or an alias.
+  std::string prefix{};
+
+  // If this is false, no variable is made from a name or an alias.
+  bool automatic = true;
+
+  // The policy passes over options whose names begin with one of these, in any
+  // case. This is for a library's options, such as "jax_".
+  std::vector<std::string> keep{};
+};
+
+// A change of an option's process-wide value. The values are text, as ReadText
+// gives it. A secret's text is "<secret>", and a bad variable's is "<error>".
+struct Change {
+  std::string name;
+  std::string before;
+  std::string after;
+  std::string origin;  // Where `after` comes from, for people.
+  std::string actor;   // Who asked for the change, if that was given.
+};
+
+struct Outcome {
+  std::vector<Change> changed;  // In the order of name.
+
+  // The names that Config::NeedsRestart gives after the commit.
+  std::vector<std::string> needs_restart;
+
+  // The keys that name no option and were skipped, up to 10,000.
+  std::vector<std::string> ignored;
 };
 
 KNOBS_INTERNAL_END_PUBLIC

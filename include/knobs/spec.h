@@ -8,13 +8,55 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "knobs/internal/domain.h"
+#include "knobs/internal/codec.h"
 
+KNOBS_INTERNAL_BEGIN
+
+std::shared_ptr<const Value> Share(const Value& value);
+
+// The type of `.min` and `.max`.
+template <typename T>
+struct Bound {
+  Bound() = default;
+  template <typename V,
+            std::enable_if_t<
+                IsRightKind<V, ItemOf<T>>() && kIsOrdered<ItemOf<T>>, int> = 0>
+  Bound(const V& bound)  // NOLINT(google-explicit-constructor)
+      : value(Share(internal::Encode(bound))) {}
+
+  explicit operator bool() const { return value != nullptr; }
+  const Value& operator*() const { return *value; }
+  const Value* operator->() const { return value.get(); }
+
+  std::shared_ptr<const Value> value;
+};
+
+struct Choice {
+  std::string name;
+  Word bits = 0;  // An enum's value.
+};
+
+struct OnlyStringsAndEnumsHaveChoices {};
+
+// The type of `.choices`.
+template <typename T, typename Item = ItemOf<T>>
+using Choices = std::conditional_t<
+    std::is_enum_v<Item>, std::vector<std::pair<std::string, Item>>,
+    std::conditional_t<
+        std::is_same_v<Item, std::string>, std::vector<std::string>,
+        std::conditional_t<std::is_same_v<T, Value>, std::vector<Choice>,
+                           OnlyStringsAndEnumsHaveChoices>>>;
+
+KNOBS_INTERNAL_END
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
 enum class Mutability : uint8_t {
@@ -24,7 +66,8 @@ enum class Mutability : uint8_t {
 };
 
 // Write the fields with designated initialisers, in the order that they have
-// here. Bounds, choices and the check hold for every source, overrides too.
+// here. Bounds, choices and the check hold for every source, overrides too. A
+// bound that reads other options follows them.
 template <typename T>
 struct Spec {
   // Inclusive, for numbers and for classes with `<=` such as absl::Duration.
@@ -70,6 +113,60 @@ struct Spec {
 
   // Leaves the option out of --help, completion and suggestions.
   bool hidden = false;
+
+  // Start-up fails unless some source gives the option a value, and no later
+  // commit may take the last such value away.
+  bool required = false;
 };
 
 KNOBS_INTERNAL_END_PUBLIC
+KNOBS_INTERNAL_BEGIN
+
+// The one record of an option's spec inside the library.
+using Metadata = Spec<Value>;
+Metadata* NewMetadata();
+
+// `spec` is a Spec<T> or a FieldSpec<T>.
+template <typename T, template <typename> class AnySpec, typename Out>
+void EraseLimits(const AnySpec<T>& spec, Out& out) {
+  out.min.value = spec.min.value;
+  out.max.value = spec.max.value;
+  if constexpr (std::is_enum_v<ItemOf<T>>) {
+    for (const auto& [name, number] : spec.choices)
+      out.choices.push_back({name, internal::ToWord(number)});
+  } else if constexpr (std::is_same_v<ItemOf<T>, std::string>) {
+    for (const std::string& name : spec.choices) out.choices.push_back({name});
+  }
+  if (spec.check) {
+    out.check = [check = spec.check](const Value& given) {
+      return check(Decode<T>(given));
+    };
+  }
+}
+
+// The one list of the fields that do not depend on the option's type. This
+// calls `visit(name, field of a, field of b)` for each.
+template <typename A, typename B, typename Visit>
+void ForEachPlainField(A& a, B& b, Visit visit) {
+  visit(".env", a.env, b.env);
+  visit(".mutability", a.mutability, b.mutability);
+  visit(".in_fingerprint", a.in_fingerprint, b.in_fingerprint);
+  visit(".secret", a.secret, b.secret);
+  visit(".aliases", a.aliases, b.aliases);
+  visit(".deprecated", a.deprecated, b.deprecated);
+  visit(".repeatable", a.repeatable, b.repeatable);
+  visit(".group", a.group, b.group);
+  visit(".tags", a.tags, b.tags);
+  visit(".hidden", a.hidden, b.hidden);
+  visit(".required", a.required, b.required);
+}
+
+template <typename T, typename Out>
+void Erase(const Spec<T>& spec, Out& out) {
+  internal::EraseLimits(spec, out);
+  internal::ForEachPlainField(
+      spec, out,
+      [](const char* /*name*/, const auto& from, auto& to) { to = from; });
+}
+
+KNOBS_INTERNAL_END

@@ -53,7 +53,7 @@ class LeakListener : public ::testing::EmptyTestEventListener {
 namespace testing {
 
 // When a saver ends, it restores every layer of every option, the presets, the
-// loaded files, the policy for variables, and which kStartup options have been
+// sources, the policy for variables, and which kStartup options have been
 // read. It retires the options that Define or AdoptAbslFlags made meanwhile, so
 // their names are free again. Callbacks get the restored values.
 class [[nodiscard]] ConfigSaver {

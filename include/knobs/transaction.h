@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "knobs/any_option.h"
 #include "knobs/internal/layer_set.h"
 #include "knobs/option.h"
 
@@ -34,6 +35,14 @@ class Transaction {
       Option<T>& option, const V& value,
       internal::CallSite site = internal::CallSite::Here()) && {
     return std::move(Set(option, value, site));
+  }
+
+  Transaction& Set(AnyOption option, const Dynamic& value,
+                   internal::Caller origin = internal::CallSite::Here()) &;
+  [[nodiscard]] Transaction Set(
+      AnyOption option, const Dynamic& value,
+      internal::Caller origin = internal::CallSite::Here()) && {
+    return std::move(Set(option, value, origin));
   }
 
   Transaction& SetText(std::string_view name, std::string_view text,
@@ -63,10 +72,10 @@ class Transaction {
     internal::Entry* entry;  // If null, `value` is text for the option `name`.
     std::string name;
     internal::Value value;
-    std::string site;
+    std::string origin;
   };
   void Add(internal::Entry* entry, std::string_view name,
-           const internal::Value& value, internal::CallSite site);
+           const internal::Value& value, internal::Caller origin);
 
   struct Rep {
     std::vector<Assignment> assignments;
@@ -85,6 +94,9 @@ class Values {
   [[nodiscard]] T Get(const Option<T>& option) const {
     return internal::ReadFrom<T>(rep_.get(), internal::EntryOf(option));
   }
+
+  // The same by name, which is how a rule reads an adopted flag.
+  [[nodiscard]] Dynamic Get(AnyOption option) const;
 
  private:
   friend internal::Access;

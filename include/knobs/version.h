@@ -11,7 +11,7 @@
 #endif
 
 // major * 10000 + minor * 100 + patch. The build reads the version from here.
-#define KNOBS_VERSION 10100
+#define KNOBS_VERSION 10200
 
 // Inline code knows the library's layouts, which may change with each minor
 // version. The inline namespace makes a mix of versions fail to link.
@@ -24,7 +24,7 @@
 // knobs::internal`, clang leaves the version out of its symbols.
 // clang-format off
 #define KNOBS_INTERNAL_BEGIN_PUBLIC \
-  namespace knobs { inline namespace v1_1 __attribute__((abi_tag)) {
+  namespace knobs { inline namespace v1_2 __attribute__((abi_tag)) {
 #define KNOBS_INTERNAL_END_PUBLIC } }
 #define KNOBS_INTERNAL_BEGIN KNOBS_INTERNAL_BEGIN_PUBLIC namespace internal {
 #define KNOBS_INTERNAL_END } KNOBS_INTERNAL_END_PUBLIC
@@ -32,4 +32,4 @@
 
 // The symbol of internal::this_thread, for assembly. It is the name that the
 // compiler would choose, so a linker's pattern for knobs' symbols matches it.
-#define KNOBS_INTERNAL_THREAD_SYMBOL "_ZN5knobs4v1_18internal11this_threadE"
+#define KNOBS_INTERNAL_THREAD_SYMBOL "_ZN5knobs4v1_28internal11this_threadE"

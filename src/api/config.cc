@@ -1,24 +1,24 @@
 #include "knobs/config.h"
 
-#include "access/winner.h"
 #include "base/containers.h"
 #include "base/errors.h"
-#include "registry/lookup.h"
-#include "registry/registry.h"
-#include "registry/rules.h"
-#include "sources/environment.h"
-#include "sources/outcomes.h"
-#include "sources/presets.h"
-#include "sources/providers.h"
-#include "sources/start_up.h"
-#include "sources/values.h"
+#include "core/commit.h"
+#include "core/environment_changes.h"
+#include "core/lookup.h"
+#include "core/providers.h"
+#include "core/registration.h"
+#include "core/rules.h"
+#include "core/start_up.h"
+#include "core/winners.h"
+#include "value/convert.h"
+#include "value/dynamic_form.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
 using internal::Access;
 using internal::CallSite;
-using internal::CodeAt;
+using internal::CommitMode;
 using internal::Entry;
 using internal::Input;
 using internal::Proposal;
@@ -32,7 +32,7 @@ static absl::Status CheckNotANamesake(const Entry& entry,
   }
   {
     const internal::MutexLock lock(internal::registry_mutex);
-    if (entry.published.HasHandleOf(type)) return absl::OkStatus();
+    if (entry.published.HandleOf(type) != nullptr) return absl::OkStatus();
   }
   return internal::InvalidArgument(
       internal::Cat(entry.name, ": its type is not this ", TypeName(type),
@@ -43,6 +43,12 @@ static absl::Status CheckNotANamesake(const Entry& entry,
 Config& Config::Global() {
   static Config config;
   return config;
+}
+
+absl::StatusOr<AnyOption> Config::Find(std::string_view name) const {
+  const absl::StatusOr<Entry*> entry = internal::UseEntry(name);
+  if (!entry.ok()) return entry.status();
+  return Access::Make<AnyOption>(*entry);
 }
 
 absl::StatusOr<Entry*> Config::FindReadable(std::string_view name,
@@ -59,8 +65,8 @@ absl::StatusOr<Entry*> Config::FindReadable(std::string_view name,
     absl::Status status = CheckNotANamesake(entry, *type->item);
     if (!status.ok()) return status;
   }
-  if (entry.published.ready()) return &entry;
-  absl::Status error = PeekWinner(entry)->error;
+  if (entry.published.ready() && !entry.derived()) return &entry;
+  absl::Status error = Peek(entry, internal::Overrides::kUse).error();
   if (!error.ok()) return error;
   return &entry;
 }
@@ -68,22 +74,25 @@ absl::StatusOr<Entry*> Config::FindReadable(std::string_view name,
 absl::StatusOr<std::string> Config::ReadText(std::string_view name) const {
   const absl::StatusOr<Entry*> entry = FindReadable(name, nullptr);
   if (!entry.ok()) return entry.status();
-  return ToText((*entry)->domain(), ReadLayer(**entry)->value);
+  return ToText(
+      (*entry)->domain(),
+      LayerOf(internal::Read(**entry, internal::Overrides::kUse))->value);
 }
 
 absl::Status Config::UpdateFrom(std::string_view name, Input input,
                                 CallSite site) {
-  Proposal proposal;
   Entry* entry = internal::FindEntry(name);
   if (entry != nullptr && input.value != nullptr) {
     internal::ItemReader items(*input.value);
     const internal::Value* item = items.Next();
     const internal::ItemType* type = (item ? item : input.value)->type;
-    if (type != nullptr) proposal.Fail(CheckNotANamesake(*entry, *type));
-    if (!proposal.errors().empty()) return proposal.errors().ToStatus();
+    absl::Status status =
+        type ? CheckNotANamesake(*entry, *type) : absl::OkStatus();
+    if (!status.ok()) return status;
   }
-  ProposeValue(name, input, CodeAt(site), proposal);
-  return proposal.Commit();
+  return internal::Commit([&](Proposal& proposal) {
+    proposal.Put(name, input, OriginAt(internal::kFromCode, site));
+  });
 }
 
 absl::Status Config::UpdateFromText(std::string_view name,
@@ -96,21 +105,23 @@ absl::Status Config::Reset(std::string_view name) {
   return entry.ok() ? ResetValue(**entry) : entry.status();
 }
 
-std::vector<OptionInfo> Config::List() const {
-  std::vector<OptionInfo> list;
-  for (Entry* entry : internal::EntriesByName()) list.push_back(InfoOf(*entry));
-  return list;
+absl::StatusOr<Explanation> Config::Explain(std::string_view name) const {
+  const absl::StatusOr<AnyOption> option = Find(name);
+  if (!option.ok()) return option.status();
+  return option->Explain();
 }
 
-absl::StatusOr<Explanation> Config::Explain(std::string_view name) const {
-  const absl::StatusOr<Entry*> entry = internal::UseEntry(name);
-  if (!entry.ok()) return entry.status();
-  return internal::Explain(**entry);
+std::vector<SourceInfo> Config::Sources() const {
+  internal::InitializeAll();  // Each option claims the keys that were skipped.
+  return internal::DescribeSources();
+}
+
+std::vector<Change> Config::NeedsRestart() const {
+  return internal::ChangesHeldBack();
 }
 
 absl::Status Config::ReloadEnv() {
-  return ReloadEnvironment(internal::AllEntries(),
-                           internal::Reload::kWhileRunning);
+  return ReloadEnvironment(internal::AllEntries(), CommitMode::kChange);
 }
 
 absl::Status Config::SetEnvPolicy(EnvPolicy policy) {
@@ -118,41 +129,56 @@ absl::Status Config::SetEnvPolicy(EnvPolicy policy) {
 }
 
 absl::Status Config::Validate() {
-  Proposal proposal;
-  absl::Status status =
-      CommitAtStartUp(proposal, internal::HiddenByFlag::kError);
-  const internal::FlagHooks* flags = internal::GetRegistry().flag_hooks.load();
-  if (flags != nullptr) status.Update(flags->end_parse(status.ok()));
+  internal::InitializeAll();
+  absl::Status status = CommitAtStartUp([](Proposal& /*nothing*/) {},
+                                        internal::HiddenByFlag::kError);
+  if (const internal::FlagHooks* flags = internal::GetFlagHooks())
+    status.Update(flags->end_parse(status.ok()));
   return status;
 }
 
-static void ProposeTransaction(const Transaction& transaction,
-                               Proposal& proposal) {
-  const auto& [assignments, actor] = Access::Rep(transaction);
-  proposal.By(actor);
-  const auto details = internal::DetailsWithActor(actor);
-  for (const auto& [entry, name, value, site] : assignments) {
-    internal::Origin origin = {internal::kFromCode, site, {}, details};
-    if (entry != nullptr) {
-      ProposeValue(*entry, Input::Of(value), std::move(origin), proposal);
-    } else {
-      ProposeValue(name, Input::Text(value.text), std::move(origin), proposal);
+// The transaction may outlive the plugin that calls this, so it keeps no
+// pointer to the caller's source location or to its copy of the value's type.
+void Transaction::Add(Entry* entry, std::string_view name,
+                      const internal::Value& value, internal::Caller origin) {
+  rep_.assignments.push_back(
+      {entry, std::string(name),
+       entry != nullptr ? WithType(*entry->type.item, value) : value,
+       OriginOf(internal::kFromCode, origin).Name()});
+}
+
+Transaction& Transaction::Set(AnyOption option, const Dynamic& value,
+                              internal::Caller origin) & {
+  Entry* entry = Access::Rep(option);
+  Add(entry, "", FromDynamic(entry->type, value), origin);
+  return *this;
+}
+
+static absl::StatusOr<internal::Committed> CommitTransaction(
+    const Transaction& transaction, CommitMode mode) {
+  const auto& rep = Access::Rep(transaction);
+  const auto details = internal::DetailsWithActor(rep.actor);
+  return internal::Commit(mode, [&](Proposal& proposal) {
+    proposal.By(rep.actor);
+    for (const auto& [entry, name, value, from] : rep.assignments) {
+      internal::Origin origin = {internal::kFromCode, from, {}, details};
+      if (entry != nullptr) {
+        proposal.Put(*entry, Input::Of(value), std::move(origin));
+      } else {
+        proposal.Put(name, Input::Text(value.text), std::move(origin));
+      }
     }
-  }
+  });
 }
 
 absl::Status Config::Commit(const Transaction& transaction) {
-  Proposal proposal;
-  ProposeTransaction(transaction, proposal);
-  return proposal.Commit();
+  return CommitTransaction(transaction, CommitMode::kChange).status();
 }
 
 absl::StatusOr<Outcome> Config::Preview(const Transaction& transaction) const {
-  Proposal proposal;
-  ProposeTransaction(transaction, proposal);
-  const absl::StatusOr<internal::Committed> commit = proposal.Preview();
+  const auto commit = CommitTransaction(transaction, CommitMode::kPreview);
   if (!commit.ok()) return commit.status();
-  return OutcomeOf(*commit);
+  return Outcome{ChangesOf(*commit), {}, {}};
 }
 
 Subscription Config::OnCommit(
@@ -161,7 +187,7 @@ Subscription Config::OnCommit(
   return internal::AddListener(
       [listener = std::move(listener)](const internal::Committed& commit) {
         const internal::Scope no_overrides;
-        const std::vector<Change> changes = OutcomeOf(commit).changed;
+        const std::vector<Change> changes = ChangesOf(commit);
         if (!changes.empty()) listener(changes);
         return absl::OkStatus();
       });
@@ -182,18 +208,32 @@ Values Config::Snapshot() const {
   return Access::Make<Values>(internal::LayerSet::Of(layers));
 }
 
+Dynamic Values::Get(AnyOption option) const {
+  Entry& entry = *Access::Rep(option);
+  const internal::Word* word = FindWordIn(rep_.get(), entry);
+  const internal::LayerPtr layer =
+      word != nullptr
+          ? entry.LayerAt(*word, {})
+          : LayerOf(internal::Read(entry, internal::Overrides::kIgnore));
+  return ToDynamic(entry.domain(), layer->value);
+}
+
 absl::Status Config::DefinePreset(std::string_view name, Preset preset) {
   return internal::AddPreset(name, std::move(preset));
 }
 
 absl::Status Config::ApplyPreset(std::string_view name) {
-  Proposal proposal;
-  ProposePreset(name, proposal);
-  return proposal.Commit();
+  return internal::Commit(
+      [&](Proposal& proposal) { ProposePreset(name, proposal); });
 }
 
 absl::StatusOr<Outcome> Config::Provide(const Provided& provided) {
   return internal::CommitProvided(provided);
+}
+
+absl::Status Config::SetProviderError(std::string_view name,
+                                      absl::Status error) {
+  return internal::SetStoreError(name, std::move(error));
 }
 
 KNOBS_INTERNAL_END_PUBLIC

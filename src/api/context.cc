@@ -3,11 +3,12 @@
 #include <map>
 
 #include "absl/strings/str_join.h"
-#include "access/overrides.h"
 #include "base/errors.h"
-#include "base/suggestions.h"
-#include "registry/lookup.h"
-#include "registry/naming.h"
+#include "base/typos.h"
+#include "core/lookup.h"
+#include "core/naming.h"
+#include "core/overrides.h"
+#include "value/dynamic_form.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
@@ -18,15 +19,23 @@ using internal::Input;
 using internal::LayerPtr;
 
 absl::StatusOr<Context> Context::WithInput(Entry& entry, Input input,
-                                           CallSite site) const {
+                                           internal::Caller caller) const {
   // The user's check sees the context's other overrides.
   const internal::Scope scope(rep_.get());
-  absl::StatusOr<internal::Value> value = ValidateOverride(entry, input, site);
+  internal::Origin origin = OriginOf(internal::kFromOverride, caller);
+  absl::StatusOr<internal::Value> value =
+      ValidateOverride(entry, input, origin);
   if (!value.ok()) return value.status();
-  std::vector<LayerPtr> layers = {entry.MakeLayer(
-      OriginAt(internal::kFromOverride, site), *std::move(value))};
+  std::vector<LayerPtr> layers = {
+      entry.MakeLayer(std::move(origin), *std::move(value))};
   AppendLayers(rep_.get(), layers);
   return Context(internal::LayerSet::Of(layers));
+}
+
+absl::StatusOr<Context> Context::With(AnyOption option, const Dynamic& value,
+                                      internal::Caller origin) const {
+  Entry& entry = *internal::Access::Rep(option);
+  return WithInput(entry, Input::Of(FromDynamic(entry.type, value)), origin);
 }
 
 absl::StatusOr<Context> Context::WithText(std::string_view name,

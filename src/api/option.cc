@@ -1,52 +1,142 @@
+// Options one at a time: Option, with its type, and AnyOption, without.
+
 #include "knobs/option.h"
 
-#include "access/winner.h"
-#include "sources/first_reading.h"
-#include "sources/values.h"
+#include <utility>
+
+#include "base/warnings.h"
+#include "core/commit.h"
+#include "core/drafts.h"
+#include "core/overrides.h"
+#include "core/winners.h"
+#include "knobs/any_option.h"
+#include "thread/read_cache.h"
+#include "value/dynamic_form.h"
 
 KNOBS_INTERNAL_BEGIN
+namespace {
 
-std::string_view NameOf(const Entry& entry) { return entry.name; }
-
-absl::Status SetValue(Entry& entry, const Value& value, CallSite site) {
-  Proposal proposal;
-  ProposeValue(entry, Input::Of(value), CodeAt(site), proposal);
-  return proposal.Commit();
-}
-
-absl::Status SetDefaultValue(Entry& entry, const Value& value, CallSite site) {
-  Proposal proposal;
-  ProposeValue(entry, Input::Of(value), OriginAt(kFromNewDefault, site),
-               proposal);
-  return proposal.Commit();
-}
-
-absl::Status ResetValue(Entry& entry) {
-  ReadEnvironmentOnce(entry);
-  Proposal proposal;
-  proposal.Add(entry, [](State& state) {
-    state.layers.Withdraw({kFromFlag});
-    state.layers.Withdraw({kFromCode});
+absl::Status Write(Entry& entry, const Value& value, const Origin& origin) {
+  return Commit([&](Proposal& proposal) {
+    proposal.Put(entry, Input::Of(value), Origin(origin));
   });
-  return proposal.Commit();
 }
 
-Subscription Subscribe(Entry& entry,
-                       std::function<void(Word, const void* object)> callback) {
-  ReadWinner(entry);  // The callback is given the value, so this is a read.
-  // Calls may be merged, so each takes the latest value and not its commit's.
+// Calls may be merged, so each takes the latest value and not its commit's.
+Subscription WhenChanged(Entry& entry,
+                         std::function<void(const Layer&)> callback) {
   return AddObserver(
       &entry, [&entry, callback = std::move(callback),
                delivered = LayerPtr()](const Committed& /*commit*/) mutable {
         const Scope no_overrides;
-        LayerPtr layer = GlobalWinners({&entry}).front();
+        LayerPtr layer = PeekGlobals({&entry}).front();
         if (layer->error.ok() && (delivered == nullptr ||
                                   !SameValue(delivered->value, layer->value))) {
           delivered = std::move(layer);
-          callback(delivered->word, delivered->object.get());
+          callback(*delivered);
         }
         return absl::OkStatus();
       });
 }
 
+absl::StatusOr<Dynamic> GetDynamic(Entry& entry, Overrides overrides) {
+  const Reading reading = TryRead(entry, overrides);
+  if (!reading.error().ok()) return reading.error();
+  if (reading.layer) return ToDynamic(entry.domain(), reading.layer->value);
+  return ToDynamic(entry.domain(), ToValue(entry.type, reading.word));
+}
+
+}  // namespace
+
+std::string_view NameOf(const Entry& entry) { return entry.name; }
+
+absl::Status SetValue(Entry& entry, const Value& value, CallSite site) {
+  return Write(entry, value, OriginAt(kFromCode, site));
+}
+
+absl::Status SetDefaultValue(Entry& entry, const Value& value, CallSite site) {
+  return Write(entry, value, OriginAt(kFromNewDefault, site));
+}
+
+absl::Status ResetValue(Entry& entry) {
+  Initialize(entry);
+  return Commit([&](Proposal& proposal) {
+    proposal.Edit(entry, [](Draft& draft) {
+      draft.state.layers.Withdraw({kFromFlag});
+      draft.state.layers.Withdraw({kFromCode});
+      return absl::OkStatus();
+    });
+  });
+}
+
+Subscription Subscribe(Entry& entry,
+                       std::function<void(Word, const void* object)> callback) {
+  Read(entry, Overrides::kIgnore);  // The callback is given the value.
+  return WhenChanged(entry, [call = std::move(callback)](const Layer& layer) {
+    call(layer.word, layer.object.get());
+  });
+}
+
 KNOBS_INTERNAL_END
+
+KNOBS_INTERNAL_BEGIN_PUBLIC
+
+void SetWarningHandler(std::function<void(std::string_view)> handler) {
+  internal::ReplaceWarningHandler(std::move(handler));
+}
+
+absl::StatusOr<Dynamic> AnyOption::Get() const {
+  return internal::GetDynamic(*rep_, internal::Overrides::kUse);
+}
+
+absl::StatusOr<Dynamic> AnyOption::GetGlobal() const {
+  return internal::GetDynamic(*rep_, internal::Overrides::kIgnore);
+}
+
+absl::Status AnyOption::Set(const Dynamic& value,
+                            internal::Caller origin) const {
+  return internal::Write(*rep_, FromDynamic(rep_->type, value),
+                         OriginOf(internal::kFromCode, origin));
+}
+
+absl::Status AnyOption::SetDefault(const Dynamic& value,
+                                   internal::Caller origin) const {
+  return internal::Write(*rep_, FromDynamic(rep_->type, value),
+                         OriginOf(internal::kFromNewDefault, origin));
+}
+
+absl::Status AnyOption::Reset() const { return ResetValue(*rep_); }
+
+Subscription AnyOption::OnChange(
+    std::function<void(const Dynamic&)> callback) const {
+  if (!callback) return {};
+  TryRead(*rep_, internal::Overrides::kIgnore);
+  return internal::WhenChanged(
+      *rep_, [call = std::move(callback)](const internal::Layer& layer) {
+        call(ToDynamic(layer.entry.domain(), layer.value));
+      });
+}
+
+absl::StatusOr<AnyOverride> AnyOption::Override(const Dynamic& value,
+                                                internal::Caller origin) const {
+  internal::Origin from = OriginOf(internal::kFromOverride, origin);
+  absl::StatusOr<internal::Value> valid = ValidateOverride(
+      *rep_, internal::Input::Of(FromDynamic(rep_->type, value)), from);
+  if (!valid.ok()) return valid.status();
+  internal::LayerPtr layer =
+      rep_->MakeLayer(std::move(from), *std::move(valid));
+  internal::ReachSlot(rep_->published.slot());
+  return internal::Access::Make<AnyOverride>(
+      PushMovableGuard(std::move(layer)));
+}
+
+// A type from an anonymous namespace must be the very one, and not a namesake.
+internal::Handle* AnyOption::HandleFor(const internal::Type& type) const {
+  if (rep_->adoption != nullptr || !SameType(rep_->type, type)) return nullptr;
+  const internal::MutexLock lock(internal::registry_mutex);
+  return const_cast<internal::Handle*>(
+      IsInAnonymousNamespace(*type.item) ? rep_->published.HandleOf(*type.item)
+                                         : &rep_->handle);
+}
+
+KNOBS_INTERNAL_END_PUBLIC

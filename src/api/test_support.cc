@@ -9,13 +9,13 @@
 #include "base/containers.h"
 #include "base/platform.h"
 #include "base/variables.h"
-#include "registry/checkpoint.h"
-#include "registry/computed.h"
-#include "registry/evaluation.h"
-#include "registry/lookup.h"
-#include "registry/variable_names.h"
-#include "sources/environment.h"
-#include "sources/first_reading.h"
+#include "core/checkpoint.h"
+#include "core/drafts.h"
+#include "core/environment_changes.h"
+#include "core/evaluation.h"
+#include "core/lookup.h"
+#include "core/variable_names.h"
+#include "core/winners.h"
 #include "thread/override_stack.h"
 #include "value/format.h"
 #include "value/type.h"
@@ -39,13 +39,14 @@ std::vector<std::string> UnlinkAbove(const Frame& bookmark, const Task* task) {
     if (frame.is_scope()) {
       leaks.push_back(Cat("the test left a ScopedContext behind: ",
                           Context::Current().ToString()));
-    } else {
+    } else if (IsLiveGuard(frame)) {
       const auto& guard = static_cast<const Guard&>(frame);
       leaks.push_back(Cat("the test left a guard on ", guard.entry->name,
-                          " behind, made at ", ToString(guard.site)));
+                          " behind, made at ", LayerOf(guard)->origin.Name()));
     }
+    std::vector<std::shared_ptr<void>> garbage;
     const MutexLock lock(registry_mutex);
-    this_thread.top = frame.Abandon();
+    this_thread.top = frame.Abandon(garbage);
   }
   this_thread.ClearCache();
   return leaks;
@@ -57,32 +58,24 @@ void UndoChangedValues(const Checkpoint& checkpoint,
                        const std::vector<std::string>& variables,
                        std::vector<std::string>& leaks) {
   FollowAdoptedFlags();
-  std::vector<LayerPtr> winners;
-  {
-    const MutexLock lock(registry_mutex);
-    for (const Entry* entry : GetRegistry().entries) {
-      const State& now = entry->state();
-      // A first reading is a leak if the test itself set the variable.
-      const LayerPtr variable = now.layers.Find({kFromVariable});
-      const bool read_new_variable =
-          variable != nullptr && !checkpoint.Saved(*entry).env_read &&
-          !absl::c_linear_search(variables, variable->origin.name);
-      if (!now.retired &&
-          (read_new_variable || checkpoint.HasChanged(*entry, now))) {
-        winners.push_back(entry->Winner(now));
-      }
-    }
-  }
   std::vector<Entry*> changed;
-  for (const LayerPtr& layer : winners) {
-    changed.push_back(&layer->entry);
-    leaks.push_back(Cat(
-        "the test left ", layer->entry.name, " changed, and now ",
-        Display(layer->entry.domain(), layer->value), " from ",
-        layer->origin.ToString(), "; use knobs::Override or a ConfigSaver"));
+  for (Entry* entry : EntriesFrom(0)) {
+    if (FindRegistered(entry->name) != entry) continue;  // It is retired.
+    // Reading a variable is a leak if the test itself set it.
+    const LayerPtr variable = FindLayer(*entry, kFromVariable);
+    const bool read_new_variable =
+        variable != nullptr && !checkpoint.WasInitialized(*entry) &&
+        !absl::c_linear_search(variables, variable->origin.name);
+    if (!read_new_variable && !checkpoint.HasChanged(*entry)) continue;
+    changed.push_back(entry);
+    const LayerPtr layer = entry->CopyState().winner;
+    leaks.push_back(Cat("the test left ", entry->name, " changed, and now ",
+                        Display(entry->domain(), layer->value), " from ",
+                        layer->origin.ToString(),
+                        "; use knobs::Override or a ConfigSaver"));
   }
   checkpoint.RestoreSources();
-  checkpoint.Restore(changed, Checkpoint::FirstReading::kForget);
+  checkpoint.Restore(changed, Checkpoint::Initialization::kUndo);
 }
 
 std::vector<Entry*> EntriesThatRead(const std::string& variable) {
@@ -90,7 +83,7 @@ std::vector<Entry*> EntriesThatRead(const std::string& variable) {
   EraseIf(entries, [&](const Entry* entry) {
     return absl::c_none_of(VariablesOf(*entry), [&](const std::string& name) {
       return name == variable ||
-             (entry->domain().secret && FileVariable(name) == variable);
+             (entry->secret() && FileVariable(name) == variable);
     });
   });
   return entries;
@@ -100,10 +93,10 @@ std::vector<std::string> ValueNames(Entry& entry) {
   EvaluateOnce(entry);
   if (IsBool(entry.type)) return {"false", "true"};
   const Domain& domain = entry.domain();
-  if (domain.choices.empty())
+  if (domain.spec->choices.empty())
     Fatal(Cat("AllValues: ", entry.name, " has no .choices"));
   std::vector<std::string> names;
-  for (const Choice& choice : domain.choices) {
+  for (const Choice& choice : domain.spec->choices) {
     // An enum may have several names for one value. The first stands for all.
     if (entry.type.item->kind != Kind::kEnum ||
         domain.FindChoice(choice.bits) == &choice) {
@@ -140,27 +133,16 @@ VariableChange::VariableChange(std::string variable,
       status_(About(Cat("cannot set ", QuoteName(variable_)),
                     SetVariable(variable_, text))) {
   if (!status_.ok()) return;
-  status_ = ReloadEnvironment(EntriesThatRead(variable_), Reload::kAsAtStartUp);
+  status_ = ReloadEnvironment(EntriesThatRead(variable_), CommitMode::kStep);
 }
 
-// Each option reads the variable as if for the first time. Otherwise a latch,
-// or a check that compares with the current value, could refuse the old value.
 // NOLINTNEXTLINE(bugprone-exception-escape): every layer has an owner.
 VariableChange::~VariableChange() {
   // This fails only for a name that the constructor could not set either.
   SetVariable(variable_, old_text_).IgnoreError();
   const std::vector<Entry*> entries = EntriesThatRead(variable_);
-  Proposal proposal;
-  for (Entry* entry : entries) {
-    proposal.Add(*entry, [](State& state) {
-      if (state.held && state.held->origin.SameSource({kFromVariable}))
-        state.held = nullptr;
-      state.ForgetFirstReading();
-    });
-  }
-  proposal.Commit(CommitChecks::kNone).IgnoreError();
-  for (Entry* entry : entries) ReadEnvironmentOnce(*entry);
-  ReviewComputedDefinitions();
+  ForgetEnvironment(entries);
+  for (Entry* entry : entries) Initialize(*entry);
 }
 
 std::vector<Context> AllCombinations(const std::vector<Entry*>& entries) {

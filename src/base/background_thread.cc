@@ -13,8 +13,8 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
 #include "base/platform.h"
-#include "base/turn.h"
-#include "knobs/internal/no_cancellation.h"
+#include "base/work_lock.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -108,7 +108,7 @@ class PosixThread final : public BackgroundThread {
   const std::function<void()> interrupt_;
   const pid_t process_ = getpid();
   pthread_t thread_{};
-  Turn in_user_code_;
+  WorkLock in_user_code_;
 
   // Mutex::Wait would follow the wall clock, which may be set back.
   std::mutex mutex_;

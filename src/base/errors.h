@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "base/text.h"
-#include "knobs/internal/make_error.h"  // IWYU pragma: export
+#include "knobs/internal/support.h"  // IWYU pragma: export
 
 KNOBS_INTERNAL_BEGIN
 

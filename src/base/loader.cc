@@ -116,6 +116,11 @@ void KeepLoaded(const void* address) {
   }
 }
 
+std::string LibraryOf(const void* address) {
+  const char* file = FindModule(address).value_or(Module()).file;
+  return *file != '\0' ? file : "the program";
+}
+
 bool StaysLoaded(const void* address) {
   const KeptModule* kept = kept_modules.load(std::memory_order_acquire);
   while (kept != nullptr && !kept->module.Holds(address)) {

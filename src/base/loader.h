@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <string>
+
 #include "knobs/version.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -12,6 +14,10 @@ KNOBS_INTERNAL_BEGIN
 // thread may hold that lock and be waiting for this one. It also fails silently
 // on a library that dlclose is unloading. So call it only to define an option.
 void KeepLoaded(const void* address);
+
+// Returns the path of the shared library that holds `address`, or "the
+// program".
+std::string LibraryOf(const void* address);
 
 // True if `address` is in the program, in knobs or in a library that KeepLoaded
 // has kept. This takes no lock.

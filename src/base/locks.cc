@@ -2,12 +2,12 @@
 
 #include "absl/base/attributes.h"
 #include "absl/time/time.h"
-#include "knobs/internal/no_cancellation.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 
 ABSL_CONST_INIT Mutex commit_mutex;
-ABSL_CONST_INIT Mutex mirror_mutex;
+ABSL_CONST_INIT Mutex flags_mutex;
 ABSL_CONST_INIT Mutex registry_mutex;
 
 static thread_local bool holds_commit_mutex = false;

@@ -2,7 +2,7 @@
 // twice:
 //
 //   1. commit_mutex
-//   2. mirror_mutex
+//   2. flags_mutex
 //   3. the lock of Abseil's flag registry, under which Abseil calls knobs
 //   4. registry_mutex
 
@@ -60,7 +60,7 @@ class ABSL_SCOPED_LOCKABLE MutexLock {
   Mutex& mutex_;
 };
 
-// Makes writers take turns. Checks and rules run under it. A read never takes
+// Serializes writers. Checks and rules run under it. A read never takes
 // it, so a slow check delays only other writers.
 extern Mutex commit_mutex;
 
@@ -74,12 +74,12 @@ class ABSL_SCOPED_LOCKABLE CommitLock {
   static bool HeldByThisThread();
 };
 
-// Guards the registration of options as Abseil flags.
-extern Mutex mirror_mutex ABSL_ACQUIRED_AFTER(commit_mutex);
+// Guards the state of flags/, and the registration of options as Abseil flags.
+extern Mutex flags_mutex ABSL_ACQUIRED_AFTER(commit_mutex);
 
 // Guards the registry, every option's state and the links in tasks' stacks. It
 // is held only briefly. Never run the user's code under it, which includes
 // formatting an enum and dropping the last reference to a layer.
-extern Mutex registry_mutex ABSL_ACQUIRED_AFTER(commit_mutex, mirror_mutex);
+extern Mutex registry_mutex ABSL_ACQUIRED_AFTER(commit_mutex, flags_mutex);
 
 KNOBS_INTERNAL_END

@@ -5,7 +5,7 @@
 #include <system_error>
 
 #include "base/errors.h"
-#include "knobs/internal/no_cancellation.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -19,11 +19,6 @@ absl::Status Print(std::string_view text) {
       std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
       std::fflush(stdout) == 0;
   return ok ? absl::OkStatus() : ErrnoStatus();
-}
-
-void Warn(std::string_view message) {
-  const NoCancellation no_cancellation;
-  std::fputs(Cat("knobs: warning: ", message, "\n").c_str(), stderr);
 }
 
 void Fatal(std::string_view message) {

@@ -20,11 +20,7 @@ KNOBS_INTERNAL_BEGIN
 absl::Status ErrnoStatus(int number = errno);
 
 absl::Status Print(std::string_view text);  // To standard output.
-void Warn(std::string_view message);
 [[noreturn]] void Fatal(std::string_view message);
-inline void WarnUnlessOk(const absl::Status& status) {
-  if (!status.ok()) Warn(ToStd(status.message()));
-}
 inline void DieUnlessOk(const absl::Status& status) {
   if (!status.ok()) Fatal(ToStd(status.message()));
 }

@@ -11,7 +11,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
 #include "base/platform.h"
-#include "knobs/internal/no_cancellation.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 

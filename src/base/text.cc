@@ -121,6 +121,22 @@ bool SameIgnoringCase(std::string_view a, std::string_view b) {
   return absl::EqualsIgnoreCase(ToAbsl(a), ToAbsl(b));
 }
 
+std::string NameOfKey(std::string_view path) {
+  std::string name(path);
+  for (char& c : name) {
+    if (c == '.' || c == '-') c = '_';
+  }
+  return name;
+}
+
+std::vector<std::string_view> SectionsOf(std::string_view name) {
+  std::vector<std::string_view> sections;
+  for (size_t end = 1; end + 1 < name.size(); ++end) {
+    if (name[end] == '_') sections.push_back(name.substr(0, end));
+  }
+  return sections;
+}
+
 std::string Printable(std::string_view text) {
   return Escape(text, Text::kValue);
 }

@@ -6,11 +6,12 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/base/attributes.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "knobs/internal/call_site.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -70,6 +71,13 @@ std::string Join(const Texts& texts, const char* separator) {
       [](std::string* out, std::string_view text) { *out += text; });
 }
 
+// Returns the name that a file's key stands for, in which "." and "-" are "_".
+std::string NameOfKey(std::string_view path);
+
+// Returns the keys that a file may nest a name under: "a" and "a_b" for
+// "a_b_c".
+std::vector<std::string_view> SectionsOf(std::string_view name);
+
 // True for any byte of a UTF-8 sequence except the first.
 inline bool ContinuesUtf8(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;
@@ -90,8 +98,12 @@ std::string ProseOnOneLine(std::string_view text);
 // attribute.
 std::string EscapeHtml(std::string_view text);
 
-// Like Printable, but adds quotes round the text and escapes those inside it.
+// Like Printable, but adds quotes around the text and escapes those inside it.
 std::string Quote(std::string_view text);
+
+// What stands in for a secret, and for a bad value.
+inline constexpr std::string_view kSecretText = "<secret>";
+inline constexpr std::string_view kErrorText = "<error>";
 
 // How much of a value, and of a message from the user's code, an error repeats.
 inline constexpr size_t kExcerptBytes = 120;

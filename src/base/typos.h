@@ -1,20 +1,33 @@
-// Finds misspellings among names that may well be other programs'.
+// Finds the name that a misspelt one was meant to be.
 
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "knobs/version.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// Two slips would take DATABASE_HOST for DATABASE_PORT. In a short name even
+// Returns "; did you mean a or b?" for the nearest of `known`, each after
+// `prefix`, or "" if none is near.
+std::string DidYouMean(std::string_view given,
+                       const std::vector<std::string_view>& known,
+                       std::string_view prefix = "");
+
+// Returns the NotFound error for `name`, which suggests the nearest of `known`.
+absl::Status UnknownOption(std::string_view name,
+                           const std::vector<std::string_view>& known);
+
+// Finds typos among names that may well be other programs'.
+//
+// Two edits would take DATABASE_HOST for DATABASE_PORT. In a short name even
 // one makes another word, so short names are passed over.
 class TypoFinder {
  public:
@@ -22,7 +35,7 @@ class TypoFinder {
   explicit TypoFinder(std::vector<std::string_view> given);
 
   // Calls `found(i)`, perhaps more than once, for each `given[i]` that is at
-  // most one slip from `known`. The time does not grow with the given names.
+  // most one typo from `known`. The time does not grow with the given names.
   void Find(std::string_view known, absl::FunctionRef<void(size_t)> found);
 
  private:
@@ -37,7 +50,7 @@ class TypoFinder {
 
   std::vector<std::string_view> given_;
 
-  // One slip changes the length by at most one, and cannot touch both ends.
+  // One typo changes the length by at most one, and cannot touch both ends.
   // That rules out most names at once. For each character, these have one bit
   // for each length that is near.
   std::array<uint64_t, 256> by_first_{};
@@ -47,11 +60,5 @@ class TypoFinder {
   std::vector<Form> forms_;
   std::vector<uint32_t> buckets_;
 };
-
-// Calls `found(i, name)` for each name in `known` that a TypoFinder finds near
-// `given[i]`.
-void FindTypos(const std::vector<std::string_view>& given,
-               const std::vector<std::string_view>& known,
-               const std::function<void(size_t, std::string_view)>& found);
 
 KNOBS_INTERNAL_END

@@ -1,6 +1,5 @@
 #include "knobs/etcd.h"
 
-#include <cstdio>
 #include <memory>
 #include <utility>
 
@@ -10,19 +9,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "etcd/follower.h"
-#include "knobs/internal/make_error.h"
-#include "knobs/internal/no_cancellation.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
 
 void WarnOfUpdate(const absl::StatusOr<Outcome>& outcome) {
-  const auto warn = [](absl::string_view what) {
-    std::fputs(absl::StrCat("knobs: warning: ", what, "\n").c_str(), stderr);
-  };
-  if (!outcome.ok()) return warn(outcome.status().message());
+  if (!outcome.ok()) return Warn(std::string(outcome.status().message()));
   for (const std::string& name : outcome->needs_restart)
-    warn("a restart is needed to change " + name);
+    Warn("a restart is needed to change " + name);
 }
 
 // Makes each endpoint a URL. Returns what is wrong with the options, or null.

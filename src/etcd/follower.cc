@@ -6,7 +6,8 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "knobs/internal/make_error.h"
+#include "knobs/config.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -40,10 +41,8 @@ absl::StatusOr<Replica> Follower::Read(uint64_t revision, Deadline deadline) {
     if (next.revision == 0) next.revision = page->revision;
     const bool has_more = page->more && !page->keys.empty();
     if (has_more) first_key = page->keys.back().key + '\0';
-    for (EtcdKey& key : page->keys) {
-      if (absl::Status status = next.Apply(std::move(key)); !status.ok())
-        return status;
-    }
+    if (absl::Status status = next.Apply(page->keys); !status.ok())
+      return status;
     if (!has_more) return next;
   }
   return Error(absl::StatusCode::kUnavailable,
@@ -100,17 +99,44 @@ absl::Status Follower::Start() {
     std::this_thread::sleep_for(wait);
   }
   failures_ = 0;
-  const absl::StatusOr<Outcome> outcome = replica_.Provide(options_);
-  if (outcome.ok()) options_.on_update(outcome);
-  return outcome.status();
+  const absl::StatusOr<Outcome> outcome =
+      Provide(replica_.ChangesSince({}), /*partial=*/false);
+  if (!outcome.ok()) return outcome.status();
+  // An empty prefix takes its place among the sources now, too.
+  if (replica_.size() == 0) Provide({}, /*partial=*/true).IgnoreError();
+  options_.on_update(outcome);
+  Config::Global().SetProviderError(provider_, {}).IgnoreError();
+  return absl::OkStatus();
 }
 
-void Follower::Provide(BackgroundThread& thread, bool is_retry) {
-  if (!is_retry) outage_ = absl::StatusCode::kOk;
+absl::StatusOr<Outcome> Follower::Provide(const std::vector<EtcdKey>& changes,
+                                          bool partial) const {
+  Provided provided = {provider_, options_.rank};
+  provided.actor = absl::StrCat("etcd revision ", replica_.revision);
+  provided.ignore_unknown = options_.ignore_unknown;
+  provided.partial = provided.retry = partial;
+  for (const auto& [key, text, revision] : changes) {
+    std::string name = key.substr(std::min(options_.prefix.size(), key.size()));
+    if (text.has_value()) {
+      provided.values.emplace_back(std::move(name), *text);
+    } else {
+      provided.removed.push_back(std::move(name));
+    }
+  }
+  absl::StatusOr<Outcome> outcome = Config::Global().Provide(provided);
+  if (outcome.ok()) return outcome;
+  return Reword(outcome.status(), absl::StrCat(provided.actor, " is refused: ",
+                                               outcome.status().message()));
+}
+
+void Follower::Update(BackgroundThread& thread,
+                      const std::vector<EtcdKey>& changes, bool is_news) {
+  if (is_news && std::exchange(outage_, {}) != absl::StatusCode::kOk)
+    Config::Global().SetProviderError(provider_, {}).IgnoreError();
   thread.RunUserCode([&] {
-    const absl::StatusOr<Outcome> outcome = replica_.Provide(options_);
+    const absl::StatusOr<Outcome> outcome = Provide(changes, /*partial=*/true);
     refused_ = !outcome.ok();
-    if (!thread.stopped() && (outcome.ok() || !is_retry))
+    if (!thread.stopped() && (outcome.ok() || is_news))
       options_.on_update(outcome);
   });
 }
@@ -123,10 +149,11 @@ absl::Status Follower::Resume(BackgroundThread& thread) {
       Read(must_skip_ahead_ ? 0 : replica_.revision, Now() + timeout_);
   if (absl::IsOutOfRange(read.status())) read = Read(0, Now() + timeout_);
   if (!read.ok()) return read.status();
+  const std::vector<EtcdKey> changes = read->ChangesSince(replica_);
   const bool is_news =
-      std::exchange(must_skip_ahead_, false) || !read->HasSameKeysAs(replica_);
+      std::exchange(must_skip_ahead_, false) || !changes.empty();
   replica_ = *std::move(read);
-  if (is_news || refused_) Provide(thread, /*is_retry=*/!is_news);
+  if (is_news || refused_) Update(thread, changes, is_news);
   return absl::OkStatus();
 }
 
@@ -149,8 +176,8 @@ absl::StatusOr<EtcdReply> Follower::AwaitEvents(BackgroundThread& thread) {
     if (!found.ok()) return found.status();
     is_due = found->revision > replica_.revision &&
              (!found->keys.empty() || found->count != replica_.size());
-    // Another source may have changed what a rule makes of these values.
-    if (refused_) Provide(thread, /*is_retry=*/true);
+    // Another commit may have let the refused values in.
+    if (refused_) Update(thread, {}, /*is_news=*/false);
   }
 }
 
@@ -158,15 +185,17 @@ absl::StatusOr<EtcdReply> Follower::AwaitEvents(BackgroundThread& thread) {
 absl::Status Follower::ApplyEvents(std::vector<EtcdKey> events,
                                    BackgroundThread& thread) {
   absl::Status status;
+  std::vector<EtcdKey> transaction;
   for (size_t i = 0; i < events.size(); ++i) {
     const uint64_t revision = events[i].revision;
     if (revision <= replica_.revision) continue;
-    status = replica_.Apply(std::move(events[i]));
+    transaction.push_back(std::move(events[i]));
     if (i + 1 < events.size() && events[i + 1].revision == revision) continue;
+    status = replica_.Apply(transaction);
     if (!status.ok()) break;
     replica_.revision = revision;
     failures_ = 0;
-    Provide(thread);
+    Update(thread, std::exchange(transaction, {}));
   }
   return status;
 }
@@ -177,7 +206,7 @@ absl::Status Follower::Follow(BackgroundThread& thread) {
   absl::Status status =
       gateway_.StartWatch(replica_.revision, Now() + timeout_);
   if (!status.ok()) return status;
-  if (outage_ != absl::StatusCode::kOk) Provide(thread);
+  if (outage_ != absl::StatusCode::kOk) Update(thread, {});
   const auto began = Now();
   while (status.ok()) {
     absl::StatusOr<EtcdReply> reply = AwaitEvents(thread);
@@ -198,6 +227,7 @@ void Follower::Run(BackgroundThread& thread) {
     // One cut is no outage, until every endpoint has been tried since.
     if (failures_ > errors_.size()) {
       const absl::Status outage = EveryError();
+      Config::Global().SetProviderError(provider_, outage).IgnoreError();
       if (std::exchange(outage_, outage.code()) != outage.code()) {
         thread.RunUserCode([&] { options_.on_update(outage); });
       }

@@ -37,8 +37,15 @@ class Follower {
   absl::Status ApplyEvents(std::vector<EtcdKey> events,
                            BackgroundThread& thread);
 
-  // For a retry, `on_update` does not hear of a refusal again.
-  void Provide(BackgroundThread& thread, bool is_retry = false);
+  // Gives the provider these puts and deletions. Unless `partial`, they are all
+  // that it has.
+  absl::StatusOr<Outcome> Provide(const std::vector<EtcdKey>& changes,
+                                  bool partial) const;
+
+  // Provides changes and tells `on_update`. If nothing `is_news`, it tells only
+  // that the values are now in force.
+  void Update(BackgroundThread& thread, const std::vector<EtcdKey>& changes,
+              bool is_news = true);
 
   // Notes why the current endpoint failed, and turns to the next. Returns the
   // time to wait first.
@@ -46,6 +53,7 @@ class Follower {
   absl::Status EveryError() const;
 
   const EtcdOptions options_;
+  const std::string provider_ = "etcd " + options_.prefix;
   const std::chrono::nanoseconds timeout_;
   Gateway gateway_;
   Replica replica_;
@@ -63,7 +71,7 @@ class Follower {
   std::vector<absl::Status> errors_;  // The last error of each endpoint.
   size_t failures_ = 0;  // The number of those since a watch worked.
 
-  // The code of the outage that `on_update` last heard of, or kOk if it has
+  // The code of the outage that `on_update` was last told of, or kOk if it has
   // ended.
   absl::StatusCode outage_ = absl::StatusCode::kOk;
 };

@@ -11,7 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "knobs/internal/make_error.h"
+#include "knobs/internal/support.h"
 #include "nlohmann/json.hpp"
 
 KNOBS_INTERNAL_BEGIN

@@ -8,8 +8,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
-#include "knobs/internal/make_error.h"
-#include "knobs/internal/no_cancellation.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

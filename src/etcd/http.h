@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "knobs/etcd_options.h"
+#include "knobs/etcd.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -1,4 +1,4 @@
-// A copy of the prefix's keys at one revision, and how it becomes options.
+// A copy of the prefix's keys at one revision.
 
 #pragma once
 
@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "etcd/gateway.h"
 
@@ -13,14 +14,13 @@ KNOBS_INTERNAL_BEGIN
 
 class Replica {
  public:
-  // Puts or deletes a key. The error says that the prefix is now too large.
-  absl::Status Apply(EtcdKey key);
+  // Puts or deletes keys, of which no two are the same. If that would make the
+  // prefix too large, it changes nothing.
+  absl::Status Apply(const std::vector<EtcdKey>& changes);
 
-  // Makes the keys the provider's values. An error names the revision, and the
-  // keys that are at fault.
-  absl::StatusOr<Outcome> Provide(const EtcdOptions& options) const;
+  // Returns the puts and deletions that would turn `older` into this replica.
+  std::vector<EtcdKey> ChangesSince(const Replica& older) const;
 
-  bool HasSameKeysAs(const Replica& other) const;
   size_t size() const { return keys_.size(); }
 
   uint64_t revision = 0;

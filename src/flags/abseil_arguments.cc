@@ -1,11 +1,11 @@
 #include "flags/abseil_arguments.h"
 
+#include "core/lookup.h"
+#include "core/naming.h"
+#include "core/validation.h"
 #include "flags/bridge/program_flag.h"
 #include "flags/given_flags.h"
 #include "flags/unknown_flags.h"
-#include "registry/naming.h"
-#include "registry/registry.h"
-#include "registry/validation.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -75,7 +75,7 @@ void AbseilArguments::Add(const Token& token) {
 // A program's own parser may count its calls, as one that gathers repeated
 // flags does. So bare text is checked here only if that is worth a second call.
 std::optional<std::string> AbseilArguments::CheckValue(const Token& token) {
-  const Entry* entry = GetRegistry().names.Find(token.name);
+  const Entry* entry = FindRegistered(token.name);
   const bool in_flagfile = !token.place.empty();
   if (entry != nullptr && entry->adoption == nullptr) return std::nullopt;
   const std::optional<ProgramFlag> flag = ProgramFlag::Find(token.name);
@@ -87,13 +87,13 @@ std::optional<std::string> AbseilArguments::CheckValue(const Token& token) {
   const absl::Status exposed = CheckNoSecretInside(token.name, token.text);
   errors_.Add(AtPlace(token.place, exposed));
   const bool may_be_bad = flag->is_bare_text()
-                              ? in_flagfile || entry->domain().secret
+                              ? in_flagfile || entry->secret()
                               : !flag->Parse(token.text).has_value();
   if (!exposed.ok() || !may_be_bad) return std::nullopt;
 
   const absl::StatusOr<Value> value =
-      ValidateOption(entry->domain(), Input::Text(token.text),
-                     FlagOrigin(token.name, token.place), UserCheck::kRun);
+      ValidateFrom(entry->domain(), Input::Text(token.text),
+                   FlagOrigin(token.name, token.place), UserCheck::kRun);
   errors_.Add(value.status());
   if (!value.ok() || flag->is_bare_text()) return std::nullopt;
   return ToText(entry->domain(), *value);

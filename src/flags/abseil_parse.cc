@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "base/platform.h"
+#include "base/warnings.h"
+#include "core/commit.h"
+#include "core/lookup.h"
+#include "core/winners.h"
 #include "flags/bridge/parser.h"
-#include "registry/lookup.h"
-#include "registry/naming.h"
+#include "flags/catalog.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -21,16 +24,16 @@ struct OpenParse {
   std::map<const Entry*, std::weak_ptr<const Layer>> layers;
 };
 
-OpenParse& OpenParseLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+OpenParse& OpenParseLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex) {
   static auto* const parse = new OpenParse;
   return *parse;
 }
 
 // Returns null if a saver or Reset has taken the layer away.
 LayerPtr GivenEarlier(const Entry& entry) {
-  const MutexLock lock(registry_mutex);
+  LayerPtr layer = FindLayer(entry, kFromFlag);
+  const MutexLock lock(flags_mutex);
   const std::weak_ptr<const Layer>& ours = OpenParseLocked().layers[&entry];
-  LayerPtr layer = entry.state().layers.Find({kFromFlag});
   return !ours.owner_before(layer) && !layer.owner_before(ours) ? layer
                                                                 : nullptr;
 }
@@ -38,43 +41,43 @@ LayerPtr GivenEarlier(const Entry& entry) {
 }  // namespace
 
 void BeginAbseilParse() {
-  const MutexLock lock(registry_mutex);
+  const MutexLock lock(flags_mutex);
   OpenParseLocked().layers.clear();
 }
 
 absl::Status CommitFlag(std::string_view name, std::string_view text,
-                        Setter setter) {
-  const bool parsing = setter == Setter::kCommandLine;
+                        const OriginKind& kind, bool only_if_default) {
+  const bool parsing = kind.source == Source::kFlag;
   Entry* entry =
       parsing && FindBuiltinFlag(name) == nullptr ? FindEntry(name) : nullptr;
   const bool may_repeat = entry != nullptr && HasItems(entry->type);
-  const auto add = [&](GivenFlags& given) {
-    given.setter = setter;
+  std::vector<Report> reports;
+  const auto propose = [&](Proposal& proposal) {
+    GivenFlags given(proposal, kind);
+    given.only_if_default = only_if_default;
     if (name == kPrintFlag) given.program = ProgramName();
-    if (const LayerPtr earlier = may_repeat ? GivenEarlier(*entry) : nullptr) {
+    if (const LayerPtr earlier = may_repeat ? GivenEarlier(*entry) : nullptr)
       given.repeated.Add(*entry, earlier->value, earlier->origin);
-    }
     given.Add(name, text);
+    reports = given.Finish();
   };
-  auto reports = CommitFlags(add, [&](Proposal& proposal) {
-    // A rule may not hold until Abseil has set the last flag.
-    return proposal.Commit(parsing ? CommitChecks::kReadable
-                                   : CommitChecks::kRules);
-  });
-  if (!reports.ok()) return reports.status();
-  if (!reports->empty())
+  const auto commit =
+      Commit(parsing ? CommitMode::kStep : CommitMode::kChange, propose);
+  if (!commit.ok()) return commit.status();
+  if (!reports.empty())
     std::atexit([] { WarnUnlessOk(EndAbseilParse(/*succeeded=*/true)); });
-  const MutexLock lock(registry_mutex);
+  const LayerPtr layer = may_repeat ? FindLayer(*entry, kFromFlag) : nullptr;
+  const MutexLock lock(flags_mutex);
   OpenParse& parse = OpenParseLocked();
-  if (may_repeat) parse.layers[entry] = entry->state().layers.Find({kFromFlag});
-  for (Report& report : *reports) parse.reports.push_back(std::move(report));
+  if (may_repeat) parse.layers[entry] = layer;
+  for (Report& report : reports) parse.reports.push_back(std::move(report));
   return absl::OkStatus();
 }
 
 absl::Status EndAbseilParse(bool succeeded) {
   std::vector<Report> reports;
   {
-    const MutexLock lock(registry_mutex);
+    const MutexLock lock(flags_mutex);
     OpenParseLocked().layers.clear();
     if (succeeded) reports.swap(OpenParseLocked().reports);
   }

@@ -17,7 +17,7 @@ void BeginAbseilParse();
 // A report waits for the end of the parse or, failing that, for the program's
 // exit.
 absl::Status CommitFlag(std::string_view name, std::string_view text,
-                        Setter setter);
+                        const OriginKind& kind, bool only_if_default);
 
 // If the parse has `succeeded`, this prints the reports that are waiting.
 absl::Status EndAbseilParse(bool succeeded);

@@ -11,9 +11,8 @@
 #include "absl/strings/str_replace.h"
 #include "base/errors.h"
 #include "base/platform.h"
-#include "registry/lookup.h"
-#include "registry/naming.h"
-#include "registry/registry.h"
+#include "core/lookup.h"
+#include "flags/catalog.h"
 #include "value/parse.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -67,8 +66,9 @@ Named FindFlag(std::string_view name, Line line) {
   const std::string plain = WithUnderscores(name);
   const Named other = FindExactly(plain, line);
   if (KnobsFlagArity(other.name) == FlagArity::kNotAFlag) return exact;
-  // The name table's copy of the name lives for ever.
-  return {GetRegistry().names.FindName(other.name)->text, other.arity,
+  // These copies of the name live for ever.
+  const BuiltinFlag* builtin = FindBuiltinFlag(other.name);
+  return {builtin ? builtin->name : FindName(other.name)->text, other.arity,
           other.negated, true};
 }
 
@@ -80,7 +80,7 @@ bool IsFlagAndNoValue(std::string_view flag, std::string_view next, Line line) {
   if (IsSecretFlag(next)) return true;
   if (name.empty() || FindFlag(name, line).arity == FlagArity::kNotAFlag)
     return false;
-  const Entry* entry = GetRegistry().names.Find(flag);
+  const Entry* entry = FindRegistered(flag);
   if (entry != nullptr) return entry->adoption == nullptr;
   return FindBuiltinFlag(flag) != nullptr || line != Line::kOwn;
 }
@@ -95,7 +95,7 @@ bool MayBeForAnotherProgram(std::string_view inner, std::string_view flag) {
 
 bool IsSecretName(std::string_view name) {
   const Entry* entry = FindEntry(name);
-  return entry != nullptr && entry->domain().secret;
+  return entry != nullptr && entry->secret();
 }
 
 // Returns where the name ends, if `text` starts with a secret's flag and a

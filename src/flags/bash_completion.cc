@@ -5,9 +5,8 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
+#include "core/providers.h"
 #include "flags/catalog.h"
-#include "registry/naming.h"
-#include "registry/registry.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -68,17 +67,13 @@ std::vector<std::string> ChoicesFor(const ListedFlag& flag,
     return {kPrintFormats.begin(), kPrintFormats.end()};
   if (flag.name == kExplainFlag) {
     for (const ListedFlag& other : all) {
-      if (other.option != nullptr && !other.hidden)
-        choices.emplace_back(other.name);
+      if (other.option && !other.hidden) choices.emplace_back(other.name);
     }
   } else if (flag.name == kPresetFlag) {
-    const MutexLock lock(registry_mutex);
-    for (const auto& [name, preset] : GetRegistry().presets)
-      choices.push_back(name);
-  } else if (flag.option != nullptr &&
-             flag.option->type.container != Container::kMap) {
-    for (const Choice& choice : flag.option->domain().choices)
-      choices.push_back(choice.name);
+    for (const auto& [name, preset] : DefinedPresets()) choices.push_back(name);
+  } else if (flag.option) {
+    const OptionInfo info = flag.option->Info();
+    if (!StartsWith(info.value_name, "KEY=")) return info.choices;
   }
   return choices;
 }
@@ -93,7 +88,9 @@ std::string CaseFor(const ListedFlag& flag,
   // A bool takes a value only after "=".
   const char* condition = flag.is_bool ? "[[ -z $joined ]] || " : "";
   const char* list =
-      flag.option != nullptr && IsList(flag.option->type) ? "list=1 " : "";
+      flag.option && EndsWith(flag.option->Info().value_name, ",...")
+          ? "list=1 "
+          : "";
   return Cat("    --", flag.name, ") ", condition, list, "choices=(", words,
              ") ;;\n");
 }

@@ -2,22 +2,46 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "core/naming.h"
 #include "flags/bridge/program_flag.h"
-#include "option/entry.h"
+#include "knobs/config.h"
 
 KNOBS_INTERNAL_BEGIN
+
+struct BuiltinFlag {
+  std::string_view name;
+  std::string_view value;  // What help calls the flag's value.
+  std::string_view help;
+};
+inline constexpr std::array<BuiltinFlag, 4> kBuiltinFlags = {{
+    {kFileFlag, "PATH", "Loads a config file or a directory. Repeatable."},
+    {kPresetFlag, "NAME", "Applies a preset. Repeatable."},
+    {kExplainFlag, "NAME", "Prints why the named option has its value."},
+    {kPrintFlag, "FORMAT", "Prints every option."},
+}};
+inline constexpr std::array<std::string_view, 7> kPrintFormats = {
+    "text", "json", "markdown", "schema", "html", "bash", "help"};
+
+// Returns null if no built-in flag has this name.
+inline const BuiltinFlag* FindBuiltinFlag(std::string_view name) {
+  for (const BuiltinFlag& flag : kBuiltinFlags) {
+    if (flag.name == name) return &flag;
+  }
+  return nullptr;
+}
 
 // An option, an ABSL_FLAG that is not adopted, or else a built-in flag.
 struct ListedFlag {
   std::string_view name;
   bool is_bool = false;
   bool hidden = false;
-  Entry* option = nullptr;
+  std::optional<AnyOption> option{};
   std::optional<ProgramFlag> program_flag{};
 };
 

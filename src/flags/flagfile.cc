@@ -12,7 +12,7 @@
 #include "base/platform.h"
 #include "base/read_file.h"
 #include "base/variables.h"
-#include "registry/registry.h"
+#include "base/warnings.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

@@ -2,15 +2,15 @@
 
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/proposal.h"
 #include "flags/repeated_flags.h"
-#include "registry/proposal.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -21,18 +21,14 @@ using Report = std::function<absl::StatusOr<std::string>()>;
 // flag, it changes nothing, and nor do kSecretText and kErrorText.
 inline constexpr std::string_view kNoneText = "<none>";
 
-// Who sets a flag. All but the last are the terms of Abseil's ParseFrom.
-enum class Setter : uint8_t {
-  kCommandLine,
-  kCode,
-  kCodeIfDefault,
-  kNewDefault,
-  kVariable,
-};
-
 // Collects the flags of one command line.
 class GivenFlags {
  public:
+  // `kind` says who sets the flags: a command line, a variable, or Abseil's
+  // ParseFrom.
+  GivenFlags(Proposal& proposal, const OriginKind& kind)
+      : proposal_(proposal), kind_(kind) {}
+
   // `name` is that of an option, an alias or a built-in flag. `place` is a
   // Token's.
   void Add(std::string_view name, std::string_view text,
@@ -41,33 +37,29 @@ class GivenFlags {
   // Adds the flag of an adopted option that Abseil has parsed already.
   void AddParsed(Entry& entry, std::string_view text, std::string_view place);
 
-  // True if there are reports, and each is help or a completion script.
-  bool OnlyListsFlags() const { return lists_ > 0 && lists_ == reports.size(); }
+  // Call this after the last flag. Returns the reports that were asked for.
+  std::vector<Report> Finish();
 
-  Setter setter = Setter::kCommandLine;
-  std::string variable;  // For Setter::kVariable.
+  bool only_if_default = false;
+  std::string variable;  // For kFromFlagsInVariable.
   std::string program;   // The name that completion is for.
-
-  Proposal proposal;
   RepeatedFlags repeated;
-  std::vector<Report> reports;
 
  private:
   void AddBuiltin(std::string_view name, std::string_view text);
   void AddReport(std::string_view text);
-  void AddIfDefault(Entry& entry, std::string_view text, Origin origin);
 
-  size_t lists_ = 0;  // How many of the reports are lists of flags.
+  Proposal& proposal_;
+  const OriginKind& kind_;
+  std::vector<Report> reports_;
 };
+
+// True if --knobs_print with this text tells of the options, and not of their
+// values.
+bool OnlyDescribes(std::string_view format);
 
 // Returns the origin of a flag on the command line.
 Origin FlagOrigin(std::string_view name, std::string_view place);
-
-// Calls `add` and then `commit`, and returns the reports that were asked for.
-// If another thread loads one of the same files meanwhile, this starts again.
-absl::StatusOr<std::vector<Report>> CommitFlags(
-    const std::function<void(GivenFlags&)>& add,
-    const std::function<absl::Status(Proposal&)>& commit);
 
 // Writes all of the reports to standard output, or none.
 absl::Status PrintReports(const std::vector<Report>& reports);

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/platform.h"
-#include "sources/values.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -32,7 +31,7 @@ void RepeatedFlags::Add(Entry& entry, Value items, Origin origin) {
       by_id_.try_emplace(entry.id, Given{&entry, {}, &origin.kind, ""})
           .first->second;
   const Domain& domain = entry.domain();
-  if (entry.definition().repeatable && given.items.has_items()) {
+  if (entry.spec().repeatable && given.items.has_items()) {
     for (ItemReader more(items); const Value* item = more.Next();)
       given.items.Append(*item, more.key());
   } else {
@@ -51,8 +50,8 @@ void RepeatedFlags::Add(Entry& entry, Value items, Origin origin) {
 
 void RepeatedFlags::Propose(Proposal& proposal) {
   for (const auto& [id, given] : by_id_) {
-    ProposeValue(*given.entry, Input::Of(given.items),
-                 {*given.kind, given.origin}, proposal);
+    proposal.Put(*given.entry, Input::Of(given.items),
+                 {*given.kind, given.origin});
   }
 }
 

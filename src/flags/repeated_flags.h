@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "registry/proposal.h"
+#include "core/proposal.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -23,7 +23,7 @@ class RepeatedFlags {
   struct Given {
     Entry* entry;
     Value items;
-    const SourceKind* kind;
+    const OriginKind* kind;
     std::string origin;  // The name of the last flag's.
     bool warned = false;
   };

@@ -3,10 +3,25 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "registry/registry.h"
+#include "core/checkpoint.h"
+#include "core/lookup.h"
+#include "core/winners.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
+
+// The arguments that ParseKnownFlags returned, and the flagfile lines that it
+// took.
+struct LastKnownParse {
+  std::vector<std::string> rest;
+  std::set<std::string> lines;
+  uint64_t restore_count = RestoreCount();  // A ConfigSaver undoes the parse.
+};
+
+LastKnownParse& LastParse() ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex) {
+  static auto* const last = new LastKnownParse;
+  return *last;
+}
 
 std::string LineOf(const Token& token) {
   return Cat(token.place, " ", token.name, "=", token.text);
@@ -15,16 +30,16 @@ std::string LineOf(const Token& token) {
 }  // namespace
 
 TakenLines::TakenLines(absl::Span<const char* const> argv) {
-  const MutexLock lock(registry_mutex);
-  const LastKnownParse& last = GetRegistry().last_known_parse;
-  if (absl::c_equal(last.rest, argv)) lines_ = last.lines;
+  const MutexLock lock(flags_mutex);
+  const LastKnownParse& last = LastParse();
+  if (last.restore_count == RestoreCount() && absl::c_equal(last.rest, argv))
+    lines_ = last.lines;
 }
 
 bool TakenLines::Has(const Token& token) const {
   if (lines_.empty() || lines_.count(LineOf(token)) == 0) return false;
-  const Entry* entry = GetRegistry().names.Find(token.name);
-  return entry == nullptr ||
-         entry->CopyState().layers.Find({kFromFlag}) != nullptr;
+  const Entry* entry = FindRegistered(token.name);
+  return entry == nullptr || FindLayer(*entry, kFromFlag) != nullptr;
 }
 
 void RememberTakenLines(const std::vector<const Token*>& taken,
@@ -32,8 +47,8 @@ void RememberTakenLines(const std::vector<const Token*>& taken,
   LastKnownParse last;
   for (const Token* token : taken) last.lines.insert(LineOf(*token));
   if (!last.lines.empty()) last.rest = rest;
-  const MutexLock lock(registry_mutex);
-  GetRegistry().last_known_parse = std::move(last);
+  const MutexLock lock(flags_mutex);
+  LastParse() = std::move(last);
 }
 
 KNOBS_INTERNAL_END

@@ -2,10 +2,10 @@
 
 #include "base/errors.h"
 #include "base/platform.h"
-#include "base/suggestions.h"
 #include "base/typos.h"
+#include "base/warnings.h"
+#include "core/naming.h"
 #include "flags/catalog.h"
-#include "registry/naming.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -64,11 +64,12 @@ void WarnOfUnknownFlags(const std::vector<Token>& tokens) {
 
   const std::vector<std::string> names = FlagNames(Listing::kKnobsFlags);
   std::vector<std::vector<std::string_view>> near(unknown.size());
-  FindTypos({given.begin(), given.end()}, {names.begin(), names.end()},
-            [&](size_t i, std::string_view name) {
-              if (near[i].empty() || near[i].back() != name)
-                near[i].push_back(name);
-            });
+  TypoFinder finder({given.begin(), given.end()});
+  for (const std::string_view name : names) {
+    finder.Find(name, [&](size_t i) {
+      if (near[i].empty() || near[i].back() != name) near[i].push_back(name);
+    });
+  }
   for (size_t i = 0; i < unknown.size(); ++i) {
     const Token& token = *unknown[i];
     // The flag may be one of the program's ABSL_FLAGs.

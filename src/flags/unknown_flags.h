@@ -17,7 +17,7 @@ absl::Status CheckUnknownFlags(
     const std::function<bool(const Token&)>& excused);
 
 // On a shared line, an unknown flag is probably the other parser's. So this
-// only warns, and only of a flag that is one slip from one of knobs'.
+// only warns, and only of a flag that is one typo from one of knobs'.
 void WarnOfUnknownFlags(const std::vector<Token>& tokens);
 
 // Returns the error for a token that is kFlagAfterFalseDash.

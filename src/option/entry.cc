@@ -2,77 +2,30 @@
 
 #include <utility>
 
-#include "absl/base/casts.h"
+#include "absl/algorithm/container.h"
 
 KNOBS_INTERNAL_BEGIN
 
+Arguments::Arguments() = default;
+
+Arguments::~Arguments() {
+  delete[] help_copy;
+  delete spec;
+}
+
+void Arguments::SetHelp(std::string_view text, bool is_literal) {
+  help = text;
+  if (is_literal || text.empty()) return;
+  help_copy = new char[text.size()];
+  help = {help_copy, text.copy(help_copy, text.size())};
+}
+
 std::atomic<uint32_t> Entry::next_id_{0};
 
-const State& Entry::EmptyState(bool env_read) {
-  static const State* const unread = new State;
-  static const State* const read = [] {
-    auto* state = new State;
-    state->env_read = true;
-    return state;
-  }();
-  return env_read ? *read : *unread;
-}
-
-// This runs none of the user's code and takes no lock, so it is safe under any
-// lock. If several threads do it at once, the first to finish wins.
-const Definition& Entry::DefineFromLiterals() const {
-  const Word word = literals_.default_word;
-  Value value;
-  if (IsScalar(type)) {
-    value = ToValue(type, word);
-  } else if (word != 0) {
-    value = Value(absl::bit_cast<const char*>(static_cast<uintptr_t>(word)));
-  }
-  auto made = std::make_unique<Definition>();
-  made->help = literals_.help;
-  made->domain.type = &type;
-  made->domain.name = name;
-  made->default_layer = const_cast<Entry*>(this)->MakeLayer(
-      {kFromDefault, {}, handle.site}, std::move(value));
-  const Definition* first = nullptr;
-  return definition_.compare_exchange_strong(first, made.get())
-             ? *made.release()
-             : *first;
-}
-
-void Entry::FindNoVariable() {
-  found_no_variable_ = true;
-  if (!IsScalar(type)) return;
-  published.PublishScalar(literals_.default_word, literals_.default_word);
-  published.SetReady(true);
-}
-
-Garbage Entry::Install(State& next) {
-  State& now = MakeOwn().state;
-  std::swap(now, next);
-  ++own_->revision;
-  const LayerPtr& winner = Winner(now);
-  // A reader that saw the option ready may be about to load its word, so the
-  // word keeps the last good value while there is none to replace it.
-  if (!now.env_read || !winner->error.ok()) {
-    published.SetReady(false);
-    return nullptr;
-  }
-  Garbage garbage;
-  if (IsScalar(type)) {
-    published.PublishScalar(winner->word, SeenByDefaults(now)->word);
-  } else {
-    garbage = published.PublishLayer(winner);
-  }
-  published.SetReady(adoption == nullptr &&
-                     (definition().mutability != Mutability::kStartup ||
-                      now.latched != nullptr));
-  return garbage;
-}
-
-const LayerPtr& Entry::SeenByDefaults(const State& from) const {
-  if (definition().mutability == Mutability::kStartup) return Winner(from);
-  return from.first_reading ? from.first_reading : definition().default_layer;
+Domain Entry::domain(const Derivation* derivation) const {
+  if (!evaluated()) return {&type, name};
+  return {&type,           name,     derivation ? &derivation->limits : &spec(),
+          default_object_, secret(), read_secret_.load()};
 }
 
 LayerPtr Entry::MakeLayer(Origin&& origin, Value&& value,
@@ -84,6 +37,95 @@ LayerPtr Entry::MakeLayer(Origin&& origin, Value&& value,
 LayerPtr Entry::LayerAt(Word word, CallSite site) {
   if (!IsScalar(type)) return Layer::At(word).shared_from_this();
   return std::make_shared<const Layer>(*this, type, word, site);
+}
+
+void Entry::Define(Arguments& arguments, Evaluated&& result) {
+  help_ = arguments.help;
+  arguments.help_copy = nullptr;
+  if (arguments.spec != nullptr) spec_ = std::exchange(arguments.spec, nullptr);
+  // A class's first default is kept for ever, for its parser to start from.
+  if (arguments.default_value.kind == Kind::kCustom) {
+    static auto* const kept = new std::vector<std::shared_ptr<const void>>;
+    default_object_ = kept->emplace_back(arguments.default_value.object).get();
+  }
+  if (result.read_secret) read_secret_ = true;
+  if (secret() || result.derivation != nullptr) published.MakeIndirect();
+
+  if (result.derivation != nullptr) {
+    derived_ = true;
+    if (spec().in_fingerprint) fingerprint_has_derived = true;
+    const LayerPtr& layer = result.derivation->default_layer;
+    own_ = std::make_unique<Own>(
+        Own{{{}, layer, result.derivation, layer, layer, nullptr, nullptr}});
+    DependOn(*result.derivation);
+  } else if (IsScalar(type)) {
+    published.PublishScalar(result.default_word);
+  } else {
+    static_cast<void>(published.PublishLayer(std::move(result.default_layer)));
+  }
+  evaluated_.store(true, std::memory_order_release);
+}
+
+void Entry::InitializeAtDefault() {
+  initialized_.store(true, std::memory_order_release);
+  published.SetReady(spec().mutability != Mutability::kStartup);
+}
+
+// Making a scalar's layer runs none of the user's code.
+LayerPtr Entry::winner() {
+  if (own_ != nullptr) return own_->state.winner;
+  if (!IsScalar(type)) return published.CopyLayer();
+  return MakeLayer({kFromDefault, {}, handle.site},
+                   ToValue(type, published.word()));
+}
+
+Entry::Own& Entry::MakeOwn() {
+  if (own_ == nullptr) {
+    const LayerPtr layer = winner();
+    own_ = std::make_unique<Own>(Own{
+        {{}, layer, nullptr, layer, layer, nullptr, nullptr, initialized()}});
+  }
+  return *own_;
+}
+
+State Entry::CopyState() {
+  const MutexLock lock(registry_mutex);
+  return state();
+}
+
+void Entry::DependOn(const Derivation& derivation) {
+  for (const Reading& input : derivation.inputs) {
+    if (absl::c_linear_search(own_->inputs, input.entry)) continue;
+    own_->inputs.push_back(input.entry);
+    Own& other = input.entry->MakeOwn();
+    other.dependents.push_back(this);
+    ++other.revision;
+    input.entry->published.NoteDependent();
+  }
+}
+
+Garbage Entry::Install(State& next) {
+  State& now = MakeOwn().state;
+  std::swap(now, next);
+  ++own_->revision;
+  initialized_.store(now.initialized, std::memory_order_release);
+  if (now.derivation != next.derivation) DependOn(*now.derivation);
+  // A reader that saw the option ready may be about to load its word, so the
+  // word keeps the last good value while there is none to replace it.
+  if (!now.initialized || !now.winner->error.ok()) {
+    published.SetReady(false);
+    return nullptr;
+  }
+  Garbage garbage;
+  if (IsScalar(type)) {
+    published.PublishScalar(now.winner->word);
+  } else {
+    garbage = published.PublishLayer(now.winner);
+  }
+  published.SetReady(
+      adoption == nullptr &&
+      (spec().mutability != Mutability::kStartup || now.frozen != nullptr));
+  return garbage;
 }
 
 KNOBS_INTERNAL_END

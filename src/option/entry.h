@@ -6,130 +6,67 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "base/locks.h"
-#include "base/turn.h"
+#include "base/work_lock.h"
 #include "knobs/internal/definition.h"
-#include "option/adoption.h"
 #include "option/published.h"
 #include "option/state.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// An entry has four parts, and each is touched in one way:
+// What evaluating an option's arguments adds to them.
+struct Evaluated {
+  Word default_word = 0;  // A scalar needs no layer for its default.
+  LayerPtr default_layer{};
+  DerivationPtr derivation{};
+  bool read_secret = false;
+};
+
+// Every option has one life cycle:
 //
-//   identity     Constant.
-//   definition   Immutable. Replaced only if an option that it read changes.
-//   state        Replaced by commits, under registry_mutex.
-//   published    Follows the state, for readers that take no lock.
+//   registered    It has a name and a type.
+//   evaluated     It has its help, its spec and its default.
+//   initialized   It has read its sources. From then on, commits change it.
 //
-// Most options are never set, so an entry starts small. It has no state of its
-// own until it is evaluated or drafted, and a plain option has only its
-// literals until something asks for its definition.
+// Most options never leave their defaults. Such an entry allocates no State,
+// because its published value says all that one would.
 //
 // An entry that has been registered is never freed, so reads are safe at exit.
 class Entry {
  public:
-  // The texts must live as long as the entry.
+  // The name must live as long as the entry.
   Entry(std::string_view option_name, const Handle& first_handle,
-        Literals if_plain = {}, const Adoption* flag = nullptr)
+        const Adoption* flag = nullptr)
       : name(option_name),
         type(*first_handle.type),
         handle(first_handle),
-        adoption(flag),
-        literals_(if_plain) {}
-  ~Entry() { delete definition_.load(); }
+        adoption(flag) {}
+
+  // The description. Any thread may use these members without a lock.
 
   const std::string_view name;
   const Type& type;
   const Handle& handle;  // The first one. It has the site and the arguments.
   const Adoption* const adoption;  // Null unless the option is an ABSL_FLAG.
+  const uint32_t id = next_id_++;  // A small number that no other entry has.
 
   bool made_at_run_time() const { return handle.evaluate == nullptr; }
+  bool evaluated() const { return evaluated_.load(std::memory_order_acquire); }
+  bool initialized() const { return initialized_.load(); }
 
-  // True if the option is kept as its literals. See docs/architecture.md.
-  bool is_plain() const { return literals_.help != nullptr; }
+  // The spec is empty until the option is evaluated. A derived option's bounds
+  // and check are not here, but in each Derivation.
+  const Metadata& spec() const { return *spec_.load(); }
+  std::string_view help() const { return help_; }
+  Domain domain(const Derivation* derivation = nullptr) const;
 
-  // Any other KNOBS_OPTION has no definition until its first use.
-  bool has_definition() const {
-    return is_plain() || definition_.load() != nullptr;
-  }
-  const Definition& definition() const {
-    const Definition* made = definition_.load();
-    return ABSL_PREDICT_TRUE(made != nullptr) ? *made : DefineFromLiterals();
-  }
-  const Domain& domain() const { return definition().domain; }
-  void SetDefinition(std::unique_ptr<Definition> complete) {
-    complete->replaced = definition_.load();
-    if (complete->domain.secret) published.MarkSecret();
-    definition_.store(complete.release(), std::memory_order_release);
-  }
-
-  // These spare a plain option from making its definition, which allocates.
-  const SpecTexts& texts() const {
-    return is_plain() ? Definition::NoTexts() : definition().texts();
-  }
-  bool hidden() const { return !is_plain() && definition().hidden; }
-  bool in_fingerprint() const {
-    return !is_plain() && definition().in_fingerprint;
-  }
-  bool secret() const { return !is_plain() && domain().secret; }
-
-  const State& state() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return own_ != nullptr ? own_->state : EmptyState(found_no_variable_);
-  }
-  // True if the option has its definition and is not retired.
-  bool in_use() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return has_definition() && !(own_ != nullptr && own_->state.retired);
-  }
-  State CopyState() const ABSL_LOCKS_EXCLUDED(registry_mutex) {
-    const MutexLock lock(registry_mutex);
-    return state();
-  }
-
-  // Grows with each Install, so a commit can tell that its copy is out of date.
-  uint32_t revision() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return own_ != nullptr ? own_->revision : 0;
-  }
-
-  // Swaps `next` with the state, and publishes it. Only Proposal calls this,
-  // once the option is in use. Keep `next` and the result until after
-  // unlocking: they own the old layers.
-  [[nodiscard]] Garbage Install(State& next)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
-
-  // True if nothing has read the option's variable or begun to change it.
-  bool untouched() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return own_ == nullptr && !found_no_variable_;
-  }
-
-  // Stands for the first reading of a plain, untouched option whose variable is
-  // not set. A scalar is then ready. Any other type has no layer to publish
-  // yet, and awaits_install() until its next commit.
-  void FindNoVariable() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
-  bool awaits_install() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return found_no_variable_ && revision() == 0 && !IsScalar(type);
-  }
-
-  // True if FindNoVariable is all that has happened to the option.
-  bool only_found_no_variable() const
-      ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-    return own_ == nullptr && found_no_variable_;
-  }
-
-  // Returns the layer that wins in `from`, which may be the default.
-  const LayerPtr& Winner(const State& from) const {
-    return from.held ? from.held : Highest(from);
-  }
-
-  // Returns the layer that would win after a restart.
-  const LayerPtr& Highest(const State& from) const {
-    return from.layers.empty() ? definition().default_layer : from.layers.top();
-  }
-
-  // Returns the layer that another option's default reads. The program may see
-  // only one value of a kStartup option, so for one of those it is the winner.
-  const LayerPtr& SeenByDefaults(const State& from) const;
+  // True if the definition reads other options, and if it has read a secret or
+  // is marked as one. Neither ever becomes false again.
+  bool derived() const { return derived_.load(std::memory_order_relaxed); }
+  bool secret() const { return spec().secret || read_secret_.load(); }
+  void NoteSecretInput() { read_secret_ = true; }
 
   // `value` must be valid for this option.
   LayerPtr MakeLayer(Origin&& origin, Value&& value, absl::Status&& error = {});
@@ -138,43 +75,82 @@ class Entry {
   // its own, so it is given a new one, as an override at `site`.
   LayerPtr LayerAt(Word word, CallSite site);
 
-  // The entry's place in the latest list of drafts. Only proposal.cc uses
-  // this.
+  // The data, which is private to the core.
+
+  // Makes the option evaluated. This takes over what `arguments` owns.
+  void Define(Arguments& arguments, Evaluated&& result)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+
+  // Makes an option initialized that has no state, and that its sources give
+  // nothing.
+  void InitializeAtDefault() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+
+  // Returns null while the option has never been in a commit.
+  const State* state_if_any() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+    return own_ != nullptr ? &own_->state : nullptr;
+  }
+  bool retired() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+    return own_ != nullptr && own_->state.retired;
+  }
+
+  // These need the option to be evaluated.
+  const State& state() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+    return MakeOwn().state;
+  }
+  State CopyState() ABSL_LOCKS_EXCLUDED(registry_mutex);
+  LayerPtr winner() ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
+
+  // Grows when the state changes or the option gains a dependent, so that a
+  // commit can tell that its copy is out of date.
+  uint32_t revision() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+    return own_ != nullptr ? own_->revision : 0;
+  }
+
+  // The options whose definitions have ever read this one.
+  const std::vector<Entry*>& dependents()
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+    return MakeOwn().dependents;
+  }
+
+  // Swaps `next` with the state, and publishes it. Keep `next` and the result
+  // until after unlocking: they own the old layers.
+  [[nodiscard]] Garbage Install(State& next)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+
+  // The entry's place in the latest list of drafts.
   uint32_t& draft_index() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
     return MakeOwn().draft_index;
   }
 
-  // The turn to evaluate the definition. Only evaluation.cc uses this.
-  Turn& evaluation() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-    return MakeOwn().evaluation;
-  }
+ private:
+  // These are here to fill a gap in the layout.
+  std::atomic<bool> evaluated_{false};
+  std::atomic<bool> initialized_{false};
+  std::atomic<bool> derived_{false};
+  std::atomic<bool> read_secret_{false};
 
+ public:
   Published published;
-
-  const uint32_t id = next_id_++;  // A small number that no other entry has.
+  WorkLock evaluation;  // Held by the thread that first evaluates the option.
 
  private:
-  // This is allocated when the option is first evaluated or drafted.
   struct Own {
     State state;
-    Turn evaluation{};
+    std::vector<Entry*> dependents{};
+    std::vector<Entry*> inputs{};  // Those that list this one as a dependent.
     uint32_t revision = 0;
     uint32_t draft_index = 0;
   };
 
-  Own& MakeOwn() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-    if (own_ == nullptr) own_ = std::make_unique<Own>(Own{state()});
-    return *own_;
-  }
-  static const State& EmptyState(bool env_read)
-      ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
-  ABSL_ATTRIBUTE_NOINLINE const Definition& DefineFromLiterals() const;
+  Own& MakeOwn() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+  void DependOn(const Derivation& derivation)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
   static std::atomic<uint32_t> next_id_;
 
-  bool found_no_variable_ ABSL_GUARDED_BY(registry_mutex) = false;
-  const Literals literals_;
-  mutable std::atomic<const Definition*> definition_{nullptr};
+  std::string_view help_;
+  std::atomic<const Metadata*> spec_{&NoSpec()};
+  const void* default_object_ = nullptr;
   std::unique_ptr<Own> own_ ABSL_GUARDED_BY(registry_mutex);
 };
 

@@ -57,9 +57,8 @@ struct Layer : std::enable_shared_from_this<Layer> {
   Origin origin;
   Value value;
 
-  // A bad variable, or a default that cannot be used, is kept as a layer with
-  // this error. Its value is then a stand-in, which only defaults, checks and
-  // rules see.
+  // A bad variable, or any other value that cannot be used, is kept as a layer
+  // with this error. The program never reads such a layer's value.
   const absl::Status error{};
 
   // The value as its C++ type. This is null for a scalar.

@@ -9,6 +9,14 @@ LayerStack::Node::~Node() {
   while (below.use_count() == 1) below = NodePtr(below->below);
 }
 
+const LayerPtr& LayerStack::TopOr(const LayerPtr& fallback) const {
+  const Node* at = top_.get();
+  while (at != nullptr && at->layer->origin.kind.named &&
+         !at->layer->error.ok())
+    at = at->below.get();
+  return at != nullptr ? at->layer : fallback;
+}
+
 std::vector<LayerPtr> LayerStack::ToVector() const {
   std::vector<LayerPtr> layers;
   for (const Node* at = top_.get(); at != nullptr; at = at->below.get()) {
@@ -31,11 +39,10 @@ LayerPtr LayerStack::Find(const Origin& origin) const {
   return found != nullptr ? found->layer : nullptr;
 }
 
-void LayerStack::ReplaceFrom(const Node* first, NodePtr rest,
-                             const Test* drop) {
+void LayerStack::ReplaceFrom(const Node* first, NodePtr rest) {
   absl::InlinedVector<const Node*, 4> above;
   for (const Node* at = top_.get(); at != first; at = at->below.get()) {
-    if (drop == nullptr || !(*drop)(at->layer->origin)) above.push_back(at);
+    above.push_back(at);
   }
   for (; !above.empty(); above.pop_back()) {
     rest = std::make_shared<const Node>(above.back()->layer,
@@ -46,7 +53,7 @@ void LayerStack::ReplaceFrom(const Node* first, NodePtr rest,
 
 void LayerStack::Put(LayerPtr layer, uint64_t place) {
   const Origin& origin = layer->origin;
-  if (origin.kind.family == Family::kNone) Withdraw(origin);
+  if (!origin.kind.named) Withdraw(origin);
   const NodePtr* link = &top_;
   while (*link && std::pair((*link)->layer->origin.kind.rank, (*link)->place) >
                       std::pair(origin.kind.rank, place)) {
@@ -60,20 +67,6 @@ void LayerStack::Put(LayerPtr layer, uint64_t place) {
 
 void LayerStack::Withdraw(const Origin& origin) {
   if (const Node* found = FindNode(origin)) ReplaceFrom(found, found->below);
-}
-
-bool LayerStack::AnyOf(Test test) const {
-  const Node* at = top_.get();
-  while (at != nullptr && !test(at->layer->origin)) at = at->below.get();
-  return at != nullptr;
-}
-
-void LayerStack::WithdrawIf(Test test) {
-  const Node* lowest = nullptr;
-  for (const Node* at = top_.get(); at != nullptr; at = at->below.get()) {
-    if (test(at->layer->origin)) lowest = at;
-  }
-  if (lowest != nullptr) ReplaceFrom(lowest, lowest->below, &test);
 }
 
 bool LayerStack::SaysTheSameAs(const LayerStack& other) const {

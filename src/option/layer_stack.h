@@ -7,17 +7,18 @@
 #include <utility>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "option/layer.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// Copies of a stack share their nodes. So the time to copy a stack, or to add a
-// layer, does not grow with the number of files that lie beneath.
+// A persistent linked list: copies of a stack share their nodes. So the time to
+// copy a stack, or to add a layer, does not grow with the number of files that
+// lie beneath.
 class LayerStack {
  public:
-  bool empty() const { return top_ == nullptr; }
-  const LayerPtr& top() const { return top_->layer; }
+  // Returns the highest layer that is in force. That passes over a named
+  // source's value that turned out bad once its option was defined.
+  const LayerPtr& TopOr(const LayerPtr& fallback) const;
 
   // Returns the layers, highest rank first.
   std::vector<LayerPtr> ToVector() const;
@@ -31,11 +32,6 @@ class LayerStack {
   void Put(LayerPtr layer, uint64_t place = 0);
 
   void Withdraw(const Origin& origin);
-
-  // These two take every layer's origin in turn.
-  using Test = absl::FunctionRef<bool(const Origin&)>;
-  bool AnyOf(Test test) const;
-  void WithdrawIf(Test test);
 
   // True if the stacks have equal values from equal origins, in the same
   // places.
@@ -61,9 +57,8 @@ class LayerStack {
 
   const Node* FindNode(const Origin& origin) const;
 
-  // Replaces the nodes from `first` down with `rest`, and drops those above it
-  // that pass `drop`.
-  void ReplaceFrom(const Node* first, NodePtr rest, const Test* drop = nullptr);
+  // Replaces the nodes from `first` down with `rest`.
+  void ReplaceFrom(const Node* first, NodePtr rest);
 
   NodePtr top_;
 };

@@ -10,19 +10,25 @@ std::shared_ptr<const OriginDetails> DetailsWithActor(
   return std::make_shared<const OriginDetails>(OriginDetails{{}, {}, actor});
 }
 
-std::string Origin::Name() const {
-  if (site.file != nullptr) return internal::ToString(site);
+static std::string Subject(const Origin& origin) {
+  const auto& [kind, name, site, details] = origin;
+  if (site.file != nullptr) return ToString(site);
   if (details == nullptr) return name;
   if (!details->actor.empty()) return Cat(name, " by ", details->actor);
-  return kind.family == Family::kFile && !details->file.empty() ? details->file
-                                                                : name;
+  return kind.named && !details->file.empty() ? details->file : name;
+}
+
+// A provider shares its Source with other kinds, so its name keeps the label.
+std::string Origin::Name() const {
+  const bool is_provider = kind.label == kFromLiveProvider.label;
+  return Cat(is_provider ? kind.label : "", Subject(*this));
 }
 
 std::string Origin::ToString() const {
-  std::string text = Cat(kind.label, Printable(Name()));
+  std::string text = Cat(kind.label, Printable(Subject(*this)));
   if (line() != 0) text += Cat(", line ", line());
   if (details == nullptr) return text;
-  if (kind.family != Family::kFile && !details->file.empty()) {
+  if (!kind.named && !details->file.empty()) {
     text += Cat(", file ", Printable(details->file));
   }
   if (!details->key.empty()) text += Cat(", key ", QuoteName(details->key));

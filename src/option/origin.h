@@ -15,42 +15,32 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// Within a family, each name is a source of its own, as each file is, and
-// Proposal::Replace withdraws its old values. With kNone, a new value of the
-// same kind replaces the last.
-enum class Family : uint8_t { kNone, kPreset, kFile, kVariable, kProvider };
+// The one table of ranks. A new kind of source needs only a row.
+struct OriginKind {
+  std::string_view label;  // What messages put before the name.
+  Source source;           // What Explain reports.
+  uint8_t rank;  // The higher rank wins, and among equals the later place.
 
-// A new kind of source needs only a new constant below.
-struct SourceKind {
-  const char* label;  // What messages put before the source's name.
-  Source source;      // What Explain reports. Several kinds may share one.
-  uint8_t rank;       // The higher rank wins, and among equals the later place.
-  Family family = Family::kNone;
+  // Each name is a source of its own, as each file is. Otherwise a new value of
+  // this kind replaces the last.
+  bool named = false;
 };
-inline constexpr SourceKind kFromDefault = {"default at ", Source::kDefault, 0};
-inline constexpr SourceKind kFromNewDefault = {"default at ", Source::kDefault,
-                                               1};
-inline constexpr SourceKind kFromPreset = {"preset ", Source::kPreset, 2,
-                                           Family::kPreset};
-inline constexpr SourceKind kFromProviderAsPreset = {"", Source::kPreset, 2,
-                                                     Family::kProvider};
-inline constexpr SourceKind kFromFile = {"file ", Source::kFile, 3,
-                                         Family::kFile};
-inline constexpr SourceKind kFromProviderAsFile = {"", Source::kFile, 3,
-                                                   Family::kProvider};
-inline constexpr SourceKind kFromFlagsInVariable = {
-    "variable ", Source::kEnvironment, 4, Family::kVariable};
-inline constexpr SourceKind kFromVariable = {"variable ", Source::kEnvironment,
-                                             5};
-inline constexpr SourceKind kFromFlag = {"flag ", Source::kFlag, 6};
-inline constexpr SourceKind kFromCode = {"code at ", Source::kCode, 6};
-inline constexpr SourceKind kFromLiveProvider = {"", Source::kCode, 7,
-                                                 Family::kProvider};
-inline constexpr SourceKind kFromOverride = {"override at ", Source::kOverride,
-                                             8};
-
-// A provider shares its Source with other kinds, so its name has the label.
-inline constexpr std::string_view kProviderLabel = "provider ";
+// clang-format off
+inline constexpr OriginKind
+    kFromDefault          = {"default at ",  Source::kDefault,     0},
+    kFromNewDefault       = {"default at ",  Source::kDefault,     1},
+    kFromPreset           = {"preset ",      Source::kPreset,      2, true},
+    kFromProviderAsPreset = {"provider ",    Source::kPreset,      2, true},
+    kFromFile             = {"file ",        Source::kFile,        3, true},
+    kFromProviderAsFile   = {"provider ",    Source::kFile,        3, true},
+    kFromFlagsInVariable  = {"variable ",    Source::kEnvironment, 4, true},
+    kFromSecretFile       = {"secret file ", Source::kEnvironment, 5},
+    kFromVariable         = {"variable ",    Source::kEnvironment, 5},
+    kFromFlag             = {"flag ",        Source::kFlag,        6},
+    kFromCode             = {"code at ",     Source::kCode,        6},
+    kFromLiveProvider     = {"provider ",    Source::kLive,        7, true},
+    kFromOverride         = {"override at ", Source::kOverride,    8};
+// clang-format on
 
 // What only a few origins have.
 struct OriginDetails {
@@ -72,17 +62,17 @@ struct Origin {
 
   // True if a value from `other` replaces a value from this origin.
   bool SameSource(const Origin& other) const {
-    return kind.family == other.kind.family &&
-           (kind.family != Family::kNone ? name == other.name
-                                         : kind.source == other.kind.source &&
-                                               kind.rank == other.kind.rank);
+    return kind.named ? other.kind.named && kind.label == other.kind.label &&
+                            name == other.name
+                      : kind.source == other.kind.source &&
+                            kind.rank == other.kind.rank;
   }
 
   bool operator==(const Origin& other) const;
 
-  const SourceKind& kind;
-  std::string
-      name{};  // The preset, path, provider, variable, flag or "file:line".
+  const OriginKind& kind;
+  // The preset, path, provider, variable, flag or "file:line".
+  std::string name{};
 
   // Defaults, code and overrides have this in place of `name`, which saves an
   // allocation. `site.file` must stay loaded for as long as the origin lives.
@@ -93,9 +83,14 @@ struct Origin {
 };
 
 // Returns an origin that may outlive the plugin that `site` is in.
-inline Origin OriginAt(const SourceKind& kind, CallSite site) {
+inline Origin OriginAt(const OriginKind& kind, CallSite site) {
   if (site.file == nullptr || StaysLoaded(site.file)) return {kind, {}, site};
   return {kind, ToString(site)};
+}
+
+inline Origin OriginOf(const OriginKind& kind, const Caller& caller) {
+  if (caller.text.empty()) return OriginAt(kind, caller.site);
+  return {kind, std::string(caller.text)};
 }
 
 KNOBS_INTERNAL_END

@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "knobs/internal/no_cancellation.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -26,6 +26,8 @@ void AllowGuards(const Handle& handle, WordRange valid, uint32_t slot) {
 }  // namespace
 
 std::atomic<uint32_t> last_scalar_slot{0};
+std::atomic<uint64_t> values_version{1};
+std::atomic<bool> fingerprint_has_derived{false};
 std::atomic<unsigned> Published::pauses_{0};
 
 LayerPtr Published::CopyLayer() {
@@ -46,18 +48,22 @@ void Published::AddHandle(const Handle& handle) {
     AllowGuards(handle, {older->guard_low, older->guard_span}, slot());
 }
 
-bool Published::HasHandleOf(const ItemType& type) const {
+const Handle* Published::HandleOf(const ItemType& type) const {
   const Handle* at = handles_;
   while (at != nullptr && at->type->item != &type) at = at->next;
-  return at != nullptr;
+  return at;
 }
 
-void Published::PublishScalar(Word word, Word for_defaults) {
+void Published::NoteDependent() {
+  flags_.fetch_or(kHasDependents);
+  for (const Handle* at = handles_; at != nullptr; at = at->next)
+    at->guard_slot.store(kNoSlot);
+}
+
+void Published::PublishScalar(Word word) {
   // No handle may still hold the old value once a reader has seen the new one.
   if (listed_as_direct_) MarkHandlesLocked();
   if (word_ != word) StoreWord(word_, word);
-  if (word_for_defaults_ != for_defaults)
-    StoreWord(word_for_defaults_, for_defaults);
 }
 
 Garbage Published::PublishLayer(LayerPtr layer) {
@@ -102,8 +108,10 @@ void Published::EnableOverrides(std::optional<WordRange> valid) {
   if (IsScalar(*handles_->type) && slot() > last_scalar_slot.load()) {
     last_scalar_slot.store(slot());
   }
+  ++values_version;
   takes_overrides_.store(true, std::memory_order_release);
   UpdateHandlesLocked();
+  if (has_dependents()) return;
   for (const Handle* at = handles_; valid && at != nullptr; at = at->next)
     AllowGuards(*at, *valid, slot());
 }
@@ -126,9 +134,7 @@ void Published::EndPause() {
 void Published::EndOtherThreadsPauses() { pauses_ = this_threads_pauses; }
 
 void Published::TryToResumeDirectReads() {
-  if (reasons_to_watch_.load() != kPaused || pauses_.load() != 0 ||
-      !registry_mutex.TryLock())
-    return;
+  if (pauses_.load() != 0 || !registry_mutex.TryLock()) return;
   UpdateHandlesLocked();
   registry_mutex.Unlock();
 }
@@ -140,16 +146,17 @@ void Published::MarkHandlesLocked() {
 }
 
 void Published::UpdateHandlesLocked() {
-  const uint8_t secret = reasons_to_watch_.load() & kSecret;
-  const bool open = ready() && IsScalar(*handles_->type) && secret == 0;
+  const bool may_cache = ready() && !indirect();
+  const bool open = may_cache && IsScalar(*handles_->type);
   const bool could_be_direct = open && !takes_overrides() && !IsMarker(word_);
   const bool direct = could_be_direct && pauses_.load() == 0;
-  reasons_to_watch_.store(could_be_direct && !direct ? kPaused : secret,
-                          std::memory_order_relaxed);
+  const auto flags = static_cast<uint8_t>(flags_.load() & ~kPaused);
+  flags_.store(could_be_direct && !direct ? flags | kPaused : flags,
+               std::memory_order_relaxed);
   if (direct && !std::exchange(listed_as_direct_, true)) {
     next_direct_ = std::exchange(first_direct, this);
   }
-  const Word word = direct ? word_ : MarkerFor(ready() ? slot() : kNoSlot);
+  const Word word = direct ? word_ : MarkerFor(may_cache ? slot() : kNoSlot);
   for (const Handle* at = handles_; at != nullptr; at = at->next) {
     at->global.store(open && takes_overrides() ? &word_ : nullptr,
                      std::memory_order_release);

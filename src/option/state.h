@@ -3,54 +3,106 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
 
+#include "knobs/internal/read.h"
 #include "option/layer_stack.h"
+#include "value/domain.h"
 
 KNOBS_INTERNAL_BEGIN
 
+// What one read of an option gave.
+struct Reading {
+  static Reading Of(LayerPtr found) {
+    return {&found->entry, found->word, std::move(found)};
+  }
+  absl::Status error() const { return layer ? layer->error : absl::OkStatus(); }
+  bool SameAs(const Reading& other) const {
+    return error() == other.error() &&
+           (word == other.word ||
+            (layer && other.layer &&
+             SameValue(layer->value, other.layer->value)));
+  }
+
+  Entry* entry;
+  Word word;
+  LayerPtr layer{};  // This may be null for a good value of a scalar.
+  Overrides overrides = Overrides::kUse;
+};
+
+// One evaluation of a definition that reads other options, its *inputs*. It
+// holds for as long as reading them gives the same.
+struct Derivation {
+  std::vector<Reading> inputs;  // In the order that they were first read.
+  LayerPtr default_layer;
+  Metadata limits;            // The bounds, the choices and the check.
+  absl::Status limits_error;  // Why no value can be within the bounds.
+};
+using DerivationPtr = std::shared_ptr<const Derivation>;
+
 // What knobs last saw in an adopted flag.
-struct Sighting {
+struct LastSeen {
   Value value;    // As the flag gives it.
   Value written;  // As it was written, which for text may be another spelling.
-  bool given;     // The flag has been on Abseil's command line.
+  bool given;     // The flag has been on its library's command line.
 };
 
 // A state is a plain value. A commit edits a copy, and a saver keeps one.
 struct State {
-  // Makes the option read its variable, and check its default, at its next use.
-  void ForgetFirstReading() {
-    layers.Withdraw({kFromVariable});
-    layers.Withdraw({kFromDefault});
-    first_reading = nullptr;
-    env_read = false;
+  const LayerPtr& top() const { return layers.TopOr(default_layer); }
+  bool is_held_back() const { return winner != after_restart; }
+
+  // The default that help shows, which may come from SetDefault.
+  LayerPtr CurrentDefault() const {
+    const LayerPtr given = layers.Find({kFromNewDefault});
+    return given != nullptr ? given : default_layer;
   }
 
   bool operator==(const State& other) const {
-    return layers == other.layers && latched == other.latched &&
-           held == other.held && first_reading == other.first_reading &&
-           env_read == other.env_read && retired == other.retired &&
-           sighting == other.sighting;
+    return layers == other.layers && derivation == other.derivation &&
+           winner == other.winner && frozen == other.frozen &&
+           last_seen == other.last_seen && initialized == other.initialized &&
+           retired == other.retired;
   }
 
   LayerStack layers;
+  LayerPtr default_layer;
+  DerivationPtr derivation;  // Null unless the definition reads other options.
+
+  // What a commit works out from the above: top(), or an error if that is not
+  // valid. The two differ only while the option is frozen at another value.
+  LayerPtr after_restart;
+  LayerPtr winner;
 
   // The value of a kStartup option that the program has read, or null.
-  LayerPtr latched;
-
-  // While `layers` would give a latched option another value, this is the layer
-  // that stays in force until a restart. Otherwise it is null.
-  LayerPtr held;
-
-  // The layer that the first reading added, or null. Other options' defaults
-  // see this, whatever has been set since.
-  LayerPtr first_reading;
+  LayerPtr frozen;
 
   // For an adopted flag. This is null while knobs is writing to the flag. It
   // tells what is so outside knobs, so a saver does not restore it.
-  std::shared_ptr<const Sighting> sighting;
+  std::shared_ptr<const LastSeen> last_seen;
 
-  bool env_read = false;  // The option has read its variable.
-  bool retired = false;   // A ConfigSaver has retired the option.
+  bool initialized = false;  // The option has read its sources.
+  bool retired = false;      // A ConfigSaver has retired the option.
+};
+
+// The link between an option and the flag of another library that it adopts.
+class Adoption {
+ public:
+  // Nothing announces an absl::SetFlag. So this looks at the flag, and adds a
+  // layer if the flag has changed since knobs last saw it.
+  virtual void Follow(State& state) const = 0;
+
+  // Returns the value that the flag's own parser would make of `text`, if any.
+  virtual std::optional<Value> ParseAsFlag(std::string_view text) const = 0;
+
+  // Holds what the flag had when it was adopted. A saver that retires the
+  // option puts this back.
+  State at_adoption;
+
+ protected:
+  ~Adoption() = default;
 };
 
 KNOBS_INTERNAL_END

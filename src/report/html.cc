@@ -1,15 +1,12 @@
-#include "report/html.h"
+// Writes the status page.
 
 #include <map>
+#include <string>
 #include <string_view>
-#include <vector>
 
-#include "access/winner.h"
-#include "registry/lookup.h"
-#include "registry/variable_names.h"
-#include "report/tables.h"
-#include "sources/first_reading.h"
-#include "value/format.h"
+#include "base/text.h"
+#include "knobs/files.h"
+#include "report/report.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -90,51 +87,33 @@ std::string HtmlProse(std::string_view text) {
   return EscapeHtml(ProseOnOneLine(text));
 }
 
-std::string LayerHtml(const Layer& layer) {
-  if (!layer.error.ok())
-    return Cat("<li class=\"error\">", EscapeHtml(ToStd(layer.error.message())),
-               "</li>\n");
-  return Cat("<li><code>",
-             EscapeHtml(Display(layer.entry.domain(), layer.value)),
-             "</code> <small>from ", EscapeHtml(layer.origin.ToString()),
-             "</small></li>\n");
+std::string LayerHtml(const Explanation::Layer& layer) {
+  if (!layer.error.empty())
+    return Cat("<li class=\"error\">", EscapeHtml(layer.error), "</li>\n");
+  return Cat("<li><code>", EscapeHtml(layer.value), "</code> <small>from ",
+             EscapeHtml(layer.from), "</small></li>\n");
 }
 
-std::string OptionHtml(const Entry& entry,
-                       const std::vector<LayerPtr>& layers) {
-  const Definition& definition = entry.definition();
-  std::string facts = Summary(definition.domain);
-  if (const std::string variable = VariableOf(entry); !variable.empty())
-    facts += Cat("; variable ", variable);
-  if (definition.mutability == Mutability::kStartup)
+std::string OptionHtml(const Described& option) {
+  const auto& [info, why] = option;
+  std::string facts = option.Summary();
+  if (!info.env.empty()) facts += Cat("; variable ", info.env);
+  if (!why.inputs.empty()) facts += Cat("; reads ", Join(why.inputs, ", "));
+  if (info.mutability == Mutability::kStartup)
     facts += "; a change needs a restart";
   std::string html =
-      Cat(DiffersFromDefault(*layers.front()) ? "<article class=\"differs\">"
-                                              : "<article>",
-          "<div><h3>", HtmlProse(entry.name), "</h3>\n<p>",
-          HtmlProse(HelpWithNotes(definition)), "</p>\n<small>",
-          HtmlProse(facts), "</small></div>\n<ol>\n");
-  for (const LayerPtr& layer : layers) html += LayerHtml(*layer);
+      Cat(DiffersFromDefault(why) ? "<article class=\"differs\">" : "<article>",
+          "<div><h3>", HtmlProse(info.name), "</h3>\n<p>",
+          HtmlProse(option.HelpWithNotes()), "</p>\n<small>", HtmlProse(facts),
+          "</small></div>\n<ol>\n", LayerHtml(why.winner));
+  for (const Explanation::Layer& layer : why.hidden) html += LayerHtml(layer);
   return html + "</ol></article>\n";
 }
 
-}  // namespace
-
 std::string StatusPage() {
-  const std::vector<Entry*> entries = EntriesByName();
-  GlobalWinners(entries);  // Makes each option read its variable.
-  std::vector<State> states;
-  states.reserve(entries.size());
-  {
-    const MutexLock lock(registry_mutex);
-    for (const Entry* entry : entries) states.push_back(entry->state());
-  }
-  std::map<std::string_view, std::string> groups;
-  for (size_t i = 0; i < entries.size(); ++i) {
-    const Entry& entry = *entries[i];
-    groups[entry.texts().group] +=
-        OptionHtml(entry, LayersOnThisThread(entry, states[i]));
-  }
+  std::map<std::string, std::string> groups;
+  for (const Described& option : DescribeAll())
+    groups[option.info.group] += OptionHtml(option);
   std::string page(kPageStart);
   for (const auto& [group, options] : groups) {
     page += Cat("<section>\n",
@@ -144,4 +123,7 @@ std::string StatusPage() {
   return page.append(kPageEnd);
 }
 
+}  // namespace
 KNOBS_INTERNAL_END
+
+std::string knobs::DumpHtml() { return internal::StatusPage(); }

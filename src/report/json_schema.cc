@@ -1,84 +1,23 @@
-#include "report/json_schema.h"
+// Writes a JSON Schema of config files, with flat and nested keys.
 
 #include <set>
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_replace.h"
-#include "registry/naming.h"
-#include "report/json_value.h"
-#include "sources/first_reading.h"
-#include "value/type.h"
-#include "value/validate.h"
+#include "base/text.h"
+#include "nlohmann/json.hpp"
+#include "report/report.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-void AllowType(Json& schema, const char* type) {
-  Json& types = schema["type"];
-  if (types.is_string()) types = Json::array({types});
-  types.push_back(type);
-}
+using Json = nlohmann::json;
 
-// JSON has no such numbers, so a file gives them as strings.
-void AllowNonFinite(const Domain& domain, Json& schema) {
-  Domain bounds = {&kType<double>};
-  bounds.min = domain.min;
-  bounds.max = domain.max;
-  std::vector<std::string> allowed;
-  for (const char* text : {"nan", "inf", "-inf"}) {
-    if (Validate(bounds, Input::Text(text)).ok()) allowed.emplace_back(text);
-  }
-  if (allowed.empty()) return;
-  AllowType(schema, "string");
-  schema["pattern"] = Cat("^(", Join(allowed, "|"), ")$");
-}
-
-Json ItemSchema(const Domain& domain) {
-  const ItemType& type = *domain.type->item;
-  Json schema = {{"type", "string"}};
-  if (type.measure == Measure::kTime) return schema;
-  if (type.kind == Kind::kBool) {
-    schema["type"] = "boolean";
-  } else if (type.kind == Kind::kFloat) {
-    schema["type"] = "number";
-  } else if (IsInteger(type.kind)) {
-    schema = {{"type", "integer"},
-              {"minimum", LowestOf(type)},
-              {"maximum", HighestOf(type)}};
-  }
-  for (const auto& [keyword, bound] :
-       {std::pair("minimum", domain.min), std::pair("maximum", domain.max)}) {
-    if (bound == nullptr) continue;
-    const Json number =
-        IsQuantity(&type) ? Json(bound->bits) : ToJson(domain, *bound);
-    if (number.is_number()) schema[keyword] = number;
-  }
-  if (IsQuantity(&type)) AllowType(schema, "string");
-  if (type.kind == Kind::kFloat) AllowNonFinite(domain, schema);
-  for (const Choice& choice : domain.choices) {
-    schema["enum"].push_back(choice.name);
-  }
-  return schema;
-}
-
-Json OptionSchema(Entry& entry) {
-  const LayerPtr default_layer = CurrentDefault(entry);
-  const Domain& domain = entry.domain();
-  Json schema = ItemSchema(domain);
-  if (IsList(entry.type)) {
-    schema = {{"type", "array"}, {"items", schema}};
-  } else if (HasItems(entry.type)) {
-    schema = {{"type", "object"}, {"additionalProperties", schema}};
-  }
-  if (entry.type.optional) {
-    AllowType(schema, "null");
-    if (schema.contains("enum")) schema["enum"].push_back(nullptr);
-  }
-  schema["description"] = std::string(entry.definition().help);
-  if (!entry.texts().deprecated.empty()) schema["deprecated"] = true;
-  if (!domain.secret) {
-    schema["default"] = ToJson(domain, default_layer->value);
-  }
+Json OptionSchema(const OptionInfo& info) {
+  Json schema = Json::parse(info.schema.ToJson());
+  schema["description"] = info.help;
+  if (!info.deprecated.empty()) schema["deprecated"] = true;
   return schema;
 }
 
@@ -105,17 +44,20 @@ Json SectionSchema(std::string_view section, const Json& names) {
 
 }  // namespace
 
-std::string JsonSchema(const std::vector<Entry*>& entries) {
+std::string ConfigFileSchema() {
   Json names = Json::object();
   std::set<std::string> sections;
-  for (Entry* entry : entries) {
-    Json schema = names[std::string(entry->name)] = OptionSchema(*entry);
-    schema["description"] = Cat("An old name of ", entry->name, ".");
-    schema["deprecated"] = true;
-    for (const std::string& alias : entry->texts().aliases)
-      names[alias] = schema;
-    for (const std::string_view section : SectionsOf(*entry))
+  const auto add = [&](const std::string& name, const Json& schema) {
+    names[name] = schema;
+    for (const std::string_view section : SectionsOf(name))
       sections.emplace(section);
+  };
+  for (const OptionInfo& info : Config::Global().List()) {
+    Json schema = OptionSchema(info);
+    add(info.name, schema);
+    schema["description"] = Cat("An old name of ", info.name, ".");
+    schema["deprecated"] = true;
+    for (const std::string& alias : info.aliases) add(alias, schema);
   }
   for (const std::string& section : sections) names.emplace(section, nullptr);
   for (const std::string& section : sections) {
@@ -135,7 +77,9 @@ std::string JsonSchema(const std::vector<Entry*>& entries) {
   root["properties"]["$schema"] = {{"type", "string"}};
   root["patternProperties"]["^(\\.|x-)"] = {
       {"description", "Holds YAML anchors."}};
-  return Serialize(root);
+  return root.dump(2, ' ', /*ensure_ascii=*/true,
+                   Json::error_handler_t::replace) +
+         "\n";
 }
 
 KNOBS_INTERNAL_END

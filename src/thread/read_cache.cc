@@ -2,18 +2,22 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <memory>
 
 #include "absl/numeric/bits.h"
 #include "base/platform.h"
+#include "knobs/internal/lease.h"
+#include "knobs/internal/thread_state.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
 
 struct ReadCache {
-  std::vector<Shortcut> shortcuts;
+  std::vector<CachedPointer> pointers;
   std::vector<SlotCache> slots;
   FingerprintCache fingerprint;
+  std::map<const Entry*, DerivedCache> derived;
 };
 
 thread_local ReadCache* read_cache = nullptr;
@@ -22,7 +26,7 @@ thread_local ReadCache* read_cache = nullptr;
 // function is called again.
 void FreeReadCache() {
   const std::unique_ptr<ReadCache> freed(std::exchange(read_cache, nullptr));
-  this_thread.shortcuts = kNoShortcuts;
+  this_thread.pointers = kNoTable;
   SignalFence();
   this_thread.first_cached = 0;
   this_thread.fingerprint_version = 0;
@@ -57,6 +61,10 @@ bool HasNoViews(const Lease* lease) {
 
 FingerprintCache& GetFingerprintCache() { return GetReadCache().fingerprint; }
 
+DerivedCache& GetDerivedCache(const Entry& entry) {
+  return GetReadCache().derived[&entry];
+}
+
 Layer* IdleLayer(const SlotCache& slot) {
   Layer* const layer = slot.reusable.get();
   const auto idle = [&](const Lease* lease) {
@@ -70,19 +78,19 @@ Layer* IdleLayer(const SlotCache& slot) {
 void GrowTables(uint32_t slot) {
   constexpr uint32_t kFewestSlots = 32;
   // Unused ends keep other threads' data off the tables' cache lines.
-  constexpr size_t kPadding = kCacheLine / sizeof(Shortcut);
+  constexpr size_t kPadding = kCacheLine / sizeof(CachedPointer);
   const uint32_t count = std::max(
       kFewestSlots, absl::bit_ceil((slot | last_scalar_slot.load()) + 1));
   ReadCache& cache = GetReadCache();
   // A signal handler must not use a moving table.
-  this_thread.shortcuts = kNoShortcuts;
+  this_thread.pointers = kNoTable;
   SignalFence();
   // The old table outlives the leases' pointers to it, so no other thread can
   // have its address and take itself for their owner.
-  std::vector<Shortcut> old(count + 2 * kPadding);
-  old.swap(cache.shortcuts);
+  std::vector<CachedPointer> old(count + 2 * kPadding);
+  old.swap(cache.pointers);
   cache.slots.resize(count + 2 * kPadding);
-  Shortcut* const table = cache.shortcuts.data() + kPadding;
+  CachedPointer* const table = cache.pointers.data() + kPadding;
   const Word end = MarkerFor(count);
   std::memcpy(reinterpret_cast<char*>(table) - sizeof end, &end, sizeof end);
   for (const SlotCache& each : cache.slots) {
@@ -93,11 +101,11 @@ void GrowTables(uint32_t slot) {
   }
   this_thread.slots = cache.slots.data() + kPadding;
   SignalFence();
-  this_thread.shortcuts = table;
+  this_thread.pointers = table;
 }
 
 Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
-                 bool set_shortcut) {
+                 bool may_cache) {
   Published& published = entry.published;
   const uint32_t index =
       published.slot() != 0 ? published.slot() : published.EnsureSlot();
@@ -127,11 +135,28 @@ Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
   Lease& lease = *slot.lease;
   lease.watched = watched;
   ++lease.opened;
-  SetShortcut(index, watched != nullptr && set_shortcut ? &lease : nullptr);
+  CachePointer(index, watched != nullptr && may_cache ? &lease : nullptr);
 
   // This comes last, because the old value's destructor may read options.
   if (replaced != nullptr) replaced->Disown();
   return lease;
+}
+
+// Link-time optimisation cannot see the uses in ThisThread's assembly.
+[[gnu::used]] __thread ThreadState this_thread;
+
+alignas(kCacheLine) CachedPointer zeros[2];
+alignas(kCacheLine) std::atomic<uint64_t> fingerprint_version{1};
+
+void Lease::AddShared(int64_t views) {
+  if (shared.fetch_add(views, std::memory_order_acq_rel) + views == 0) {
+    delete this;
+  }
+}
+
+void Lease::Disown() {
+  owner.store(nullptr, std::memory_order_relaxed);
+  AddShared(opened - closed - kOwned);
 }
 
 KNOBS_INTERNAL_END

@@ -1,6 +1,6 @@
 // What a thread keeps so that its next read is fast: the tables behind
-// `this_thread`, its leases and its recent fingerprints. The thread's exit
-// frees them.
+// `this_thread`, its leases, its derived values and its recent fingerprints.
+// The thread's exit frees them.
 
 #pragma once
 
@@ -20,22 +20,28 @@ struct FingerprintCache {
     LayerPtr global;    // The option's process-wide value.
     std::string bytes;  // What is hashed for the option with that value.
   };
-  struct Override {
-    Entry* entry;
-    Word word;
-    LayerPtr layer;  // Keeps a word that is no scalar meaningful.
-  };
   struct Result {
-    uint64_t key;                     // A hash of `overrides`.
-    std::vector<Override> overrides;  // Of marked options, newest first.
+    uint64_t key;                    // A hash of `overrides`.
+    std::vector<Reading> overrides;  // Of marked options, newest first.
     uint64_t fingerprint;
   };
 
   uint64_t version = 0;         // The fingerprint_version that the rest is for.
   std::vector<Marked> options;  // In name order.
+  std::vector<Entry*> derived;  // Those of them that follow overrides.
   std::vector<Result> recent;
 };
 FingerprintCache& GetFingerprintCache();
+
+// What one thread remembers of a derived option, so that a read under the same
+// overrides needs no lock and no evaluation.
+struct DerivedCache {
+  uint64_t version = 0;  // The values_version that the rest is for.
+  State process_wide;
+  DerivationPtr own;     // For this thread's last overrides, if they matter.
+  LayerPtr own_default;  // Its default, after the user's check.
+};
+DerivedCache& GetDerivedCache(const Entry& entry);
 
 // Returns this thread's SlotCache, after growing the tables to reach it.
 inline SlotCache& ReachSlot(uint32_t slot) {
@@ -47,13 +53,14 @@ inline SlotCache& ReachSlot(uint32_t slot) {
 // or other thread still has that layer.
 Layer* IdleLayer(const SlotCache& slot);
 
-// The shortcut lasts until this thread's overrides of the option may change.
-// This is async-signal-safe, and so does nothing if the tables are too small.
-inline void SetShortcut(uint32_t slot, const void* shortcut) {
+// The cached pointer lasts until this thread's overrides of the option may
+// change. This is async-signal-safe, and so does nothing if the tables are too
+// small.
+inline void CachePointer(uint32_t slot, const void* pointer) {
   ThreadState& thread = this_thread;
   if (slot >= thread.slot_count() || thread.editing) return;
   thread.BeginEdit();
-  thread.shortcuts[slot] = const_cast<Shortcut>(shortcut);
+  thread.pointers[slot] = const_cast<CachedPointer>(pointer);
   uint32_t& next = thread.slots[slot].next_cached;
   if (ABSL_PREDICT_TRUE(next == kNoSlot))
     next = std::exchange(thread.first_cached, slot);
@@ -62,8 +69,8 @@ inline void SetShortcut(uint32_t slot, const void* shortcut) {
 
 // Adds a view to this thread's lease on a value, and returns the lease. The
 // value is the one at `watched`, or `layer` if `watched` is null. With
-// `set_shortcut`, later views go straight to the lease.
+// `may_cache`, later views go straight to the lease.
 Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
-                 bool set_shortcut);
+                 bool may_cache);
 
 KNOBS_INTERNAL_END

@@ -5,7 +5,7 @@
 
 #include "base/locks.h"
 #include "base/platform.h"
-#include "knobs/internal/no_cancellation.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -56,8 +56,9 @@ void PutInForce(ThreadState& thread, Task* task) {
 ABSL_ATTRIBUTE_NOINLINE Task::~Task() {
   BecomeRunner(*this, this_thread);
   if (top == this) return;
+  std::vector<std::shared_ptr<void>> garbage;
   const MutexLock lock(registry_mutex);
-  while (top != this) top = top->Abandon();
+  while (top != this) top = top->Abandon(garbage);
 }
 
 ABSL_ATTRIBUTE_NOINLINE Slice::Slice(Task* task) : task_(task) {
@@ -74,7 +75,7 @@ ABSL_ATTRIBUTE_NOINLINE Slice::~Slice() {
   if (thread.task != task_) {
     Fatal(
         "a task was suspended in the middle of a slice; call "
-        "TaskOverrides::Run round the code that resumes a task, and use Carry "
+        "TaskOverrides::Run around the code that resumes a task, and use Carry "
         "at each suspension of a coroutine");
   }
   PutInForce(thread, outer_);

@@ -48,7 +48,8 @@ absl::StatusOr<Value> ToEnumOrClass(const Domain& domain, const Value& value) {
     copy.text = type.unparse(copy.object.get());
     return copy;
   }
-  if (!domain.choices.empty() && domain.FindChoice(value.bits) == nullptr) {
+  if (!domain.spec->choices.empty() &&
+      domain.FindChoice(value.bits) == nullptr) {
     return Expected(domain);
   }
   return Value(Kind::kEnum, value.bits, &type);

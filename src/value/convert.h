@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "knobs/internal/domain.h"
+#include "value/domain.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -1,18 +1,20 @@
-#include "knobs/internal/domain.h"
+#include "value/domain.h"
 
 KNOBS_INTERNAL_BEGIN
 
-void Domain::SetBounds(const Value& low, const Value& high) {
-  if (low.kind != Kind::kNull) min = std::make_shared<const Value>(low);
-  if (high.kind != Kind::kNull) max = std::make_shared<const Value>(high);
+std::shared_ptr<const Value> Share(const Value& value) {
+  return std::make_shared<const Value>(value);
 }
 
-void Domain::AddChoice(std::string_view choice_name, Word bits) {
-  choices.push_back({std::string(choice_name), bits});
+Metadata* NewMetadata() { return new Metadata; }
+
+const Metadata& NoSpec() {
+  static const Metadata* const none = NewMetadata();
+  return *none;
 }
 
 const Choice* Domain::FindChoice(Word bits) const {
-  for (const Choice& choice : choices) {
+  for (const Choice& choice : spec->choices) {
     if (choice.bits == bits) return &choice;
   }
   return nullptr;

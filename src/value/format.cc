@@ -60,39 +60,44 @@ std::string Bracketed(const Domain& domain, const Value& value, Writer write) {
   return text += is_map ? "}" : "]";
 }
 
-bool PlainTextCarries(const Domain& domain, const Value& map) {
+bool PlainTextCarries(const Domain& domain, const Value& value) {
   const auto survives = [](std::string_view text, const char* separators) {
     return Trim(text) == text &&
            text.find_first_of(separators) == std::string_view::npos;
   };
-  for (ItemReader items(map); const Value* item = items.Next();) {
-    if (items.key().empty() || items.key()[0] == '{' ||
-        !survives(items.key(), ",=") || !survives(ToText(domain, *item), ","))
+  for (ItemReader items(value); const Value* item = items.Next();) {
+    const std::string_view key = items.key();
+    if (!survives(ToText(domain, *item), ",") ||
+        (value.kind == Kind::kMap &&
+         (key.empty() || key[0] == '{' || !survives(key, ",="))))
       return false;
   }
-  return map.bits > 0 || !domain.type->optional;
+  return true;
 }
 
-// A list whose item has a comma keeps the plain text that release 1.0 gave it.
 std::string ItemsText(const Domain& domain, const Value& value) {
   std::string text = Plain(domain, value, &ToText);
-  if ((SplitBracketed(*domain.type, text) && IsSurelyBracketed(text)) ||
-      (value.kind == Kind::kMap && !PlainTextCarries(domain, value))) {
-    return QuotedItems(domain, value);
-  }
-  return text;
+  const bool is_ambiguous =
+      text.empty()
+          ? value.bits > 0 || domain.type->optional
+          : SplitBracketed(*domain.type, text) && IsSurelyBracketed(text);
+  if (!is_ambiguous && PlainTextCarries(domain, value)) return text;
+  return Bracketed(domain, value, [](const Domain& of, const Value& item) {
+    return Quote(ToText(of, item));
+  });
 }
 
-std::string ChoiceNames(const Domain& domain) {
-  return absl::StrJoin(
-      domain.choices, ", ", [](std::string* out, const Choice& choice) {
-        *out += choice.name.empty() ? "\"\"" : Printable(choice.name);
-      });
+std::string OneOf(const std::vector<std::string>& choices) {
+  return "one of " +
+         absl::StrJoin(choices, ", ",
+                       [](std::string* out, const std::string& name) {
+                         *out += name.empty() ? "\"\"" : Printable(name);
+                       });
 }
 
 std::string ExpectedItem(const Domain& domain) {
   const ItemType& type = *domain.type->item;
-  if (!domain.choices.empty()) return Cat("one of ", ChoiceNames(domain));
+  if (!domain.spec->choices.empty()) return OneOf(LimitsOf(domain).choices);
   if (type.is_bare_text) return "the flag's text";
   switch (type.kind) {
     case Kind::kBool:
@@ -145,12 +150,6 @@ std::string ToText(const Domain& domain, const Value& value) {
   }
 }
 
-std::string QuotedItems(const Domain& domain, const Value& value) {
-  return Bracketed(domain, value, [](const Domain& of, const Value& item) {
-    return Quote(ToText(of, item));
-  });
-}
-
 std::string PublicText(const Domain& domain, const Value& value) {
   return domain.secret ? std::string(kSecretText) : ToText(domain, value);
 }
@@ -191,20 +190,43 @@ std::string InvalidText(const Domain& domain, const Value& value) {
   }
 }
 
-std::string Limits(const Domain& domain) {
-  std::vector<std::string> limits;
-  if (!domain.choices.empty())
-    limits.push_back(Cat("one of ", ChoiceNames(domain)));
-  if (domain.min)
-    limits.push_back(Cat("at least ", Printable(ToText(domain, *domain.min))));
-  if (domain.max)
-    limits.push_back(Cat("at most ", Printable(ToText(domain, *domain.max))));
-  return Join(limits, ", ");
+Limits LimitsOf(const Domain& domain) {
+  const auto text_of = [&](const Bound<Value>& bound) -> decltype(Limits::min) {
+    if (!bound) return std::nullopt;
+    return domain.secret_bounds ? std::string(kSecretText)
+                                : ToText(domain, *bound);
+  };
+  Limits limits = {text_of(domain.spec->min), text_of(domain.spec->max)};
+  for (const Choice& choice : domain.spec->choices)
+    limits.choices.push_back(choice.name);
+  return limits;
+}
+
+std::string Limits::ToString(std::string_view type) const {
+  std::vector<std::string> parts;
+  if (!type.empty()) parts.emplace_back(type);
+  if (!choices.empty()) parts.push_back(OneOf(choices));
+  if (min) parts.push_back(Cat("at least ", Printable(*min)));
+  if (max) parts.push_back(Cat("at most ", Printable(*max)));
+  return Join(parts, ", ");
 }
 
 std::string Summary(const Domain& domain) {
-  const std::string limits = Limits(domain);
-  return Cat(TypeName(*domain.type), limits.empty() ? "" : ", ", limits);
+  return LimitsOf(domain).ToString(TypeName(*domain.type));
+}
+
+std::string ValueName(const Domain& domain) {
+  if (IsBool(*domain.type)) return "";
+  const ItemType& item = *domain.type->item;
+  std::string name = Upper(TypeName(item));
+  if (item.kind == Kind::kCustom || item.kind == Kind::kEnum) name = "VALUE";
+  if (item.measure == Measure::kTime ||
+      SameType(item, kItemType<absl::Duration>))
+    name = "DURATION";
+  if (item.measure == Measure::kBytes) name = "SIZE";
+  if (!domain.spec->choices.empty()) name = "CHOICE";
+  if (!HasItems(*domain.type)) return name;
+  return Cat(IsList(*domain.type) ? "" : "KEY=", name, ",...");
 }
 
 KNOBS_INTERNAL_END

@@ -2,24 +2,20 @@
 
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
-#include "knobs/internal/domain.h"
+#include "base/text.h"
+#include "value/domain.h"
 
 KNOBS_INTERNAL_BEGIN
 
-inline constexpr std::string_view kSecretText = "<secret>";
-// For a bad variable.
-inline constexpr std::string_view kErrorText = "<error>";
-
 // Returns the canonical text of a valid value or item. The text parses back to
-// the value, except for a list item with a comma and an optional "".
+// the value, except for an optional "".
 std::string ToText(const Domain& domain, const Value& value);
-
-// Returns a list or map as ["a", "b"] or {"a": "1"}, which carries any items.
-std::string QuotedItems(const Domain& domain, const Value& value);
 
 // Returns ToText, or kSecretText for a secret.
 std::string PublicText(const Domain& domain, const Value& value);
@@ -33,8 +29,19 @@ std::string DisplayBriefly(const Domain& domain, const Value& value);
 // Returns the text of a value that may not belong to the domain, for an error.
 std::string InvalidText(const Domain& domain, const Value& value);
 
-// Returns the choices or bounds, as in "at least 1", or "" if there are none.
-std::string Limits(const Domain& domain);
+// A domain's bounds and choices as text.
+struct Limits {
+  // Returns text such as "int32, at least 1". `type` may be empty.
+  std::string ToString(std::string_view type) const;
+
+  std::optional<std::string> min;
+  std::optional<std::string> max;
+  std::vector<std::string> choices{};
+};
+Limits LimitsOf(const Domain& domain);
+
+// Returns what help calls a flag's value, such as "INT32", or "" for a bool.
+std::string ValueName(const Domain& domain);
 
 // Returns the type with its limits, as in "int32, at least 1".
 std::string Summary(const Domain& domain);

@@ -55,7 +55,8 @@ std::optional<std::string> TakeEscape(std::string_view& text) {
   return plain;
 }
 
-// Removes the key or item that `text` starts with, and the blanks round it.
+// Removes the key or item that `text` starts with, and the whitespace around
+// it.
 std::optional<std::string> TakeString(std::string_view& text) {
   text = Trim(text);
   std::string taken;

@@ -15,7 +15,7 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// `text` has no blanks round it.
+// `text` has no whitespace around it.
 absl::StatusOr<Value> SplitPlain(const Type& type, std::string_view text);
 
 // Returns nothing unless `text` has the bracketed form. An item needs no quotes

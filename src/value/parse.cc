@@ -45,7 +45,7 @@ absl::StatusOr<Value> ParseFloatItem(const Domain& domain,
 
 absl::StatusOr<Value> ParseChoice(const Domain& domain, std::string_view text) {
   const ItemType& type = *domain.type->item;
-  for (const Choice& choice : domain.choices) {
+  for (const Choice& choice : domain.spec->choices) {
     if (!SameIgnoringCase(Trim(text), choice.name)) continue;
     return type.kind == Kind::kEnum ? Value(Kind::kEnum, choice.bits, &type)
                                     : Value(choice.name);
@@ -59,7 +59,7 @@ absl::StatusOr<Value> ParseWithUsersParser(const Domain& domain,
   Value value(type.kind, 0, &type);
   void* object = &value.bits;
   if (type.kind == Kind::kCustom) {
-    object = type.copy(domain.default_object.get());
+    object = type.copy(domain.default_object);
     value.object.reset(object, type.destroy);
   }
   std::string error;
@@ -73,7 +73,7 @@ absl::StatusOr<Value> ParseWithUsersParser(const Domain& domain,
 
 absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text) {
   const ItemType& type = *domain.type->item;
-  if (!domain.choices.empty()) return ParseChoice(domain, text);
+  if (!domain.spec->choices.empty()) return ParseChoice(domain, text);
   if (type.kind == Kind::kString) return Value(text);
   if (type.parse != nullptr) return ParseWithUsersParser(domain, text);
   if (IsQuantity(&type)) return ParseQuantity(domain, Trim(text));
@@ -85,7 +85,8 @@ absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text) {
 }
 
 bool IsFreeString(const Domain& domain) {
-  return domain.type->item->kind == Kind::kString && domain.choices.empty();
+  return domain.type->item->kind == Kind::kString &&
+         domain.spec->choices.empty();
 }
 
 bool CountsAsUnset(const Domain& domain, std::string_view text) {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "knobs/internal/domain.h"
+#include "value/domain.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -13,7 +13,7 @@ KNOBS_INTERNAL_BEGIN
 // checked. An error says what was expected, and never repeats a secret's text.
 absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text);
 
-// True for a string without choices. Blanks round such a string are kept.
+// True for a string without choices. Whitespace around such a string are kept.
 bool IsFreeString(const Domain& domain);
 
 // True if a variable with this text counts as unset.

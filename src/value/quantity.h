@@ -7,11 +7,11 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "knobs/internal/domain.h"
+#include "value/domain.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// `text` has no blanks round it.
+// `text` has no whitespace around it.
 absl::StatusOr<Value> ParseQuantity(const Domain& domain,
                                     std::string_view text);
 

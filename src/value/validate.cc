@@ -27,8 +27,7 @@ absl::StatusOr<Value> ToItem(const Domain& domain, const Input& input) {
        value.kind == Kind::kBool)) {
     return ParseItem(domain, InvalidText(domain, value));
   }
-  // Stored files keep release 1.0's rule, which takes any digits that round to
-  // a whole double.
+  // JSON has one type of number, so a whole double is an integer.
   if (const auto number = Decode<double>(value);
       value.kind == Kind::kFloat && !value.text.empty() &&
       IsInteger(type.kind) && !IsQuantity(&type) && std::abs(number) < 0x1p53 &&
@@ -58,8 +57,9 @@ bool LessEqual(const Value& a, const Value& b) {
 
 absl::StatusOr<Value> ValidateItem(const Domain& domain, const Input& input) {
   absl::StatusOr<Value> item = ToItem(domain, input);
-  if (item.ok() && ((domain.min && !LessEqual(*domain.min, *item)) ||
-                    (domain.max && !LessEqual(*item, *domain.max)))) {
+  if (item.ok() &&
+      ((domain.spec->min && !LessEqual(*domain.spec->min, *item)) ||
+       (domain.spec->max && !LessEqual(*item, *domain.spec->max)))) {
     item = InvalidArgument(Cat("expected ", Summary(domain)));
   }
   return item;
@@ -127,38 +127,15 @@ absl::StatusOr<Value> ValidateValue(const Domain& domain, const Input& input) {
 }
 
 absl::Status CompleteBound(const Domain& domain, std::string_view name,
-                           std::shared_ptr<const Value>& bound) {
-  if (bound == nullptr) return absl::OkStatus();
+                           Bound<Value>& bound) {
+  if (!bound) return absl::OkStatus();
   absl::StatusOr<Value> converted = ConvertItem(domain, *bound);
   if (!converted.ok()) return About(name, converted.status());
   if (!LessEqual(*converted, *converted)) {
     return InvalidArgument(Cat(name, " is NaN"));
   }
-  bound = std::make_shared<const Value>(*std::move(converted));
-  return absl::OkStatus();
-}
-
-absl::Status CheckChoices(const Domain& domain) {
-  const ItemType& type = *domain.type->item;
-  if (type.kind == Kind::kEnum && domain.choices.empty() &&
-      type.parse == nullptr) {
-    return InvalidArgument(
-        "an enum needs .choices, or AbslParseFlag and AbslUnparseFlag");
-  }
-  std::set<std::string> seen;
-  for (const auto& [name, bits] : domain.choices) {
-    const char* error = nullptr;
-    if (!seen.insert(Lower(name)).second) {
-      error = "repeats another, case aside";
-    } else if (Trim(name) != name) {
-      error = "has blanks round it";
-    } else if (HasItems(*domain.type) && name.find(',') != std::string::npos) {
-      error = "has a comma, which separates items";
-    }
-    if (error != nullptr) {
-      return InvalidArgument(Cat("choice ", Quote(name), " ", error));
-    }
-  }
+  if (!SameValue(*converted, *bound) || converted->type != bound->type)
+    bound.value = Share(*converted);
   return absl::OkStatus();
 }
 
@@ -169,8 +146,8 @@ absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
   absl::StatusOr<Value> value = input.value != nullptr
                                     ? ValidateValue(domain, input)
                                     : ValidateText(domain, input.text);
-  if (value.ok() && domain.check && check == UserCheck::kRun) {
-    absl::Status status = domain.check(*value);
+  if (value.ok() && domain.spec->check && check == UserCheck::kRun) {
+    absl::Status status = domain.spec->check(*value);
     if (!status.ok()) value = std::move(status);
   }
   return value;
@@ -188,42 +165,48 @@ absl::Status BadValue(const Domain& domain, const Input& input,
                reason);
 }
 
-Value NearestValue(const Domain& domain, const Value& value) {
-  const auto nearest = [&](const Value& item) -> Value {
-    absl::StatusOr<Value> near = ToItem(domain, Input::Of(item));
-    if (!near.ok()) {
-      const bool is_time = domain.type->item->measure == Measure::kTime;
-      near = ParseItem(domain, !domain.choices.empty()
-                                   ? domain.choices.front().name
-                               : is_time ? "0"
-                                         : "1");
+Value SomeValidValue(const Domain& domain) {
+  const Metadata& spec = *domain.spec;
+  if (domain.type->optional) return {};
+  if (HasItems(*domain.type)) return NoItems(*domain.type);
+  if (spec.min || spec.max) return spec.min ? *spec.min : *spec.max;
+  if (!spec.choices.empty()) return *ParseItem(domain, spec.choices[0].name);
+  const ItemType& type = *domain.type->item;
+  if (type.kind == Kind::kCustom)
+    return *ConvertItem(domain, {type, domain.default_object});
+  return ParseItem(domain, "1").value_or(Value(type.kind, 0, &type));
+}
+
+absl::Status CheckChoices(const Domain& domain) {
+  const ItemType& type = *domain.type->item;
+  if (type.kind == Kind::kEnum && domain.spec->choices.empty() &&
+      type.parse == nullptr) {
+    return InvalidArgument(
+        "an enum needs .choices, or AbslParseFlag and AbslUnparseFlag");
+  }
+  if (domain.spec->choices.empty()) return absl::OkStatus();
+  std::set<std::string> seen;
+  for (const auto& [name, bits] : domain.spec->choices) {
+    const char* error = nullptr;
+    if (!seen.insert(Lower(name)).second) {
+      error = "repeats another, case aside";
+    } else if (Trim(name) != name) {
+      error = "has whitespace around it";
+    } else if (HasItems(*domain.type) && name.find(',') != std::string::npos) {
+      error = "has a comma, which separates items";
     }
-    if (domain.min && !LessEqual(*domain.min, *near)) return *domain.min;
-    if (domain.max && !LessEqual(*near, *domain.max)) return *domain.max;
-    return *std::move(near);
-  };
-  if (domain.type->optional && value.kind == Kind::kNull) return value;
-  if (!HasItems(*domain.type)) return nearest(value);
-  Value result(value.kind, 0);
-  for (ItemReader items(value); const Value* item = items.Next();) {
-    result.Append(nearest(*item), items.key());
+    if (error != nullptr) {
+      return InvalidArgument(Cat("choice ", Quote(name), " ", error));
+    }
   }
-  return result;
+  return absl::OkStatus();
 }
 
-absl::Status CompleteDomain(Domain& domain, const Value& default_value) {
-  domain.default_object = default_value.class_object();
-  domain.choices.shrink_to_fit();
-  return CheckChoices(domain);
-}
-
-absl::Status CompleteBounds(Domain& domain) {
-  absl::Status status = CompleteBound(domain, ".min", domain.min);
-  status.Update(CompleteBound(domain, ".max", domain.max));
-  if (status.ok() && domain.min && domain.max &&
-      !LessEqual(*domain.min, *domain.max)) {
+absl::Status CompleteBounds(const Domain& domain, Metadata& spec) {
+  absl::Status status = CompleteBound(domain, ".min", spec.min);
+  status.Update(CompleteBound(domain, ".max", spec.max));
+  if (status.ok() && spec.min && spec.max && !LessEqual(*spec.min, *spec.max))
     return InvalidArgument(".min is above .max");
-  }
   return status;
 }
 

@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "knobs/internal/domain.h"
+#include "value/domain.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -25,15 +25,13 @@ absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
 absl::Status BadValue(const Domain& domain, const Input& input,
                       std::string_view origin, const absl::Status& reason);
 
-// Returns a value to stand in for a default that is not valid. An item that is
-// out of bounds becomes the bound, and one that does not fit the type becomes
-// the first choice, 1 or no time. `value` must be of the right kind.
-Value NearestValue(const Domain& domain, const Value& value);
+// Returns a value within the domain's choices and bounds. A default that reads
+// a bad option must be handed something, though its result is then dropped.
+Value SomeValidValue(const Domain& domain);
 
-// Call both of these on a new domain before Validate. The first checks the
-// choices. The second checks the bounds, and converts them to the domain's
-// type.
-absl::Status CompleteDomain(Domain& domain, const Value& default_value);
-absl::Status CompleteBounds(Domain& domain);
+// Call both of these on a new spec before Validate. The second also converts
+// the bounds to the domain's type.
+absl::Status CheckChoices(const Domain& domain);
+absl::Status CompleteBounds(const Domain& domain, Metadata& spec);
 
 KNOBS_INTERNAL_END

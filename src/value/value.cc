@@ -78,8 +78,8 @@ Value Value::List() { return {Kind::kList, 0}; }
 
 Value Value::Map() { return {Kind::kMap, 0}; }
 
-std::shared_ptr<const void> Value::class_object() const {
-  return kind == Kind::kCustom ? object : nullptr;
+const void* Value::class_object() const {
+  return kind == Kind::kCustom ? object.get() : nullptr;
 }
 
 void Value::Append(const Value& item, std::string_view key) {

@@ -31,9 +31,9 @@ install_knobs() {
 
 install_knobs static -DCMAKE_CXX_FLAGS=-Werror
 installed=-DCMAKE_PREFIX_PATH=$PWD/static-moved
-consume 20 find_package "$installed" -DVERSION=1.0
+consume 17 find_package "$installed" -DVERSION=1.0
 consume 17 find_package_17 "$installed" -DVERSION=1.1 -DCMAKE_CXX_FLAGS="-std=c++17 $strict"
-consume 17 find_package "$installed" -DAPP_STANDARD=17
+consume 20 find_package "$installed" -DAPP_STANDARD=20
 for version in 0.9 1.99 2.0; do
   refused compatible "version_$version" "$installed" -DVERSION=$version
 done
@@ -59,20 +59,22 @@ check_app 17 pkg_config
 quietly clang++-19 -std=c++17 $strict project/app_test.cc static-moved/share/knobs/testing_main.cc \
   $flags $(pkg-config --cflags --libs gtest) -o pkg_config/app_test
 run 0 pkg_config/app_test --app_m=7
-quietly clang++-19 -std=c++17 $strict "$checkout/tests/release/release_1_0.cc" \
-  $flags $(pkg-config --cflags --libs gtest) -o pkg_config/release
-run 0 pkg_config/release "$checkout/tests/release/stored_by_1_0"
+for release in 1_0 1_1; do
+  quietly clang++-19 -std=c++17 $strict "$checkout/tests/release/release_$release.cc" \
+    $flags $(pkg-config --cflags --libs gtest) -o pkg_config/release
+  run 0 pkg_config/release "$checkout/tests/release/stored_by_$release"
+done
 
 install_knobs shared -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=ON
 quietly cpack --config shared/CPackConfig.cmake -B archive
 mkdir unpacked
 tar -xf archive/knobs-*.tar.gz -C unpacked --strip-components=1
 rm -r shared shared-moved
-consume 20 cpack_archive -DCMAKE_PREFIX_PATH="$PWD/unpacked"
+consume 17 cpack_archive -DCMAKE_PREFIX_PATH="$PWD/unpacked"
 
 install_knobs bare -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Werror \
   -DKNOBS_WITH_YAML=OFF -DKNOBS_WITH_TOML=OFF -DKNOBS_WITH_ETCD=OFF
-bare=1 consume 20 find_bare -DCMAKE_PREFIX_PATH="$PWD/bare-moved"
+bare=1 consume 17 find_bare -DCMAKE_PREFIX_PATH="$PWD/bare-moved"
 output=$(cat find_bare/CMakeFiles/app.dir/link.txt; find bare-moved -name knobs.pc -exec cat {} +)
 lacks yaml
 [[ ! -e find_bare/fleet ]] || fail 'knobs::etcd was installed'
@@ -95,9 +97,8 @@ has 'passing over Abseil 20210324'
 quietly cmake -S project -B old_and_installed "$installed;$PWD/old"
 new=$(sed -n 's/^absl_DIR:PATH=//p' old_and_new/CMakeCache.txt)
 with_old+=(-DCMAKE_IGNORE_PATH="$new;${new#/usr}")
-refused 'The pinned Abseil, in 20' old_alone "${with_old[@]}"
-refused 'The pinned Abseil, in 17' old_alone_17 "${with_old[@]}" -DCMAKE_CXX_FLAGS=-std=c++17
+refused 'The pinned Abseil, in 20' old_alone "${with_old[@]}" -DCMAKE_CXX_STANDARD=20
 echo 'Passed: old_abseil'
 
-consume 20 fetch_content -DGIT_URL="file://$checkout" -DBUILD_SHARED_LIBS=ON \
+consume 17 fetch_content -DGIT_URL="file://$checkout" -DBUILD_SHARED_LIBS=ON \
   -DGIT_TAG="$(git -C "$checkout" rev-parse HEAD)"

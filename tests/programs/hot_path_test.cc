@@ -147,7 +147,7 @@ TEST_F(HotPathTest, TakesNoLock) {
   std::promise<void> done;
   std::thread holder([&] {
     const knobs::internal::MutexLock first(knobs::internal::commit_mutex);
-    const knobs::internal::MutexLock second(knobs::internal::mirror_mutex);
+    const knobs::internal::MutexLock second(knobs::internal::flags_mutex);
     const knobs::internal::MutexLock third(knobs::internal::registry_mutex);
     locked.set_value();
     done.get_future().wait();

@@ -1,8 +1,8 @@
 // clang's analysis of locks must refuse every line marked REFUSED, and no
 // other.
 
-#include "registry/proposal.h"
-#include "registry/registry.h"
+#include "core/commit.h"
+#include "core/registry.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -9,8 +9,7 @@
 #include <utility>
 
 #include "absl/base/attributes.h"
-#include "knobs/internal/capture.h"
-#include "knobs/internal/guard_and_scope.h"
+#include "knobs/internal/frames.h"
 #include "knobs/internal/task.h"
 
 KNOBS_INTERNAL_BEGIN

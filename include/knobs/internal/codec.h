@@ -15,11 +15,17 @@
 #include "absl/base/log_severity.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
-#include "knobs/internal/log_severity.h"
 #include "knobs/internal/traits.h"
 #include "knobs/internal/value.h"
+#include "knobs/version.h"
 
 KNOBS_INTERNAL_BEGIN
+
+// The text of absl::LogSeverity. Abseil declares its own far from the type, so
+// some source files would see it and others not, and the linker would choose.
+// These are an ItemType's `parse` and `unparse`, so `word` points at a Word.
+bool ParseLogSeverity(std::string_view text, void* word, std::string* error);
+std::string UnparseLogSeverity(const void* word);
 
 // These three are for scalars.
 template <typename T>

@@ -1,130 +1,164 @@
-// An option's default, help and spec, evaluated and with their type erased.
+// What KNOBS_OPTION expands to, and how an option enters the registry.
 
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <string>
+#include <memory>
 #include <string_view>
 #include <type_traits>
-#include <vector>
 
 #include "absl/base/attributes.h"
-#include "knobs/internal/domain.h"
+#include "absl/base/optimization.h"
+#include "absl/status/status.h"
+#include "knobs/internal/handle.h"
 #include "knobs/spec.h"
+
+// `type` and `arguments` come in parentheses, because a macro in either may
+// have expanded to text with commas.
+//
+// The linker merges inline definitions without comparing them. So the function
+// that evaluates the arguments is a template on their digest, and each source
+// file registers the definition as that file saw it.
+#define KNOBS_INTERNAL_OPTION(type, variable, name, default_text, rest_text,   \
+                              arguments)                                       \
+  template <::std::uint64_t>                                                   \
+  ABSL_ATTRIBUTE_COLD void KnobsInternalEvaluate_##variable(                   \
+      ::knobs::internal::Arguments&);                                          \
+  constexpr ::std::uint64_t knobs_internal_digest_##variable =                 \
+      ::knobs::internal::Digest(default_text, rest_text);                      \
+  extern "C++" {                                                               \
+  ABSL_CONST_INIT inline ::knobs::Option<KNOBS_INTERNAL_UNWRAP type> variable( \
+      {__FILE__, __LINE__}, name, knobs_internal_digest_##variable,            \
+      &KnobsInternalEvaluate_##variable<knobs_internal_digest_##variable>);    \
+  }                                                                            \
+  template <::std::uint64_t>                                                   \
+  void KnobsInternalEvaluate_##variable(                                       \
+      ::knobs::internal::Arguments& knobs_internal_out) {                      \
+    /* C++17 has designated initialisers only as an extension. */              \
+    __extension__ ::knobs::internal::Fill<KNOBS_INTERNAL_UNWRAP type>(         \
+        knobs_internal_out, KNOBS_INTERNAL_UNWRAP arguments);                  \
+  }                                                                            \
+  [[maybe_unused]] static const bool knobs_internal_registered_##variable =    \
+      ::knobs::internal::Register(                                             \
+          ::knobs::internal::Access::Rep(variable), name,                      \
+          ::knobs::internal::kType<KNOBS_INTERNAL_UNWRAP type>,                \
+          knobs_internal_digest_##variable,                                    \
+          &KnobsInternalEvaluate_##variable<knobs_internal_digest_##variable>, \
+          __FILE__, __LINE__)
+#define KNOBS_INTERNAL_UNWRAP(...) __VA_ARGS__
+
+// Turns `help` into `help, {}`, and `help, fields` into `help, {fields}`.
+//
+// C++17 wants an argument for every `...`, so each case has a macro of its own.
+// If `help` is alone, the second argument is KNOBS_INTERNAL_IF_ALONE, whose
+// expansion moves KNOBS_INTERNAL_NO_SPEC into the place that is picked.
+#define KNOBS_INTERNAL_HELP_AND_SPEC(...)                               \
+  KNOBS_INTERNAL_PICK(                                                  \
+      KNOBS_INTERNAL_SECOND(__VA_ARGS__, KNOBS_INTERNAL_IF_ALONE, ~)(), \
+      KNOBS_INTERNAL_WITH_SPEC, ~)                                      \
+  (__VA_ARGS__)
+#define KNOBS_INTERNAL_PICK(...) KNOBS_INTERNAL_SECOND(__VA_ARGS__)
+#define KNOBS_INTERNAL_SECOND(first, second, ...) second
+#define KNOBS_INTERNAL_IF_ALONE() ~, KNOBS_INTERNAL_NO_SPEC
+#define KNOBS_INTERNAL_NO_SPEC(help) \
+  help, {}
+#define KNOBS_INTERNAL_WITH_SPEC(help, ...) \
+  help, { __VA_ARGS__ }
 
 KNOBS_INTERNAL_BEGIN
 
-// The texts of a spec. Most options have none of these.
-struct SpecTexts {
-  std::optional<std::string> env;
-  std::vector<std::string> aliases;
-  std::string deprecated;
-  std::string group;
-  std::vector<std::string> tags;
-};
+// This bit of a digest says that the spec has `.aliases` or `.env`, which give
+// the option names that are unknown until it is evaluated.
+inline constexpr uint64_t kHasOtherNames = 1;
 
-struct Definition {
-  // These are out of line, so that each file of options does not compile them.
-  Definition();
-  Definition(const Definition&) = delete;
-  ~Definition();
-  void SetHelp(std::string_view text);
-  void SetTexts(const std::optional<std::string>& variable,
-                const std::vector<std::string>& old_names,
-                const std::string& notice, const std::string& heading,
-                const std::vector<std::string>& words);
+// Hashes a definition as it is written, at compile time. A literal help does
+// not count, nor do spaces outside string literals.
+constexpr uint64_t Digest(const char* default_text, const char* help_and_spec) {
+  uint64_t hash = 0;
+  uint64_t bits = 0;
+  for (const char* at : {default_text, help_and_spec}) {
+    bool in_help = at == help_and_spec;
+    for (bool quoted = false, escaped = false; *at != '\0'; ++at) {
+      if (*at == '"' && !escaped) quoted = !quoted;
+      escaped = *at == '\\' && !escaped;
+      if (!quoted && *at == ' ') continue;
+      in_help = in_help && (quoted || *at == '"');
+      if (in_help) continue;
+      hash = (hash ^ static_cast<unsigned char>(*at)) * 0x100000001b3U;
+      if (quoted || *at != '.') continue;
+      const std::string_view field = std::string_view(at).substr(0, 4);
+      if (field == ".ali" || field == ".env") bits = kHasOtherNames;
+    }
+  }
+  return hash << 1U | bits;
+}
 
-  const SpecTexts& texts() const { return *texts_; }
-  static const SpecTexts& NoTexts();
-
-  // False if every field of the spec was left at its default.
-  bool HasSpec() const;
-
-  // FillDefinition copies these from the user's arguments.
-  std::string_view help;  // SetHelp makes this a view of a copy.
-  Domain domain;
-  Mutability mutability = Mutability::kScoped;
-  bool in_fingerprint = false;
-  bool repeatable = false;
-  bool hidden = false;
-  bool owns_help = false;
-
-  // CompleteDefinition derives this.
-  LayerPtr default_layer;
-
-  // The values of other options that the evaluation read.
-  std::vector<LayerPtr> inputs;
-
-  // The option's last definition, which other threads may still be using. This
-  // one owns it.
-  const Definition* replaced = nullptr;
-
- private:
-  const SpecTexts* texts_;  // Owned, unless it is NoTexts().
-};
-
-// All that defines a plain option: one with a literal default and no spec.
-struct Literals {
-  const char* help = nullptr;  // Null if the option is not plain.
-
-  // A scalar itself, the address of a C string, or 0 for std::nullopt.
-  Word default_word = 0;
-};
-
-// Where FillDefinition puts an option's arguments. The default is not validated
-// yet. If the pointers are null, the arguments must be literals, and they go to
-// `literals` if the default is surely valid.
+// The evaluated arguments of a definition, with their types erased.
 struct Arguments {
-  Definition* definition = nullptr;
-  Value* default_value = nullptr;
-  Literals literals{};
+  // These are out of line, so that each file of options does not compile them.
+  Arguments();
+  Arguments(const Arguments&) = delete;
+  ~Arguments();
+  void SetHelp(std::string_view text, bool is_literal);
+
+  Value default_value;
+  std::string_view help;  // A literal, or else a view of `help_copy`.
+  char* help_copy = nullptr;
+  Metadata* spec = nullptr;  // Null if none is given. Both are owned.
+};
+
+struct Help {
+  template <typename Text>
+  Help(const Text& given)  // NOLINT(google-explicit-constructor)
+      : text(given), is_literal(std::is_array_v<Text>) {}
+
+  std::string_view text;
+  bool is_literal;
 };
 
 // Neither overload is inlined, so one copy serves all the options of a type. An
 // empty spec, `{}`, picks the first, which saves the compiler from building a
 // Spec.
 template <typename T, typename V = T>
-ABSL_ATTRIBUTE_NOINLINE void FillDefinition(Arguments& out,
-                                            const V& default_value,
-                                            std::string_view help,
-                                            std::nullptr_t /*no_spec*/) {
+ABSL_ATTRIBUTE_NOINLINE void Fill(Arguments& out, const V& default_value,
+                                  Help help, std::nullptr_t /*no_spec*/) {
   static_assert(IsRightKind<V, T>(),
                 "knobs: the default is of the wrong kind for the option's "
                 "type, such as a number for a bool or a float for an integer");
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
-  [[maybe_unused]] const char* const literal_help = help.data();
-  if (out.definition != nullptr) {
-    out.definition->SetHelp(help);
-    *out.default_value = internal::Encode(default_value);
-  } else if constexpr (std::is_arithmetic_v<T> && IsRightKind<V, T>()) {
-    if (internal::IsSurelyInRange<T>(default_value)) {
-      out.literals = {literal_help,
-                      internal::ToWord(static_cast<T>(default_value))};
-    }
-  } else if constexpr (std::is_array_v<V>) {
-    out.literals = {literal_help, reinterpret_cast<uintptr_t>(default_value)};
-  } else if constexpr (std::is_same_v<V, std::nullopt_t>) {
-    out.literals = {literal_help, 0};
-  }
+  out.default_value = internal::Encode(default_value);
+  out.SetHelp(help.text, help.is_literal);
 }
 
 template <typename T, typename V = T>
-ABSL_ATTRIBUTE_NOINLINE void FillDefinition(Arguments& out,
-                                            const V& default_value,
-                                            std::string_view help,
-                                            const Spec<T>& spec) {
-  Definition& definition = *out.definition;
-  internal::FillDomain<T>(spec, definition.domain);
-  definition.domain.secret = spec.secret;
-  definition.SetTexts(spec.env, spec.aliases, spec.deprecated, spec.group,
-                      spec.tags);
-  definition.mutability = spec.mutability;
-  definition.in_fingerprint = spec.in_fingerprint;
-  definition.repeatable = spec.repeatable;
-  definition.hidden = spec.hidden;
-  internal::FillDefinition<T>(out, default_value, help, nullptr);
+ABSL_ATTRIBUTE_NOINLINE void Fill(Arguments& out, const V& default_value,
+                                  Help help, const Spec<T>& spec) {
+  out.spec = NewMetadata();
+  internal::Erase(spec, *out.spec);
+  internal::Fill<T>(out, default_value, help, nullptr);
 }
+
+// Joins a KNOBS_OPTION's handle to its entry, which it makes if there is none.
+ABSL_ATTRIBUTE_NOINLINE Entry& Attach(const Handle& handle);
+
+// This works even in a static constructor that runs before Register has.
+inline Entry& EntryOf(const Handle& handle) {
+  Entry* entry = handle.entry.load(std::memory_order_acquire);
+  return ABSL_PREDICT_TRUE(entry != nullptr) ? *entry : Attach(handle);
+}
+template <typename TypedOption>
+Entry& EntryOf(const TypedOption& option) {
+  return EntryOf(Access::Rep(option));
+}
+
+// Registers a KNOBS_OPTION as one source file saw it.
+bool Register(const Handle& handle, const char* name, const Type& type,
+              uint64_t digest, void (*evaluate)(Arguments&), const char* file,
+              int line);
+
+// Registers an option for Config::Define.
+absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
+                               Arguments& arguments);
 
 KNOBS_INTERNAL_END

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "knobs/internal/domain.h"
+#include "knobs/spec.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -19,7 +19,8 @@ struct Field {
   std::string help;
   Value default_value;
   std::function<void(const Value& value, void* object)> assign;
-  Domain domain{};
+  const Type* type;
+  Metadata spec{};
 };
 
 using NamedInputs = std::vector<std::pair<std::string_view, Input>>;

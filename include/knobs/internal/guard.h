@@ -11,7 +11,7 @@
 #include "absl/base/attributes.h"
 #include "absl/base/optimization.h"
 #include "knobs/internal/codec.h"
-#include "knobs/internal/guard_and_scope.h"
+#include "knobs/internal/frames.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "knobs/internal/call_site.h"
+#include "knobs/internal/support.h"
 #include "knobs/internal/value.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -41,12 +41,12 @@ inline void StoreWord(Word& to, Word bits) {
 // The contents of an Option. Each shared library may have its own handle for an
 // option, and they all lead to one Entry.
 struct Handle {
-  // These are constants. Config::Define leaves the last three null.
+  // These are constants. Config::Define leaves the last three zero.
   const Type* type;
   CallSite site;
   const char* name;
-  const char* arguments;         // As written, to tell two definitions apart.
-  void (*evaluate)(Arguments&);  // Calls FillDefinition.
+  uint64_t digest;               // Tells two definitions apart.
+  void (*evaluate)(Arguments&);  // Calls Fill.
 
   // The registry writes the rest under its lock.
   mutable std::atomic<Entry*> entry{nullptr};
@@ -64,18 +64,6 @@ struct Handle {
   mutable std::atomic<uint32_t> guard_slot{kNoSlot};
   mutable Word guard_low = 0;
   mutable Word guard_span = 0;
-};
-
-// Opens the private parts of public classes to the library.
-struct Access {
-  template <typename Public>
-  static auto& Rep(Public& object) {
-    return object.rep_;
-  }
-  template <typename Public, typename... Args>
-  static Public Make(Args&&... args) {
-    return Public(static_cast<Args&&>(args)...);
-  }
 };
 
 KNOBS_INTERNAL_END

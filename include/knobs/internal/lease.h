@@ -21,7 +21,7 @@ struct alignas(kCacheLine) Lease {
   void DropView() { Count(closed, -1); }
   void Count(int64_t& owners_count, int64_t views) {
     if (ABSL_PREDICT_TRUE(owner.load(std::memory_order_relaxed) ==
-                          ThisThreadsShortcuts())) {
+                          ThisThreadsTable())) {
       ++owners_count;
     } else {
       AddShared(views);
@@ -40,7 +40,7 @@ struct alignas(kCacheLine) Lease {
   // view would wait for the store that the last view made.
   int64_t opened = 0;
   int64_t closed = 0;
-  std::atomic<const Shortcut*> owner{ThisThreadsShortcuts()};  // By its table.
+  std::atomic<const CachedPointer*> owner{ThisThreadsTable()};  // By its table.
   std::atomic<int64_t> shared{kOwned};
   LayerPtr layer;
 };

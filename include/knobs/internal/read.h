@@ -9,18 +9,18 @@
 #include "absl/base/attributes.h"
 #include "absl/base/optimization.h"
 #include "knobs/internal/codec.h"
+#include "knobs/internal/definition.h"
 #include "knobs/internal/lease.h"
-#include "knobs/internal/registration.h"
 
 KNOBS_INTERNAL_BEGIN
 
 // Whether a read uses this thread's overrides.
 enum class Overrides : uint8_t { kUse, kIgnore };
 
-// The slow paths, which work in any state and set the shortcut for next time.
-// ReadWord is for a scalar, and is async-signal-safe once the option is ready.
-// OpenView is for any other type: it adds a view to this thread's lease on the
-// value, and returns the lease.
+// The slow paths, which work in any state and set the cached pointer for next
+// time. ReadWord is for a scalar, and is async-signal-safe once the option is
+// ready. OpenView is for any other type: it adds a view to this thread's lease
+// on the value, and returns the lease.
 Word ReadWord(Entry& entry, Overrides overrides);
 Word ReadWordSlow(const Handle& handle);
 Lease& OpenView(Entry& entry, Overrides overrides);
@@ -30,9 +30,9 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word FollowMarker(const Handle& handle,
   // Without this, g++ copies the word to a second register in every read, to
   // keep it for the code below.
   __asm__ volatile("" : "+r"(marker));
-  const Shortcut* table = ThisThreadsShortcuts();
+  const CachedPointer* table = ThisThreadsTable();
   if (ABSL_PREDICT_TRUE(marker < EndOf(table))) {
-    const auto* found = static_cast<const Word*>(ShortcutAt(table, marker));
+    const auto* found = static_cast<const Word*>(PointerAt(table, marker));
     if (ABSL_PREDICT_TRUE(found != nullptr)) return LoadWord(*found);
   } else if (ThisThread().top == nullptr) {
     const Word* found = handle.global.load(std::memory_order_acquire);
@@ -48,9 +48,9 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word ReadWord(const Handle& handle) {
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
   const Word marker = handle.word.load(std::memory_order_acquire);
-  const Shortcut* table = ThisThreadsShortcuts();
+  const CachedPointer* table = ThisThreadsTable();
   auto* const lease = ABSL_PREDICT_TRUE(marker < EndOf(table))
-                          ? static_cast<Lease*>(ShortcutAt(table, marker))
+                          ? static_cast<Lease*>(PointerAt(table, marker))
                           : nullptr;
   if (ABSL_PREDICT_TRUE(lease != nullptr) &&
       ABSL_PREDICT_TRUE(lease->word == LoadWord(*lease->watched))) {
@@ -94,17 +94,13 @@ class ViewRep<T, true> {
 };
 
 template <typename T>
-T Read(Entry& entry, Overrides overrides) {
+T ReadAs(Entry& entry, Overrides overrides) {
   if constexpr (kIsScalar<T>) {
     return FromWord<T>(ReadWord(entry, overrides));
   } else {
     return ViewRep<T>(OpenView(entry, overrides)).get();
   }
 }
-
-// Reads this thread's value with its type erased. For a scalar, the layer's
-// origin is a placeholder.
-LayerPtr ReadLayer(Entry& entry);
 
 // Returns the option's word in `layers`, which may be null. Returns null if the
 // read must give the process-wide value instead.
@@ -113,11 +109,11 @@ const Word* FindWordIn(const LayerSet* layers, Entry& entry);
 // Returns the value behind a word that is not a scalar.
 const Value& ValueAt(Word word);
 
-// Reads from a context or a snapshot.
+// Reads from a snapshot.
 template <typename T>
 T ReadFrom(const LayerSet* layers, Entry& entry) {
   const Word* found = FindWordIn(layers, entry);
-  if (found == nullptr) return Read<T>(entry, Overrides::kIgnore);
+  if (found == nullptr) return ReadAs<T>(entry, Overrides::kIgnore);
   if constexpr (kIsScalar<T>) {
     return FromWord<T>(*found);
   } else {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <utility>
 
-#include "knobs/internal/frame.h"
+#include "knobs/internal/frames.h"
 #include "knobs/internal/layer_set.h"
 
 KNOBS_INTERNAL_BEGIN

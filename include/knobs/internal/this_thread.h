@@ -35,8 +35,8 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline ThreadState& ThisThread() {
   return *state;
 }
 
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Shortcut* ThisThreadsShortcuts() {
-  const Shortcut* table = nullptr;
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline const CachedPointer* ThisThreadsTable() {
+  const CachedPointer* table = nullptr;
   __asm__ volatile(KNOBS_INTERNAL_LOAD_DISTANCE
                    "{movq %%fs:(%0), %0|mov %0, QWORD PTR fs:[%0]}"
                    : "=r"(table) : : "memory");
@@ -66,8 +66,8 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline ThreadState& ThisThread() {
 
 #endif
 
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Shortcut* ThisThreadsShortcuts() {
-  return ThisThread().shortcuts;
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline const CachedPointer* ThisThreadsTable() {
+  return ThisThread().pointers;
 }
 
 #endif

@@ -21,34 +21,36 @@ struct Frame;
 class LayerSet;
 struct Lease;
 struct Task;
+class UserCodeScope;
 
 // Where this thread last found an option's value, or null. It points at a Word
 // for a scalar, and at a Lease for any other type.
-using Shortcut = void*;
+using CachedPointer = void*;
 
-// The word before a table of shortcuts is the marker of the first slot past its
-// end. So a read loads only one thread-local, and uses its marker as it is.
-inline Word EndOf(const Shortcut* table) {
+// The word before a table of cached pointers is the marker of the first slot
+// past its end. So a read loads only one thread-local, and uses its marker as
+// it is.
+inline Word EndOf(const CachedPointer* table) {
   Word end = 0;
   std::memcpy(&end, reinterpret_cast<const char*>(table) - sizeof end,
               sizeof end);
   return end;
 }
-inline uint32_t SizeOf(const Shortcut* table) {
+inline uint32_t SizeOf(const CachedPointer* table) {
   return static_cast<uint32_t>(EndOf(table));
 }
 
 // The multiplication drops the marker's top bit, which leaves its slot.
-inline Shortcut ShortcutAt(const Shortcut* table, Word marker) {
-  return *reinterpret_cast<const Shortcut*>(
-      reinterpret_cast<const char*>(table) + marker * sizeof(Shortcut));
+inline CachedPointer PointerAt(const CachedPointer* table, Word marker) {
+  return *reinterpret_cast<const CachedPointer*>(
+      reinterpret_cast<const char*>(table) + marker * sizeof(CachedPointer));
 }
 
 // The threads that have no table share the empty one at the end of these zeros.
-extern Shortcut zeros[2];
-inline constexpr Shortcut* kNoShortcuts = zeros + 2;
+extern CachedPointer zeros[2];
+inline constexpr CachedPointer* kNoTable = zeros + 2;
 
-// What a thread caches for one option, besides the shortcut.
+// What a thread caches for one option, besides the cached pointer.
 struct SlotCache {
   Lease* lease = nullptr;  // Holds the layer that this thread read last.
   Lease* spare = nullptr;  // Holds the process-wide layer under an override.
@@ -56,8 +58,9 @@ struct SlotCache {
   // The layer of this thread's last guard on a short string, for its next.
   std::shared_ptr<Layer> reusable;
 
-  // Chains the slots that may have a shortcut, so that clearing those does not
-  // visit every slot. The chain ends in 0. A slot outside it has kNoSlot.
+  // Chains the slots that may have a cached pointer, so that clearing those
+  // does not visit every slot. The chain ends in 0. A slot outside it has
+  // kNoSlot.
   uint32_t next_cached = kNoSlot;
 };
 
@@ -75,12 +78,12 @@ struct ThreadState {
     BeginEdit();
     for (uint32_t slot = std::exchange(first_cached, 0); slot != 0;
          slot = std::exchange(slots[slot].next_cached, kNoSlot)) {
-      shortcuts[slot] = nullptr;
+      pointers[slot] = nullptr;
     }
     EndEdit();
   }
 
-  // Between these calls, a read in a signal handler sets no shortcut.
+  // Between these calls, a read in a signal handler sets no cached pointer.
   void BeginEdit() {
     editing = true;
     SignalFence();
@@ -90,11 +93,11 @@ struct ThreadState {
     editing = false;
   }
 
-  uint32_t slot_count() const { return SizeOf(shortcuts); }
+  uint32_t slot_count() const { return SizeOf(pointers); }
 
   // Two tables, indexed by slot. They cache what the stack and the registry
   // hold. The first must be the first member.
-  Shortcut* shortcuts = kNoShortcuts;
+  CachedPointer* pointers = kNoTable;
   SlotCache* slots = nullptr;
   uint32_t first_cached = 0;
   bool editing = false;
@@ -111,6 +114,8 @@ struct ThreadState {
   const Frame* fingerprint_top = nullptr;
   uint64_t fingerprint_version = 0;
   uint64_t fingerprint = 0;
+
+  UserCodeScope* user_code = nullptr;  // The innermost one.
 
   void* spare_set = nullptr;  // Memory for the next small LayerSet.
 };

@@ -125,6 +125,14 @@ inline constexpr bool kIsItem =
     (kIsInteger<T> && sizeof(T) >= 2) || std::is_enum_v<T> || kIsQuantity<T> ||
     IsCustom<T>();
 
+// True if a `T` can be written as text without an option's `.choices`.
+template <typename T>
+constexpr bool HasOwnText() {
+  if constexpr (std::is_enum_v<T>) return kHasFlagText<T>;
+  return std::is_same_v<T, bool> || kIsInteger<T> || kIsFloat<T> ||
+         kIsStringLike<T> || kIsQuantity<T> || IsCustom<T>();
+}
+
 // True if `T` may have bounds.
 template <typename T, typename = void>
 inline constexpr bool kIsOrdered = false;

@@ -84,7 +84,7 @@ struct Value {
   bool has_items() const { return kind == Kind::kList || kind == Kind::kMap; }
 
   // Returns null unless the value is a kCustom.
-  std::shared_ptr<const void> class_object() const;
+  const void* class_object() const;
 
   Kind kind = Kind::kNull;
 

@@ -1,6 +1,7 @@
 #include "flags/bridge/option_flag.h"
 
 #include <atomic>
+#include <cstring>
 #include <deque>
 #include <memory>
 
@@ -8,15 +9,13 @@
 #include "absl/flags/internal/registry.h"
 #include "absl/flags/internal/usage.h"
 #include "absl/flags/usage_config.h"
-#include "access/winner.h"
+#include "core/checkpoint.h"
+#include "core/evaluation.h"
+#include "core/validation.h"
+#include "core/winners.h"
 #include "flags/abseil_parse.h"
 #include "flags/bridge/reflected.h"
 #include "flags/help.h"
-#include "knobs/internal/read.h"
-#include "registry/checkpoint.h"
-#include "registry/evaluation.h"
-#include "registry/validation.h"
-#include "sources/first_reading.h"
 #include "value/format.h"
 #include "value/type.h"
 
@@ -41,8 +40,8 @@ struct SavedFlag : abseil::FlagStateInterface {
 
   // A FlagSaver restores every flag, but most of them have not changed.
   void RestoreIfChanged() const {
-    if (checkpoint.HasChanged(entry, entry.CopyState())) {
-      checkpoint.Restore({&entry}, Checkpoint::FirstReading::kKeep);
+    if (checkpoint.HasChanged(entry)) {
+      checkpoint.Restore({&entry}, Checkpoint::Initialization::kKeep);
     }
   }
 
@@ -85,15 +84,15 @@ class Flag final : public absl::CommandLineFlag {
   std::string Help() const override {
     if (const BuiltinFlag* flag = FindBuiltinFlag(name()))
       return HelpFor(*flag);
-    const Entry* option = entry();
+    Entry* option = entry();
     if (option == nullptr) return "";
     // Abseil lists no flag that has this text.
     const abseil::HelpMode mode = abseil::GetFlagsHelpMode();
-    if (option->definition().hidden && mode != abseil::HelpMode::kNone &&
+    if (option->spec().hidden && mode != abseil::HelpMode::kNone &&
         mode != abseil::HelpMode::kFull) {
       return abseil::kStrippedFlagHelp;
     }
-    return HelpFor(*option, name());
+    return HelpFor(Access::Make<AnyOption>(option).Info(), name());
   }
 
   std::string DefaultValue() const override {
@@ -113,11 +112,15 @@ class Flag final : public absl::CommandLineFlag {
 
   // Abseil calls some members under its lock. Those that can do without the
   // definition use owner(), so that no default runs there.
-  Entry* owner() const { return OwnerOf(*name_.load()); }
+  Entry* owner() const { return name_.load()->entry.load(); }
   Entry* entry() const {
     Entry* option = owner();
     if (option != nullptr) EvaluateOnce(*option);
     return option;
+  }
+
+  static Value ValueOf(Entry& option) {
+    return LayerOf(internal::Read(option, Overrides::kUse))->value;
   }
 
   static std::string Show(const Layer& layer) {
@@ -130,15 +133,18 @@ class Flag final : public absl::CommandLineFlag {
   bool ParseFrom(absl::string_view text, abseil::FlagSettingMode mode,
                  abseil::ValueSource source, std::string& error) override {
     if (IsRetired()) return false;
-    Setter setter = Setter::kCode;
-    if (source == abseil::kCommandLine) setter = Setter::kCommandLine;
-    if (mode == abseil::SET_FLAG_IF_DEFAULT) setter = Setter::kCodeIfDefault;
-    if (mode == abseil::SET_FLAGS_DEFAULT) setter = Setter::kNewDefault;
-    if (setter == Setter::kCommandLine && collector != nullptr) {
+    const bool is_parsing =
+        source == abseil::kCommandLine && mode == abseil::SET_FLAGS_VALUE;
+    if (is_parsing && collector != nullptr) {
       collector->emplace_back(name(), ToStd(text));
       return true;
     }
-    const absl::Status status = CommitFlag(name(), ToStd(text), setter);
+    const OriginKind& kind = is_parsing ? kFromFlag
+                             : mode == abseil::SET_FLAGS_DEFAULT
+                                 ? kFromNewDefault
+                                 : kFromCode;
+    const absl::Status status = CommitFlag(name(), ToStd(text), kind,
+                                           mode == abseil::SET_FLAG_IF_DEFAULT);
     if (!status.ok()) error = std::string(status.message());
     return status.ok();
   }
@@ -152,12 +158,10 @@ class Flag final : public absl::CommandLineFlag {
   void Read(void* out) const override {
     Entry* option = entry();
     if (const Reflected* reflected = ReflectionOf(option)) {
-      reflected->construct(
-          option->domain().secret ? Encode(false) : ReadLayer(*option)->value,
-          out);
-    } else if (option != nullptr && !option->domain().secret) {
-      new (out)
-          std::string(ToText(option->domain(), ReadLayer(*option)->value));
+      reflected->construct(option->secret() ? Encode(false) : ValueOf(*option),
+                           out);
+    } else if (option != nullptr && !option->secret()) {
+      new (out) std::string(ToText(option->domain(), ValueOf(*option)));
     } else {
       new (out) std::string(option == nullptr ? kNoneText : kSecretText);
     }
@@ -171,15 +175,14 @@ class Flag final : public absl::CommandLineFlag {
 
   bool IsSpecifiedOnCommandLine() const override {
     const Entry* option = owner();
-    return option != nullptr &&
-           option->CopyState().layers.Find({kFromFlag}) != nullptr;
+    return option != nullptr && FindLayer(*option, kFromFlag) != nullptr;
   }
 
   bool ValidateInputValue(absl::string_view text) const override {
-    const Entry* option = entry();
+    Entry* option = entry();
     return option == nullptr ||
-           ValidateOption(option->domain(), Input::Text(ToStd(text)),
-                          {kFromFlag}, UserCheck::kRun)
+           ValidateFrom(option->domain(CurrentDerivation(*option).get()),
+                        Input::Text(ToStd(text)), {kFromFlag}, UserCheck::kRun)
                .ok();
   }
 
@@ -192,15 +195,13 @@ class Flag final : public absl::CommandLineFlag {
 
 }  // namespace
 
-Entry* OwnerOf(const Name& name) {
-  if (Entry* entry = name.entry.load()) return entry;
-  // An evaluation sets the definition and then the names, both under this lock.
-  const MutexLock lock(registry_mutex);
-  const auto expected = GetRegistry().expected.find(&name);
-  const bool is_pending = expected != GetRegistry().expected.end() &&
-                          !expected->second->has_definition();
-  Entry* entry = name.entry.load();
-  return entry == nullptr && is_pending ? expected->second : entry;
+// A program may have no RTTI, so this compares the pointers to the two objects'
+// virtual functions.
+bool IsKnobsFlag(const absl::CommandLineFlag& flag) {
+  const Name name("", 0);
+  const Flag model(name);
+  return std::memcmp(static_cast<const void*>(&flag),
+                     static_cast<const void*>(&model), sizeof(void*)) == 0;
 }
 
 void AddAbseilFlagLocked(const Name& name) {

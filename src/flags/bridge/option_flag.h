@@ -8,17 +8,17 @@
 #include <utility>
 #include <vector>
 
-#include "registry/name_table.h"
+#include "absl/flags/commandlineflag.h"
+#include "core/name_table.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// Returns the option that has this name or is expected to, or null. This
-// evaluates nothing.
-Entry* OwnerOf(const Name& name);
+// True if Abseil has this flag from AddAbseilFlagLocked.
+bool IsKnobsFlag(const absl::CommandLineFlag& flag);
 
 // Abseil must have no flag of this name yet.
 void AddAbseilFlagLocked(const Name& name)
-    ABSL_EXCLUSIVE_LOCKS_REQUIRED(mirror_mutex);
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex);
 
 // Calls `parse`. The flags of knobs that Abseil parses in it do not take
 // effect, but are returned, each as its name and text.

@@ -13,8 +13,8 @@
 #include "absl/flags/internal/registry.h"
 #include "absl/flags/reflection.h"
 #include "base/errors.h"
+#include "core/naming.h"
 #include "flags/bridge/reflected.h"
-#include "registry/naming.h"
 #include "value/type.h"
 #include "value/validate.h"
 
@@ -112,7 +112,7 @@ const Type& ProgramFlag::type() const {
 }
 
 bool ProgramFlag::is_abseils_own() const {
-  return (IsReservedName(name()) && FindBuiltinFlag(name()) == nullptr) ||
+  return (IsReservedName(name()) && !StartsWith(name(), "knobs_")) ||
          EndsWith(flag_->Filename(), "absl/log/flags.cc");
 }
 
@@ -141,7 +141,7 @@ Value ProgramFlag::Save() const {
              : Read();
 }
 
-bool ProgramFlag::IsSaved(const Value& bare_text) {
+bool ProgramFlag::IsSaved(const Value& bare_text) const {
   return Decode<BareText>(bare_text).saved != nullptr;
 }
 

@@ -1,0 +1,130 @@
+// Makes the public descriptions of options.
+
+#include "knobs/info.h"
+
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "core/lookup.h"
+#include "core/variable_names.h"
+#include "core/winners.h"
+#include "knobs/config.h"
+#include "value/dynamic_form.h"
+#include "value/format.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+Explanation::Layer ShowLayer(const Layer& layer) {
+  const Origin& origin = layer.origin;
+  Explanation::Layer shown = {origin.kind.source,
+                              origin.Name(),
+                              "",
+                              std::string(layer.error.message()),
+                              origin.line(),
+                              origin.ToString()};
+  if (!layer.error.ok()) return shown;
+  const Domain domain = layer.entry.domain();
+  shown.value = Display(domain, layer.value);
+  if (!domain.secret) shown.data = ToDynamic(domain, layer.value);
+  return shown;
+}
+
+Explanation ToExplanation(const Standing& standing) {
+  const Layer& winner = *standing.layers.front();
+  Explanation why = {std::string(winner.entry.name), ShowLayer(winner), {}};
+  for (size_t i = 1; i < standing.layers.size(); ++i)
+    why.hidden.push_back(ShowLayer(*standing.layers[i]));
+  if (standing.derivation == nullptr) return why;
+  for (const Reading& input : standing.derivation->inputs) {
+    if (!absl::c_linear_search(why.inputs, input.entry->name))
+      why.inputs.emplace_back(input.entry->name);
+  }
+  return why;
+}
+
+std::string LineFor(const Explanation::Layer& layer) {
+  return layer.error.empty() ? Cat(layer.value, " from ", layer.from)
+                             : Cat("an error (", layer.error, ")");
+}
+
+}  // namespace
+KNOBS_INTERNAL_END
+
+KNOBS_INTERNAL_BEGIN_PUBLIC
+
+OptionInfo AnyOption::Info() const {
+  internal::Entry& entry = *rep_;
+  const internal::LayerPtr fallback = CurrentDefault(entry);
+  const internal::DerivationPtr derivation = CurrentDerivation(entry);
+  const internal::Domain domain = entry.domain(derivation.get());
+  OptionInfo info;
+  internal::ForEachPlainField(
+      entry.spec(), info, [](const char* /*name*/, auto& from, auto& to) {
+        if constexpr (std::is_assignable_v<decltype(to), decltype(from)>)
+          to = from;
+      });
+  info.name = entry.name;
+  info.type = TypeName(entry.type);
+  info.help = entry.help();
+  info.default_value = fallback->error.ok()
+                           ? PublicText(domain, fallback->value)
+                           : std::string(internal::kErrorText);
+  internal::Limits limits = LimitsOf(domain);
+  info.limits = limits.ToString("");
+  info.min = std::move(limits.min);
+  info.max = std::move(limits.max);
+  info.choices = std::move(limits.choices);
+  info.env = VariableOf(entry);
+  info.secret = domain.secret;
+  info.defined_at = ToString(entry.handle.site);
+  info.adopted = entry.adoption != nullptr;
+  info.value_name = ValueName(domain);
+  Dynamic::Map schema = JsonSchemaOf(domain);
+  if (!domain.secret && fallback->error.ok())
+    schema["default"] = ToDynamic(domain, fallback->value);
+  info.schema = std::move(schema);
+  return info;
+}
+
+Explanation AnyOption::Explain() const {
+  return internal::ToExplanation(internal::PeekStandings({rep_}).front());
+}
+
+std::vector<OptionInfo> Config::List() const {
+  std::vector<OptionInfo> list;
+  for (internal::Entry* entry : internal::EntriesByName())
+    list.push_back(internal::Access::Make<AnyOption>(entry).Info());
+  return list;
+}
+
+std::vector<Explanation> Config::ExplainAll() const {
+  std::vector<Explanation> all;
+  for (const auto& standing : PeekStandings(internal::EntriesByName()))
+    all.push_back(internal::ToExplanation(standing));
+  return all;
+}
+
+absl::StatusOr<Dynamic> Config::Dump() const {
+  Dynamic::Map values;
+  for (const internal::LayerPtr& layer :
+       PeekWinners(internal::EntriesByName())) {
+    const internal::Domain domain = layer->entry.domain();
+    if (domain.secret) continue;
+    if (!layer->error.ok()) return layer->error;
+    values.emplace_hint(values.end(), domain.name,
+                        ToDynamic(domain, layer->value));
+  }
+  return Dynamic(std::move(values));
+}
+
+std::string Explanation::ToString() const {
+  std::string text = name + " = " + internal::LineFor(winner);
+  for (const Layer& layer : hidden)
+    text += "\n  hides " + internal::LineFor(layer);
+  if (!inputs.empty())
+    text += "\n  its definition reads " + internal::Join(inputs, ", ");
+  return text;
+}
+
+KNOBS_INTERNAL_END_PUBLIC

@@ -1,0 +1,205 @@
+#include "core/commit.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "core/drafts.h"
+#include "core/registry.h"
+#include "core/source_table.h"
+#include "value/format.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+using Offers = std::vector<Offer>;
+
+std::string TextOfLayer(const Layer& layer) {
+  if (!layer.error.ok()) return std::string(kErrorText);
+  return PublicText(layer.entry.domain(), layer.value);
+}
+
+struct Trial {
+  std::optional<absl::StatusOr<Outcome>> outcome;  // Nothing if outdated.
+  bool has_bad_key;
+};
+
+Trial Try(const Offers& offers) {
+  Proposal proposal;
+  for (const Offer& offer : offers) {
+    proposal.Expect(offer.source, offer.revision);
+    offer.content->Propose(proposal);
+  }
+  Trial trial = {std::nullopt, !proposal.errors().empty()};
+  const auto commit = proposal.TryCommit(CommitMode::kUpdate);
+  if (!commit.has_value()) return trial;
+  if (!commit->ok()) {
+    trial.outcome = commit->status();
+    return trial;
+  }
+  Outcome outcome = OutcomeOf(**commit);
+  outcome.ignored = proposal.Ignored();
+  trial.outcome = std::move(outcome);
+  return trial;
+}
+
+// Returns the refused content that may succeed now, in groups.
+std::vector<Offers> GroupsToRetry(size_t& options) {
+  const MutexLock lock(registry_mutex);
+  options = EntriesLocked().size();
+  const SourceTable& table = SourceTable::Get();
+  std::vector<Offers> groups(1);  // The first is the config files.
+  for (const SourceKey& key : table.refused()) {
+    const SourceRecord& record = table.records().at(key);
+    if (record.refused->bad_with_options == options) continue;
+    Offers& group =
+        key.first == kFromFile.label ? groups.front() : groups.emplace_back();
+    group.push_back(
+        {{*record.kind, key.second}, record.revision, record.refused->content});
+  }
+  if (groups.front().empty()) groups.erase(groups.begin());
+  return groups;
+}
+
+// Makes each offer its source's refused content, unless one is outdated.
+bool Keep(const Offers& offers, const absl::Status& error,
+          std::optional<size_t> bad_with_options = std::nullopt) {
+  const MutexLock lock(registry_mutex);
+  SourceTable& table = SourceTable::Get();
+  for (const Offer& offer : offers) {
+    if (table.RevisionOf(offer.source) != offer.revision) return false;
+  }
+  for (const Offer& offer : offers) {
+    table.Edit(offer.source, [&](SourceRecord& record) {
+      const ContentPtr content = offer.is_news ? offer.content : nullptr;
+      if ((record.refused ? record.refused->content : nullptr) != content)
+        record.Revise();
+      record.refused.reset();
+      if (content != nullptr)
+        record.refused = {content, error, bad_with_options};
+    });
+  }
+  return true;
+}
+
+// Returns the changes that the refused content made.
+std::vector<Change> Retry() {
+  std::vector<Change> changes;
+  // Returns false if the group is refused again.
+  const auto apply = [&](const Offers& group, std::optional<size_t> options) {
+    const auto [outcome, has_bad_key] = Try(group);
+    if (!outcome.has_value()) return true;
+    if (outcome->ok()) {
+      const std::vector<Change>& more = (*outcome)->changed;
+      changes.insert(changes.end(), more.begin(), more.end());
+    } else if (options.has_value()) {
+      Keep(group, outcome->status(), has_bad_key ? options : std::nullopt);
+    }
+    return outcome->ok() || (options.has_value() && has_bad_key);
+  };
+  for (bool progress = true; progress;) {
+    size_t options = 0;
+    const std::vector<Offers> groups = GroupsToRetry(options);
+    Offers all;
+    for (const Offers& group : groups) {
+      for (const Offer& offer : group) all.push_back(offer);
+    }
+    progress = groups.size() > 1 && apply(all, std::nullopt);
+    if (progress) continue;
+    for (const Offers& group : groups) progress |= apply(group, options);
+  }
+  return changes;
+}
+
+// Returns why some offer is still not in force.
+absl::Status RefusalOf(const Offers& offers) {
+  const MutexLock lock(registry_mutex);
+  for (const Offer& offer : offers) {
+    const SourceRecord* record = SourceTable::Get().Find(offer.source);
+    if (record != nullptr && record->refused) return record->refused->error;
+  }
+  return absl::OkStatus();
+}
+
+void SortByName(std::vector<Change>& changes) {
+  std::sort(changes.begin(), changes.end(),
+            [](const Change& a, const Change& b) { return a.name < b.name; });
+}
+
+}  // namespace
+
+absl::StatusOr<Committed> Commit(CommitMode mode,
+                                 absl::FunctionRef<void(Proposal&)> propose) {
+  while (true) {
+    Proposal proposal;
+    propose(proposal);
+    auto commit = proposal.TryCommit(mode);
+    if (!commit.has_value()) continue;
+    if (commit->ok() && mode == CommitMode::kChange) RetryRefused();
+    return *std::move(commit);
+  }
+}
+
+void RetryRefused() {
+  if (AnySourceIsRefused()) Retry();
+}
+
+std::optional<absl::StatusOr<Outcome>> CommitOffers(const Offers& offers,
+                                                    IfRefused if_refused) {
+  if (absl::Status status = UserCodeScope::CheckMayWrite(); !status.ok())
+    return status;
+  std::optional<absl::StatusOr<Outcome>> outcome = Try(offers).outcome;
+  if (!outcome.has_value()) return outcome;
+  if (outcome->ok()) RetryRefused();
+  if (outcome->ok() || if_refused == IfRefused::kDrop) return outcome;
+
+  if (!Keep(offers, outcome->status())) return std::nullopt;
+  const bool was_kept = !RefusalOf(offers).ok();
+  std::vector<Change> changes = Retry();
+  if (!was_kept || !RefusalOf(offers).ok()) return outcome;
+  // The content was valid together with another source's.
+  Outcome together = OutcomeOf({});
+  together.changed = std::move(changes);
+  SortByName(together.changed);
+  return together;
+}
+
+std::vector<Change> ChangesOf(const Committed& commit) {
+  std::vector<Change> changes;
+  for (const auto& [entry, before, after] : commit.transitions) {
+    if (SameValueAndError(*before, *after)) continue;
+    changes.push_back({std::string(entry->name), TextOfLayer(*before),
+                       TextOfLayer(*after), after->origin.ToString(),
+                       commit.actor});
+  }
+  SortByName(changes);
+  return changes;
+}
+
+std::vector<Change> ChangesHeldBack() {
+  Transitions restart;
+  {
+    const MutexLock lock(registry_mutex);
+    for (Entry* entry : HeldBackLocked()) {
+      const State& state = entry->state();
+      restart.push_back({entry, state.winner, state.after_restart});
+    }
+  }
+  std::vector<Change> changes;
+  for (const Transition& one : restart) {
+    const OriginDetails* details = one.after->origin.details.get();
+    for (Change& change : ChangesOf({{one}, details ? details->actor : ""}))
+      changes.push_back(std::move(change));
+  }
+  SortByName(changes);
+  return changes;
+}
+
+Outcome OutcomeOf(const Committed& commit) {
+  Outcome outcome = {ChangesOf(commit), {}, {}};
+  for (Change& change : ChangesHeldBack())
+    outcome.needs_restart.push_back(std::move(change.name));
+  return outcome;
+}
+
+KNOBS_INTERNAL_END

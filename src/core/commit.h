@@ -1,0 +1,53 @@
+// Commits proposals, and tries again the content that sources have been
+// refused.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "core/content.h"
+#include "core/proposal.h"
+#include "knobs/source.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// Calls `propose` and commits the result. If that is outdated, it starts again.
+absl::StatusOr<Committed> Commit(CommitMode mode,
+                                 absl::FunctionRef<void(Proposal&)> propose);
+inline absl::Status Commit(absl::FunctionRef<void(Proposal&)> propose) {
+  return Commit(CommitMode::kChange, propose).status();
+}
+
+// New content for a source that follows something outside the program.
+struct Offer {
+  Origin source;
+  uint64_t revision;  // Of the source's record, before the content was read.
+  ContentPtr content;
+  bool is_news = true;  // If false, it is what the source has in force.
+};
+
+enum class IfRefused : uint8_t { kDrop, kRetry };
+
+// Commits the offers as one. Returns nothing if they are outdated.
+//
+// With kRetry, refused content is kept as its source's latest. After each
+// commit, all such content is tried together, and then in groups: the config
+// files as one, and every other source alone.
+std::optional<absl::StatusOr<Outcome>> CommitOffers(
+    const std::vector<Offer>& offers, IfRefused if_refused);
+
+// Tries the refused content now. Commit calls this itself.
+void RetryRefused();
+
+// Tells the user what a commit changed, and what a restart would.
+std::vector<Change> ChangesOf(const Committed& commit);
+std::vector<Change> ChangesHeldBack();
+
+// Returns an outcome with its `changed` and `needs_restart`.
+Outcome OutcomeOf(const Committed& commit);
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,46 @@
+// What a source holds, and what the readers of files may know of the sources.
+
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "option/origin.h"
+
+KNOBS_INTERNAL_BEGIN
+
+class Proposal;
+
+// What a file or a provider holds at one time. It is kept as it was read, so
+// that it can be proposed again if it is refused.
+class Content {
+ public:
+  virtual ~Content() = default;
+  virtual void Propose(Proposal& proposal) const = 0;
+};
+using ContentPtr = std::shared_ptr<const Content>;
+
+// How a file or directory was last loaded.
+struct FileState {
+  size_t hash = 0;  // Of what it held.
+  bool ignore_unknown = false;
+};
+
+struct LoadedFile {
+  Origin source;      // It is kFromFile or kFromSecretFile.
+  uint64_t revision;  // Of the source's record.
+  FileState state;
+};
+
+// Returns the files that a reload reads, in the order of their places.
+std::vector<LoadedFile> LoadedFiles();
+
+// Grows whenever a source's record changes. The watcher reads it without a
+// lock, to learn that it has other files to watch.
+extern std::atomic<uint64_t> sources_version;
+
+KNOBS_INTERNAL_END

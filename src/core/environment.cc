@@ -1,0 +1,162 @@
+#include "core/environment.h"
+
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_replace.h"
+#include "base/errors.h"
+#include "base/read_file.h"
+#include "core/derivation.h"
+#include "core/doubtful_text.h"
+#include "core/evaluation.h"
+#include "core/naming.h"
+#include "core/registry.h"
+#include "core/validation.h"
+#include "core/variable_names.h"
+#include "value/parse.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+// For a service named "my-app", Kubernetes sets MY_APP_PORT and others like it
+// to a URL, in every pod of the namespace.
+absl::Status WithKubernetesHint(const absl::Status& error,
+                                std::string_view variable,
+                                std::string_view text) {
+  const size_t port = variable.rfind("_PORT");
+  const std::string_view scheme = text.substr(0, text.find("://"));
+  if (port == std::string_view::npos || scheme == text ||
+      (scheme != "tcp" && scheme != "udp" && scheme != "sctp")) {
+    return error;
+  }
+  return Reword(
+      error, Cat(error.message(),
+                 "; Kubernetes sets this variable for a service named ",
+                 Printable(absl::StrReplaceAll(Lower(variable.substr(0, port)),
+                                               {{"_", "-"}})),
+                 ": give the flag, set the variable yourself, or set "
+                 "enableServiceLinks: false"));
+}
+
+LayerPtr ErrorLayer(Entry& entry, const State& state, Origin origin,
+                    absl::Status error) {
+  return entry.MakeLayer(std::move(origin), Value(state.default_layer->value),
+                         std::move(error));
+}
+
+LayerPtr LayerOfText(Entry& entry, const State& state, const Origin& origin,
+                     std::string_view text) {
+  absl::StatusOr<Value> value =
+      ValidateFrom(entry.domain(), Input::Text(text), origin, UserCheck::kSkip);
+  if (!value.ok()) {
+    return ErrorLayer(entry, state, origin,
+                      WithKubernetesHint(value.status(), origin.name, text));
+  }
+  WarnOfDoubtfulText(entry, text, origin);
+  LayerPtr layer = entry.MakeLayer(Origin(origin), *std::move(value));
+
+  // An unchanged value is not checked again. A check that reads other options
+  // might refuse it by now, and a reload should not fail for that.
+  const LayerPtr old = state.layers.Find(origin);
+  if (old != nullptr && old->error.ok() && SameValue(old->value, layer->value))
+    return layer;
+  return CheckedLayer(layer, nullptr, *state.default_layer);
+}
+
+bool IsAnOptionsVariable(const std::string& variable) {
+  EvaluateOtherNames();
+  const MutexLock lock(registry_mutex);
+  for (const Entry* entry : EntriesLocked()) {
+    if (!entry->retired() &&
+        absl::c_linear_search(VariablesOf(*entry), variable))
+      return true;
+  }
+  return false;
+}
+
+// Returns the index of the first of a secret's variables that has a file. A
+// variable that ends in _FILE does not count if it is another option's.
+std::optional<size_t> FindSecretFile(const VariableList& names,
+                                     Variables& variables) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::string variable = FileVariable(names[i]);
+    if (!variables.Get(variable).value_or("").empty() &&
+        !IsAnOptionsVariable(variable))
+      return i;
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<std::string> ReadSecret(const std::string& path) {
+  // A plain Get may come here, and so may a commit that is under way.
+  const NoCancellation no_cancellation;
+  const absl::StatusOr<std::string> bytes = ReadFile(path, kMaxFileBytes);
+  if (!bytes.ok()) return bytes.status();
+  const absl::StatusOr<std::string_view> text = AsOneValue(*bytes);
+  if (!text.ok()) return text.status();
+  if (text->empty()) return InvalidArgument("it is empty");
+  return std::string(*text);
+}
+
+}  // namespace
+
+bool HasVariable(const Entry& entry, Variables& variables) {
+  return absl::c_any_of(VariablesOf(entry), [&](const std::string& name) {
+    return variables.Get(name).has_value() ||
+           (entry.spec().secret && variables.Get(FileVariable(name)));
+  });
+}
+
+LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables) {
+  const VariableList names = VariablesOf(entry);
+  const auto warn_of = [&](size_t variable) {
+    if (variable > 0) WarnIfAlias(entry, entry.spec().aliases[variable - 1]);
+    WarnIfDeprecated(entry);
+  };
+  const std::optional<size_t> with_file =
+      entry.spec().secret ? FindSecretFile(names, variables) : std::nullopt;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::optional<std::string> text = variables.Get(names[i]);
+    // An image or a template often leaves a secret's variable empty.
+    if (!text.has_value() || CountsAsUnset(entry.domain(), *text) ||
+        (with_file.has_value() && text->empty()))
+      continue;
+    warn_of(i);
+    return LayerOfText(entry, state, {kFromVariable, names[i]}, *text);
+  }
+  if (!with_file.has_value()) return nullptr;
+  warn_of(*with_file);
+  const std::string variable = FileVariable(names[*with_file]);
+  const std::string path = AbsolutePath(variables.Get(variable).value_or(""));
+  LayerPtr old = state.layers.Find({kFromVariable});
+  const OriginDetails* details = old ? old->origin.details.get() : nullptr;
+  const bool is_spent_pipe =
+      details != nullptr && details->file == path && !details->content_hash;
+  if (is_spent_pipe) return old;
+  return LayerOfSecretFile(entry, state, variable, SecretFile::Read(path));
+}
+
+SecretFile SecretFile::Read(const std::string& path) {
+  return {path, ReadSecret(path), IsStream(path)};
+}
+
+size_t SecretFile::Hash() const {
+  return std::hash<std::string>()(
+      text.ok() ? *text : Cat("\n", text.status().message()));
+}
+
+LayerPtr LayerOfSecretFile(Entry& entry, const State& state,
+                           const std::string& variable,
+                           const SecretFile& file) {
+  auto details = std::make_shared<OriginDetails>(OriginDetails{file.path});
+  if (!file.is_stream) details->content_hash = file.Hash();
+  const Origin origin = {kFromVariable, variable, {}, std::move(details)};
+  if (file.text.ok()) return LayerOfText(entry, state, origin, *file.text);
+  return ErrorLayer(
+      entry, state, origin,
+      About(Cat(entry.name, ": ", origin.ToString()), file.text.status()));
+}
+
+KNOBS_INTERNAL_END

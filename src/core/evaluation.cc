@@ -1,0 +1,151 @@
+#include "core/evaluation.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "base/errors.h"
+#include "base/platform.h"
+#include "core/naming.h"
+#include "core/registry.h"
+#include "core/validation.h"
+#include "core/variable_names.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+// The entries below these indexes are evaluated, or have no unknown names.
+// registry_mutex guards them.
+size_t all_evaluated = 0;
+size_t all_names_known = 0;
+
+// Waits for any other thread that is evaluating the option. Returns true if
+// this thread is to call EvaluateClaimed.
+bool ClaimLocked(Entry& entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  if (!entry.evaluation.WaitUntilFree() || entry.evaluated()) return false;
+  entry.evaluation.Take();
+  Published::PauseDirectReads();
+  return true;
+}
+
+void ReleaseLocked(Entry& entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  Published::EndPause();
+  entry.evaluation.Release();
+}
+
+void EvaluateClaimed(Entry& entry) {
+  const DeferWarnings until_released;
+  // If the user's code throws, the next use of the option tries again.
+  absl::Cleanup release = [&entry] {
+    const MutexLock lock(registry_mutex);
+    ReleaseLocked(entry);
+  };
+  Formula formula;
+  formula.Run(entry, entry.handle.evaluate,
+              UserCodeScope::Running::kDefinition);
+  Arguments& arguments = *formula.arguments;
+  absl::StatusOr<Evaluated> result =
+      CompleteDefinition(entry, arguments, &formula);
+  const bool has_aliases = arguments.spec && !arguments.spec->aliases.empty();
+
+  const MutexLock lock(registry_mutex);
+  absl::Status status = result.status();
+  if (has_aliases)
+    status.Update(CheckAliasesLocked(DomainOf(entry, arguments)));
+  if (!status.ok())
+    DieUnlessOk(CannotDefine(entry.name, entry.handle.site, status));
+  entry.Define(arguments, *std::move(result));
+  if (has_aliases) AssignNamesLocked(entry, &entry);
+  std::move(release).Cancel();
+  ReleaseLocked(entry);
+}
+
+// Evaluates the options from `done` on whose digests have all of `bits`, and
+// moves `done` past those that need nothing more.
+void EvaluateEach(size_t& done, uint64_t bits) {
+  const auto is_due = [bits](const Entry& entry) {
+    return !entry.evaluated() && (entry.handle.digest & bits) == bits;
+  };
+  for (size_t index = 0;;) {
+    Entry* claimed = nullptr;
+    {
+      const MutexLock lock(registry_mutex);
+      while (done < EntriesLocked().size() && !is_due(*EntriesLocked()[done]))
+        ++done;
+      for (index = std::max(index, done);
+           claimed == nullptr && index < EntriesLocked().size(); ++index) {
+        Entry& entry = *EntriesLocked()[index];
+        if (is_due(entry) && ClaimLocked(entry)) claimed = &entry;
+      }
+    }
+    if (claimed == nullptr) return;
+    EvaluateClaimed(*claimed);
+  }
+}
+
+}  // namespace
+
+void Evaluate(Entry& entry) {
+  bool is_claimed = false;
+  {
+    const MutexLock lock(registry_mutex);
+    is_claimed = ClaimLocked(entry);
+  }
+  if (is_claimed) EvaluateClaimed(entry);
+  if (entry.evaluated()) return;
+  DieUnlessOk(CannotDefine(
+      entry.name, entry.handle.site,
+      InvalidArgument("its default or spec reads the option itself, "
+                      "perhaps through another option's default or check")));
+}
+
+void EvaluateAll() { EvaluateEach(all_evaluated, 0); }
+
+void EvaluateOtherNames() { EvaluateEach(all_names_known, kHasOtherNames); }
+
+Domain DomainOf(const Entry& entry, const Arguments& arguments) {
+  const Metadata& spec = arguments.spec ? *arguments.spec : NoSpec();
+  return {&entry.type, entry.name, &spec,
+          arguments.default_value.class_object(), spec.secret};
+}
+
+absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
+                                             Formula* formula) {
+  Domain domain = DomainOf(entry, arguments);
+  if (domain.spec->repeatable && !HasItems(entry.type))
+    return InvalidArgument("only a list or map can be .repeatable");
+  absl::Status status = CheckChoices(domain);
+  if (domain.spec->env) status.Update(CheckVariableName(*domain.spec->env));
+  if (!status.ok()) return status;
+
+  Evaluated result;
+  if (formula != nullptr && !formula->inputs.empty()) {
+    domain.secret_bounds = result.read_secret = formula->ReadSecret();
+    domain.secret |= result.read_secret;
+    result.derivation = MakeDerivation(entry, domain, *formula);
+    return result;
+  }
+  if (arguments.spec) status = CompleteBounds(domain, *arguments.spec);
+  if (!status.ok()) return status;
+  Origin origin = {kFromDefault, {}, entry.handle.site};
+  absl::StatusOr<Value> value = ValidateFrom(
+      domain, Input::Of(arguments.default_value), origin, UserCheck::kSkip);
+  if (!value.ok()) return value.status();
+  if (IsScalar(entry.type)) {
+    result.default_word = ToWord(entry.type, *value);
+  } else {
+    result.default_layer =
+        entry.MakeLayer(std::move(origin), *std::move(value));
+  }
+  return result;
+}
+
+absl::Status CannotDefine(std::string_view name, CallSite site,
+                          const absl::Status& reason) {
+  if (reason.ok()) return reason;
+  return About(Cat("cannot define ", QuoteName(name), " at ", ToString(site)),
+               reason);
+}
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,182 @@
+// Users keep fingerprints as cache keys, so the bytes that are hashed here can
+// never change. docs/reference.md defines them.
+
+#include "knobs/fingerprint.h"
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "base/containers.h"
+#include "core/drafts.h"
+#include "core/lookup.h"
+#include "core/winners.h"
+#include "thread/override_stack.h"
+#include "thread/read_cache.h"
+#include "value/format.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+// 64-bit FNV-1a. Neither Abseil nor the standard library has a public hash that
+// stays the same from build to build.
+constexpr uint64_t kHashOfNothing = 0xcbf29ce484222325U;
+uint64_t ExtendHash(uint64_t hash, std::string_view bytes) {
+  for (const char byte : bytes) {
+    hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
+  }
+  return hash;
+}
+
+void AppendText(std::string_view text, std::string& bytes) {
+  absl::StrAppend(&bytes, text.size(), ":", ToAbsl(text));
+}
+
+void AppendValue(const Domain& domain, const Value& value, std::string& bytes) {
+  if (value.kind == Kind::kNull) return bytes.push_back('~');
+  if (!value.has_items()) return AppendText(ToText(domain, value), bytes);
+  const bool is_map = value.kind == Kind::kMap;
+  bytes += is_map ? '{' : '[';
+  for (ItemReader items(value); const Value* item = items.Next();) {
+    if (is_map) AppendText(items.key(), bytes);
+    AppendValue(domain, *item, bytes);
+  }
+  bytes += is_map ? '}' : ']';
+}
+
+std::string BytesToHash(const Layer& layer) {
+  std::string bytes;
+  AppendText(layer.entry.name, bytes);
+  AppendValue(layer.entry.domain(), layer.value, bytes);
+  return bytes;
+}
+
+// Reads the process-wide values of the fingerprinted options. The result has
+// version 0 if it must not be used again: either the reads were the user's
+// code's and froze nothing, or only an override is hiding a bad variable.
+ABSL_ATTRIBUTE_NOINLINE FingerprintCache ReadFingerprinted() {
+  FingerprintCache cache;
+  if (UserCodeScope::Current() == nullptr) cache.version = fingerprint_version;
+  std::vector<Entry*> entries = AllEntries();
+  EraseIf(entries, [](Entry* entry) { return !entry->spec().in_fingerprint; });
+  Variables variables;
+  for (Entry* entry : entries) {
+    Initialize(*entry, variables);
+    if (!entry->published.ready()) Read(*entry, Overrides::kUse);
+    if (entry->derived()) cache.derived.push_back(entry);
+  }
+  for (const LayerPtr& layer : PeekGlobals(EntriesByName(entries))) {
+    cache.options.push_back({layer, BytesToHash(*layer)});
+    if (!layer->error.ok()) cache.version = 0;
+  }
+  return cache;
+}
+
+// A value that a marked option has on this thread alone.
+struct OwnValue {
+  Entry* entry;
+  Word word;
+};
+using OwnValues = absl::InlinedVector<OwnValue, 8>;
+
+// Adds the overrides of marked options that no scope hides, newest first.
+void AddOverrides(const FingerprintCache& cache, OwnValues& out) {
+  const auto add_if_marked = [&](const auto& item) {
+    if (item.entry->spec().in_fingerprint)
+      out.push_back({item.entry, item.word});
+  };
+  const LayerSet* scoped = ForEachGuard(this_thread.top, add_if_marked);
+  if (scoped == nullptr) return;
+  if (scoped->size() <= cache.options.size()) {
+    for (const LayerSet::Item& item : *scoped) add_if_marked(item);
+    return;
+  }
+  for (const FingerprintCache::Marked& option : cache.options) {
+    if (const LayerSet::Item* item = scoped->Find(option.global->entry))
+      out.push_back({item->entry, item->word});
+  }
+}
+
+// Equal values have equal keys. The key need not be stable, or very good.
+uint64_t KeyOf(const OwnValues& values) {
+  uint64_t key = 0;
+  for (auto [entry, word] : values) {
+    if (!IsScalar(entry->type)) {
+      constexpr size_t kMostHashed = 64;
+      const std::string_view text = Layer::At(word).value.text;
+      word = std::hash<std::string_view>()(text.substr(0, kMostHashed));
+    }
+    key = (key + entry->id) * 0x9e3779b97f4a7c15U + word;
+  }
+  return key;
+}
+
+bool IsFor(const FingerprintCache::Result& result, const OwnValues& values) {
+  return std::equal(
+      values.begin(), values.end(), result.overrides.begin(),
+      result.overrides.end(), [](const OwnValue& now, const Reading& old) {
+        return old.entry == now.entry &&
+               (old.word == now.word ||
+                (old.layer &&
+                 SameValue(old.layer->value, Layer::At(now.word).value)));
+      });
+}
+
+ABSL_ATTRIBUTE_NOINLINE uint64_t HashAndRemember(FingerprintCache& cache,
+                                                 const OwnValues& values,
+                                                 uint64_t key) {
+  uint64_t hash = kHashOfNothing;
+  for (const FingerprintCache::Marked& option : cache.options) {
+    Entry& entry = option.global->entry;
+    const auto own = std::find_if(
+        values.begin(), values.end(),
+        [&](const OwnValue& value) { return value.entry == &entry; });
+    hash = own == values.end()
+               ? ExtendHash(hash, option.bytes)
+               : ExtendHash(hash, BytesToHash(*entry.LayerAt(own->word, {})));
+  }
+  FingerprintCache::Result result = {key, {}, hash};
+  for (const auto& [entry, word] : values) {
+    result.overrides.push_back(
+        {entry, word,
+         IsScalar(entry->type) ? nullptr : entry->LayerAt(word, {})});
+  }
+  // Old values are destroyed last, because their destructors may use knobs.
+  constexpr size_t kMostRemembered = 64;
+  decltype(cache.recent) forgotten;
+  if (cache.recent.size() == kMostRemembered) forgotten.swap(cache.recent);
+  cache.recent.push_back(std::move(result));
+  return hash;
+}
+
+uint64_t RecallOrHash(FingerprintCache& cache) {
+  OwnValues values;
+  AddOverrides(cache, values);
+  std::vector<Reading> derived;
+  for (size_t i = 0; i < cache.derived.size() && MayHaveOverrides(); ++i) {
+    const Reading& reading =
+        derived.emplace_back(Read(*cache.derived[i], Overrides::kUse));
+    values.push_back({reading.entry, reading.word});
+  }
+  const uint64_t key = KeyOf(values);
+  for (const FingerprintCache::Result& result : cache.recent) {
+    if (result.key == key && IsFor(result, values)) return result.fingerprint;
+  }
+  return HashAndRemember(cache, values, key);
+}
+
+}  // namespace
+
+ABSL_ATTRIBUTE_NOINLINE uint64_t ComputeFingerprint() {
+  FingerprintCache& cache = GetFingerprintCache();
+  if (cache.version != fingerprint_version.load()) cache = ReadFingerprinted();
+  const uint64_t version = cache.version;
+  const uint64_t fingerprint = RecallOrHash(cache);
+  this_thread.fingerprint = fingerprint;
+  this_thread.fingerprint_top = this_thread.top;
+  this_thread.fingerprint_version = version;
+  return fingerprint;
+}
+
+KNOBS_INTERNAL_END

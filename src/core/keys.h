@@ -1,0 +1,93 @@
+// The one set of rules for keys. Every format, preset and provider turns its
+// keys into values here.
+
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/errors.h"
+#include "core/skipped_keys.h"
+#include "option/entry.h"
+
+KNOBS_INTERNAL_BEGIN
+
+TakeLater TakeTextLater(std::string_view text);
+
+// What a source gives.
+struct SourceValues {
+  std::vector<LayerPtr> layers;
+  SkippedKeys skipped;
+};
+
+// Validates `input` for an option, all but the user's check, and warns of what
+// is doubtful or deprecated.
+absl::StatusOr<Value> ValidateGiven(Entry& entry, const Input& input,
+                                    const Origin& origin);
+
+class KeyLoader {
+ public:
+  // Each value's origin is `source` with the key's path and line. With `only`,
+  // the loader passes over every other option's keys, and evaluates none.
+  KeyLoader(Origin source, bool ignore_unknown, SourceValues& out,
+            Errors& errors, Entry* only = nullptr)
+      : source_(std::move(source)),
+        ignore_unknown_(ignore_unknown),
+        out_(out),
+        errors_(errors),
+        only_(only) {}
+
+  // Returns the option that a key names, or null.
+  Entry* Find(std::string_view path) const;
+
+  // Returns the options that the keys may be for.
+  std::vector<Entry*> Options() const;
+
+  // True if an option's name continues `path`, as app_port does "app".
+  bool IsSection(std::string_view path);
+
+  // The next keys have this file or actor. A key of another file of a directory
+  // may repeat an earlier one.
+  void MoveTo(std::shared_ptr<const OriginDetails> details);
+
+  // Takes a value, unless another key has given the option one.
+  void Take(Entry& entry, Key key, const Input& input);
+
+  // Takes value text for the option that the key names, if there is one.
+  void TakeText(Key key, std::string_view text);
+
+  // Refuses or skips a key that names no option. A variable is always skipped.
+  void Unknown(Key key, TakeLater take, KeyKind kind = KeyKind::kName);
+
+  // Refuses the key of `entry`, which may be null. In both of these, the text
+  // follows the key's origin and a colon.
+  void Refuse(const Entry* entry, Key key, std::string_view why);
+  void Warn(Key key, std::string_view what) const;
+
+  const Origin& source() const { return source_; }
+  SourceValues& out() { return out_; }
+  Errors& errors() { return errors_; }
+
+ private:
+  Origin OriginOf(Key key, bool show_path = true) const;
+
+  Origin source_;
+  const bool ignore_unknown_;
+  SourceValues& out_;
+  Errors& errors_;
+  Entry* const only_;
+  std::vector<bool> seen_;                                   // By entry id.
+  std::optional<std::unordered_set<std::string>> sections_;  // In lower case.
+};
+
+// Returns the error for a name that no option has. Once `errors` is full, a
+// suggestion would be made only to be dropped.
+absl::Status UnknownKey(std::string_view name, const Origin& origin,
+                        const Errors& errors);
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,85 @@
+#include "core/lookup.h"
+
+#include <algorithm>
+
+#include "base/typos.h"
+#include "core/evaluation.h"
+#include "core/naming.h"
+#include "core/registry.h"
+
+KNOBS_INTERNAL_BEGIN
+
+std::vector<Entry*> AllEntries() {
+  EvaluateAll();
+  const MutexLock lock(registry_mutex);
+  std::vector<Entry*> entries;
+  entries.reserve(EntriesLocked().size());
+  for (Entry* entry : EntriesLocked()) {
+    if (entry->evaluated() && !entry->retired()) entries.push_back(entry);
+  }
+  return entries;
+}
+
+std::vector<Entry*> EntriesByName(std::vector<Entry*> entries) {
+  std::sort(entries.begin(), entries.end(),
+            [](const Entry* a, const Entry* b) { return a->name < b->name; });
+  return entries;
+}
+
+const Name* FindName(std::string_view name) { return Names().FindName(name); }
+
+Entry* FindRegistered(std::string_view name, Case match) {
+  Entry* entry = Names().Find(name);
+  if (entry != nullptr || match == Case::kExact) return entry;
+  return Names().FindIgnoringCase(name);
+}
+
+std::vector<Entry*> EntriesFrom(size_t index) {
+  const MutexLock lock(registry_mutex);
+  const absl::Span<Entry* const> entries = EntriesLocked().subspan(index);
+  return {entries.begin(), entries.end()};
+}
+
+// An option's aliases are unknown until it is evaluated. A macro may hide them,
+// but most show in its digest, which saves evaluating every option.
+Entry* FindEntry(std::string_view name, Case match) {
+  Entry* entry = Names().Find(name);
+  for (const auto learn_names : {&EvaluateOtherNames, &EvaluateAll}) {
+    if (entry != nullptr) break;
+    learn_names();
+    entry = FindRegistered(name, match);
+  }
+  if (entry != nullptr) EvaluateOnce(*entry);
+  return entry;
+}
+
+Entry* FindByKey(std::string_view path) {
+  return FindEntry(NameOfKey(path), Case::kAny);
+}
+
+absl::StatusOr<Entry*> UseEntry(std::string_view name) {
+  if (Entry* entry = FindEntry(name)) {
+    WarnIfAlias(*entry, name);
+    return entry;
+  }
+  return NoSuchOption(name);
+}
+
+Entry* FindAdopted(std::string_view name) {
+  Entry* entry = Names().Find(name);
+  return entry != nullptr && entry->adoption != nullptr ? entry : nullptr;
+}
+
+absl::Status NoSuchOption(std::string_view name) {
+  std::vector<std::string_view> names;
+  {
+    const MutexLock lock(registry_mutex);
+    for (const Entry* entry : EntriesLocked()) {
+      if (!entry->retired() && !entry->spec().hidden)
+        names.emplace_back(entry->name);
+    }
+  }
+  return UnknownOption(name, names);
+}
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,47 @@
+// Finds and lists options. Unless a function says otherwise, the options that
+// it returns are evaluated.
+
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/name_table.h"
+#include "option/entry.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// Returns every option, in the order of registration.
+std::vector<Entry*> AllEntries();
+
+// Returns every option, or those given, in the order of name.
+std::vector<Entry*> EntriesByName(std::vector<Entry*> entries = AllEntries());
+
+enum class Case : uint8_t { kExact, kAny };
+
+// Returns the option with this name or alias, or null. This takes no lock if
+// the name is exact and the option has been used before.
+Entry* FindEntry(std::string_view name, Case match = Case::kExact);
+
+// Returns the option that a file's key names, in any case, or null.
+Entry* FindByKey(std::string_view path);
+
+// Like FindEntry, for a name that the program is about to use. It warns of an
+// alias.
+absl::StatusOr<Entry*> UseEntry(std::string_view name);
+
+// These evaluate nothing, and so may not know an alias. The last returns the
+// entries from an index on, in the order of registration, retired ones too.
+const Name* FindName(std::string_view name);
+Entry* FindRegistered(std::string_view name, Case match = Case::kExact);
+std::vector<Entry*> EntriesFrom(size_t index);
+
+// Returns the adopted ABSL_FLAG with this name, or null.
+Entry* FindAdopted(std::string_view name);
+
+// Returns the error for an unknown name, which suggests the nearest known ones.
+absl::Status NoSuchOption(std::string_view name);
+
+KNOBS_INTERNAL_END

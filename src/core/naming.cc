@@ -1,0 +1,117 @@
+#include "core/naming.h"
+
+#include <array>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "base/errors.h"
+#include "base/platform.h"
+#include "core/registry.h"
+#include "value/type.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+// Unlike a loop over an array, this compiles to a test of the name's length.
+template <typename... Names>
+bool IsOneOf(std::string_view name, Names... names) {
+  return ((name == names) || ...);
+}
+
+bool IsIdentifier(std::string_view name) {
+  static constexpr auto kIsAllowed = [] {
+    std::array<bool, 256> is_allowed{};
+    for (size_t c = '0'; c <= '9'; ++c) is_allowed[c] = true;
+    for (size_t c = 'A'; c <= 'Z'; ++c) is_allowed[c] = true;
+    for (size_t c = 'a'; c <= 'z'; ++c) is_allowed[c] = true;
+    is_allowed['_'] = true;
+    return is_allowed;
+  }();
+  return !name.empty() &&
+         !absl::ascii_isdigit(static_cast<unsigned char>(name[0])) &&
+         absl::c_all_of(name, [](unsigned char c) { return kIsAllowed[c]; });
+}
+
+absl::Status Clash(const Entry& other, std::string_view why) {
+  return AlreadyExists(
+      Cat(other.name, " is defined at ", ToString(other.handle.site), why));
+}
+
+bool IsFirstWarning(std::string_view name) {
+  std::atomic<bool>& warned = Names().FindName(name)->warned;
+  return !warned.load() && !warned.exchange(true);
+}
+
+}  // namespace
+
+[[gnu::flatten]] bool IsReservedName(std::string_view name) {
+  return IsOneOf(name, kFileFlag, kPresetFlag, kExplainFlag, kPrintFlag,
+                 "flagfile", "fromenv", "tryfromenv", "undefok", "help",
+                 "helpfull", "helpmatch", "helpon", "helpshort", "helppackage",
+                 "version", "only_check_args");
+}
+
+absl::Status CheckNameLocked(std::string_view name, const Type& type) {
+  if (!IsIdentifier(name)) {
+    return InvalidArgument(
+        Cat(QuoteName(name),
+            " is not a name: use letters, digits and _, with no digit first"));
+  }
+  if (IsReservedName(name)) {
+    return AlreadyExists(Cat("--", name, " is a built-in flag"));
+  }
+  const NameTable& names = Names();
+  if (const Entry* other = names.FindIgnoringCase(name)) {
+    if (other->name == name) return Clash(*other, " too");
+    return Clash(*other, SameIgnoringCase(other->name, name)
+                             ? ", and case does not tell names apart"
+                             : Cat(", with the alias ", name));
+  }
+  const Entry* negated =
+      StartsWith(name, "no") ? names.Find(name.substr(2)) : nullptr;
+  if (negated != nullptr && IsBool(negated->type)) {
+    return Clash(*negated, Cat(", and --", name, " is its negation"));
+  }
+  const Entry* negation = IsBool(type) ? names.FindNegation(name) : nullptr;
+  if (negation != nullptr) {
+    return Clash(*negation, Cat(", and would hide the negation of --", name));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckAliasesLocked(const Domain& domain) {
+  if (domain.spec->aliases.empty()) return absl::OkStatus();
+  const Type& type = *domain.type;
+  std::vector<std::string_view> seen = {domain.name};
+  for (const std::string& alias : domain.spec->aliases) {
+    absl::Status status = CheckNameLocked(alias, type);
+    if (!status.ok()) return status;
+    for (const std::string_view other : seen) {
+      if (SameIgnoringCase(alias, other) ||
+          (IsBool(type) &&
+           (alias == Cat("no", other) || Cat("no", alias) == other))) {
+        return AlreadyExists(Cat("alias ", alias, " clashes with ", other));
+      }
+    }
+    seen.emplace_back(alias);
+  }
+  return absl::OkStatus();
+}
+
+void WarnIfAlias(const Entry& entry, std::string_view spelling) {
+  for (const std::string& alias : entry.spec().aliases) {
+    if (SameIgnoringCase(alias, spelling) && IsFirstWarning(alias)) {
+      Warn(Cat(alias, " is an old name; use ", entry.name));
+    }
+  }
+}
+
+void WarnIfDeprecated(const Entry& entry) {
+  const std::string& notice = entry.spec().deprecated;
+  if (!notice.empty() && IsFirstWarning(entry.name)) {
+    Warn(Cat(entry.name, " is deprecated: ", PrintableProse(notice)));
+  }
+}
+
+KNOBS_INTERNAL_END

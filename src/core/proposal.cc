@@ -1,0 +1,409 @@
+#include "core/proposal.h"
+
+#include <algorithm>
+
+#include "absl/algorithm/container.h"
+#include "core/drafts.h"
+#include "core/evaluation.h"
+#include "core/lookup.h"
+#include "core/naming.h"
+#include "core/registry.h"
+#include "core/rules.h"
+#include "core/source_table.h"
+#include "core/variable_names.h"
+#include "knobs/internal/frames.h"
+#include "value/format.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+std::string_view KeyOf(const Layer& layer) {
+  const OriginDetails* details = layer.origin.details.get();
+  if (details == nullptr || details->key.empty()) return layer.entry.name;
+  return details->key;
+}
+
+bool GiveTheSame(const LayerPtr& a, const LayerPtr& b) {
+  return a == b || (a && b && SameValueAndError(*a, *b));
+}
+
+// Returns why a settled draft may not take effect.
+absl::Status Refusal(const Draft& draft, CommitMode mode) {
+  const Entry& entry = *draft.entry;
+  const State& state = draft.state;
+  const Layer& after = *state.winner;
+  if (state.retired) {
+    if (!draft.is_edited) return absl::OkStatus();
+    return FailedPrecondition(Cat(entry.name, " was retired by a ConfigSaver"));
+  }
+  if (state.winner == draft.before) return absl::OkStatus();
+  if (!after.error.ok()) {
+    // A file or preset may go beneath a bad variable that wins already.
+    const bool is_old = after.error == draft.before->error ||
+                        (!draft.was_initialized && !draft.is_edited);
+    return is_old || mode == CommitMode::kStep ? absl::OkStatus() : after.error;
+  }
+  if (state.frozen && !SameValue(state.frozen->value, after.value)) {
+    const Domain domain = entry.domain();
+    return FailedPrecondition(
+        Cat(entry.name, ": cannot take ", DisplayBriefly(domain, after.value),
+            " from ", after.origin.ToString(),
+            ": it is a start-up option, and the program has already read ",
+            DisplayBriefly(domain, state.frozen->value)));
+  }
+  return absl::OkStatus();
+}
+
+bool LosesRequiredValue(const Draft& draft) {
+  return draft.entry->spec().required &&
+         draft.state.top() == draft.state.default_layer &&
+         draft.old_layers.TopOr(nullptr) != nullptr;
+}
+
+}  // namespace
+
+// One try at a commit: copy, edit, check, and install.
+class Proposal::Attempt {
+ public:
+  Attempt(Proposal& proposal, CommitMode mode)
+      : proposal_(proposal),
+        mode_(mode),
+        errors_(proposal.errors_),
+        drafts_(proposal.variables_) {}
+
+  // Returns false if the proposal is outdated.
+  bool Copy() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+    if (IsOutdated()) return false;
+    size_t count = proposal_.changes_.size();
+    for (const SourceUpdate& update : proposal_.updates_)
+      count += update.values.layers.size();
+    drafts_.Reserve(count);
+    for (SourceUpdate& update : proposal_.updates_) Copy(update);
+    for (Change& change : proposal_.changes_)
+      change.draft = drafts_.Add(*change.entry);
+    drafts_.AddDependents();
+    return true;
+  }
+
+  absl::Status EditAndCheck(Committed& commit)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex) {
+    for (Plan& plan : plans_) Apply(plan);
+    for (const Change& change : proposal_.changes_) {
+      Draft& draft = drafts_[change.draft];
+      if (change.is_test) continue;
+      errors_.Add(change.layer ? draft.Put(change.layer) : change.step(draft));
+    }
+    if (mode_ == CommitMode::kRestore) {
+      drafts_.SettleLater();
+    } else {
+      Settle();
+    }
+    commit.transitions = drafts_.ToTransitions();
+    if (!errors_.empty()) return errors_.ToStatus();
+    if (mode_ == CommitMode::kStep || mode_ == CommitMode::kRestore)
+      return absl::OkStatus();
+    return CheckRules(drafts_, commit);
+  }
+
+  // True if the sources have changed since the proposal read their content, or
+  // if an option has begun to be used that a skipped key is for.
+  bool IsOutdated() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+    for (const auto& [source, revision] : proposal_.expected_) {
+      if (SourceTable::Get().RevisionOf(source) != revision) return true;
+    }
+    for (SourceUpdate& update : proposal_.updates_) {
+      if (update.values.skipped.empty()) continue;
+      for (const Entry* entry :
+           EntriesLocked().subspan(proposal_.options_at_start_)) {
+        if (entry->initialized() &&
+            !update.values.skipped.Claim(*entry).empty())
+          return true;
+      }
+    }
+    return false;
+  }
+
+  // False if a reader has changed what this attempt copied.
+  bool IsCurrent() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+    for (const Plan& plan : plans_) {
+      const SourceRecord* record = SourceTable::Get().Find(plan.update->source);
+      if (record != nullptr && record->entries.size() != plan.entries)
+        return false;
+    }
+    return drafts_.IsCurrent();
+  }
+
+  void Install() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+    drafts_.Install();
+    SourceTable& table = SourceTable::Get();
+    for (const auto& [source, revision] : proposal_.expected_) {
+      const SourceRecord* old = table.Find(source);
+      if (old == nullptr || !old->refused) continue;
+      table.Edit(source, [](SourceRecord& record) {
+        record.refused.reset();
+        record.Revise();
+      });
+    }
+    for (const Plan& plan : plans_) {
+      SourceUpdate& update = *plan.update;
+      if (update.action == SourceUpdate::Action::kWithdraw) {
+        table.Erase(update.source);
+      } else {
+        table.Edit(update.source,
+                   [&](SourceRecord& record) { Record(plan, record); });
+      }
+    }
+  }
+
+ private:
+  // The drafts that one update concerns.
+  struct Plan {
+    SourceUpdate* update;
+    uint64_t place;
+    size_t entries = 0;  // The number in the source's record.
+    bool is_new = false;
+    bool changes_values = false;
+
+    // Those that lose the source's value, and for kAmend the key that goes.
+    std::vector<std::pair<size_t, std::string_view>> losing{};
+    std::vector<size_t> gaining{};  // One for each of the update's layers.
+  };
+
+  void Copy(SourceUpdate& update)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+    SourceTable& table = SourceTable::Get();
+    const SourceRecord* record = table.Find(update.source);
+    Plan& plan = plans_.emplace_back(
+        Plan{&update,
+             record && update.keeps_place ? record->place : table.NextPlace(),
+             record ? record->entries.size() : 0, record == nullptr});
+    if (record != nullptr && update.action != SourceUpdate::Action::kAmend) {
+      for (Entry* entry : record->entries) {
+        if (!entry->retired())
+          plan.losing.emplace_back(drafts_.Add(*entry), "");
+      }
+    } else if (record != nullptr) {
+      if (record->kind->rank != update.source.kind.rank) {
+        errors_.Add(
+            InvalidArgument(Cat(update.source.ToString(),
+                                ": a partial change must keep its rank")));
+      }
+      for (const std::string& key : update.removed) {
+        Entry* entry = FindRegistered(NameOfKey(key), Case::kAny);
+        if (entry != nullptr && record->entries.count(entry) != 0)
+          plan.losing.emplace_back(drafts_.Add(*entry), key);
+      }
+    }
+    for (const LayerPtr& layer : update.values.layers)
+      plan.gaining.push_back(drafts_.Add(layer->entry));
+  }
+
+  void Apply(Plan& plan) {
+    const SourceUpdate& update = *plan.update;
+    const Origin& source = update.source;
+    const bool amends = update.action == SourceUpdate::Action::kAmend;
+    for (const auto& [index, key] : plan.losing) {
+      LayerStack& layers = drafts_[index].state.layers;
+      const LayerPtr old = layers.Find(source);
+      if (old != nullptr && (!amends || !old->error.ok() || KeyOf(*old) == key))
+        layers.Withdraw(source);
+    }
+    for (size_t i = 0; i < plan.gaining.size(); ++i) {
+      const LayerPtr& layer = update.values.layers[i];
+      Draft& draft = drafts_[plan.gaining[i]];
+      const LayerPtr other = amends ? draft.state.layers.Find(source) : nullptr;
+      if (other != nullptr) {
+        errors_.Add(InvalidArgument(Cat(layer->origin.ToString(),
+                                        ": it is a duplicate of the key ",
+                                        QuoteName(KeyOf(*other)))));
+      }
+      const bool unchanged = mode_ == CommitMode::kUpdate && !plan.is_new &&
+                             GiveTheSame(draft.old_layers.Find(source), layer);
+      errors_.Add(draft.Put(layer, plan.place, unchanged));
+    }
+    const auto differs = [&](size_t index) {
+      const Draft& draft = drafts_[index];
+      return !GiveTheSame(draft.old_layers.Find(source),
+                          draft.state.layers.Find(source));
+    };
+    plan.changes_values =
+        plan.is_new || absl::c_any_of(plan.gaining, differs) ||
+        absl::c_any_of(plan.losing,
+                       [&](const auto& lost) { return differs(lost.first); });
+  }
+
+  void Settle() {
+    const bool is_update = mode_ == CommitMode::kUpdate;
+    for (Draft& draft : drafts_) {
+      if (is_update && draft.state.layers.SaysTheSameAs(draft.old_layers))
+        draft.state.layers = draft.old_layers;
+    }
+    drafts_.Settle(is_update ? Drafts::IfFrozen::kHoldBack
+                             : Drafts::IfFrozen::kLeaveToCaller);
+    // After a bad value, what its dependents make of the rest means nothing.
+    for (const Draft& draft : drafts_) {
+      if (draft.is_edited || errors_.empty())
+        errors_.Add(Refusal(draft, mode_));
+      if (mode_ != CommitMode::kStep && LosesRequiredValue(draft))
+        errors_.Add(MissingRequired(*draft.entry));
+    }
+    for (const Change& change : proposal_.changes_) {
+      if (change.is_test) errors_.Add(change.step(drafts_[change.draft]));
+    }
+  }
+
+  static void Record(const Plan& plan, SourceRecord& record) {
+    SourceUpdate& update = *plan.update;
+    bool has_changed = plan.changes_values || record.generation == 0;
+    if (update.action == SourceUpdate::Action::kAmend) {
+      for (const std::string& key : update.removed)
+        has_changed |= record.skipped.Erase(key);
+      has_changed |= !update.values.skipped.empty();
+      record.skipped.Merge(update.values.skipped);
+    } else {
+      has_changed |= record.skipped.Paths() != update.values.skipped.Paths();
+      record.skipped = update.values.skipped;
+    }
+    for (const LayerPtr& layer : update.values.layers)
+      record.entries.insert(record.entries.end(), &layer->entry);
+    if (has_changed) record.NoteChange();
+    // Loading the same content again outdates nothing.
+    if (!record.file || !update.file ||
+        record.file->hash != update.file->hash ||
+        record.file->ignore_unknown != update.file->ignore_unknown)
+      record.Revise();
+    record.kind = &update.source.kind;
+    record.place = plan.place;
+    record.file = update.file;
+  }
+
+  Proposal& proposal_;
+  const CommitMode mode_;
+  Errors errors_;
+  Drafts drafts_;
+  std::vector<Plan> plans_;
+};
+
+absl::Status MissingRequired(const Entry& entry) {
+  const std::string variable = VariableOf(entry);
+  return InvalidArgument(
+      Cat(entry.name, " is required: give the flag --", entry.name,
+          variable.empty() ? "" : Cat(", the variable ", Printable(variable)),
+          " or a key in a config file"));
+}
+
+void Proposal::Put(Entry& entry, const Input& input, Origin&& origin) {
+  Initialize(entry, variables_);
+  absl::StatusOr<Value> value = ValidateGiven(entry, input, origin);
+  if (!value.ok()) return Fail(value.status());
+  LayerPtr layer = entry.MakeLayer(std::move(origin), *std::move(value));
+  if (!layer->origin.kind.named) return changes_.push_back({&entry, layer});
+  absl::c_find_if(updates_, [&](const SourceUpdate& update) {
+    return update.source.SameSource(layer->origin);
+  })->values.layers.push_back(layer);
+}
+
+void Proposal::Put(std::string_view name, const Input& input, Origin&& origin) {
+  if (Entry* entry = Find(name, origin)) Put(*entry, input, std::move(origin));
+}
+
+void Proposal::PutIfDefault(Entry& entry, const Input& input, Origin&& origin) {
+  const size_t count = changes_.size();
+  Put(entry, input, std::move(origin));
+  if (changes_.size() == count) return;
+  Change& change = changes_.back();
+  change.step = [layer = std::move(change.layer)](Draft& draft) {
+    const bool has_default =
+        draft.before->origin.kind.source == Source::kDefault;
+    return has_default ? draft.Put(layer) : absl::OkStatus();
+  };
+}
+
+Entry* Proposal::Find(std::string_view name, const Origin& origin) {
+  Entry* entry = FindEntry(name);
+  if (entry == nullptr) Fail(UnknownKey(name, origin, errors_));
+  if (entry != nullptr) WarnIfAlias(*entry, name);
+  return entry;
+}
+
+SourceUpdate& Proposal::Update(Origin source, SourceUpdate::Action action) {
+  // If a source is given twice, only the second time counts.
+  updates_.remove_if([&](const SourceUpdate& earlier) {
+    return earlier.source.SameSource(source);
+  });
+  const MutexLock lock(registry_mutex);
+  options_at_start_ = std::min(options_at_start_, EntriesLocked().size());
+  expected_.emplace_back(source, SourceTable::Get().RevisionOf(source));
+  return updates_.emplace_back(
+      SourceUpdate{std::move(source), action, expected_.back().second != 0});
+}
+
+void Proposal::Expect(const Origin& source, uint64_t revision) {
+  expected_.emplace_back(source, revision);
+}
+
+void Proposal::By(std::string_view actor) {
+  if (actor.empty() || actor == actor_) return;
+  actor_ += Cat(actor_.empty() ? "" : ", ", actor);
+}
+
+void Proposal::Edit(Entry& entry, Step edit) {
+  changes_.push_back({&entry, nullptr, std::move(edit)});
+}
+
+void Proposal::Verify(Entry& entry, Step test) {
+  changes_.push_back({&entry, nullptr, std::move(test), /*is_test=*/true});
+}
+
+std::vector<std::string> Proposal::Ignored() const {
+  std::vector<std::string> keys;
+  for (const SourceUpdate& update : updates_) {
+    for (std::string& key : update.values.skipped.Paths()) {
+      if (keys.size() < SkippedKeys::kMostListed)
+        keys.push_back(std::move(key));
+    }
+  }
+  return keys;
+}
+
+std::optional<absl::StatusOr<Committed>> Proposal::TryCommit(CommitMode mode) {
+  absl::Status status = UserCodeScope::CheckMayWrite();
+  if (!status.ok()) return status;
+  for (const SourceUpdate& update : updates_) {
+    update.values.skipped.WarnOfTypos();
+    for (const LayerPtr& layer : update.values.layers)
+      Initialize(layer->entry, variables_);
+    for (const std::string& key : update.removed) {
+      if (Entry* entry = FindByKey(key)) Initialize(*entry, variables_);
+    }
+  }
+  Committed commit = {{}, actor_};
+  for (bool is_current = false; !is_current;) {
+    // The attempt outlives the locks, so old values are destroyed unlocked.
+    Attempt attempt(*this, mode);
+    commit.transitions.clear();
+    const Scope no_overrides;
+    // A write from a temporary value's destructor would otherwise take the lock
+    // twice.
+    const UserCodeScope no_writes(UserCodeScope::Running::kCommit);
+    const CommitLock writers_wait;
+    {
+      const MutexLock lock(registry_mutex);
+      if (!attempt.Copy()) return std::nullopt;
+    }
+    status = attempt.EditAndCheck(commit);
+    const MutexLock lock(registry_mutex);
+    if (attempt.IsOutdated()) return std::nullopt;
+    is_current = attempt.IsCurrent();
+    if (is_current && status.ok() && mode != CommitMode::kPreview) {
+      QueueForListenersLocked(commit);
+      attempt.Install();
+    }
+  }
+  if (!status.ok()) return status;
+  if (mode == CommitMode::kPreview) return commit;
+  RunCallbacks(commit);
+  return commit;
+}
+
+KNOBS_INTERNAL_END

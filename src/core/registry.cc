@@ -1,0 +1,95 @@
+#include "core/registry.h"
+
+#include <pthread.h>
+
+#include <deque>
+#include <vector>
+
+#include "base/work_lock.h"
+#include "knobs/internal/thread_state.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+struct Registry {
+  std::vector<Entry*> entries ABSL_GUARDED_BY(registry_mutex);
+
+  // The entries of KNOBS_OPTIONs, allocated a few at a time.
+  std::deque<Entry> storage ABSL_GUARDED_BY(registry_mutex);
+
+  // This starts a cache line, because readers use it without the lock.
+  alignas(kCacheLine) NameTable names;
+};
+
+Registry& GetRegistry() {
+  static auto* const registry = new Registry;
+  return *registry;
+}
+
+// A fork waits only for the locks that are held briefly. It does not wait for
+// the user's code on other threads: the child drops whatever those were doing,
+// and none of that has changed the registry yet.
+void BeforeFork() ABSL_EXCLUSIVE_LOCK_FUNCTION(flags_mutex, registry_mutex) {
+  flags_mutex.Lock();
+  registry_mutex.Lock();
+}
+
+void AfterFork() ABSL_UNLOCK_FUNCTION(flags_mutex, registry_mutex) {
+  registry_mutex.Unlock();
+  flags_mutex.Unlock();
+}
+
+void InChild() ABSL_UNLOCK_FUNCTION(flags_mutex, registry_mutex) {
+  if (!CommitLock::HeldByThisThread()) commit_mutex.ForgetHolder();
+  registry_mutex.ForgetWaiters();
+  WorkLock::ReleaseOtherThreads();
+  Published::EndOtherThreadsPauses();
+  for (Entry* entry : EntriesLocked()) entry->published.ForgetCopiers();
+  AfterFork();
+}
+
+}  // namespace
+
+const NameTable& Names() { return GetRegistry().names; }
+
+absl::Span<Entry* const> EntriesLocked() { return GetRegistry().entries; }
+
+void AddOptionLocked(const Handle& handle) {
+  AddHandleLocked(GetRegistry().storage.emplace_back(handle.name, handle),
+                  handle);
+}
+
+void AddHandleLocked(Entry& entry, const Handle& handle) {
+  if (&handle == &entry.handle) {  // The entry is new.
+    GetRegistry().entries.push_back(&entry);
+    AssignNamesLocked(entry, &entry);
+    if (!entry.evaluated() || entry.spec().in_fingerprint)
+      ++fingerprint_version;
+  }
+  // Register and PushWord take no lock. The first needs the names to be
+  // assigned before this store, and the second needs this store before
+  // `guard_slot`'s.
+  handle.entry.store(&entry, std::memory_order_release);
+  entry.published.AddHandle(handle);
+}
+
+void AssignNamesLocked(const Entry& entry, Entry* owner) {
+  NameTable& names = GetRegistry().names;
+  names.Assign(entry.name, owner);
+  for (const std::string& alias : entry.spec().aliases)
+    names.Assign(alias, owner);
+}
+
+// A program and its libraries may each have a static copy of knobs, of which
+// the loader picks one. Every copy's call of a weak function goes to that one.
+[[gnu::weak]] void InstallForkHandlers() {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] {
+    // A child must not find either of these half made.
+    GetRegistry();
+    NoSpec();
+    pthread_atfork(&BeforeFork, &AfterFork, &InChild);
+  });
+}
+
+KNOBS_INTERNAL_END

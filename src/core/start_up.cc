@@ -1,0 +1,174 @@
+#include "core/start_up.h"
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/containers.h"
+#include "base/typos.h"
+#include "base/warnings.h"
+#include "core/commit.h"
+#include "core/drafts.h"
+#include "core/evaluation.h"
+#include "core/registry.h"
+#include "core/variable_names.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+// True unless the option's only variable is made from its name.
+bool HasOtherVariables(const Entry& entry) {
+  const Metadata& spec = entry.spec();
+  return spec.env.has_value() || spec.secret || !spec.aliases.empty();
+}
+
+LayerPtr VariableLayerOf(const Entry& entry)
+    ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+  const State* state = entry.state_if_any();
+  return state && !state->retired ? state->layers.Find({kFromVariable})
+                                  : nullptr;
+}
+
+void WarnOfMisspeltVariablesLocked(std::vector<std::string>& warnings)
+    ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+  std::vector<std::string> given = VariableNames();
+  std::set<std::string> in_use;
+  for (const Entry* entry : EntriesLocked()) {
+    if (const LayerPtr layer = VariableLayerOf(*entry))
+      in_use.insert(layer->origin.name);
+    if (!entry->spec().hidden) continue;
+    for (const std::string& name : VariablesOf(*entry)) in_use.insert(name);
+  }
+  EraseIf(given,
+          [&](const std::string& name) { return in_use.count(name) != 0; });
+  std::vector<std::string> meant(given.size());
+  TypoFinder finder({given.begin(), given.end()});
+  const bool has_policy = CurrentEnvPolicy() != nullptr;
+  for (const Entry* entry : EntriesLocked()) {
+    if (entry->spec().hidden || entry->retired()) continue;
+    // The finder ignores case, so a name can stand for its variable.
+    if (!has_policy && !HasOtherVariables(*entry)) {
+      finder.Find(entry->name, [&](size_t i) {
+        if (meant[i] != given[i]) meant[i] = Upper(entry->name);
+      });
+      continue;
+    }
+    for (const std::string& variable : VariablesOf(*entry)) {
+      finder.Find(variable, [&](size_t i) {
+        if (meant[i] != given[i]) meant[i] = variable;
+      });
+    }
+  }
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (meant[i].empty() || meant[i] == given[i]) continue;
+    warnings.push_back(Cat("no option reads the variable ", QuoteName(given[i]),
+                           "; did you mean ", Printable(meant[i]), "?"));
+  }
+}
+
+// With the prefix APP_, the adopted flag `n` has the variable of the option
+// app_n.
+void WarnOfSharedVariablesLocked(std::vector<std::string>& warnings)
+    ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+  std::map<std::string, const Entry*> flags;
+  for (const bool adopted : {true, false}) {
+    for (const Entry* entry : EntriesLocked()) {
+      if (adopted != (entry->adoption != nullptr)) continue;
+      const LayerPtr layer = VariableLayerOf(*entry);
+      if (layer == nullptr) continue;
+      const auto flag = flags.find(layer->origin.name);
+      if (adopted) flags.emplace(layer->origin.name, entry);
+      if (flag == flags.end()) continue;
+      warnings.push_back(
+          Cat(layer->origin.ToString(), " sets both ", entry->name, " and ",
+              flag->second->name,
+              "; adopt flags with another prefix, or give the option an .env"));
+    }
+    if (flags.empty()) return;
+  }
+}
+
+// Returns the error of a layer that has one, or else the winner's.
+absl::Status FindError(const State& state) {
+  for (const LayerPtr& layer : state.layers.ToVector()) {
+    if (!layer->error.ok()) return layer->error;
+  }
+  return state.winner->error;
+}
+
+}  // namespace
+
+// The policy is loaded under the lock, so a new one either is used here or
+// finds these options among its readers.
+void InitializeAll() {
+  EvaluateAll();  // A default may set variables.
+  std::vector<Entry*> rest;
+  {
+    const MutexLock lock(registry_mutex);
+    const EnvPolicy* policy = CurrentEnvPolicy();
+    std::set<const Entry*> may_be_set;
+    const auto note = [&](const Name& name) { may_be_set.insert(name.entry); };
+    ForEachVariable([&](std::string_view variable, std::string_view /*text*/) {
+      Names().ForEachIgnoringCase(variable, note);
+      if (policy != nullptr && ConsumePrefix(variable, policy->prefix))
+        Names().ForEachIgnoringCase(variable, note);
+    });
+    for (Entry* entry : EntriesLocked()) {
+      if (!entry->evaluated() || entry->retired() ||
+          (entry->initialized() && entry->adoption == nullptr))
+        continue;
+      if (!HasOtherVariables(*entry) && may_be_set.count(entry) == 0 &&
+          NeedsNoCommitLocked(*entry)) {
+        entry->InitializeAtDefault();
+      } else {
+        rest.push_back(entry);
+      }
+    }
+  }
+  Variables variables;
+  for (Entry* entry : rest) Initialize(*entry, variables);
+}
+
+absl::Status CommitAtStartUp(absl::FunctionRef<void(Proposal&)> propose,
+                             HiddenByFlag hidden) {
+  std::vector<std::string> warnings;
+  std::vector<Entry*> doubtful;  // The proposal may yet put these right.
+  {
+    const MutexLock lock(registry_mutex);
+    WarnOfMisspeltVariablesLocked(warnings);
+    WarnOfSharedVariablesLocked(warnings);
+    for (Entry* entry : EntriesLocked()) {
+      const State* state = entry->state_if_any();
+      if (!entry->retired() &&
+          (entry->spec().required || (state && !FindError(*state).ok())))
+        doubtful.push_back(entry);
+    }
+  }
+  for (const std::string& warning : warnings) WarnOnce(warning);
+
+  std::map<std::string_view, absl::Status> excused;
+  const auto verify = [&](const Draft& draft) {
+    const State& state = draft.state;
+    if (draft.entry->spec().required && state.top() == state.default_layer)
+      return MissingRequired(*draft.entry);
+    absl::Status error = FindError(state);
+    const LayerPtr variable = state.layers.Find({kFromVariable});
+    if (hidden == HiddenByFlag::kError || !variable ||
+        variable->error != error || !state.layers.Find({kFromFlag}))
+      return error;
+    excused[draft.entry->name] = error;
+    return absl::OkStatus();
+  };
+  absl::Status status = Commit([&](Proposal& proposal) {
+    propose(proposal);
+    for (Entry* entry : doubtful) proposal.Verify(*entry, verify);
+  });
+  if (!status.ok()) return status;
+  for (const auto& [name, error] : excused)
+    WarnUnlessOk(About(Cat("--", name, " hides a bad variable"), error));
+  return status;
+}
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,121 @@
+#include "core/validation.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "base/errors.h"
+#include "core/registry.h"
+#include "core/user_code.h"
+#include "thread/override_stack.h"
+#include "value/format.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+// A shorter secret may be in a message by chance, and replacing it there would
+// reveal it. So a short secret counts only if the user's code was given it or
+// read it, and then the whole message goes.
+constexpr size_t kShortestReplaced = 6;
+
+struct Secrets {
+  // Adds the secrets that the user's code could have read.
+  void AddReadable(absl::Span<const LayerPtr> proposed) {
+    std::vector<LayerPtr> layers = VisibleOverrides();
+    layers.insert(layers.end(), proposed.begin(), proposed.end());
+    {
+      const MutexLock lock(registry_mutex);
+      for (Entry* entry : EntriesLocked()) {
+        if (entry->secret() && !entry->retired())
+          layers.push_back(entry->winner());
+      }
+    }
+    const UserCodeScope& scope = *UserCodeScope::Current();
+    for (const LayerPtr& layer : layers) {
+      const auto is_its = [&](const Reading& read) {
+        return read.entry == &layer->entry;
+      };
+      Add(layer->entry.domain(), layer->value,
+          scope.overflowed || absl::c_any_of(scope.reads, is_its));
+    }
+  }
+
+  void Add(const Domain& domain, const Value& value, bool was_seen) {
+    if (!domain.secret) return;
+    AddText(ToText(domain, value), was_seen);
+    // The user's code sees a quantity as its count, and may print a float as a
+    // stream does.
+    if (IsQuantity(value.type) && IsInteger(value.kind))
+      AddText(Cat(Decode<int64_t>(value)), was_seen);
+    if (value.kind == Kind::kFloat) {
+      const auto number = Decode<double>(value);
+      AddText(Cat(number), was_seen);
+      AddText(ToText({&kType<double>}, Encode(number)), was_seen);
+    }
+    for (ItemReader items(value); const Value* item = items.Next();) {
+      AddText(std::string(items.key()), was_seen);
+      Add(domain, *item, was_seen);
+    }
+  }
+
+  void AddText(std::string text, bool was_seen) {
+    if (!text.empty() && (was_seen || text.size() >= kShortestReplaced) &&
+        absl::StrContains(message, text)) {
+      if (text.size() < kShortestReplaced) shows_short_secret = true;
+      replacements.emplace_back(std::move(text), kSecretText);
+    }
+  }
+
+  absl::Status TakeOutOf(const absl::Status& error) const {
+    if (shows_short_secret)
+      return Reword(error,
+                    "the reason is hidden, because it may show a secret");
+    const std::string hidden = absl::StrReplaceAll(message, replacements);
+    return Reword(error, Printable(Shorten(hidden, kMessageBytes)));
+  }
+
+  absl::string_view message;
+  std::vector<std::pair<std::string, std::string>> replacements{};
+  bool shows_short_secret = false;
+};
+
+}  // namespace
+
+absl::Status HideSecrets(const absl::Status& error,
+                         absl::Span<const LayerPtr> layers) {
+  Secrets secrets = {error.message()};
+  secrets.AddReadable(layers);
+  return secrets.TakeOutOf(error);
+}
+
+absl::StatusOr<Value> ValidateFrom(const Domain& domain, const Input& input,
+                                   const Origin& origin, UserCheck check) {
+  const UserCodeScope scope;
+  absl::StatusOr<Value> value = Validate(domain, input, UserCheck::kSkip);
+  if (!value.ok() && domain.type->item->parse != nullptr)
+    value = HideSecrets(value.status());
+  if (value.ok() && check == UserCheck::kRun && domain.spec->check) {
+    if (const absl::Status error = domain.spec->check(*value); !error.ok()) {
+      Secrets secrets = {error.message()};
+      secrets.AddReadable({});
+      secrets.Add(domain, *value, /*was_seen=*/true);
+      value = secrets.TakeOutOf(error);
+    }
+  }
+  if (!scope.error.ok()) value = scope.error;
+  if (!value.ok())
+    value = BadValue(domain, input, origin.ToString(), value.status());
+  return value;
+}
+
+absl::Status RunCheck(const Layer& layer) {
+  if (!layer.entry.spec().check) return absl::OkStatus();
+  return ValidateFrom(layer.entry.domain(), Input::Of(layer.value),
+                      layer.origin, UserCheck::kRun)
+      .status();
+}
+
+KNOBS_INTERNAL_END

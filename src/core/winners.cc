@@ -1,0 +1,270 @@
+#include "core/winners.h"
+
+#include <optional>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/cleanup/cleanup.h"
+#include "base/platform.h"
+#include "core/derivation.h"
+#include "core/drafts.h"
+#include "thread/read_cache.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+using Running = UserCodeScope::Running;
+
+uint64_t SettledVersion() {
+  const MutexLock lock(registry_mutex);  // No commit is half published.
+  return values_version.load();
+}
+
+// Calls `read` until no commit has come in between. If writers keep getting in,
+// this makes them wait.
+void ReadAtOneInstant(absl::FunctionRef<void()> read) {
+  constexpr int kMostAttempts = 4;
+  for (int attempt = 1; attempt < kMostAttempts; ++attempt) {
+    const uint64_t version = SettledVersion();
+    read();
+    if (version == SettledVersion()) return;
+  }
+  const DeferWarnings until_unlocked;
+  std::optional<CommitLock> writers_wait;
+  if (this_thread.user_code == nullptr) writers_wait.emplace();
+  read();
+}
+
+// Calls `copy` under the lock, once all of the options are initialized.
+void WithInitialized(absl::Span<Entry* const> entries,
+                     absl::FunctionRef<void()> copy) {
+  // A saver on another thread may undo an initialization, so this may repeat.
+  while (true) {
+    Variables variables;
+    for (Entry* entry : entries) Initialize(*entry, variables);
+    const MutexLock lock(registry_mutex);
+    if (absl::c_all_of(entries, [](const Entry* entry) {
+          return entry->initialized() || IsInitializing(*entry);
+        }))
+      return copy();
+  }
+}
+
+// An evaluation for one thread does not pause direct reads, which would slow
+// every other thread. No direct option has an override, so such a read gives
+// the right value, and values_version tells when that may have changed.
+OnThisThread DeriveOnce(Entry& entry, bool may_use_cache) {
+  DerivedCache& cache = GetDerivedCache(entry);
+  if (!may_use_cache || cache.version != values_version.load() ||
+      !entry.initialized()) {
+    DerivedCache fresh;
+    WithInitialized({&entry}, [&]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+      fresh = {entry.initialized() ? values_version.load() : 0, entry.state(),
+               nullptr, nullptr};
+    });
+    std::swap(cache, fresh);
+  }
+  const DerivationPtr shared = cache.process_wide.derivation;
+  const LayerPtr winner = cache.process_wide.winner;
+  const bool default_wins =
+      cache.process_wide.top() == cache.process_wide.default_layer;
+  if (UserCodeScope::IsRunning(Running::kThreadDefinition, entry)) {
+    const LayerPtr cycle = CycleAt(*winner).layer;
+    return {shared, cycle, default_wins ? cycle : winner};
+  }
+  DerivationPtr own = cache.own;
+  {
+    UserCodeScope comparing(Running::kThreadDefinition, &entry);
+    comparing.busy = true;
+    if (StillHolds(*shared, Peek))
+      return {shared, default_wins ? winner : shared->default_layer, winner};
+    if (own != nullptr && !StillHolds(*own, Peek)) own = nullptr;
+  }
+  if (own == nullptr) {
+    // The check may read the option, so the cache has a value for it.
+    cache.own = own = Derive(entry, Running::kThreadDefinition);
+    const LayerPtr unchecked = cache.own_default = own->default_layer;
+    LayerPtr checked = CheckedLayer(unchecked, own.get(), *unchecked);
+    if (cache.own == own) cache.own_default = checked;
+    return {own, checked, default_wins ? checked : winner};
+  }
+  return {own, cache.own_default, default_wins ? cache.own_default : winner};
+}
+
+Reading PeekOverride(Entry& entry, const Word& word) {
+  if (IsScalar(entry.type)) return {&entry, word};
+  return Reading::Of(Layer::At(word).shared_from_this());
+}
+
+Reading ReadInUserCode(UserCodeScope& scope, Entry& entry,
+                       Overrides overrides) {
+  scope.busy = true;
+  SignalFence();
+  const absl::Cleanup done = [&scope] {
+    SignalFence();
+    scope.busy = false;
+  };
+  Reading reading = {};
+  if (scope.running != Running::kDefinition) {
+    reading = Peek(entry, overrides);
+  } else if (const Word* word = FindOverride(entry).word;
+             word != nullptr && overrides == Overrides::kUse) {
+    return PeekOverride(entry, *word);  // The definition made this override.
+  } else {
+    reading = scope.scenario ? scope.scenario->Read(entry) : PeekGlobal(entry);
+  }
+  reading.overrides = overrides;
+  scope.Record(reading);
+  scope.error.Update(reading.error());
+  return reading;
+}
+
+}  // namespace
+
+OnThisThread DeriveOnThisThread(Entry& entry) {
+  OnThisThread result = DeriveOnce(entry, /*may_use_cache=*/true);
+  if (result.winner->error.ok() || this_thread.user_code != nullptr)
+    return result;
+  // The error may come from reading inputs on both sides of a commit.
+  ReadAtOneInstant(
+      [&] { result = DeriveOnce(entry, /*may_use_cache=*/false); });
+  return result;
+}
+
+Reading Peek(Entry& entry, Overrides overrides) {
+  if (overrides == Overrides::kIgnore) return PeekGlobal(entry);
+  if (const Word* word = FindOverride(entry).word)
+    return PeekOverride(entry, *word);
+  EvaluateOnce(entry);
+  if (!FollowsOverrides(entry)) return PeekGlobal(entry);
+  return Reading::Of(DeriveOnThisThread(entry).winner);
+}
+
+Reading TryRead(Entry& entry, Overrides overrides) {
+  if (UserCodeScope* scope = UserCodeScope::Current()) {
+    return scope->busy ? Peek(entry, overrides)
+                       : ReadInUserCode(*scope, entry, overrides);
+  }
+  Reading reading = Peek(entry, overrides);
+  if (entry.spec().mutability == Mutability::kStartup &&
+      !entry.published.ready()) {
+    Variables variables;
+    CommitForReader(entry, variables, [&](State& state) {
+      // A writer may have changed the option since the peek.
+      reading = Reading::Of(state.winner);
+      if (state.frozen == nullptr && state.winner->error.ok())
+        state.frozen = state.winner;
+    });
+  }
+  return reading;
+}
+
+Reading Read(Entry& entry, Overrides overrides) {
+  Reading reading = TryRead(entry, overrides);
+  if (UserCodeScope::Current() == nullptr) DieUnlessOk(reading.error());
+  return reading;
+}
+
+std::vector<LayerPtr> PeekGlobals(absl::Span<Entry* const> entries) {
+  std::vector<LayerPtr> winners;
+  winners.reserve(entries.size());
+  WithInitialized(entries, [&]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+    for (Entry* entry : entries) winners.push_back(entry->winner());
+  });
+  return winners;
+}
+
+std::vector<LayerPtr> PeekWinners(absl::Span<Entry* const> entries) {
+  std::vector<LayerPtr> layers = PeekGlobals(entries);
+  const LayerSetPtr overrides = CaptureOverrides();
+  if (overrides.get() == nullptr) return layers;
+  const auto add_overrides = [&] {
+    for (LayerPtr& layer : layers) {
+      Entry& entry = layer->entry;
+      if (const LayerSet::Item* item = overrides.get()->Find(entry)) {
+        layer = item->ToLayer();
+      } else if (FollowsOverrides(entry)) {
+        layer = DeriveOnce(entry, /*may_use_cache=*/true).winner;
+      }
+    }
+  };
+  if (absl::c_any_of(entries, [](Entry* entry) { return entry->derived(); })) {
+    ReadAtOneInstant([&] {
+      layers = PeekGlobals(entries);
+      add_overrides();
+    });
+  } else {
+    add_overrides();
+  }
+  return layers;
+}
+
+static Standing StandingOf(Entry& entry, const State& state) {
+  Standing standing = {VisibleOverrides(&entry), state.derivation};
+  LayerPtr winner = state.winner;
+  LayerPtr default_layer = state.default_layer;
+  if (FollowsOverrides(entry)) {
+    const TraceAllReads to_name_every_input;
+    const OnThisThread own = DeriveOnce(entry, /*may_use_cache=*/false);
+    standing.derivation = own.derivation;
+    winner = own.winner;
+    default_layer = own.default_layer;
+  }
+  // A value that is held back, or an error, stands in for the layer that it was
+  // made from.
+  const LayerPtr& next = state.is_held_back() ? state.after_restart : winner;
+  standing.layers.push_back(winner);
+  if (next != winner) standing.layers.push_back(next);
+  std::vector<LayerPtr> rest = state.layers.ToVector();
+  rest.push_back(default_layer);
+  for (LayerPtr& layer : rest) {
+    if (layer != winner && !(layer->origin == next->origin))
+      standing.layers.push_back(std::move(layer));
+  }
+  return standing;
+}
+
+std::vector<Standing> PeekStandings(absl::Span<Entry* const> entries) {
+  std::vector<Standing> standings;
+  const auto peek = [&] {
+    std::vector<State> states;
+    states.reserve(entries.size());
+    WithInitialized(entries, [&]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+      for (Entry* entry : entries) states.push_back(entry->state());
+    });
+    standings.clear();
+    for (size_t i = 0; i < entries.size(); ++i)
+      standings.push_back(StandingOf(*entries[i], states[i]));
+  };
+  for (Entry* entry : entries) EvaluateOnce(*entry);
+  const auto follows = [](Entry* entry) { return FollowsOverrides(*entry); };
+  absl::c_any_of(entries, follows) ? ReadAtOneInstant(peek) : peek();
+  return standings;
+}
+
+LayerPtr CurrentDefault(Entry& entry) {
+  EvaluateOnce(entry);
+  if (entry.derived()) Initialize(entry);
+  return entry.CopyState().CurrentDefault();
+}
+
+DerivationPtr CurrentDerivation(Entry& entry) {
+  EvaluateOnce(entry);
+  if (!entry.derived()) return nullptr;
+  Initialize(entry);
+  return entry.CopyState().derivation;
+}
+
+std::vector<LayerPtr> LayersOf(const Entry& entry) {
+  const MutexLock lock(registry_mutex);
+  const State* state = entry.state_if_any();
+  return state ? state->layers.ToVector() : std::vector<LayerPtr>();
+}
+
+LayerPtr FindLayer(const Entry& entry, const OriginKind& kind) {
+  const MutexLock lock(registry_mutex);
+  const State* state = entry.state_if_any();
+  return state ? state->layers.Find({kind}) : nullptr;
+}
+
+KNOBS_INTERNAL_END

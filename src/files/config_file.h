@@ -1,0 +1,22 @@
+// Config files and directories as a source of values.
+
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/proposal.h"
+#include "files/contents.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// Reads a path and proposes its values, in place of what the same path gave
+// before. It becomes the latest of the files.
+void ProposeFile(const std::string& path, bool ignore_unknown,
+                 Proposal& proposal);
+
+// Returns what a loaded path holds now, for a reload.
+ContentPtr ContentOfFile(const LoadedFile& file, PathContents contents,
+                         size_t hash);
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,134 @@
+#include "files/formats/env_reader.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "files/formats/tree_readers.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+constexpr const char* kExpands =
+    "has a $ that a shell would expand, and knobs expands nothing; write the "
+    "value out, or put it in single quotes";
+
+bool IsBlank(char c) { return c == ' ' || c == '\t'; }
+
+bool IsInVariableName(char c) {
+  return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_' ||
+         c == '.' || c == '-';
+}
+
+// Removes and returns the characters at the start of `text` that pass `test`.
+template <typename Test>
+std::string_view TakeWhile(std::string_view& text, Test test) {
+  const auto end = std::find_if_not(text.begin(), text.end(), test);
+  const std::string_view taken =
+      text.substr(0, static_cast<size_t>(end - text.begin()));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
+// Removes the rest of the line, and returns what it has before any comment.
+std::string_view TakeToLineEnd(std::string_view& text) {
+  const std::string_view line =
+      TakeWhile(text, [](char c) { return c != '\n'; });
+  return Trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+}
+
+// True if `text` begins with $NAME, ${ or $(.
+bool BeginsExpansion(std::string_view text) {
+  return text.size() > 1 && text[0] == '$' &&
+         (absl::ascii_isalpha(static_cast<unsigned char>(text[1])) ||
+          text[1] == '_' || text[1] == '{' || text[1] == '(');
+}
+
+void TakeUnquoted(std::string_view& text, Assignment& assignment) {
+  std::string_view value = TakeToLineEnd(text);
+  assignment.text = value;
+  for (; !value.empty(); value.remove_prefix(1)) {
+    if (BeginsExpansion(value)) assignment.flaw = kExpands;
+  }
+}
+
+// `text` begins with the opening quote. Returns false if nothing closes it.
+bool TakeQuoted(std::string_view& text, Assignment& assignment) {
+  constexpr std::string_view kEscapes = "nrt\"\\$";
+  constexpr std::string_view kEscaped = "\n\r\t\"\\$";
+  const char quote = text.front();
+  for (text.remove_prefix(1); !text.empty() && text[0] != quote;
+       text.remove_prefix(1)) {
+    if (quote == '"' && BeginsExpansion(text)) assignment.flaw = kExpands;
+    const size_t escape = quote == '"' && text[0] == '\\' && text.size() > 1
+                              ? kEscapes.find(text[1])
+                              : std::string_view::npos;
+    if (escape == std::string_view::npos) {
+      assignment.text += text[0];
+    } else {
+      assignment.text += kEscaped[escape];
+      text.remove_prefix(1);
+    }
+  }
+  if (text.empty()) return false;
+  text.remove_prefix(1);
+  if (!TakeToLineEnd(text).empty())
+    assignment.flaw = "has text after its closing quote";
+  return true;
+}
+
+// Takes one line, or several if a quoted value spans them, up to the newline.
+// Returns what is wrong with the syntax, or null.
+const char* TakeStatement(std::string_view& text, Assignment& assignment) {
+  TakeWhile(text, IsBlank);
+  if (text.empty() || text[0] == '\n' || text[0] == '#') {
+    TakeToLineEnd(text);
+    return nullptr;
+  }
+  const bool exported =
+      ConsumePrefix(text, "export ") || ConsumePrefix(text, "export\t");
+  TakeWhile(text, IsBlank);
+  const std::string_view name = TakeWhile(text, IsInVariableName);
+  const std::string_view after_name = text;
+  TakeWhile(text, IsBlank);
+  if (name.empty() || !ConsumePrefix(text, "=")) {
+    text = after_name;
+    return exported && TakeToLineEnd(text).empty()
+               ? nullptr
+               : "expected NAME=value, or a comment that starts with #";
+  }
+  assignment.name = name;
+  std::string_view value = text;
+  TakeWhile(value, IsBlank);
+  if (!StartsWith(value, "\"") && !StartsWith(value, "'")) {
+    TakeUnquoted(text, assignment);
+    return nullptr;
+  }
+  text = value;
+  return TakeQuoted(text, assignment) ? nullptr : "a quote is never closed";
+}
+
+}  // namespace
+
+absl::Status ReadEnvFile(std::string_view text,
+                         absl::FunctionRef<void(const Assignment&)> take) {
+  const std::string with_newlines =
+      absl::StrReplaceAll(ToAbsl(text), {{"\r\n", "\n"}});
+  text = with_newlines;
+  if (const size_t lone = text.find('\r'); lone != std::string_view::npos) {
+    return ErrorAt(LineAt(text, lone),
+                   "a carriage return has no newline after it; save the file "
+                   "with LF or CRLF");
+  }
+  for (size_t line = 1; !text.empty(); ConsumePrefix(text, "\n")) {
+    const std::string_view start = text;
+    Assignment assignment = {{}, static_cast<int>(line)};
+    if (const char* error = TakeStatement(text, assignment))
+      return ErrorAt(line, error);
+    if (!assignment.name.empty()) take(assignment);
+    line += LineAt(start, start.size() - text.size());
+  }
+  return absl::OkStatus();
+}
+
+KNOBS_INTERNAL_END

@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_replace.h"
+#include "files/formats/toml_library.h"
+#include "files/formats/tree_readers.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+// Returns the offset just past the string or comment that begins at `start`.
+size_t EndOfQuoted(std::string_view text, size_t start) {
+  const char quote = text[start];
+  if (quote == '#') return std::min(text.find('\n', start), text.size());
+  const std::string three(3, quote);
+  const std::string_view mark =
+      text.substr(start, StartsWith(text.substr(start), three) ? 3 : 1);
+  size_t at = start + mark.size();
+  while (at < text.size() && !StartsWith(text.substr(at), mark)) {
+    at += quote == '"' && text[at] == '\\' ? 2U : 1U;
+  }
+  // A string in three quotes may end with quotes of its own.
+  return std::min(mark.size() == 1 ? at + 1 : text.find_first_not_of(quote, at),
+                  text.size());
+}
+
+// toml++ has no limit on the parts of a dotted key, and a long one overflows
+// the stack.
+absl::Status CheckDottedKeys(std::string_view text) {
+  size_t dots = 0;
+  for (size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    if (c == '.' && ++dots == kMaxDepth) return TooDeep(LineAt(text, at));
+    if (c == '\n' || c == '=' || c == ',') dots = 0;
+    at = c == '"' || c == '\'' || c == '#' ? EndOfQuoted(text, at) : at + 1;
+  }
+  return absl::OkStatus();
+}
+
+// Takes out of a message what toml++ quotes from the file. Even a key may be a
+// part of a secret map.
+std::string WithoutFileText(std::string_view message) {
+  ConsumePrefix(message, "Error ");
+  const size_t quote = message.find('\'');
+  if (const size_t saw = message.find(", saw ");
+      saw != std::string_view::npos && message.find("expected") < quote) {
+    return Printable(message.substr(0, saw));
+  }
+  if (quote == std::string_view::npos) return Printable(message);
+  return Printable(Cat(message.substr(0, quote), "'...",
+                       message.substr(message.rfind('\''))));
+}
+
+class TomlWalker {
+ public:
+  TomlWalker(std::string_view text, TreeSink& sink) : text_(text), sink_(sink) {
+    for (uint32_t at = 0; at < text.size(); ++at) {
+      if (at == 0 || text[at - 1] == '\n')
+        line_starts_.push_back(offsets_.size());
+      if (!ContinuesUtf8(text[at])) offsets_.push_back(at);
+    }
+  }
+
+  absl::Status Read(const knobs_toml::table& root) && {
+    WalkMembers(root, 1);
+    return error_;
+  }
+
+ private:
+  // toml++ sorts a table by key, but errors are best read in the file's order.
+  void WalkMembers(const knobs_toml::table& table, size_t depth) {
+    std::vector<std::pair<const knobs_toml::key*, const knobs_toml::node*>>
+        members;
+    for (const auto& [key, node] : table) members.emplace_back(&key, &node);
+    std::sort(members.begin(), members.end(), [](const auto& a, const auto& b) {
+      return a.first->source().begin < b.first->source().begin;
+    });
+    for (const auto& [key, node] : members) {
+      sink_.Key(key->str(), static_cast<int>(key->source().begin.line));
+      Walk(*node, depth);
+    }
+  }
+
+  void Walk(const knobs_toml::node& node, size_t depth) {
+    if (const auto* string = node.as_string())
+      return sink_.Scalar(Value(string->get()), {});
+    if (node.is_value()) {
+      const std::string_view written = TextAt(node.source().begin);
+      return sink_.Scalar(Value(written),
+                          absl::StrReplaceAll(ToAbsl(written), {{"_", ""}}));
+    }
+    sink_.Begin(node.is_table() ? Kind::kMap : Kind::kList);
+    if (depth == kMaxDepth) {
+      error_.Update(TooDeep(node.source().begin.line));
+    } else if (const auto* table = node.as_table()) {
+      WalkMembers(*table, depth + 1);
+    } else {
+      for (const knobs_toml::node& item : *node.as_array())
+        Walk(item, depth + 1);
+    }
+    sink_.End();
+  }
+
+  // Returns the number, bool or date that begins there.
+  std::string_view TextAt(knobs_toml::source_position begin) const {
+    const std::string_view rest =
+        text_.substr(offsets_[line_starts_[begin.line - 1] + begin.column - 1]);
+    return Trim(rest.substr(0, rest.find_first_of(",]}#\n")));
+  }
+
+  std::string_view text_;
+  TreeSink& sink_;
+  std::vector<uint32_t> offsets_;  // Of each character; a column counts those.
+  std::vector<size_t> line_starts_;  // Indexes into `offsets_`.
+  absl::Status error_;
+};
+
+}  // namespace
+
+absl::Status ReadToml(std::string_view text, TreeSink& sink) {
+  if (absl::Status status = CheckDottedKeys(text); !status.ok()) return status;
+  // toml++ would skip a second byte-order mark, and not count its column.
+  if (StartsWith(text, "\xef\xbb\xbf"))
+    return ErrorAt(1, "not valid TOML: it has two byte-order marks");
+  const knobs_toml::parse_result result = knobs_toml::parse(text);
+  if (result.succeeded()) return TomlWalker(text, sink).Read(result.table());
+  return ErrorAt(
+      result.error().source().begin.line,
+      Cat("not valid TOML: ", WithoutFileText(result.error().description())));
+}
+
+KNOBS_INTERNAL_END

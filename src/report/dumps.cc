@@ -1,0 +1,131 @@
+// Writes this thread's values as JSON and as a table.
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "base/errors.h"
+#include "knobs/files.h"
+#include "report/replace_files.h"
+#include "report/report.h"
+
+KNOBS_INTERNAL_BEGIN
+namespace {
+
+// ToJson writes U+FFFD for a byte that is not UTF-8. So this first takes out
+// all else that would look like that in JSON.
+bool IsUtf8(const std::string& text) {
+  const std::string without =
+      absl::StrReplaceAll(text, {{"\xef\xbf\xbd", "?"}, {"\\", "?"}});
+  return !absl::StrContains(Dynamic(without).ToJson(), "\\ufffd");
+}
+
+bool IsUtf8(const Dynamic& value) {
+  if (const Dynamic::List* items = value.list())
+    return absl::c_all_of(*items,
+                          [](const auto& item) { return IsUtf8(item); });
+  if (const Dynamic::Map* items = value.map()) {
+    return absl::c_all_of(*items, [](const auto& item) {
+      return IsUtf8(item.first) && IsUtf8(item.second);
+    });
+  }
+  return IsUtf8(value.As<std::string>().value_or(""));
+}
+
+absl::StatusOr<std::string> JsonOf(const Dynamic& values) {
+  std::string json = values.ToJson(/*indent=*/2) + "\n";
+  if (!absl::StrContains(json, "\\ufffd")) return json;
+  for (const auto& [name, value] : *values.map()) {
+    if (IsUtf8(value)) continue;
+    const auto why = Config::Global().Explain(name);
+    return InvalidArgument(Cat(name, ": JSON cannot hold the value from ",
+                               why.ok() ? why->winner.from : "its source",
+                               ", which is not UTF-8"));
+  }
+  return json;
+}
+
+std::string Pad(std::string_view text, size_t width) {
+  return Cat(text, std::string(width - std::min(width, Width(text)) + 2, ' '));
+}
+
+struct TextLine {
+  bool differs;
+  std::string_view name;
+  std::string value;
+  std::string from;
+};
+
+TextLine LineFor(const Explanation& why) {
+  const Explanation::Layer& winner = why.winner;
+  if (!winner.error.empty())
+    return {true, why.name, std::string(kErrorText), winner.error};
+  TextLine line = {DiffersFromDefault(why), why.name, winner.value,
+                   winner.source == Source::kDefault ? "default" : winner.from};
+  if (line.differs && winner.value != kSecretText)
+    line.from += Cat(" (default ", DefaultOf(why), ")");
+  return line;
+}
+
+std::string TextTable(const std::vector<Explanation>& all) {
+  // A value wider than this does not widen the column for the other rows.
+  constexpr size_t kWidestValue = 48;
+  std::vector<TextLine> lines = {
+      {false, "OPTION", "VALUE", "FROM (* differs from the default)"}};
+  for (const Explanation& why : all) lines.push_back(LineFor(why));
+  size_t name_width = 0;
+  size_t value_width = 0;
+  for (const TextLine& line : lines) {
+    name_width = std::max(name_width, line.name.size());
+    const size_t width = Width(line.value);
+    if (width <= kWidestValue) value_width = std::max(value_width, width);
+  }
+  std::string table;
+  for (const TextLine& line : lines) {
+    table += Cat(line.differs ? "* " : "  ", Pad(line.name, name_width),
+                 Pad(line.value, value_width), line.from, "\n");
+  }
+  return table;
+}
+
+}  // namespace
+KNOBS_INTERNAL_END
+
+KNOBS_INTERNAL_BEGIN_PUBLIC
+
+absl::StatusOr<std::string> DumpJson() {
+  const absl::StatusOr<Dynamic> values = Config::Global().Dump();
+  if (!values.ok()) return values.status();
+  return internal::JsonOf(*values);
+}
+
+std::string DumpText() {
+  return internal::TextTable(Config::Global().ExplainAll());
+}
+
+absl::Status WriteSummary(const std::filesystem::path& directory) {
+  if (directory.empty())
+    return internal::InvalidArgument("the summary's directory is empty text");
+  // Both files are of one instant.
+  const std::vector<Explanation> all = Config::Global().ExplainAll();
+  Dynamic::Map values;
+  for (const Explanation& why : all) {
+    const absl::StatusOr<AnyOption> option = Config::Global().Find(why.name);
+    if (!option.ok() || option->Info().secret) continue;
+    if (!why.winner.error.empty())
+      return internal::InvalidArgument(why.winner.error);
+    values.emplace(why.name, why.winner.data);
+  }
+  const absl::StatusOr<std::string> json = internal::JsonOf(std::move(values));
+  if (!json.ok()) return json.status();
+  return internal::ReplaceFiles(
+      directory,
+      {{"config.json", *json}, {"config.txt", internal::TextTable(all)}});
+}
+
+KNOBS_INTERNAL_END_PUBLIC
