@@ -80,8 +80,7 @@ endif()
 
 # An option is first used once in a process. So these tests have a program of
 # their own, in which only child processes use options.
-add_executable(lazy_tests lazy/default_test.cc lazy/lazy_model_test.cc lazy/plain_test.cc)
-target_include_directories(lazy_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_executable(lazy_tests lazy/default_test.cc lazy/lazy_model_test.cc lazy/start_up_test.cc)
 target_link_libraries(lazy_tests PRIVATE test_support)
 set_target_properties(lazy_tests PROPERTIES UNITY_BUILD ON)
 gtest_discover_tests(lazy_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

@@ -12,7 +12,8 @@ int doublings = 0;
 KNOBS_OPTION(int, base, 1, "Help.");
 KNOBS_OPTION(int, twice, (++doublings, base.Get() * 2), "Help.", .min = 1,
              .max = 100);
-KNOBS_OPTION(int, chained, twice.GetGlobal() + 1, "Help.");
+KNOBS_OPTION(int, chained, twice.Get() + 1, "Help.", .in_fingerprint = true);
+KNOBS_OPTION(int, of_global, base.GetGlobal(), "Help.");
 KNOBS_OPTION(int, capped, 0, "Help.", .min = 0, .max = base.Get());
 KNOBS_OPTION(int, share, 1000 / twice.Get(), "Help.");
 KNOBS_OPTION(std::string, root, "/a", "Help.");
@@ -25,6 +26,16 @@ KNOBS_OPTION(int, after_fixed, fixed.Get() * 2, "Help.");
 KNOBS_OPTION(int, fixed_late, base.Get(), "Help.",
              .mutability = Mutability::kStartup);
 
+KNOBS_OPTION(std::string, token, "", "Help.", .secret = true);
+KNOBS_OPTION(std::string, url, "db://u:" + token.Get(), "Help.");
+KNOBS_OPTION(std::string, banner, "at " + url.Get(), "Help.");
+
+int ReadHen();
+KNOBS_OPTION(bool, loops, false, "Help.");
+KNOBS_OPTION(int, egg, loops.Get() ? ReadHen() : 0, "Help.");
+KNOBS_OPTION(int, hen, egg.Get() + 1, "Help.");
+int ReadHen() { return hen.Get(); }
+
 bool is_circular = false;
 absl::Status ReadAfterChecked(int value);
 KNOBS_OPTION(int, checked, 1, "Help.", .check = &ReadAfterChecked);
@@ -36,62 +47,108 @@ absl::Status ReadAfterChecked(int /*value*/) {
 
 using DefaultTest = KnobsTest;
 
-TEST_F(DefaultTest, SeesNoFileWhateverElseTheFileHolds) {
-  for (const char* json : {R"({"base": 5})", R"({"$schema": "", "base": 5})",
-                           R"({"base": 5, "other": 1})"}) {
-    ExpectInChild([&] {
-      ASSERT_OK(
-          knobs::LoadFile(Write("a.json", json), {.ignore_unknown = true}));
-      EXPECT_EQ(base.Get(), 5);
-      EXPECT_EQ(twice.Get(), 2);
-      EXPECT_EQ(base.Get(), 5);
-    });
+TEST_F(DefaultTest, FollowsEverySourceWhetherOrNotItWasReadBefore) {
+  const std::string file = Write("a.json", R"({"base": 5})");
+  const std::function<absl::Status()> sources[] = {
+      [] { return base.Set(5); },
+      [] { return base.SetDefault(5); },
+      [] { return ParseKnown({"--base=5"}).status(); },
+      [&] { return knobs::LoadFile(file); },
+      [] { return StatusOf(Registry().Provide({.name = "p", .values = {{"base", "5"}}})); },
+      [] {
+        setenv("BASE", "5", 1);
+        return StatusOf(Registry().ReloadEnv());
+      }};
+  for (const auto& source : sources) {
+    for (const bool used_before : {false, true}) {
+      ExpectInChild([&] {
+        if (used_before) {
+          EXPECT_EQ(chained.Get(), 3);
+        }
+        ASSERT_OK(source());
+        EXPECT_EQ(chained.Get(), 11);
+        EXPECT_EQ(TextOf("twice"), "10");
+        EXPECT_THAT(Registry().Explain("twice")->inputs, ElementsAre("base"));
+      });
+    }
   }
 }
 
-TEST_F(DefaultTest, SeesOnlyVariablesByEveryWayOfReading) {
+TEST_F(DefaultTest, FollowsOverridesByEveryWayOfReading) {
   ExpectInChild([] {
-    setenv("ROOT", "/b", 1);
     ASSERT_OK(root.Set("/c"));
-    ASSERT_OK(base.Set(7));
-    const Override guard(base, 8);
-    EXPECT_EQ(root.Get(), "/c");
-    EXPECT_EQ(base.Get(), 8);
-    EXPECT_EQ(leaf.Get(), "/b/b1");
-    EXPECT_EQ(root.Get(), "/c");
-    EXPECT_EQ(base.Get(), 8);
+    const auto fingerprint = knobs::Fingerprint();
+    {
+      const Override guard(base, 8);
+      EXPECT_EQ(leaf.Get(), "/c/c8");
+      EXPECT_EQ(chained.Get(), 17);
+      EXPECT_EQ(Registry().Snapshot().Get(chained), 17);
+      EXPECT_EQ(chained.GetGlobal(), 3);
+      EXPECT_EQ(of_global.Get(), 1);
+      EXPECT_NE(knobs::Fingerprint(), fingerprint);
+      OnThreads(1, [](size_t) { EXPECT_EQ(chained.Get(), 3); });
+      const Override own(twice, 50);
+      EXPECT_EQ(chained.Get(), 51);
+    }
+    EXPECT_EQ(chained.Get(), 3);
+    EXPECT_EQ(knobs::Fingerprint(), fingerprint);
+    EXPECT_EQ(Context().With(base, 4)->Get(chained), 9);
   });
 }
 
-TEST_F(DefaultTest, SeesTheVariableOfThePolicyAndNoSetDefault) {
+TEST_F(DefaultTest, ChangesInTheSameCommitForRulesAndCallbacks) {
   ExpectInChild([] {
-    setenv("BASE", "a stranger's", 1);
-    setenv("APP_BASE", "5", 1);
-    ASSERT_OK(Registry().SetEnvPolicy({"APP_"}));
-    ASSERT_OK(twice.SetDefault(50));
-    EXPECT_EQ(chained.Get(), 11);
-    EXPECT_THAT(StderrOf([] { EXPECT_OK(Registry().Validate()); }),
-                HasSubstr("does not see 50 from default at"));
+    std::vector<int> seen;
+    const auto watch = chained.OnChange([&](int n) { seen.push_back(n); });
+    const auto rule = Registry().AddRule("r", [](const knobs::Values& values) {
+      return values.Get(chained) == 15 ? absl::InvalidArgumentError("Not 15.")
+                                       : absl::OkStatus();
+    });
+    ASSERT_OK(base.Set(5));
+    EXPECT_ERROR(base.Set(7), kInvalidArgument, "Not 15.");
+    ASSERT_OK(twice.Set(20));
+    ASSERT_OK(base.Set(6));
+    ASSERT_OK(twice.Reset());
+    EXPECT_THAT(seen, ElementsAre(3, 11, 21, 13));
   });
 }
 
-TEST_F(DefaultTest, StartUpWarnsOnceThatItDoesNotFollowAFlagOrFile) {
-  const auto warnings = [](const Strings& flags) {
-    return RunInChild([&] {
-             EXPECT_OK(ParseKnown(flags));
-             EXPECT_OK(Registry().Validate());
-           })
-        .err;
-  };
-  EXPECT_EQ(warnings({"--twice=6", "--share=1"}),
-            "knobs: warning: chained keeps its default, 3: its default or spec "
-            "read twice as 2, "
-            "and does not see 6 from flag --twice; it would see the variable "
-            "TWICE\n");
-  EXPECT_THAT(warnings({"--knobs_file", Write("a.json", R"({"base": 5})")}),
-              HasSubstr("twice keeps its default, 2"));
-  EXPECT_EQ(warnings({"--twice=6", "--chained=7", "--share=1"}), "");
-  EXPECT_EQ(warnings({"--base=1"}), "");
+TEST_F(DefaultTest, AChangeThatBreaksADependentIsRefused) {
+  ExpectInChild([] {
+    EXPECT_ERROR(base.Set(51), kInvalidArgument, "twice", "at most 100");
+    EXPECT_ERROR(Context().With(base, 51), kInvalidArgument, "at most 100");
+    ASSERT_OK(base.Set(5));
+    ASSERT_OK(capped.Set(5));
+    EXPECT_ERROR(base.Set(4), kInvalidArgument, "capped", "at most 4");
+    EXPECT_EQ(base.Get(), 5);
+    EXPECT_OK(Registry().Commit(
+        knobs::Transaction().Set(capped, 9).Set(base, 9)));
+  });
+}
+
+TEST_F(DefaultTest, ThatReadsASecretIsASecret) {
+  ExpectInChild([] {
+    const auto outcome =
+        Registry().Provide({.name = "p", .values = {{"token", "hunter2"}}});
+    ASSERT_OK(outcome);
+    EXPECT_EQ(banner.Get(), "at db://u:hunter2");
+    EXPECT_TRUE(InfoOf("banner").secret);
+    const Override guard(token, "hunter2 again");
+    for (const std::string& report :
+         {*knobs::DumpJson(), knobs::DumpText(), knobs::DumpHtml(),
+          InfoOf("url").default_value, Registry().Explain("url")->ToString(),
+          ::testing::PrintToString(Changes(*outcome))}) {
+      EXPECT_THAT(report, Not(HasSubstr("hunter2")));
+    }
+  });
+}
+
+TEST_F(DefaultTest, ACycleIsAnError) {
+  ExpectInChild([] {
+    EXPECT_EQ(hen.Get(), 1);
+    EXPECT_ERROR(loops.Set(true), kInvalidArgument, "itself");
+    EXPECT_EQ(hen.Get(), 1);
+  });
 }
 
 TEST_F(DefaultTest, FollowsAScopedEnvAndBack) {
@@ -117,17 +174,11 @@ TEST_F(DefaultTest, FollowsAScopedEnvAndBack) {
 
 TEST_F(DefaultTest, IsNotEvaluatedAgainWhileItsInputsStay) {
   ExpectInChild([] {
-    for (int round = 0; round < 3; ++round) {
-      const ConfigSaver saver;
-      const ScopedEnv env("ROOT", "/b");
+    for (const char* path : {"/b", "/c"}) {
+      ASSERT_OK(root.Set(path));
       EXPECT_EQ(chained.Get(), 3);
     }
-    setenv("BASE", "4", 1);
-    EXPECT_EQ(twice.Get(), 8);
-    setenv("BASE", "5", 1);
-    ASSERT_OK(Registry().ReloadEnv());
-    EXPECT_EQ(chained.Get(), 9);
-    EXPECT_EQ(doublings, 2);
+    EXPECT_EQ(doublings, 1);
   });
 }
 
@@ -186,7 +237,7 @@ TEST_F(DefaultTest, IsNotMisledByASignalHandlersReads) {
   });
 }
 
-TEST_F(DefaultTest, RecoversOnceABadVariableIsMended) {
+TEST_F(DefaultTest, RecoversOnceABadVariableIsFixed) {
   ExpectInChild([] {
     setenv("BASE", "x", 1);
     EXPECT_ERROR(Registry().Validate(), kInvalidArgument, "BASE");
@@ -194,18 +245,6 @@ TEST_F(DefaultTest, RecoversOnceABadVariableIsMended) {
     ASSERT_OK(Registry().ReloadEnv());
     EXPECT_OK(Registry().Validate());
     EXPECT_EQ(chained.Get(), 7);
-  });
-}
-
-TEST_F(DefaultTest, FixesAStartupOptionEvenIfARuleReadsItFirst) {
-  ExpectInChild([] {
-    const auto rule = Registry().AddRule("r", [](const knobs::Values& values) {
-      if (values.Get(fixed) == 5) (void)values.Get(after_fixed);
-      return absl::OkStatus();
-    });
-    EXPECT_ERROR(fixed.Set(5), kFailedPrecondition,
-                 "the definition of after_fixed");
-    EXPECT_EQ(after_fixed.Get(), 2 * fixed.Get());
   });
 }
 
@@ -220,6 +259,7 @@ TEST_F(DefaultTest, NeverDisagreesWithAStartupOption) {
       const ConfigSaver saver;
       ASSERT_OK(fixed.Set(value));
       EXPECT_EQ(after_fixed.Get(), 2 * value);
+      EXPECT_EQ(fixed.Get(), value);
       EXPECT_ERROR(fixed.Set(9), kFailedPrecondition);
     }
   });

@@ -13,7 +13,7 @@
 namespace test {
 namespace {
 
-// Each default is one more than the value that it sees of the option before.
+// Each default is one more than the value of the option before.
 KNOBS_OPTION(int, lazy_0, 1, "Help.", .in_fingerprint = true);
 KNOBS_OPTION(std::string, lazy_1, std::to_string(lazy_0.Get() + 1), "Help.");
 KNOBS_OPTION(
@@ -59,8 +59,7 @@ std::shared_ptr<void> GuardLazy(size_t i, int value) {
 }
 
 struct LazyModel {
-  int SeenByDefaults(size_t i) const { return env[i].value_or(Default(i)); }
-  int Default(size_t i) const { return i == 0 ? 1 : SeenByDefaults(i - 1) + 1; }
+  int Default(size_t i) const { return i == 0 ? 1 : Value(i - 1) + 1; }
   int Value(size_t i) const {
     return written[i].value_or(env[i].value_or(file[i].value_or(Default(i))));
   }
@@ -89,7 +88,12 @@ class LazyModelTest : public KnobsTest {
           Write("m.json", "{\"" + LazyName(i) + "\": \"" + text + "\"}")));
     } else if (kind == 3) {
       const auto guard = GuardLazy(i, value);
-      EXPECT_EQ(ReadSomehow(i, random()), value);
+      LazyModel under = model;
+      under.written[i] = value;
+      const size_t other = random() % kLazy;
+      // The default of lazy_3 reads with GetGlobal.
+      EXPECT_EQ(ReadSomehow(other, random()),
+                (other == 3 && i != 3 ? model : under).Value(other));
     } else if (kind < 9) {
       EXPECT_EQ(ReadSomehow(i, random()), model.Value(i)) << LazyName(i);
     } else if (kind == 9) {
@@ -145,9 +149,10 @@ class OverlapTest : public KnobsTest {
   }
 
   void ExpectFinalValues() {
+    LazyModel model;
     for (size_t i = 0; i < kLazy; ++i) {
-      EXPECT_EQ(ReadSomehow(i, 4),
-                std::max(begun_[i].load(), LazyModel().Default(i)));
+      if (begun_[i] != 0) model.written[i] = begun_[i];
+      EXPECT_EQ(ReadSomehow(i, 4), model.Value(i));
     }
   }
 
@@ -166,8 +171,8 @@ class OverlapTest : public KnobsTest {
   void ExpectCurrent(size_t i, const std::function<int()>& read) {
     const int lowest = lowest_[i];
     const int value = read();
-    if (lowest < 100 && value == LazyModel().Default(i)) return;
-    EXPECT_GE(value, std::max(lowest, 100)) << LazyName(i);
+    if (lowest < 100) return;  // It may still follow the option before.
+    EXPECT_GE(value, lowest) << LazyName(i);
     EXPECT_LE(value, begun_[i]) << LazyName(i);
     Raise(lowest_[i], value);
   }

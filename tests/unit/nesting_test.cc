@@ -64,25 +64,15 @@ TEST_F(NestingTest, ExplainGivesTheLine) {
               HasSubstr("true from file " + Path("a.json") + ", line 4\n"));
 }
 
-// Release 1.0 skipped these keys, so a stored file must not begin to set them.
-TEST_F(NestingTest, SharedJsonKeepsItsMeaningUnlessAsked) {
-  const std::string text =
-      R"({"t": {"on": true, "name": {}}, "t.big": 2, "t_rate": 3})";
-  EXPECT_THAT(
-      StderrOf([&] { EXPECT_OK(Load(text, {.ignore_unknown = true})); }),
-      HasSubstr("key \"t.on\": it is skipped; to let it set t_on, load the "
-                "file with .nested_json = true"));
-  EXPECT_FALSE(on.Get());
-  EXPECT_EQ(big.Get(), 0);
-  EXPECT_EQ(rate.Get(), 3);
+TEST_F(NestingTest, NestedKeysCountInASharedFile) {
   ASSERT_OK(Load(R"({"t": {"on": true, "x": 1}, "t.big": 2})",
-                 {.ignore_unknown = true, .nested_json = true}));
+                 {.ignore_unknown = true}));
   EXPECT_TRUE(on.Get());
   EXPECT_EQ(big.Get(), 2);
 }
 
-TEST_F(NestingTest, StoredJsonLoadsUnderAnyName) {
-  for (const char* file : {"a.yaml", "a.toml", "a.env", "a.conf"}) {
+TEST_F(NestingTest, AFileWithAnUnknownExtensionIsJson) {
+  for (const char* file : {"a", "a.conf"}) {
     const ConfigSaver saver;
     EXPECT_OK(knobs::LoadFile(Write(
         file, "\xef\xbb\xbf// A note.\n{\"t_name\": \"\\ud83d\\ude00\"}")));

@@ -78,8 +78,8 @@ inline constexpr uint64_t kHasOtherNames = 1;
 constexpr uint64_t Digest(const char* default_text, const char* help_and_spec) {
   uint64_t hash = 0;
   uint64_t bits = 0;
-  for (const char* at : {default_text, help_and_spec}) {
-    bool in_help = at == help_and_spec;
+  for (bool in_help : {false, true}) {
+    const char* at = in_help ? help_and_spec : default_text;
     for (bool quoted = false, escaped = false; *at != '\0'; ++at) {
       if (*at == '"' && !escaped) quoted = !quoted;
       escaped = *at == '\\' && !escaped;

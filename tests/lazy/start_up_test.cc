@@ -1,5 +1,4 @@
-// Plain options, which have a literal default and no spec. The start-up call
-// makes no definition for them, and they must behave as if it had.
+// What the start-up call does for options that were never used.
 
 #include <cstdint>
 #include <cstdlib>
@@ -7,14 +6,11 @@
 #include <string>
 
 #include "../unit/support.h"
-#include "option/entry.h"
-#include "registry/macro_text.h"
 
 namespace test {
 namespace {
 
-using ::knobs::internal::AreLiterals;
-using ::knobs::internal::EntryOf;
+using ::knobs::internal::Digest;
 
 KNOBS_OPTION(int16_t, bare_count, -7, "A \"count\".");
 KNOBS_OPTION(int, Bare_Mixed, 0x10, "Help.");
@@ -29,41 +25,32 @@ KNOBS_OPTION(int, bare_loader,
              default_sets_a_variable ? setenv("BARE_COUNT", "5", 1) : 0,
              "Help.");
 
-using PlainTest = KnobsTest;
+using StartUpTest = KnobsTest;
 
-TEST_F(PlainTest, OnlyLiteralsCount) {
-  for (const char* text :
-       {R"(true,"")", R"(-1'000L,"a" "b")", R"(1e-5,"\", .min = 1")",
-        R"("a\\","b")", R"(std::nullopt,"a")"}) {
-    EXPECT_TRUE(AreLiterals(text)) << text;
-  }
-  for (const char* text :
-       {R"(true_count,"")", R"(1-x,"")", R"(-x,"")", R"(1_k,"")", R"(1,kHelp)",
-        R"("a" B,"")", R"("a"s,"")", R"(1,"a" + b)", R"(1,"a\\", .env = "B")",
-        R"(1,"a", SPEC)"}) {
-    EXPECT_FALSE(AreLiterals(text)) << text;
-  }
+TEST_F(StartUpTest, OnlyHelpAndSpacesLeaveADigestAlone) {
+  constexpr uint64_t kDigest = Digest("1", R"("A.", .min = 1)");
+  EXPECT_EQ(Digest("1", R"("B" "\", .max = 2",.min=1)"), kDigest);
+  EXPECT_NE(Digest("2", R"("A.", .min = 1)"), kDigest);
+  EXPECT_NE(Digest("1", R"("A.", .max = 1)"), kDigest);
+  EXPECT_NE(Digest(R"("a b")", R"("")"), Digest(R"("ab")", R"("")"));
 }
 
-TEST_F(PlainTest, HasItsDefaultAndHelp) {
+TEST_F(StartUpTest, HasItsDefaultAndHelp) {
   ExpectInChild([] {
     ASSERT_OK(Registry().Validate());
-    EXPECT_TRUE(EntryOf(bare_count).is_plain());
-    EXPECT_TRUE(EntryOf(bare_count).published.ready());
     EXPECT_EQ(bare_count.Get(), -7);
     EXPECT_EQ(Bare_Mixed.Get(), 16);
     EXPECT_EQ(bare_ratio.Get(), 0.1F);
     EXPECT_EQ(TextOf("bare_zero"), "-0");
     EXPECT_EQ(bare_whole.Get(), 3.0);
     EXPECT_EQ(bare_text.Get(), "a,b\\");
-    EXPECT_TRUE(EntryOf(bare_text).published.ready());
     EXPECT_EQ(bare_none.Get(), std::nullopt);
     EXPECT_EQ(InfoOf("bare_count").help, "A \"count\".");
     EXPECT_EQ(InfoOf("bare_ratio").default_value, "0.1");
   });
 }
 
-TEST_F(PlainTest, DefineCopiesTheTextsAndChecksTheDefault) {
+TEST_F(StartUpTest, DefineCopiesTheTextsAndChecksTheDefault) {
   ExpectInChild([] {
     std::string name = "bare_defined";
     std::string help = "Some help that is too long to be in the string itself.";
@@ -71,7 +58,6 @@ TEST_F(PlainTest, DefineCopiesTheTextsAndChecksTheDefault) {
     Option<int>& option = *Registry().Define<int>(name, 4, help).value();
     name.assign(name.size(), 'x');
     help.assign(help.size(), 'x');
-    EXPECT_TRUE(EntryOf(option).is_plain());
     EXPECT_EQ(option.Get(), 4);
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
     EXPECT_STREQ(option.name().data(), "bare_defined");
@@ -81,7 +67,7 @@ TEST_F(PlainTest, DefineCopiesTheTextsAndChecksTheDefault) {
   });
 }
 
-TEST_F(PlainTest, StartUpReportsABadVariable) {
+TEST_F(StartUpTest, StartUpReportsABadVariable) {
   ExpectInChild([] {
     setenv("BARE_COUNT", "70000", 1);
     setenv("BARE_MIXED", "x", 1);
@@ -89,7 +75,7 @@ TEST_F(PlainTest, StartUpReportsABadVariable) {
   });
 }
 
-TEST_F(PlainTest, StartUpSeesAVariableThatADefaultSets) {
+TEST_F(StartUpTest, StartUpSeesAVariableThatADefaultSets) {
   ExpectInChild([] {
     default_sets_a_variable = true;
     ASSERT_OK(ParseKnown({}));
@@ -97,7 +83,7 @@ TEST_F(PlainTest, StartUpSeesAVariableThatADefaultSets) {
   });
 }
 
-TEST_F(PlainTest, StartUpWarnsOfAMisspeltVariable) {
+TEST_F(StartUpTest, StartUpWarnsOfAMisspeltVariable) {
   ExpectInChild([] {
     setenv("BARE_CUONT", "1", 1);
     EXPECT_THAT(StderrOf([] { EXPECT_OK(ParseKnown({})); }),
@@ -105,7 +91,7 @@ TEST_F(PlainTest, StartUpWarnsOfAMisspeltVariable) {
   });
 }
 
-TEST_F(PlainTest, ALaterVariableIsUnseenUntilAReload) {
+TEST_F(StartUpTest, ALaterVariableIsUnseenUntilAReload) {
   ExpectInChild([] {
     ASSERT_OK(ParseKnown({}));
     setenv("BARE_COUNT", "1", 1);
@@ -119,7 +105,7 @@ TEST_F(PlainTest, ALaterVariableIsUnseenUntilAReload) {
   });
 }
 
-TEST_F(PlainTest, FollowsAPolicyFromBeforeOrAfterStartUp) {
+TEST_F(StartUpTest, FollowsAPolicyFromBeforeOrAfterStartUp) {
   for (const bool starts_first : {false, true}) {
     ExpectInChild([&] {
       setenv("my_BARE_COUNT", "1", 1);
@@ -136,7 +122,7 @@ TEST_F(PlainTest, FollowsAPolicyFromBeforeOrAfterStartUp) {
   }
 }
 
-TEST_F(PlainTest, ASaverForgetsTheStartUpReading) {
+TEST_F(StartUpTest, ASaverForgetsTheStartUpReading) {
   ExpectInChild([] {
     {
       const ConfigSaver saver;
@@ -147,7 +133,7 @@ TEST_F(PlainTest, ASaverForgetsTheStartUpReading) {
   });
 }
 
-TEST_F(PlainTest, FirstUsesRaceWithStartUp) {
+TEST_F(StartUpTest, FirstUsesRaceWithStartUp) {
   ExpectInChild([] {
     OnThreads(4, [](size_t i) {
       if (i == 0) {
