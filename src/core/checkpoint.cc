@@ -118,6 +118,10 @@ void Checkpoint::Restore(const std::vector<Entry*>& entries,
       saved.winner = saved.after_restart = saved.default_layer =
           now.default_layer;
     }
+    if (since == Initialization::kKeep && !saved.initialized) {
+      saved.initialized = now.initialized;
+      saved.winner = saved.after_restart = saved.top();
+    }
     saved.last_seen = now.last_seen;
     now = std::move(saved);
     return absl::OkStatus();

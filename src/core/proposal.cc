@@ -39,7 +39,8 @@ absl::Status Refusal(const Draft& draft, CommitMode mode) {
   if (state.winner == draft.before) return absl::OkStatus();
   if (!after.error.ok()) {
     // A file or preset may go beneath a bad variable that wins already.
-    const bool is_old = after.error == draft.before->error ||
+    const bool is_old = (after.origin == draft.before->origin &&
+                         after.error == draft.before->error) ||
                         (!draft.was_initialized && !draft.is_edited);
     return is_old || mode == CommitMode::kStep ? absl::OkStatus() : after.error;
   }
@@ -267,11 +268,7 @@ class Proposal::Attempt {
     for (const LayerPtr& layer : update.values.layers)
       record.entries.insert(record.entries.end(), &layer->entry);
     if (has_changed) record.NoteChange();
-    // Loading the same content again outdates nothing.
-    if (!record.file || !update.file ||
-        record.file->hash != update.file->hash ||
-        record.file->ignore_unknown != update.file->ignore_unknown)
-      record.Revise();
+    record.Revise();
     record.kind = &update.source.kind;
     record.place = plan.place;
     record.file = update.file;

@@ -43,6 +43,10 @@ absl::StatusOr<std::string> TextForChild(const Layer& layer, Carrier carrier) {
   if (!layer.error.ok()) return layer.error;
   const Domain& domain = layer.entry.domain();
   std::string text = ToText(domain, layer.value);
+  // Abseil's own parser of lists knows no brackets.
+  if (carrier == Carrier::kFlag && layer.entry.adoption &&
+      layer.value.has_items())
+    text = Join(Decode<std::vector<std::string>>(layer.value), ",");
   if (ReadsBack(layer, text, carrier)) return text;
   return InvalidArgument(Cat(
       layer.entry.name, ": ",

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
 #include "report/report.h"
@@ -15,11 +16,11 @@ namespace {
 // the escapes in a URL that it made a link of, so this makes sure that it finds
 // none.
 std::string Markdown(std::string_view text) {
-  return EscapeHtml(
+  std::string out = EscapeHtml(
       absl::StrReplaceAll(ProseOnOneLine(text), {{"\\", "\\\\"},
                                                  {"`", "\\`"},
                                                  {"*", "\\*"},
-                                                 {"_", "\\_"},
+
                                                  {"[", "\\["},
                                                  {"]", "\\]"},
                                                  {"|", "\\|"},
@@ -28,6 +29,12 @@ std::string Markdown(std::string_view text) {
                                                  {"#", "\\#"},
                                                  {"://", "\\://"},
                                                  {"www.", "www\\."}}));
+  // An underscore within a word starts no emphasis.
+  for (size_t i = 0; (i = out.find('_', i)) != std::string::npos; ++i) {
+    if (i == 0 || !absl::ascii_isalnum(static_cast<unsigned char>(out[i - 1])))
+      out.insert(i++, "\\");
+  }
+  return out;
 }
 
 std::string RowFor(const Described& option) {

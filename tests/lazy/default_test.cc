@@ -54,7 +54,10 @@ TEST_F(DefaultTest, FollowsEverySourceWhetherOrNotItWasReadBefore) {
       [] { return base.SetDefault(5); },
       [] { return ParseKnown({"--base=5"}).status(); },
       [&] { return knobs::LoadFile(file); },
-      [] { return StatusOf(Registry().Provide({.name = "p", .values = {{"base", "5"}}})); },
+      [] {
+        return StatusOf(
+            Registry().Provide({.name = "p", .values = {{"base", "5"}}}));
+      },
       [] {
         setenv("BASE", "5", 1);
         return StatusOf(Registry().ReloadEnv());
@@ -115,14 +118,15 @@ TEST_F(DefaultTest, ChangesInTheSameCommitForRulesAndCallbacks) {
 
 TEST_F(DefaultTest, AChangeThatBreaksADependentIsRefused) {
   ExpectInChild([] {
+    ASSERT_OK(Registry().Validate());
     EXPECT_ERROR(base.Set(51), kInvalidArgument, "twice", "at most 100");
     EXPECT_ERROR(Context().With(base, 51), kInvalidArgument, "at most 100");
     ASSERT_OK(base.Set(5));
     ASSERT_OK(capped.Set(5));
     EXPECT_ERROR(base.Set(4), kInvalidArgument, "capped", "at most 4");
     EXPECT_EQ(base.Get(), 5);
-    EXPECT_OK(Registry().Commit(
-        knobs::Transaction().Set(capped, 9).Set(base, 9)));
+    EXPECT_OK(
+        Registry().Commit(knobs::Transaction().Set(capped, 9).Set(base, 9)));
   });
 }
 
@@ -233,7 +237,7 @@ TEST_F(DefaultTest, IsNotMisledByASignalHandlersReads) {
     }
     InterruptEveryInstruction([] { (void)base.Get(); },
                               [] { (void)twice.Get(); });
-    EXPECT_EQ(twice.Get(), 2);
+    EXPECT_EQ(twice.Get(), 10);
   });
 }
 

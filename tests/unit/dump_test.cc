@@ -217,7 +217,7 @@ TEST_F(DumpTest, MarkdownKeepsTextAsText) {
   EXPECT_THAT(
       Print("markdown"),
       HasSubstr(
-          R"(| `t_x` | string | "a\|b" | T_X | \*x\* \_y\_ a_b &lt;b&gt;\\x1b\[0m |)"));
+          R"(| `t_x` | string | "a\|b" | T_X | \*x\* \_y_ a_b &lt;b&gt;\\x1b\[0m |)"));
 }
 
 }  // namespace

@@ -60,8 +60,8 @@ TEST_F(NestingTest, ExplainGivesTheLine) {
   EXPECT_EQ(why.winner.origin, Path("a.json"));
   EXPECT_EQ(why.winner.line, 4);
   EXPECT_EQ(why.hidden.front().line, 0);
-  EXPECT_THAT(why.ToString(),
-              HasSubstr("true from file " + Path("a.json") + ", line 4\n"));
+  EXPECT_THAT(why.ToString(), HasSubstr("true from file " + Path("a.json") +
+                                        ", line 4, key \"t.on\"\n"));
 }
 
 TEST_F(NestingTest, NestedKeysCountInASharedFile) {

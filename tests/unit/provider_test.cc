@@ -31,10 +31,9 @@ TEST_F(ProviderTest, ALiveValueOutranksAFlagAndUncoversIt) {
   EXPECT_THAT(Changes(outcome), ElementsAre("t_n: 50 -> 999"));
   EXPECT_EQ(outcome.changed[0].actor, "ops");
   const knobs::Explanation why = *Registry().Explain("t_n");
-  EXPECT_EQ(why.winner.source, knobs::Source::kCode);
-  EXPECT_THAT(
-      why.ToString(),
-      HasSubstr("999 from provider admin by ops\n  hides 50 from flag --t_n"));
+  EXPECT_EQ(why.winner.source, knobs::Source::kLive);
+  EXPECT_THAT(why.ToString(), HasSubstr("999 from provider admin by ops, key "
+                                        "\"T.n\"\n  hides 50 from flag --t_n"));
   EXPECT_THAT(Changes(Give("admin", Rank::kLive, "").value()),
               ElementsAre("t_n: 999 -> 50"));
 
@@ -47,7 +46,7 @@ TEST_F(ProviderTest, ALiveValueOutranksAFlagAndUncoversIt) {
 }
 
 TEST_F(ProviderTest, KeepsItsPlaceAmongItsEquals) {
-  ASSERT_OK(Give("first", Rank::kFile, ""));
+  ASSERT_OK(Give("first", Rank::kFile, "5"));
   ASSERT_OK(knobs::LoadFile(Write("a.env", "T_N=2")));
   ASSERT_OK(Give("first", Rank::kFile, "1"));
   ASSERT_OK(Give("preset", Rank::kPreset, "4"));

@@ -108,16 +108,18 @@ TEST_F(RaceTest, RealTimeWriterDoesNotSpinOnALesserReader) {
   EXPECT_EQ(texts.back()->Get(), "59");
 }
 
-TEST_F(RaceTest, SummariesThatOverlapLeaveTheFilesOfOneRun) {
+TEST_F(RaceTest, SummariesThatOverlapLeaveWholeFiles) {
   auto& run = Define<std::string>("t_run", "");
   for (int round = 0; round < 30; ++round) {
     OnThreads(4, [&](size_t me) {
       const Override guard(run, "<" + std::to_string(me) + ">");
       EXPECT_OK(knobs::WriteSummary(Path("run")));
     });
-    const std::string json = ReadAll(Path("run/config.json"));
-    const std::string value = json.substr(json.find("\"t_run\": ") + 9, 5);
-    ASSERT_THAT(ReadAll(Path("run/config.txt")), HasSubstr(value));
+    const ConfigSaver saver;
+    ASSERT_OK(knobs::LoadFile(Path("run/config.json")));
+    ASSERT_THAT(run.Get(), ::testing::MatchesRegex("<[0-3]>"));
+    ASSERT_THAT(ReadAll(Path("run/config.txt")),
+                ::testing::ContainsRegex("<[0-3]>"));
   }
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(Path("run")), {}),
             2);

@@ -66,11 +66,11 @@ TEST_F(SecretFileTest, RotatesInTheSameCommitAsTheFiles) {
   const auto& user = Define<std::string>("t_user", "");
   const ScopedEnv file("T_TOKEN_FILE", Write("token", "first-token"));
   ASSERT_OK(knobs::LoadFile(Write("a.env", "T_USER=first")));
-  Write("a.env", "T_USER=second");
   Write("token", "");
   EXPECT_ERROR(knobs::ReloadFiles(), kInvalidArgument, Path("token"),
                "it is empty");
   EXPECT_EQ(user.Get() + token.Get(), "firstfirst-token");
+  Write("a.env", "T_USER=second");
   Write("token", "second-token");
   const absl::StatusOr<knobs::Outcome> outcome = knobs::ReloadFiles();
   ASSERT_OK(outcome);

@@ -31,7 +31,7 @@ t:
                 {"t_big", "100000000000000"},
                 {"t_cache", "100MB"},
                 {"t_ports", "80,443"},
-                {"t_hosts", "no, a,b"},
+                {"t_hosts", R"(["no", " a,b"])"},
                 {"t_name", "k=v, x=y"},
                 {"t_limits", "B=2,a=1"},
                 {"t_maybe", ""}});

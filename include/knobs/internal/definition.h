@@ -23,11 +23,11 @@
 // file registers the definition as that file saw it.
 #define KNOBS_INTERNAL_OPTION(type, variable, name, default_text, rest_text,   \
                               arguments)                                       \
+  constexpr ::std::uint64_t knobs_internal_digest_##variable =                 \
+      ::knobs::internal::Digest(default_text, rest_text);                      \
   template <::std::uint64_t>                                                   \
   ABSL_ATTRIBUTE_COLD void KnobsInternalEvaluate_##variable(                   \
       ::knobs::internal::Arguments&);                                          \
-  constexpr ::std::uint64_t knobs_internal_digest_##variable =                 \
-      ::knobs::internal::Digest(default_text, rest_text);                      \
   extern "C++" {                                                               \
   ABSL_CONST_INIT inline ::knobs::Option<KNOBS_INTERNAL_UNWRAP type> variable( \
       {__FILE__, __LINE__}, name, knobs_internal_digest_##variable,            \
