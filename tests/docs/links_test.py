@@ -1,4 +1,4 @@
-"""Checks that each link in the README and the manual leads to a file, and to a heading in it."""
+"""Checks that each link in the README, changelog and manual leads to a file, and to its heading."""
 
 import pathlib
 import re
@@ -17,7 +17,7 @@ def anchors(page):
 
 
 def broken_links():
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]:
         for path, anchor in re.findall(r"\]\(([^)#:\s]*)(?:#([^)\s]+))?\)", prose(page)):
             target = page.parent / path if path else page
             if not target.exists() or anchor and anchor not in anchors(target):
