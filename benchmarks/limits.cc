@@ -100,12 +100,49 @@ double ValidateVariables(size_t count, const std::string& /*folder*/) {
   return Milliseconds([] { Check(Config::Global().Validate()); });
 }
 
+// Returns microseconds for each change of one key among `count` options. A
+// partial change is to a provider that has a key for every option.
+template <bool kPartial>
+double ChangeOneKey(size_t count, const std::string& /*folder*/) {
+  knobs::Provided provided = {.name = "store"};
+  for (size_t i = 0; i < count; ++i) {
+    const std::string name = "app_" + std::to_string(i);
+    Define<int>(name);
+    if (kPartial) provided.values.push_back({name, "1"});
+  }
+  Check(Config::Global().Provide(provided).status());
+  provided.partial = kPartial;
+  constexpr int kChanges = 20'000;
+  return 1000.0 / kChanges * Milliseconds([&] {
+           for (int i = 0; i < kChanges; ++i) {
+             provided.values = {{"app_7", std::to_string(i)}};
+             Check(Config::Global().Provide(provided).status());
+           }
+         });
+}
+
+double BytesAfterWithdrawals(size_t count, const std::string& /*folder*/) {
+  Define<int>("app_n");
+  const double before = HeapBytes();
+  for (size_t i = 0; i < count; ++i) {
+    const std::string name = "store " + std::to_string(i);
+    Check(Config::Global()
+              .Provide({.name = name, .values = {{"app_n", "1"}}})
+              .status());
+    Check(Config::Global().Provide({.name = name}).status());
+  }
+  return HeapBytes() - before;
+}
+
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
   const std::map<std::string, double (*)(size_t, const std::string&)> kinds = {
       {"bind", &BytesToBind},
       {"paths", &LoadPaths},
+      {"one key", &ChangeOneKey<false>},
+      {"one key of many", &ChangeOneKey<true>},
+      {"withdrawals", &BytesAfterWithdrawals},
       {"ignored", &PeakMegabytesOfList},
       {"list",
        [](size_t count, const std::string& folder) {

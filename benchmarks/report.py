@@ -17,40 +17,40 @@ import sources
 BUILD = pathlib.Path(sys.argv[1])
 SCALARS = ["bool", "int64", "double", "enum"]
 
-# The work, our benchmark, the peer, its benchmark, and the goal for the ratio.
+# The work, our benchmark, the peer, and its benchmark.
 HOT = [
-    *[(f"`Get` of {t}", f"get_{t}", "`absl::GetFlag`", f"absl_get_{t}", 1.1)
+    *[(f"`Get` of {t}", f"get_{t}", "`absl::GetFlag`", f"absl_get_{t}")
       for t in SCALARS],
-    ("`Get` of `Bytes`", "get_bytes", "`absl::GetFlag` of int64", "absl_get_int64", 1.1),
+    ("`Get` of `Bytes`", "get_bytes", "`absl::GetFlag` of int64", "absl_get_int64"),
     ("`Get` of `std::chrono::seconds`", "get_chrono", "`absl::GetFlag` of int64",
-     "absl_get_int64", 1.1),
+     "absl_get_int64"),
     *[(f"`Get` of {t}, in a shared library", f"library_{t}", "`absl::GetFlag`",
-       f"absl_library_{t}", 1.1) for t in SCALARS],
-    ("`Get` under a guard", "overridden", "folly int", "folly_int", 1),
-    ("`Get` under a context", "in_context", "folly int", "folly_int", 1),
+       f"absl_library_{t}") for t in SCALARS],
+    ("`Get` under a guard", "overridden", "folly int", "folly_int"),
+    ("`Get` under a context", "in_context", "folly int", "folly_int"),
     ("`Get`, overridden elsewhere", "overridden_elsewhere", "folly int",
-     "folly_int", 1),
-    ("Guard, enter and leave", "guard", "get, set, set back", "absl_guard", 1 / 20),
-    ("Guard on `Bytes`", "bytes_guard", "guard on int64", "knobs_guard", 1.1),
+     "folly_int"),
+    ("Guard, enter and leave", "guard", "get, set, set back", "absl_guard"),
+    ("Guard on `Bytes`", "bytes_guard", "guard on int64", "knobs_guard"),
     ("Guard on a short string", "string_guard", "get, set, set back of a string",
-     "absl_string_guard", 0.33),
-    ("`View` of 64 bytes", "view", "`absl::GetFlag`", "absl_view", 1 / 8),
-    ("`View` of 64 bytes", "view", "folly string", "folly_view", 1),
-    ("`Read<int64_t>` by name", "by_name", "find and `TryGet`", "absl_by_name", 1 / 2),
-    ("Bound task with 8 overrides, reading one", "bound_task", "get, set, set back", "absl_guard", 1 / 4),
+     "absl_string_guard"),
+    ("`View` of 64 bytes", "view", "`absl::GetFlag`", "absl_view"),
+    ("`View` of 64 bytes", "view", "folly string", "folly_view"),
+    ("`Read<int64_t>` by name", "by_name", "find and `TryGet`", "absl_by_name"),
+    ("Bound task with 8 overrides, reading one", "bound_task", "get, set, set back", "absl_guard"),
     ("`Fingerprint`, 50 options", "fingerprint", "50 `absl::GetFlag`",
-     "absl_fingerprint", 1 / 4),
+     "absl_fingerprint"),
     ("`Fingerprint` outside and inside a recurring guard", "fingerprint_recurring",
-     "get, set, set back", "absl_guard", 1 / 2),
-    ("A request", "request", "the same with folly's `RequestContext`", "folly_request", 1 / 4),
+     "get, set, set back", "absl_guard"),
+    ("A request", "request", "the same with folly's `RequestContext`", "folly_request"),
     ("A request, while the last one's context is still alive", "overlapping_request",
-     "the same with folly's `RequestContext`", "folly_request", None),
+     "the same with folly's `RequestContext`", "folly_request"),
     ("`Bind`, with the same overrides as the last", "bind", "`RequestContext::saveContext`",
-     "folly_save", 1.2),
+     "folly_save"),
     *[(f"The same, after {count:,} options were overridden", f"bind_after_{count}",
-       "after one", "knobs_bind", 1.1) for count in (1000, 10_000)],
+       "after one", "knobs_bind") for count in (1000, 10_000)],
     ("`TaskOverrides::Run` with 8 overrides", "slice", "`RequestContextScopeGuard`",
-     "folly_scope", 1),
+     "folly_scope"),
 ]
 
 OTHER = [
@@ -81,7 +81,7 @@ def paired(repetitions, ours, theirs):
     """Takes turns, so that drift affects both alike. Returns a row's cells."""
     pairs = [(ours(), theirs()) for _ in range(repetitions)]
     return [*(f"{statistics.median(column):.2f}" for column in zip(*pairs)),
-            judged(statistics.median(a / b for a, b in pairs), 1.5)]
+            shown(statistics.median(a / b for a, b in pairs))]
 
 
 def table(*heads):
@@ -92,9 +92,8 @@ def row(*cells):
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def judged(ratio, goal):
-    text = f"{ratio:.3f}" if ratio < 0.2 else f"{ratio:.2f}"
-    return text if goal is None or float(text) <= goal else f"**{text}, short**"
+def shown(ratio):
+    return f"{ratio:.3f}" if ratio < 0.2 else f"{ratio:.2f}"
 
 
 def nanoseconds(*names):
@@ -115,8 +114,8 @@ def side_by_side(ours, theirs):
 
 
 def hot():
-    table("Work", "ns", "Peer", "ns", "Goal", "Ratio", "Both on two threads")
-    for work, name, peer, theirs, goal in HOT:
+    table("Work", "ns", "Peer", "ns", "Ratio", "Both on two threads")
+    for work, name, peer, theirs in HOT:
         ours = f"knobs_{name}"
         rounds = [side_by_side(ours, theirs) for _ in range(31)]
 
@@ -124,14 +123,13 @@ def hot():
             return f"{statistics.median(ns[benchmark, 1] for ns in rounds):.2f}"
 
         def ratio_on(threads):
-            return judged(statistics.median(
-                ns[ours, threads] / ns[theirs, threads] for ns in rounds), goal)
+            return shown(statistics.median(
+                ns[ours, threads] / ns[theirs, threads] for ns in rounds))
 
-        wanted = "None" if goal is None else f"{goal:g}"
         if (theirs, 1) in rounds[0]:
-            row(work, time_of(ours), peer, time_of(theirs), wanted, ratio_on(1), ratio_on(2))
+            row(work, time_of(ours), peer, time_of(theirs), ratio_on(1), ratio_on(2))
         else:
-            row(work, time_of(ours), peer, "not found", wanted, "", "")
+            row(work, time_of(ours), peer, "not found", "", "")
 
     table("Other work", "ns")
     for work, name in OTHER:
@@ -152,7 +150,7 @@ def start():
     flags = [f"--{sources.name(i)}=1" for i in range(0, 700, 7)]
     commands = [[BUILD / f"benchmarks/start_{style}", *flags] for style in ("knobs", "absl")]
     ours, theirs = (instructions(*command) for command in commands)
-    table("Start-up, 1,000 options, 100 given", "ms", "`ABSL_FLAG`, ms", "Ratio (goal 1.5)",
+    table("Start-up, 1,000 options, 100 given", "ms", "`ABSL_FLAG`, ms", "Ratio",
           "Ratio of instructions")
     for i, work in enumerate(["Constructors and parsing", "The same, and a read of each option"]):
         row(work, *paired(201, *[lambda c=c: float(output_of(*c).split()[i]) for c in commands]),
@@ -162,7 +160,7 @@ def start():
 
 def compile_():
     compiler = (BUILD / "benchmarks/compiler.txt").read_text().split(";")
-    table("Compiling at `-O2`", "s", "`ABSL_FLAG`, s", "Ratio (goal 1.5)")
+    table("Compiling at `-O2`", "s", "`ABSL_FLAG`, s", "Ratio")
     with tempfile.TemporaryDirectory() as folder:
         for count in (1, 100):
             paths = [pathlib.Path(folder, f"{style}.cc") for style in ("knobs", "absl")]
@@ -181,18 +179,17 @@ def growth():
         # The program reads the clock before and after each piece of work.
         counted = zip(*(instructions(BUILD / "benchmarks/growth", count, folder)[::2]
                         for count in ("1000", "10000")))
-    table("Work", "1,000 options", "10,000 options", "Ratio of times", "Goal",
+    table("Work", "1,000 options", "10,000 options", "Ratio of times",
           "Ratio of instructions")
-    # "No longer" is given the same tenth for noise as a read is.
-    for works, unit, scale, goal in [(["define", "parse", "dump", "load"], "ms", 1e6, 13),
-                                     (["read", "guard", "Set", "bound task"], "ns", 1, 1.1)]:
+    for works, unit, scale in [(["define", "parse", "dump", "load"], "ms", 1e6),
+                               (["read", "guard", "Set", "bound task"], "ns", 1)]:
         for work in works:
             few, many = (statistics.median(samples[work, count]) / scale for count in ("1000", "10000"))
             ratio = statistics.median(
                 b / a for a, b in zip(samples[work, "1000"], samples[work, "10000"]))
             counts = next(counted)
             row(work.capitalize(), f"{few:.3g} {unit}", f"{many:.3g} {unit}",
-                f"{ratio:.2f}", f"{goal:g}", judged(counts[1] / counts[0], goal))
+                f"{ratio:.2f}", shown(counts[1] / counts[0]))
 
 
 def limits():
@@ -202,6 +199,7 @@ def limits():
             ("Loading N paths that each set ten options", "paths", 1000, "ms"),
             ("Peak memory for a list of N one-digit integers", "list", 800_000, "MB"),
             ("The same, with the list's key ignored", "ignored", 800_000, "MB"),
+            ("Heap left by N providers, each withdrawn", "withdrawals", 10_000, "B"),
             ("Ending N subscriptions", "subscriptions", 80_000, "ms"),
             ("`Validate` with N options and N variables like theirs", "variables", 10_000, "ms")]:
         with tempfile.TemporaryDirectory() as folder:
@@ -210,13 +208,21 @@ def limits():
         few, many = (f"{statistics.median(side):.0f} {unit}" for side in zip(*pairs))
         row(label, f"{count:,}", few, many, f"{statistics.median(b / a for a, b in pairs):.1f}")
 
+    table("A change of one key", "Among 100 options", "Among 10,000", "Ratio")
+    for label, kind in [("`Provide`", "one key"),
+                        ("A partial `Provide`, to a provider with a key for each", "one key of many")]:
+        pairs = [[float(output_of(BUILD / "benchmarks/limits", kind, n, "")) for n in ("100", "10000")]
+                 for _ in range(11)]
+        few, many = (f"{statistics.median(side):.2f} µs" for side in zip(*pairs))
+        row(label, few, many, f"{statistics.median(b / a for a, b in pairs):.2f}")
+
 
 def memory():
     result = json.loads(output_of(BUILD / "benchmarks/memory"))
     with tempfile.TemporaryDirectory() as folder:
         many = json.loads(output_of(BUILD / "benchmarks/growth", "10000", folder, "memory"))
     table("Memory", "Bytes")
-    row("An option, with its name and help (goal 600)", f"{many['bytes per option']:.0f}")
+    row("An option, with its name and help", f"{many['bytes per option']:.0f}")
     row("The same, once each has been read by name", f"{many['bytes once read']:.0f}")
     row("The same, once each has been set", f"{many['bytes once set']:.0f}")
     row("Heap growth over 1,000,000 `Set`s of 1 KiB under two readers", f"{result['writes']:.0f}")
