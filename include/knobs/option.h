@@ -127,7 +127,7 @@ class Option {
 
   // The value on this thread. For a bool, number, enum, size or std::chrono
   // duration that has been read before, this and GetGlobal are
-  // async-signal-safe.
+  // async-signal-safe, unless its definition reads other options.
   [[nodiscard]] ABSL_ATTRIBUTE_ALWAYS_INLINE T Get() const {
     if constexpr (internal::kIsScalar<T>) {
       return internal::FromWord<T>(internal::ReadWord(rep_));

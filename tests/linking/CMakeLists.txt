@@ -14,7 +14,7 @@ function(link_program name)
   target_link_libraries(${name} PRIVATE knobs::knobs)
 endfunction()
 
-foreach(name conflicting conflicting_blank defines libc_caller libc_names list_options
+foreach(name conflicting conflicting_space defines libc_caller libc_names list_options
     loader_host namesakes plugin_host renamed static_reader two_libraries)
   link_library(${name}_object OBJECT ${name}.cc)
 endforeach()
@@ -32,7 +32,7 @@ target_link_libraries(conflict_in_libraries PRIVATE
 link_program(conflict_in_program list_options defines conflicting)
 
 link_program(conflict_in_a_name list_options defines renamed)
-link_program(conflict_in_a_string two_libraries conflicting_blank)
+link_program(conflict_in_a_string two_libraries conflicting_space)
 target_link_libraries(conflict_in_a_string PRIVATE first second)
 
 link_program(libc_names libc_names libc_caller)

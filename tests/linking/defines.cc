@@ -3,9 +3,10 @@
 #include "knobs/option.h"
 
 KNOBS_OPTION(std::string, order_text, std::string(40, 'd'), "Help.");
-// The blank and the last comma do not make this differ from shared_options.h.
+// Its help, the space and the last comma do not make this another option than
+// the one in shared_options.h.
 // clang-format off
-KNOBS_OPTION(int, link_n, 1, "Help." , );
+KNOBS_OPTION(int, link_n, 1, "Other help." , );
 // clang-format on
 
 std::string ReadOrderText() { return order_text.Get(); }

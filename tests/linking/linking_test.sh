@@ -10,9 +10,10 @@ hidden_libraries() {
 
 conflicts() {
   run 134 conflict_in_libraries
-  has link_n 'shared_options.h:[0-9]+' 'conflicting.cc:[0-9]+'
+  has link_n 'shared_options.h:[0-9]+' 'conflicting.cc:[0-9]+' 'another default' \
+    'libconflicting.so' 'lib(first|second).so|in .*conflict_in_libraries'
   run 134 conflict_in_a_string
-  has link_text 'conflicting_blank.cc:[0-9]+'
+  has link_text 'conflicting_space.cc:[0-9]+'
   run 134 conflict_in_program
   has link_n 'defines.cc:[0-9]+' 'conflicting.cc:[0-9]+'
   run 134 conflict_in_a_name

@@ -25,20 +25,20 @@
                               arguments)                                       \
   constexpr ::std::uint64_t knobs_internal_digest_##variable =                 \
       ::knobs::internal::Digest(default_text, rest_text);                      \
+  extern "C++" {                                                               \
   template <::std::uint64_t>                                                   \
   ABSL_ATTRIBUTE_COLD void KnobsInternalEvaluate_##variable(                   \
       ::knobs::internal::Arguments&);                                          \
-  extern "C++" {                                                               \
   ABSL_CONST_INIT inline ::knobs::Option<KNOBS_INTERNAL_UNWRAP type> variable( \
       {__FILE__, __LINE__}, name, knobs_internal_digest_##variable,            \
       &KnobsInternalEvaluate_##variable<knobs_internal_digest_##variable>);    \
-  }                                                                            \
   template <::std::uint64_t>                                                   \
   void KnobsInternalEvaluate_##variable(                                       \
       ::knobs::internal::Arguments& knobs_internal_out) {                      \
     /* C++17 has designated initialisers only as an extension. */              \
     __extension__ ::knobs::internal::Fill<KNOBS_INTERNAL_UNWRAP type>(         \
         knobs_internal_out, KNOBS_INTERNAL_UNWRAP arguments);                  \
+  }                                                                            \
   }                                                                            \
   [[maybe_unused]] static const bool knobs_internal_registered_##variable =    \
       ::knobs::internal::Register(                                             \

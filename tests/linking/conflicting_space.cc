@@ -1,4 +1,4 @@
-// Differs from shared_options.h only by a blank inside a string.
+// Differs from shared_options.h only by a space inside a string.
 
 #include "knobs/option.h"
 
