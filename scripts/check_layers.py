@@ -1,81 +1,102 @@
 #!/usr/bin/env python3
-"""Checks that the library's includes point one way.
+"""Checks that includes point one way, and that the core's data stays private.
 
 Usage: check_layers.py [ROOT]
 
-A module is a header together with the source file of the same name. The rules:
-
-1. A source file includes its own header first, and no two share a header.
-2. A module includes only modules of its own folder and of those before it in
-   FOLDERS. A header under include/ belongs to the folder of its source file. If
-   it has none, it counts as whatever it includes.
-3. No modules include each other, directly or through others.
+1. A file in src/ includes only its own folder and those before it in FOLDERS.
+2. No modules include each other, directly or through others. A module is a
+   header in src/ together with the source file of the same name.
+3. A folder in MAY_USE includes only its own headers and those listed for it,
+   and has none of the names in CORE_DATA.
 4. Only the files in BRIDGE use the internals of Abseil's flags.
-5. The files in ETCD include only each other and the headers that are installed.
+5. An installed header includes nothing from src/.
 """
 
 import graphlib
-import pathlib
 import re
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 
-FOLDERS = ["base", "value", "option", "thread", "registry", "sources", "access",
-           "report", "flags", "api", "etcd"]
-BRIDGE = pathlib.Path("src/flags/bridge")
-ETCD = pathlib.Path("src/etcd")
+CORE = ["base", "value", "option", "thread", "core", "api"]  # knobs::core
+FOLDERS = [*CORE, "files", "report", "flags", "etcd"]
+
+# The public headers that count as part of a folder. Any folder may use the rest.
+PUBLIC = {
+    "api": ["any_option.h", "config.h", "context.h", "option.h", "transaction.h"],
+    "files": ["files.h"],
+    "flags": ["child.h", "flags.h", "knobs.h"],
+    "etcd": ["etcd.h"],
+}
+OWNER = {Path("include/knobs", h): name for name, hs in PUBLIC.items() for h in hs}
+
+# The headers of core/ that offer operations, and keep the data to themselves.
+OPERATIONS = (
+    "adoption|checkpoint|commit|content|environment_changes|evaluation|keys|lookup"
+    "|naming|proposal|providers|registration|start_up|validation|variable_names|winners"
+)
+CORE_INTERFACE = rf"include/.*|src/(base|value)/.*|src/core/({OPERATIONS})\.h"
+MAY_USE = {
+    "files": CORE_INTERFACE,
+    "report": r"include/knobs/(\w+|internal/support)\.h|src/base/.*",
+    "flags": rf"{CORE_INTERFACE}|src/(files|report)/.*",
+    "etcd": r"include/.*",
+}
+CORE_DATA = r"\b(?:registry_mutex|commit_mutex|CommitLock|State|Drafts?|Published)\b"
+BRIDGE = Path("src/flags/bridge")
+COMMENT_OR_LITERAL = r"""//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"""
 
 
-def includes(root, path):
-    """Returns the project's headers that `path` includes, in order."""
-    found = []
-    for name in re.findall(r'^#include ["<](.+?)[">]', (root / path).read_text(), re.MULTILINE):
+def includes(root: Path, path: Path, text: str) -> Iterator[Path]:
+    """Yields the project's own headers that a file includes."""
+    for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', text, re.MULTILINE):
         places = [root / folder / name for folder in (path.parent, "include", "src")]
-        found += [place.resolve().relative_to(root) for place in places if place.is_file()][:1]
-    return found
+        yield from [p.resolve().relative_to(root) for p in places if p.is_file()][:1]
 
 
-def problems(root):
-    files = sorted(path.relative_to(root) for top in ("include", "src")
-                   for path in (root / top).rglob("*") if path.suffix in (".h", ".cc"))
-    uses = {path: set() for path in files if path.suffix == ".h"}
-    folder = {}
-    for path in files:
-        included = includes(root, path)
-        if path.parent != BRIDGE and re.search(r"flags[_/]internal|abseil::", (root / path).read_text()):
-            yield f"{path} uses the internals of Abseil's flags, outside {BRIDGE}"
-        if path.parent == ETCD and any(used.parts[0] == "src" and used.parent != ETCD for used in included):
-            yield f"{path} includes a header that is not installed"
-        module = path
-        if path.suffix == ".cc":
-            if not included or included[0].stem != path.stem:
-                yield f"{path} must first include a header of its own name"
-                continue
-            module = included[0]
-            if module in folder or module.parts[0] == "src" and module.parent != path.parent:
-                yield f"{path} is not the one source file of {module}"
-        if path.parts[0] == "src":
-            folder[module] = path.parts[1]
-            if folder[module] not in FOLDERS:
-                yield f"{path} is in none of the folders that this script lists"
-                return
-        uses[module].update(set(included) - {module})
+def folder_of(path: Path) -> str:
+    """Returns a file's folder in src/, or "" for an installed header."""
+    return path.parts[1] if path.parts[0] == "src" else ""
 
-    try:
-        order = list(graphlib.TopologicalSorter(uses).static_order())
-    except graphlib.CycleError as error:
-        yield "these include each other: " + ", ".join(map(str, error.args[1][1:]))
+
+def problems_of(path: Path, text: str, headers: list[Path]) -> Iterator[str]:
+    folder = folder_of(path)
+    if folder and folder not in FOLDERS:
+        yield "is in none of the folders that this script lists"
         return
-    level = {}
-    for module in order:
-        highest = max((level[used] for used in uses[module]), default=0)
-        level[module] = FOLDERS.index(folder[module]) if module in folder else highest
-        for used in sorted(uses[module]):
-            if level[used] > level[module]:
-                yield (f"{module}, in {folder[module]}, includes {used}, "
-                       f"which needs {FOLDERS[level[used]]}")
+    within_reach = FOLDERS[: FOLDERS.index(folder) + 1] if folder else []
+    for header in headers:
+        if folder_of(header) == folder:
+            continue
+        if not folder:
+            yield f"includes {header}, which is not installed"
+        elif OWNER.get(header, folder_of(header)) not in ["", *within_reach]:
+            yield f"includes {header}, which is in a higher folder"
+        elif not re.fullmatch(MAY_USE.get(folder, ".*"), header.as_posix()):
+            yield f"includes {header}, which {folder}/ may not use"
+    if folder in MAY_USE:
+        code = re.sub(COMMENT_OR_LITERAL, " ", text)
+        for name in sorted(set(re.findall(CORE_DATA, code))):
+            yield f"names {name}, which is the core's data"
+    if path.parent != BRIDGE and re.search(r"flags[_/]internal|abseil::", text):
+        yield f"uses the internals of Abseil's flags, outside {BRIDGE}"
+
+
+def problems(root: Path) -> Iterator[str]:
+    uses: dict[Path, set[Path]] = {}
+    for file in sorted([*root.glob("include/**/*.h"), *root.glob("src/**/*.[hc]*")]):
+        path, text = file.relative_to(root), file.read_text(encoding="utf-8")
+        headers = list(includes(root, path, text))
+        yield from (f"{path} {what}" for what in problems_of(path, text, headers))
+        module = path.with_suffix("")
+        others = {header.with_suffix("") for header in headers} - {module}
+        uses.setdefault(module, set()).update(others)
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as error:
+        yield "these include each other: " + " -> ".join(map(str, error.args[1][::-1]))
 
 
 if __name__ == "__main__":
-    here = pathlib.Path(__file__).resolve().parent.parent
-    found = list(problems(pathlib.Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else here))
-    sys.exit("\n".join(found) if found else 0)
+    checkout = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent.parent
+    sys.exit("\n".join(problems(checkout.resolve())) or 0)

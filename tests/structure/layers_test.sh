@@ -5,25 +5,54 @@ layers() {
   output=$(python3 "$checkout/scripts/check_layers.py" 2>&1) || fail 'the check failed'
 }
 
-# refused FILE HEADER PATTERN includes HEADER at the end of FILE, in a copy.
-refused() {
-  rm -rf include src
-  cp -r "$checkout/include" "$checkout/src" .
-  echo "#include \"$2\"" >>"$1"
-  ! output=$(python3 "$checkout/scripts/check_layers.py" . 2>&1) ||
-    fail "$1 may include $2"
-  has "$3"
+# mistake FILE LINE PATTERN adds LINE to FILE, and expects the check to report it.
+expected=()
+mistake() {
+  mkdir -p "$(dirname "$1")"
+  echo "$2" >>"$1"
+  expected+=("^$1 $3")
+}
+includes() { mistake "$1" "#include \"$2\"" "includes .*${2##*/}, which $3"; }
+
+check_copy() {
+  ! output=$(python3 "$checkout/scripts/check_layers.py" . 2>&1) || fail 'the check passed'
 }
 
 layers_refuse_mistakes() {
-  refused src/thread/read_cache.cc registry/registry.h 'in thread, includes .*registry.h'
-  refused src/base/platform.cc ../value/type.h 'in base, includes .*type.h'
-  refused src/report/tables.cc knobs/knobs.h 'include each other|which needs api'
-  refused src/registry/registry.cc registry/lookup.h 'include each other'
-  refused src/flags/mirror.cc absl/flags/internal/flag.h 'mirror.cc uses the internals'
-  refused src/etcd/http.cc base/text.h 'http.cc includes a header that is not installed'
-  refused src/registry/more.cc registry/lookup.h 'more.cc must first include'
-  refused src/api/lookup.cc registry/lookup.h 'lookup.cc is not the one source file'
+  cp -r "$checkout/include" "$checkout/src" .
+  includes src/thread/a.cc core/registry.h 'is in a higher folder'
+  includes src/base/a.cc ../value/type.h 'is in a higher folder'
+  includes src/core/a.cc knobs/config.h 'is in a higher folder'
+  includes src/api/a.cc knobs/files.h 'is in a higher folder'
+  includes src/files/a.cc report/report.h 'is in a higher folder'
+  includes include/knobs/a.h base/text.h 'is not installed'
+  for header in core/lookup.h value/format.h files/contents.h knobs/internal/read.h; do
+    includes src/report/a.cc $header 'report/ may not use'
+  done
+  includes src/etcd/a.cc base/text.h 'etcd/ may not use'
+  for folder in files flags; do
+    for header in core/{registry,drafts,source_table,name_table}.h option/{state,published}.h; do
+      includes src/$folder/a.cc $header "$folder/ may not use"
+    done
+  done
+  for folder in files report flags etcd; do
+    for name in registry_mutex commit_mutex State Draft Published; do
+      mistake src/$folder/a.cc "F('\"', \"//\", $name);" "names $name,"
+    done
+  done
+  mistake src/flags/a.cc '#include "absl/flags/internal/flag.h"' 'uses the internals'
+  mistake src/extras/a.cc '' 'is in none of the folders'
+  echo 'FileState f = F("State");  // A Draft.' >src/files/fine.cc
+  check_copy
+  has "${expected[@]}"
+  lacks 'fine\.cc|each other'
+
+  # A module's source file counts as much as its header.
+  touch src/core/one.h
+  echo '#include "core/two.h"' >src/core/one.cc
+  echo '#include "core/one.h"' >src/core/two.h
+  check_copy
+  has 'include each other: src/core/(one|two) -> src/core/(one|two)'
 }
 
 "$1"

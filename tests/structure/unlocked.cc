@@ -3,21 +3,24 @@
 
 #include "core/commit.h"
 #include "core/registry.h"
+#include "core/source_table.h"
 
 KNOBS_INTERNAL_BEGIN
 
 bool Locked(Entry& entry) {
   const MutexLock first(commit_mutex);
   const MutexLock second(registry_mutex);
-  return entry.state().env_read && GetRegistry().entries.empty();
+  return entry.state().retired && EntriesLocked().empty() &&
+         SourceTable::Get().records().empty();
 }
 
 #ifdef UNLOCKED
 void Unlocked(Entry& entry, State& state) {
-  (void)entry.state();            // REFUSED
-  (void)entry.Install(state);     // REFUSED
-  GetRegistry().entries.clear();  // REFUSED
-  (void)RunRules({});             // REFUSED
+  (void)entry.state();         // REFUSED
+  (void)entry.Install(state);  // REFUSED
+  (void)EntriesLocked();       // REFUSED
+  (void)SourceTable::Get();    // REFUSED
+  (void)RunRules({});          // REFUSED
 }
 
 void InTheWrongOrder() {
@@ -25,9 +28,9 @@ void InTheWrongOrder() {
   const MutexLock second(commit_mutex);  // REFUSED
 }
 
-void Twice() {
+void Twice(Proposal& proposal) {
   const MutexLock lock(registry_mutex);
-  (void)Proposal().Commit();  // REFUSED
+  (void)proposal.TryCommit(CommitMode::kChange);  // REFUSED
 }
 #endif
 
