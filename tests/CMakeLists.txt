@@ -86,7 +86,7 @@ set_target_properties(lazy_tests PROPERTIES UNITY_BUILD ON)
 gtest_discover_tests(lazy_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 # A preset saves time by naming folders that another stage of CI runs.
-set(folders compile docs etcd linking programs release structure tasks)
+set(folders compile docs etcd linking model programs release structure tasks)
 list(REMOVE_ITEM folders ${KNOBS_TESTS_LEAVE_OUT})
 foreach(folder ${folders})
   add_subdirectory(${folder})

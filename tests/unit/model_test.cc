@@ -1,5 +1,6 @@
 // Random operations on several threads, compared with a plain model. The
-// threads take turns, so that a seed always gives the same run.
+// threads take turns, so that a seed always gives the same run. For
+// derived defaults, late definitions and the other sources, see tests/model/.
 
 #include <algorithm>
 #include <array>
@@ -23,6 +24,8 @@ namespace {
 constexpr size_t kOptions = 4;  // Two ints, then two strings.
 constexpr size_t kThreads = 3;
 constexpr int kBad = 9;  // Above every option's limit.
+constexpr std::array kRanks = {knobs::Rank::kPreset, knobs::Rank::kFile,
+                               knobs::Rank::kLive};
 
 using Assignment = std::array<std::optional<int>, kOptions>;
 using Numbers = std::array<int, kOptions>;
@@ -130,6 +133,7 @@ class ModelTest : public KnobsTest,
       frames.erase(
           std::next(frames.begin(), static_cast<int>(Pick(frames.size()))));
     }
+    RetryRefusedFiles();
     Compare(Overrides(frames));
   }
 
@@ -188,6 +192,19 @@ class ModelTest : public KnobsTest,
     if (status.ok()) process_ = next;
   }
 
+  // The files of a refused reload take effect together, as soon as they can.
+  void RetryRefusedFiles() {
+    Process next = process_;
+    for (Named& source : next.named) {
+      const auto refused = refused_.find(source.name);
+      if (refused != refused_.end()) source.values = refused->second;
+      if (absl::c_linear_search(source.values, kBad)) return;
+    }
+    if (!next.Valid()) return;
+    process_ = next;
+    refused_.clear();
+  }
+
   // A refused file stays on the disk, where the next reload meets it.
   void ChangeNamedSources(size_t kind) {
     Process next = process_;
@@ -200,22 +217,25 @@ class ModelTest : public KnobsTest,
       if (loaded != next.named.end()) next.named.erase(loaded);
       next.named.push_back({file, knobs::Rank::kFile, given});
       status = knobs::LoadFile(WriteFile(file, given));
+      if (status.ok()) refused_.erase(file);
     } else if (kind == 1 && Pick(2) == 0) {
       valid = loaded != next.named.end();
       if (valid) next.named.erase(loaded);
       status = knobs::UnloadFile(Path(file));
+      if (status.ok()) refused_.erase(file);
     } else if (kind < 3) {
       WriteFile(file, given);
       valid = true;
+      refused_.clear();
       for (Named& source : next.named) {
         if (on_disk_.count(source.name) != 0)
-          source.values = on_disk_[source.name];
+          source.values = refused_[source.name] = on_disk_[source.name];
         if (absl::c_linear_search(source.values, kBad)) valid = false;
       }
       status = CheckOutcome(knobs::ReloadFiles(), next);
     } else {
       const Named source = {Pick(2) == 0 ? "p" : "q",
-                            static_cast<knobs::Rank>(Pick(3)), given};
+                            kRanks[Pick(kRanks.size())], given};
       const auto old = next.Find(source.name);
       (old != next.named.end() ? *old : next.named.emplace_back()) = source;
       knobs::Provided provided = {source.name, source.rank};
@@ -223,6 +243,7 @@ class ModelTest : public KnobsTest,
         if (given[i])
           provided.values.emplace_back(Name(i), std::to_string(*given[i]));
       }
+      if (provided.values.empty()) next.named.erase(next.Find(source.name));
       status = CheckOutcome(Registry().Provide(provided), next);
     }
     ASSERT_EQ(status.ok(), valid && next.Valid()) << kind << ": " << status;
@@ -308,6 +329,7 @@ class ModelTest : public KnobsTest,
   std::array<Option<std::string>*, 2> texts_{};
   Process process_;
   std::map<std::string, Assignment> on_disk_;
+  std::map<std::string, Assignment> refused_;
   std::array<std::pair<Context, Assignment>, 4> contexts_;
   std::map<Numbers, uint64_t> key_of_;
   std::map<uint64_t, Numbers> values_of_;
