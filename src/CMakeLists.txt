@@ -46,29 +46,18 @@ set(header_only algorithm_container bits cleanup function_ref inlined_vector spa
 knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   base/background_thread.cc
   base/errors.cc
-  base/loader.cc
-  base/locks.cc
   base/platform.cc
+  base/locks.cc
   base/read_file.cc
-  base/support.cc
   base/text.cc
   base/typos.cc
-  base/variables.cc
   base/warnings.cc
-  base/work_lock.cc
-  value/bytes.cc
-  value/codec.cc
-  value/convert.cc
-  value/domain.cc
   value/dynamic.cc
-  value/dynamic_form.cc
-  value/env.cc
   value/fields.cc
   value/format.cc
   value/items.cc
   value/number.cc
   value/parse.cc
-  value/quantity.cc
   value/type.cc
   value/validate.cc
   value/value.cc
@@ -125,39 +114,23 @@ set_property(SOURCE value/dynamic_json.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON
 knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   files/config_file.cc
   files/contents.cc
-  files/env_loader.cc
   files/formats/env_reader.cc
-  files/formats/formats.cc
   files/formats/json_reader.cc
   files/reload.cc
-  files/tree_loader.cc
   report/dumps.cc
   report/html.cc
-  report/json_schema.cc
-  report/markdown.cc
-  report/replace_files.cc
   report/report.cc
-  flags/abseil_arguments.cc
-  flags/abseil_parse.cc
-  flags/adopt.cc
   flags/arguments.cc
-  flags/bash_completion.cc
   flags/bridge/option_flag.cc
   flags/bridge/parser.cc
   flags/bridge/program_flag.cc
   flags/bridge/reflected.cc
-  flags/catalog.cc
   flags/child.cc
   flags/flagfile.cc
   flags/flags_in_variable.cc
   flags/given_flags.cc
   flags/help.cc
-  flags/parse_command_line.cc
-  flags/parse_known_flags.cc
-  flags/register_flags.cc
-  flags/repeated_flags.cc
-  flags/taken_lines.cc
-  flags/unknown_flags.cc)
+  flags/parse_argv.cc)
 target_link_libraries(knobs PUBLIC knobs_core
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(knobs PRIVATE
@@ -176,10 +149,8 @@ endif()
 if(KNOBS_WITH_ETCD)
   knobs_library(knobs_etcd etcd SOURCES
     etcd/etcd.cc
-    etcd/follower.cc
     etcd/gateway.cc
-    etcd/http.cc
-    etcd/replica.cc)
+    etcd/http.cc)
   target_link_libraries(knobs_etcd PUBLIC knobs_core
     PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:CURL::libcurl>)
   if(NOT KNOBS_INSTALL)

@@ -10,8 +10,8 @@
 #include "core/rules.h"
 #include "core/start_up.h"
 #include "core/winners.h"
-#include "value/convert.h"
-#include "value/dynamic_form.h"
+#include "value/parse.h"
+#include "value/dynamic.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC

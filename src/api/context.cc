@@ -8,7 +8,7 @@
 #include "core/lookup.h"
 #include "core/naming.h"
 #include "core/overrides.h"
-#include "value/dynamic_form.h"
+#include "value/dynamic.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC

@@ -9,7 +9,7 @@
 #include "core/variable_names.h"
 #include "core/winners.h"
 #include "knobs/config.h"
-#include "value/dynamic_form.h"
+#include "value/dynamic.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -11,7 +11,7 @@
 #include "core/winners.h"
 #include "knobs/any_option.h"
 #include "thread/read_cache.h"
-#include "value/dynamic_form.h"
+#include "value/dynamic.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

@@ -12,8 +12,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
-#include "base/platform.h"
-#include "base/work_lock.h"
+#include "base/locks.h"
 #include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -1,23 +1,51 @@
 #include "base/errors.h"
 
-#include <utility>
+#include "absl/strings/cord.h"
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
 
 KNOBS_INTERNAL_BEGIN
+namespace {
 
-absl::Status InvalidArgument(std::string_view message) {
-  return Error(absl::StatusCode::kInvalidArgument, message);
+// The first of these is chosen if a Status takes a source location.
+template <typename Status>
+auto MakeStatus(absl::StatusCode code, absl::string_view message, int /*first*/)
+    -> decltype(Status(code, message, {})) {
+  return {code, message, {}};
+}
+template <typename Status>
+Status MakeStatus(absl::StatusCode code, absl::string_view message,
+                  long /*second*/) {
+  return {code, message};
 }
 
-absl::Status NotFound(std::string_view message) {
-  return Error(absl::StatusCode::kNotFound, message);
+}  // namespace
+
+absl::Status Error(absl::StatusCode code, std::string_view message) {
+  return MakeStatus<absl::Status>(code, ToAbsl(message), 0);
 }
 
-absl::Status AlreadyExists(std::string_view message) {
-  return Error(absl::StatusCode::kAlreadyExists, message);
+absl::Status WithPayloadsOf(const absl::Status& from, absl::Status to) {
+  from.ForEachPayload([&](absl::string_view type, const absl::Cord& payload) {
+    to.SetPayload(type, payload);
+  });
+  return to;
 }
 
-absl::Status FailedPrecondition(std::string_view message) {
-  return Error(absl::StatusCode::kFailedPrecondition, message);
+absl::Status Reword(const absl::Status& error, std::string_view message) {
+  return WithPayloadsOf(error, Error(error.code(), message));
+}
+
+absl::Status ErrnoStatus(int number) {
+  return Error(absl::ErrnoToStatusCode(number),
+               std::generic_category().message(number));
+}
+
+void Fatal(std::string_view message) {
+  const NoCancellation no_cancellation;
+  std::fputs(Cat("knobs: fatal: ", message, "\n").c_str(), stderr);
+  std::abort();
 }
 
 void Errors::AddError(const absl::Status& error) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cerrno>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -12,10 +13,24 @@
 
 KNOBS_INTERNAL_BEGIN
 
-absl::Status InvalidArgument(std::string_view message);
-absl::Status NotFound(std::string_view message);
-absl::Status AlreadyExists(std::string_view message);
-absl::Status FailedPrecondition(std::string_view message);
+inline absl::Status InvalidArgument(std::string_view message) {
+  return Error(absl::StatusCode::kInvalidArgument, message);
+}
+inline absl::Status NotFound(std::string_view message) {
+  return Error(absl::StatusCode::kNotFound, message);
+}
+inline absl::Status AlreadyExists(std::string_view message) {
+  return Error(absl::StatusCode::kAlreadyExists, message);
+}
+inline absl::Status FailedPrecondition(std::string_view message) {
+  return Error(absl::StatusCode::kFailedPrecondition, message);
+}
+absl::Status ErrnoStatus(int number = errno);
+
+[[noreturn]] void Fatal(std::string_view message);
+inline void DieUnlessOk(const absl::Status& status) {
+  if (!status.ok()) Fatal(ToStd(status.message()));
+}
 
 // Puts `subject` and a colon before an error's message. An OK status stays OK.
 inline absl::Status About(std::string_view subject,

@@ -3,6 +3,8 @@
 #include "absl/base/attributes.h"
 #include "absl/time/time.h"
 #include "knobs/internal/support.h"
+#include <utility>
+#include "base/platform.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -10,7 +12,17 @@ ABSL_CONST_INIT Mutex commit_mutex;
 ABSL_CONST_INIT Mutex flags_mutex;
 ABSL_CONST_INIT Mutex registry_mutex;
 
+// One thread, as the other threads see it.
+struct LockHolder {
+  const WorkLock* waiting_for ABSL_GUARDED_BY(registry_mutex) = nullptr;
+  bool has_deadline ABSL_GUARDED_BY(registry_mutex) = false;
+  bool has_cleanup = false;
+};
+
 static thread_local bool holds_commit_mutex = false;
+static thread_local LockHolder this_holder;
+// Newest first.
+static WorkLock* held_locks ABSL_GUARDED_BY(registry_mutex) = nullptr;
 
 void Mutex::Wait(Deadline deadline) {
   const NoCancellation no_cancellation;
@@ -35,5 +47,64 @@ CommitLock::~CommitLock() {
 }
 
 bool CommitLock::HeldByThisThread() { return holds_commit_mutex; }
+
+bool WorkLock::WaitsForThisThread(bool count_timed_waits) const {
+  // Other threads may wait in a circle until a deadline, so the walk takes only
+  // as many steps as there are taken locks.
+  const WorkLock* lock = this;
+  for (const WorkLock* step = held_locks; step != nullptr;
+       step = step->next_taken_) {
+    if (lock == nullptr || !lock->taken()) break;
+    if (lock->holder_ == &this_holder) return true;
+    if (lock->holder_->has_deadline && !count_timed_waits) break;
+    lock = lock->holder_->waiting_for;
+  }
+  return false;
+}
+
+bool WorkLock::WaitUntilFree(Mutex::Deadline deadline) {
+  while (taken()) {
+    if (WaitsForThisThread(deadline.has_value()) ||
+        (deadline.has_value() && *deadline <= Clock::now())) {
+      return false;
+    }
+    this_holder.waiting_for = this;
+    this_holder.has_deadline = deadline.has_value();
+    registry_mutex.Wait(deadline);
+    this_holder.waiting_for = nullptr;
+  }
+  return true;
+}
+
+void WorkLock::Take() {
+  // Without exceptions, a cancelled thread runs no destructors.
+  if (!std::exchange(this_holder.has_cleanup, true)) {
+    AtThreadExit<&ReleaseThisThread>();
+  }
+  holder_ = &this_holder;
+  next_taken_ = std::exchange(held_locks, this);
+}
+
+void WorkLock::Release() {
+  WorkLock** link = &held_locks;
+  while (*link != this) link = &(*link)->next_taken_;
+  *link = next_taken_;
+  holder_ = nullptr;
+  registry_mutex.WakeAll();
+}
+
+void WorkLock::ReleaseAll(bool of_this_thread) {
+  for (WorkLock* lock = held_locks; lock != nullptr; lock = lock->next_taken_) {
+    if ((lock->holder_ == &this_holder) == of_this_thread) lock->Release();
+  }
+}
+
+void WorkLock::ReleaseOtherThreads() { ReleaseAll(/*of_this_thread=*/false); }
+
+void WorkLock::ReleaseThisThread() {
+  const MutexLock guard(registry_mutex);
+  this_holder.has_cleanup = false;
+  ReleaseAll(/*of_this_thread=*/true);
+}
 
 KNOBS_INTERNAL_END

@@ -1,14 +1,18 @@
-// The process: its output, its errors and the exit of its threads.
+// What differs between Linux and macOS: the environment, shared libraries, which
+// may be unloaded while knobs points into them, and the exit of threads.
 
 #pragma once
 
-#include <pthread.h>
-
-#include <cerrno>
+#include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
-
+#include <unordered_map>
+#include <vector>
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "base/text.h"
+#include <pthread.h>
+#include "base/errors.h"
 
 #ifdef __APPLE__
 // Compilers register the destructors of thread_local objects with this.
@@ -17,13 +21,39 @@ extern "C" void _tlv_atexit(void (*destructor)(void*), void* object);
 
 KNOBS_INTERNAL_BEGIN
 
-absl::Status ErrnoStatus(int number = errno);
+// These are for environment variables.
+std::optional<std::string> GetVariable(const std::string& name);
+absl::Status SetVariable(const std::string& name,
+                         const std::optional<std::string>& text);
+void ForEachVariable(
+    absl::FunctionRef<void(std::string_view name, std::string_view text)> use);
+std::vector<std::string> VariableNames();
 
-absl::Status Print(std::string_view text);  // To standard output.
-[[noreturn]] void Fatal(std::string_view message);
-inline void DieUnlessOk(const absl::Status& status) {
-  if (!status.ok()) Fatal(ToStd(status.message()));
-}
+// Looks up the variables for one call of knobs. Each getenv walks the whole
+// environment, so after the first few lookups this uses a copy.
+class Variables {
+ public:
+  std::optional<std::string> Get(const std::string& name);
+
+ private:
+  int lookups_ = 0;
+  std::unique_ptr<std::unordered_map<std::string, std::string>> copy_;
+};
+
+// Stops the shared library that holds `address` from ever being unloaded.
+//
+// Unless StaysLoaded is true already, this takes the loader's lock. Another
+// thread may hold that lock and be waiting for this one. It also fails silently
+// on a library that dlclose is unloading. So call it only to define an option.
+void KeepLoaded(const void* address);
+
+// Returns the path of the shared library that holds `address`, or "the
+// program".
+std::string LibraryOf(const void* address);
+
+// True if `address` is in the program, in knobs or in a library that KeepLoaded
+// has kept. This takes no lock.
+bool StaysLoaded(const void* address);
 
 // Calls `kCleanup` as this thread exits, while its thread-locals still exist. A
 // later destructor may use knobs, and ask for another call.

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "base/variables.h"
+#include "base/platform.h"
 #include "core/observers.h"
 #include "core/user_code.h"
 #include "option/entry.h"

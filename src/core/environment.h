@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "base/variables.h"
+#include "base/platform.h"
 #include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -6,7 +6,6 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
-#include "base/platform.h"
 #include "core/naming.h"
 #include "core/registry.h"
 #include "core/validation.h"

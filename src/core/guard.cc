@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "base/platform.h"
+#include "base/errors.h"
 #include "core/overrides.h"
 #include "knobs/internal/definition.h"
 #include "thread/read_cache.h"

@@ -6,7 +6,6 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
-#include "base/platform.h"
 #include "core/registry.h"
 #include "value/type.h"
 

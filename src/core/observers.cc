@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "base/work_lock.h"
+#include "base/locks.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -8,7 +8,6 @@
 
 #include "absl/algorithm/container.h"
 #include "base/errors.h"
-#include "base/loader.h"
 #include "base/platform.h"
 #include "core/evaluation.h"
 #include "core/naming.h"

@@ -5,7 +5,7 @@
 #include <deque>
 #include <vector>
 
-#include "base/work_lock.h"
+#include "base/locks.h"
 #include "knobs/internal/thread_state.h"
 
 KNOBS_INTERNAL_BEGIN

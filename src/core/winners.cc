@@ -5,7 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
-#include "base/platform.h"
+#include "base/errors.h"
 #include "core/derivation.h"
 #include "core/drafts.h"
 #include "thread/read_cache.h"

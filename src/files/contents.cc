@@ -12,7 +12,6 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/hash/hash.h"
 #include "base/errors.h"
-#include "base/platform.h"
 #include "base/read_file.h"
 #include "knobs/internal/support.h"
 
@@ -131,11 +130,7 @@ absl::Status ReadDirectory(const fs::path& directory, PathContents& contents) {
 }  // namespace
 
 size_t PathContents::Hash() const {
-  size_t hash =
-      absl::HashOf(std::string(error.message()), is_directory, is_volume);
-  for (const auto& [name, bytes] : files)
-    hash = absl::HashOf(hash, name, bytes);
-  return hash;
+  return absl::HashOf(std::string(error.message()), is_directory, is_volume, files);
 }
 
 PathContents ReadContents(const std::string& path) {

@@ -3,17 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <optional>
-
 #include "absl/algorithm/container.h"
 #include "absl/flags/commandlineflag.h"
 #include "absl/flags/reflection.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "base/errors.h"
-#include "base/platform.h"
 #include "core/lookup.h"
-#include "flags/catalog.h"
+#include "flags/help.h"
 #include "value/parse.h"
+#include "base/typos.h"
+#include "base/warnings.h"
+#include "core/naming.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -24,6 +25,12 @@ constexpr std::array<std::string_view, 7> kFalseDashes = {
 
 absl::Status Misused(std::string_view flag, std::string_view how) {
   return InvalidArgument(Cat("flag --", flag, " ", how));
+}
+
+FlagArity AbseilFlagArity(std::string_view name) {
+  const absl::CommandLineFlag* flag = absl::FindCommandLineFlag(ToAbsl(name));
+  if (flag == nullptr) return FlagArity::kNotAFlag;
+  return flag->IsOfType<bool>() ? FlagArity::kNoValue : FlagArity::kValue;
 }
 
 FlagArity ArityOf(std::string_view name, Line line) {
@@ -72,6 +79,39 @@ Named FindFlag(std::string_view name, Line line) {
           other.negated, true};
 }
 
+// Returns the length of the flag's name in `text`, if a value may follow it
+// after something other than "=": a blank, or any odd character after a known
+// name.
+size_t LengthOfName(std::string_view text, Line line) {
+  const auto word =
+      static_cast<size_t>(absl::c_find_if_not(text,
+                                              [](unsigned char c) {
+                                                return absl::ascii_isalnum(c) ||
+                                                       c == '_' || c == '-' ||
+                                                       c == '.';
+                                              }) -
+                          text.begin());
+  if (word < text.size() &&
+      FindFlag(text.substr(0, word), line).arity != FlagArity::kNotAFlag)
+    return word;
+  return std::min(text.find_first_of(" \t"), text.size());
+}
+
+bool IsSecretName(std::string_view name) {
+  const Entry* entry = FindEntry(name);
+  return entry != nullptr && entry->secret();
+}
+
+// True if `argument` is the flag of a secret option, with "_" or "-" in its
+// name.
+bool IsSecretFlag(std::string_view argument) {
+  const std::string_view written = argument.substr(0, argument.find('='));
+  const std::string_view name = SkipAnyDashes(written);
+  if (name.size() == written.size()) return false;
+  const std::string plain = WithUnderscores(name);
+  return IsSecretName(plain.substr(0, LengthOfName(plain, Line::kShared)));
+}
+
 // True if `next` is a flag of its own, as it is when an empty shell variable
 // came after `flag`. An ABSL_FLAG, adopted or not, may still take any flag but
 // a secret.
@@ -93,10 +133,6 @@ bool MayBeForAnotherProgram(std::string_view inner, std::string_view flag) {
          SkipAnyDashes(inner).find('-') != std::string_view::npos;
 }
 
-bool IsSecretName(std::string_view name) {
-  const Entry* entry = FindEntry(name);
-  return entry != nullptr && entry->secret();
-}
 
 // Returns where the name ends, if `text` starts with a secret's flag and a
 // value. A flag follows a word directly when a file with no final newline was
@@ -126,23 +162,6 @@ void WarnIfValueLooksLikeFlag(std::string_view flag, std::string_view value) {
       flag, "=VALUE"));
 }
 
-// Returns the length of the flag's name in `text`, if a value may follow it
-// after something other than "=": a blank, or any odd character after a known
-// name.
-size_t LengthOfName(std::string_view text, Line line) {
-  const auto word =
-      static_cast<size_t>(absl::c_find_if_not(text,
-                                              [](unsigned char c) {
-                                                return absl::ascii_isalnum(c) ||
-                                                       c == '_' || c == '-' ||
-                                                       c == '.';
-                                              }) -
-                          text.begin());
-  if (word < text.size() &&
-      FindFlag(text.substr(0, word), line).arity != FlagArity::kNotAFlag)
-    return word;
-  return std::min(text.find_first_of(" \t"), text.size());
-}
 
 Token UnknownFlag(std::string_view argument, std::string_view name, Line line) {
   const std::string_view written = argument.substr(0, argument.find('='));
@@ -211,16 +230,31 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
   return token;
 }
 
+
+
+// Returns `name` with "-" for each typographic dash.
+std::string WithPlainDashes(std::string_view name) {
+  std::string plain(name);
+  for (const std::string_view dash : kFalseDashes) {
+    absl::StrReplaceAll({{ToAbsl(dash), "-"}}, &plain);
+  }
+  return plain;
+}
+
+std::vector<std::string> FlagNames(Listing listing) {
+  std::vector<std::string> names;
+  for (const ListedFlag& flag : ListFlags(listing)) {
+    if (flag.hidden) continue;
+    names.emplace_back(flag.name);
+    if (flag.is_bool) names.push_back(Cat("no", flag.name));
+  }
+  return names;
+}
+
 }  // namespace
 
 absl::Status AtPlace(std::string_view place, const absl::Status& status) {
   return place.empty() ? status : About(Printable(place), status);
-}
-
-FlagArity AbseilFlagArity(std::string_view name) {
-  const absl::CommandLineFlag* flag = absl::FindCommandLineFlag(ToAbsl(name));
-  if (flag == nullptr) return FlagArity::kNotAFlag;
-  return flag->IsOfType<bool>() ? FlagArity::kNoValue : FlagArity::kValue;
 }
 
 FlagArity KnobsFlagArity(std::string_view name) {
@@ -228,14 +262,6 @@ FlagArity KnobsFlagArity(std::string_view name) {
   const Entry* entry = FindEntry(name);
   if (entry == nullptr) return FlagArity::kNotAFlag;
   return IsBool(entry->type) ? FlagArity::kNoValue : FlagArity::kValue;
-}
-
-bool IsSecretFlag(std::string_view argument) {
-  const std::string_view written = argument.substr(0, argument.find('='));
-  const std::string_view name = SkipAnyDashes(written);
-  if (name.size() == written.size()) return false;
-  const std::string plain = WithUnderscores(name);
-  return IsSecretName(plain.substr(0, LengthOfName(plain, Line::kShared)));
 }
 
 absl::Status CheckNoSecretInside(std::string_view name, std::string_view text) {
@@ -270,14 +296,6 @@ std::string_view SkipAnyDashes(std::string_view text) {
   return text;
 }
 
-std::string WithPlainDashes(std::string_view name) {
-  std::string plain(name);
-  for (const std::string_view dash : kFalseDashes) {
-    absl::StrReplaceAll({{ToAbsl(dash), "-"}}, &plain);
-  }
-  return plain;
-}
-
 std::vector<Token> ScanArguments(absl::Span<const char* const> arguments,
                                  Line line) {
   std::vector<Token> tokens;
@@ -291,6 +309,72 @@ std::vector<Token> ScanArguments(absl::Span<const char* const> arguments,
     tokens.back().argument = &arguments[i];
   }
   return tokens;
+}
+
+absl::Status CheckUnknownFlags(
+    const std::vector<Token>& tokens, Line line,
+    const std::function<bool(const Token&)>& excused) {
+  Errors errors;
+  std::vector<std::string> names;
+  for (const Token& token : tokens) {
+    if (token.is != Token::Is::kUnknownFlag || token.miswritten ||
+        excused(token))
+      continue;
+    if (names.empty())
+      names = FlagNames(line == Line::kOwn ? Listing::kEveryFlag
+                                           : Listing::kKnobsFlags);
+    // Past the limit on errors, a suggestion would be made only to be dropped.
+    std::string hint = errors.full()
+                           ? ""
+                           : DidYouMean(WithPlainDashes(token.name),
+                                        {names.begin(), names.end()}, "--");
+    if (line != Line::kOwn && ProgramFlag::Find(token.name)) {
+      hint = "; it is an ABSL_FLAG, so call AdoptAbslFlags first";
+    }
+    // The wording is Abseil's, which scripts may look for.
+    errors.Add(
+        AtPlace(token.place, NotFound(Cat("Unknown command line flag ",
+                                          QuoteName(token.name, '\''), hint))));
+  }
+  return errors.ToStatus();
+}
+
+void WarnOfUnknownFlags(const std::vector<Token>& tokens) {
+  std::vector<const Token*> unknown;
+  std::vector<std::string> given;
+  for (const Token& token : tokens) {
+    if (token.is != Token::Is::kUnknownFlag || IsReservedName(token.name) ||
+        token.miswritten)
+      continue;
+    unknown.push_back(&token);
+    given.push_back(WithPlainDashes(token.name));
+  }
+  if (unknown.empty()) return;
+
+  const std::vector<std::string> names = FlagNames(Listing::kKnobsFlags);
+  std::vector<std::vector<std::string_view>> near(unknown.size());
+  TypoFinder finder({given.begin(), given.end()});
+  for (const std::string_view name : names) {
+    finder.Find(name, [&](size_t i) {
+      if (near[i].empty() || near[i].back() != name) near[i].push_back(name);
+    });
+  }
+  for (size_t i = 0; i < unknown.size(); ++i) {
+    const Token& token = *unknown[i];
+    // The flag may be one of the program's ABSL_FLAGs.
+    if (near[i].empty() || AbseilFlagArity(token.name) != FlagArity::kNotAFlag)
+      continue;
+    WarnUnlessOk(AtPlace(
+        token.place,
+        NotFound(Cat("no option has the flag ", QuoteName(token.written),
+                     DidYouMean(given[i], near[i], "--")))));
+  }
+}
+
+absl::Status FalseDashError(const Token& token) {
+  return InvalidArgument(Cat(QuoteName(token.written),
+                             " starts with a typographic dash; did you mean --",
+                             token.name, "?"));
 }
 
 KNOBS_INTERNAL_END

@@ -1,4 +1,5 @@
-// Splits a command line into flags and the rest, by Abseil's syntax.
+// Splits a command line into flags and the rest, by Abseil's syntax, and reports
+// the flags that are unknown or miswritten.
 
 #pragma once
 
@@ -7,10 +8,10 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "knobs/version.h"
+#include <functional>
 
 KNOBS_INTERNAL_BEGIN
 
@@ -55,14 +56,9 @@ struct Token {
 // Puts a token's place, if it has one, before an error's message.
 absl::Status AtPlace(std::string_view place, const absl::Status& status);
 
-// These look among the options and the built-in flags, and among Abseil's
-// flags.
+// Looks among the options and the built-in flags.
 FlagArity KnobsFlagArity(std::string_view name);
-FlagArity AbseilFlagArity(std::string_view name);
 
-// True if `argument` is the flag of a secret option, with "_" or "-" in its
-// name.
-bool IsSecretFlag(std::string_view argument);
 
 // Returns an error if a secret is given inside the value of a flag that would
 // show it.
@@ -71,12 +67,23 @@ absl::Status CheckNoSecretInside(std::string_view name, std::string_view text);
 // Returns `text` without the plain or typographic dashes that it starts with.
 std::string_view SkipAnyDashes(std::string_view text);
 
-// Returns `name` with "-" for each typographic dash.
-std::string WithPlainDashes(std::string_view name);
 
 // `arguments` does not have the program's name. This also warns of a bool flag
 // before a word such as "false", and of a value that looks like a flag.
 std::vector<Token> ScanArguments(absl::Span<const char* const> arguments,
                                  Line line);
+
+// For a line that has no other parser. Returns an error for each unknown flag
+// that is not `excused`. A miswritten flag has an error of its own.
+absl::Status CheckUnknownFlags(
+    const std::vector<Token>& tokens, Line line,
+    const std::function<bool(const Token&)>& excused);
+
+// On a shared line, an unknown flag is probably the other parser's. So this
+// only warns, and only of a flag that is one typo from one of knobs'.
+void WarnOfUnknownFlags(const std::vector<Token>& tokens);
+
+// Returns the error for a token that is kFlagAfterFalseDash.
+absl::Status FalseDashError(const Token& token);
 
 KNOBS_INTERNAL_END

@@ -6,7 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "base/errors.h"
-#include "base/variables.h"
+#include "base/platform.h"
 #include "core/lookup.h"
 #include "core/validation.h"
 #include "core/variable_names.h"
@@ -117,7 +117,10 @@ absl::StatusOr<std::vector<std::string>> ChildFlags() {
 
 absl::StatusOr<std::vector<std::string>> ChildEnvironment(
     ChildOptions options) {
-  std::map<std::string, std::string> environment = internal::AllVariables();
+  std::map<std::string, std::string> environment;
+  internal::ForEachVariable([&](std::string_view name, std::string_view text) {
+    environment.emplace(name, text);
+  });
   std::map<std::string, std::vector<internal::LayerPtr>> readers;
   for (const internal::LayerPtr& layer :
        internal::PeekWinners(internal::EntriesByName())) {

@@ -9,9 +9,9 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "base/platform.h"
+#include "base/errors.h"
 #include "base/read_file.h"
-#include "base/variables.h"
+#include "base/platform.h"
 #include "base/warnings.h"
 
 KNOBS_INTERNAL_BEGIN

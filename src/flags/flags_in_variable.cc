@@ -5,15 +5,15 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "base/errors.h"
 #include "base/platform.h"
-#include "base/variables.h"
 #include "base/warnings.h"
 #include "core/commit.h"
 #include "core/variable_names.h"
 #include "flags/bridge/parser.h"
 #include "flags/flagfile.h"
 #include "flags/given_flags.h"
-#include "flags/unknown_flags.h"
+#include "flags/arguments.h"
 #include "knobs/flags.h"
 
 KNOBS_INTERNAL_BEGIN

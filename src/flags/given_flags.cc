@@ -1,11 +1,12 @@
 #include "flags/given_flags.h"
 
-#include <array>
-#include <optional>
+#include <set>
 #include <utility>
-
 #include "base/errors.h"
-#include "base/platform.h"
+#include "value/format.h"
+#include <array>
+#include <cstdio>
+#include <optional>
 #include "base/warnings.h"
 #include "core/adoption.h"
 #include "core/lookup.h"
@@ -13,7 +14,6 @@
 #include "core/winners.h"
 #include "files/config_file.h"
 #include "flags/arguments.h"
-#include "flags/bash_completion.h"
 #include "flags/help.h"
 #include "knobs/files.h"
 #include "report/report.h"
@@ -21,6 +21,21 @@
 
 KNOBS_INTERNAL_BEGIN
 namespace {
+
+// For a map, only its keys count.
+bool LosesItems(const Domain& domain, const Value& before, const Value& after) {
+  const auto identity = [&](const ItemReader& items, const Value& item) {
+    return IsList(*domain.type) ? ToText(domain, item)
+                                : std::string(items.key());
+  };
+  std::set<std::string> kept;
+  for (ItemReader items(after); const Value* item = items.Next();)
+    kept.insert(identity(items, *item));
+  for (ItemReader items(before); const Value* item = items.Next();) {
+    if (kept.count(identity(items, *item)) == 0) return true;
+  }
+  return false;
+}
 
 bool IsPlaceholder(Entry& entry, std::string_view text) {
   if (text == kErrorText) return !PeekWinner(entry)->error.ok();
@@ -40,6 +55,35 @@ void WarnOfLastSpace(const Entry& entry, std::string_view text,
 }
 
 }  // namespace
+
+void RepeatedFlags::Add(Entry& entry, Value items, Origin origin) {
+  Given& given =
+      by_id_.try_emplace(entry.id, Given{&entry, {}, &origin.kind, ""})
+          .first->second;
+  const Domain& domain = entry.domain();
+  if (entry.spec().repeatable && given.items.has_items()) {
+    for (ItemReader more(items); const Value* item = more.Next();)
+      given.items.Append(*item, more.key());
+  } else {
+    if (!given.warned && given.items.has_items() &&
+        LosesItems(domain, given.items, items)) {
+      given.warned = true;
+      Warn(Cat(origin.ToString(), " gives ", entry.name, " again, so ",
+               DisplayBriefly(domain, given.items),
+               " is lost; give all of the items in one flag, with commas "
+               "between them"));
+    }
+    given.items = std::move(items);
+  }
+  given.origin = std::move(origin.name);
+}
+
+void RepeatedFlags::Propose(Proposal& proposal) {
+  for (const auto& [id, given] : by_id_) {
+    proposal.Put(*given.entry, Input::Of(given.items),
+                 {*given.kind, given.origin});
+  }
+}
 
 Origin FlagOrigin(std::string_view name, std::string_view place) {
   return {kFromFlag, Cat("--", name, place.empty() ? "" : " in ", place)};
@@ -121,6 +165,13 @@ void GivenFlags::AddParsed(Entry& entry, std::string_view text,
 std::vector<Report> GivenFlags::Finish() {
   repeated.Propose(proposal_);
   return std::move(reports_);
+}
+
+absl::Status Print(std::string_view text) {
+  const bool ok =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
+      std::fflush(stdout) == 0;
+  return ok ? absl::OkStatus() : ErrnoStatus();
 }
 
 absl::Status PrintReports(const std::vector<Report>& reports) {

@@ -3,16 +3,37 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+#include <map>
 #include <string>
+#include "core/proposal.h"
+#include <functional>
 #include <string_view>
 #include <vector>
-
 #include "absl/status/statusor.h"
-#include "core/proposal.h"
-#include "flags/repeated_flags.h"
 
 KNOBS_INTERNAL_BEGIN
+
+// The flags of lists and maps, which one parse may give several times.
+class RepeatedFlags {
+ public:
+  // `items` is valid. If the option has been given before, they are added to
+  // the earlier ones if it is repeatable, and otherwise replace them.
+  void Add(Entry& entry, Value items, Origin origin);
+
+  // Call this after the last flag, so that a check sees all of the items.
+  void Propose(Proposal& proposal);
+
+ private:
+  struct Given {
+    Entry* entry;
+    Value items;
+    const OriginKind* kind;
+    std::string origin;  // The name of the last flag's.
+    bool warned = false;
+  };
+
+  std::map<size_t, Given> by_id_;
+};
 
 // Makes the text that --knobs_print or --knobs_explain asks for.
 using Report = std::function<absl::StatusOr<std::string>()>;
@@ -60,6 +81,8 @@ bool OnlyDescribes(std::string_view format);
 
 // Returns the origin of a flag on the command line.
 Origin FlagOrigin(std::string_view name, std::string_view place);
+
+absl::Status Print(std::string_view text);  // To standard output.
 
 // Writes all of the reports to standard output, or none.
 absl::Status PrintReports(const std::vector<Report>& reports);

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "base/locks.h"
-#include "base/work_lock.h"
 #include "knobs/internal/definition.h"
 #include "option/published.h"
 #include "option/state.h"

@@ -9,7 +9,7 @@
 
 #include "knobs/internal/read.h"
 #include "option/layer_stack.h"
-#include "value/domain.h"
+#include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -30,10 +30,11 @@ std::string DefaultOf(const Explanation& why);
 // A secret differs whenever a source has set it, so that this reveals nothing.
 bool DiffersFromDefault(const Explanation& why);
 
-// Returns a reference table of the options for each group.
+// Returns a reference table of the options for each group, in GitHub's
+// Markdown.
 std::string MarkdownTables();
 
-// Returns a JSON Schema of config files, for editors.
+// Returns a JSON Schema of config files, with flat and nested keys.
 std::string ConfigFileSchema();
 
 KNOBS_INTERNAL_END

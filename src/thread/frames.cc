@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "base/platform.h"
+#include "base/errors.h"
 #include "knobs/internal/layer_set.h"
 #include "knobs/internal/task.h"
 #include "option/entry.h"

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "base/locks.h"
-#include "base/platform.h"
+#include "base/errors.h"
 #include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN

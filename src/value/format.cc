@@ -12,7 +12,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "value/items.h"
-#include "value/quantity.h"
+#include "value/number.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN

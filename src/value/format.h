@@ -9,7 +9,7 @@
 
 #include "absl/status/status.h"
 #include "base/text.h"
-#include "value/domain.h"
+#include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 

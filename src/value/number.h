@@ -1,12 +1,17 @@
-// Reads numbers from text, in the same way in every locale.
+// Numbers as text, in the same way in every locale.
+//
+// A *quantity* is a number with a unit: knobs::Bytes or a std::chrono duration.
+// Such a value is its count, and its `type` tells the unit.
 
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string_view>
-
 #include "knobs/version.h"
+#include <string>
+#include "absl/status/statusor.h"
+#include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -22,5 +27,18 @@ std::optional<uint64_t> ParseMagnitude(std::string_view text,
 // refused.
 template <typename Float>
 std::optional<Float> ParseFloat(std::string_view text);
+
+// `text` has no whitespace around it.
+absl::StatusOr<Value> ParseQuantity(const Domain& domain,
+                                    std::string_view text);
+
+// `value` measures the same as `type`, or is an integer if `type` is a size.
+absl::StatusOr<Value> ConvertQuantity(const ItemType& type, const Value& value);
+
+// Fingerprints hash this text, so it can never change.
+std::string QuantityText(const Value& value);
+
+// Returns the error "expected ...".
+absl::Status ExpectedQuantity(const ItemType& type);
 
 KNOBS_INTERNAL_END

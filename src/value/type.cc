@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <string_view>
 #include <utility>
-
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
@@ -120,6 +119,17 @@ Word ToWord(const Type& type, const Value& value) {
 Value ToValue(const Type& type, Word word) {
   if (IsFloat32(type)) return Encode(FromWord<float>(word));
   return {type.item->kind, word, type.item};
+}
+
+std::shared_ptr<const Value> Share(const Value& value) {
+  return std::make_shared<const Value>(value);
+}
+
+Metadata* NewMetadata() { return new Metadata; }
+
+const Metadata& NoSpec() {
+  static const Metadata* const none = NewMetadata();
+  return *none;
 }
 
 KNOBS_INTERNAL_END

@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "value/domain.h"
+#include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 

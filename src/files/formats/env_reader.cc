@@ -1,10 +1,9 @@
-#include "files/formats/env_reader.h"
 
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "files/formats/tree_readers.h"
+#include "files/formats/readers.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
-#include "files/formats/tree_readers.h"
+#include "files/formats/readers.h"
 #include "knobs/internal/codec.h"
 #include "nlohmann/json.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "files/formats/toml_library.h"
-#include "files/formats/tree_readers.h"
+#include "files/formats/readers.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

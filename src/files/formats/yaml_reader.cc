@@ -16,7 +16,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_replace.h"
 #include "base/read_file.h"
-#include "files/formats/tree_readers.h"
+#include "files/formats/readers.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

@@ -1,26 +1,120 @@
 #include "flags/bridge/option_flag.h"
 
+#include <string_view>
+#include "flags/given_flags.h"
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <utility>
+#include <vector>
+#include "base/warnings.h"
+#include "core/commit.h"
+#include "core/lookup.h"
+#include "core/winners.h"
+#include "flags/bridge/parser.h"
 #include <atomic>
 #include <cstring>
 #include <deque>
-#include <memory>
-
 #include "absl/cleanup/cleanup.h"
 #include "absl/flags/internal/registry.h"
 #include "absl/flags/internal/usage.h"
 #include "absl/flags/usage_config.h"
 #include "core/checkpoint.h"
 #include "core/evaluation.h"
+#include "core/name_table.h"
 #include "core/validation.h"
-#include "core/winners.h"
-#include "flags/abseil_parse.h"
 #include "flags/bridge/reflected.h"
 #include "flags/help.h"
 #include "value/format.h"
 #include "value/type.h"
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include "absl/algorithm/container.h"
+#include "absl/flags/commandlineflag.h"
+#include "absl/flags/reflection.h"
+#include "base/containers.h"
+#include "base/errors.h"
+#include "core/registration.h"
+#include "flags/bridge/program_flag.h"
+#include "knobs/flags.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
+
+// The flags that Abseil sets one by one, in a program's own parse or by
+// ParseFrom.
+//
+// Abseil does not say when a parse begins or ends. So RegisterAbslFlags stands
+// for the one, and Config::Validate for the other.
+struct OpenParse {
+  std::vector<Report> reports;
+
+  // The layer that this parse has given each list and map so far.
+  std::map<const Entry*, std::weak_ptr<const Layer>> layers;
+};
+
+OpenParse& OpenParseLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex) {
+  static auto* const parse = new OpenParse;
+  return *parse;
+}
+
+// Returns null if a saver or Reset has taken the layer away.
+LayerPtr GivenEarlier(const Entry& entry) {
+  LayerPtr layer = FindLayer(entry, kFromFlag);
+  const MutexLock lock(flags_mutex);
+  const std::weak_ptr<const Layer>& ours = OpenParseLocked().layers[&entry];
+  return !ours.owner_before(layer) && !layer.owner_before(ours) ? layer
+                                                                : nullptr;
+}
+
+void BeginAbseilParse() {
+  const MutexLock lock(flags_mutex);
+  OpenParseLocked().layers.clear();
+}
+
+// If the parse has `succeeded`, this prints the reports that are waiting.
+absl::Status EndAbseilParse(bool succeeded) {
+  std::vector<Report> reports;
+  {
+    const MutexLock lock(flags_mutex);
+    OpenParseLocked().layers.clear();
+    if (succeeded) reports.swap(OpenParseLocked().reports);
+  }
+  return PrintReports(reports);
+}
+
+// A report waits for the end of the parse or, failing that, for the program's
+// exit.
+absl::Status CommitFlag(std::string_view name, std::string_view text,
+                        const OriginKind& kind, bool only_if_default) {
+  const bool parsing = kind.source == Source::kFlag;
+  Entry* entry =
+      parsing && FindBuiltinFlag(name) == nullptr ? FindEntry(name) : nullptr;
+  const bool may_repeat = entry != nullptr && HasItems(entry->type);
+  std::vector<Report> reports;
+  const auto propose = [&](Proposal& proposal) {
+    GivenFlags given(proposal, kind);
+    given.only_if_default = only_if_default;
+    if (name == kPrintFlag) given.program = ProgramName();
+    if (const LayerPtr earlier = may_repeat ? GivenEarlier(*entry) : nullptr)
+      given.repeated.Add(*entry, earlier->value, earlier->origin);
+    given.Add(name, text);
+    reports = given.Finish();
+  };
+  const auto commit =
+      Commit(parsing ? CommitMode::kStep : CommitMode::kChange, propose);
+  if (!commit.ok()) return commit.status();
+  if (!reports.empty())
+    std::atexit([] { WarnUnlessOk(EndAbseilParse(/*succeeded=*/true)); });
+  const LayerPtr layer = may_repeat ? FindLayer(*entry, kFromFlag) : nullptr;
+  const MutexLock lock(flags_mutex);
+  OpenParse& parse = OpenParseLocked();
+  if (may_repeat) parse.layers[entry] = layer;
+  for (Report& report : reports) parse.reports.push_back(std::move(report));
+  return absl::OkStatus();
+}
 
 thread_local CollectedFlags* collector = nullptr;
 
@@ -193,8 +287,6 @@ class Flag final : public absl::CommandLineFlag {
   std::atomic<const internal::Name*> name_;
 };
 
-}  // namespace
-
 // A program may have no RTTI, so this compares the pointers to the two objects'
 // virtual functions.
 bool IsKnobsFlag(const absl::CommandLineFlag& flag) {
@@ -204,10 +296,121 @@ bool IsKnobsFlag(const absl::CommandLineFlag& flag) {
                      static_cast<const void*>(&model), sizeof(void*)) == 0;
 }
 
-void AddAbseilFlagLocked(const Name& name) {
-  static auto* const flags = new std::deque<Flag>;
-  abseil::RegisterCommandLineFlag(flags->emplace_back(name), nullptr);
+// Entries below this index in the registry are Abseil flags already.
+size_t entries_registered ABSL_GUARDED_BY(flags_mutex) = 0;
+
+// Returns the program's own ABSL_FLAG of this name, or null.
+const absl::CommandLineFlag* FindAbslFlag(std::string_view name) {
+  const absl::CommandLineFlag* flag = absl::FindCommandLineFlag(ToAbsl(name));
+  return flag == nullptr || IsKnobsFlag(*flag) ? nullptr : flag;
 }
+
+// knobs must look for a clash itself. Abseil exits on a duplicate name before
+// its first parse, and ignores one after it.
+absl::Status CheckFlagName(std::string_view name, bool is_bool) {
+  const absl::CommandLineFlag* other = FindAbslFlag(name);
+  if (other == nullptr && is_bool) other = FindAbslFlag(Cat("no", name));
+  if (other == nullptr && StartsWith(name, "no")) {
+    other = FindAbslFlag(name.substr(2));
+    if (other != nullptr && !other->IsOfType<bool>()) other = nullptr;
+  }
+  if (other == nullptr) return absl::OkStatus();
+  return AlreadyExists(Cat("--", name, " clashes with the ABSL_FLAG ",
+                           other->Name(), " in ", other->Filename()));
+}
+
+// False if no flag of Abseil's could clash with any of knobs' names.
+bool MayAnyNameClash() {
+  const std::vector<std::string_view> flags = AbseilFlagNames();
+  return absl::c_any_of(flags, [](std::string_view flag) {
+    return FindBuiltinFlag(flag) || FindName(flag) ||
+           FindName(Cat("no", flag)) ||
+           (ConsumePrefix(flag, "no") && FindName(flag));
+  });
+}
+
+absl::Status CheckFlagNames(const Domain& domain) {
+  const bool is_bool = IsBool(*domain.type);
+  const MutexLock lock(flags_mutex);
+  absl::Status status = CheckFlagName(domain.name, is_bool);
+  for (const std::string& alias : domain.spec->aliases)
+    status.Update(CheckFlagName(alias, is_bool));
+  return status;
+}
+
+// Returns the names of the built-in flags, and the names and known aliases of
+// `entries`.
+std::vector<const Name*> NamesOf(const std::vector<Entry*>& entries)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex) {
+  static const auto* const builtins = [] {
+    auto* names = new std::deque<Name>;
+    for (const BuiltinFlag& flag : kBuiltinFlags)
+      names->emplace_back(flag.name, 0);
+    return names;
+  }();
+  std::vector<const Name*> found;
+  found.reserve(builtins->size() + entries.size());
+  for (const Name& name : *builtins) found.push_back(&name);
+  for (const Entry* entry : entries) {
+    const Name* own = FindName(entry->name);
+    // A ConfigSaver frees an option's names before it retires the option.
+    if (entry->adoption != nullptr || own->entry.load() != entry) continue;
+    found.push_back(own);
+    for (const std::string& alias : entry->spec().aliases) {
+      if (const Name* name = FindName(alias)) found.push_back(name);
+    }
+  }
+  return found;
+}
+
+// This evaluates nothing, because a plugin's static constructors call it before
+// the constants that its defaults use may have been made.
+absl::Status AddOptionsFrom(size_t first) {
+  const MutexLock lock(flags_mutex);
+  first = std::min(first, entries_registered);
+  const std::vector<Entry*> entries = EntriesFrom(first);
+  std::vector<const Name*> names = NamesOf(entries);
+
+  // The first time, one walk over Abseil's flags saves a lookup of each name.
+  if (entries_registered > 0 || MayAnyNameClash()) {
+    EraseIf(names, [](const Name* name) {
+      const auto* flag = absl::FindCommandLineFlag(ToAbsl(name->text));
+      return flag != nullptr && IsKnobsFlag(*flag);
+    });
+    Errors errors;
+    for (const Name* name : names) {
+      const Entry* entry = name->entry.load();
+      errors.Add(
+          About(entry == nullptr ? "knobs"
+                                 : Cat("option ", entry->name, " at ",
+                                       ToString(entry->handle.site)),
+                CheckFlagName(name->text, entry && IsBool(entry->type))));
+    }
+    if (!errors.empty()) return errors.ToStatus();
+  }
+  static auto* const flags = new std::deque<Flag>;
+  for (const Name* name : names)
+    abseil::RegisterCommandLineFlag(flags->emplace_back(*name), nullptr);
+  entries_registered = first + entries.size();
+  return absl::OkStatus();
+}
+
+absl::Status AddNewOptions() { return AddOptionsFrom(SIZE_MAX); }
+
+absl::Status RegisterEveryOption() {
+  static constexpr FlagHooks kHooks = {&CheckFlagNames, &AddNewOptions,
+                                       &EndAbseilParse};
+  EvaluateAll();
+  BeginAbseilParse();
+  // An option that is a flag already may have aliases that were unknown then.
+  absl::Status status = AddOptionsFrom(0);
+  if (!status.ok()) return status;
+  SetFlagHooks(&kHooks);
+  // Another thread may have registered an option before it could see the hooks.
+  return AddNewOptions();
+}
+
+}  // namespace
 
 CollectedFlags CollectFlags(const std::function<void()>& parse) {
   CollectedFlags flags;
@@ -218,3 +421,7 @@ CollectedFlags CollectFlags(const std::function<void()>& parse) {
 }
 
 KNOBS_INTERNAL_END
+
+absl::Status knobs::RegisterAbslFlags() {
+  return internal::RegisterEveryOption();
+}

@@ -1,4 +1,4 @@
-// Options as real Abseil flags.
+// Options as real Abseil flags, whose list is kept in step with the options.
 
 #pragma once
 
@@ -8,17 +8,11 @@
 #include <utility>
 #include <vector>
 
-#include "absl/flags/commandlineflag.h"
-#include "core/name_table.h"
+#include "knobs/version.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// True if Abseil has this flag from AddAbseilFlagLocked.
-bool IsKnobsFlag(const absl::CommandLineFlag& flag);
 
-// Abseil must have no flag of this name yet.
-void AddAbseilFlagLocked(const Name& name)
-    ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex);
 
 // Calls `parse`. The flags of knobs that Abseil parses in it do not take
 // effect, but are returned, each as its name and text.

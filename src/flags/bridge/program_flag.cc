@@ -6,7 +6,6 @@
 #include <memory>
 #include <string>
 #include <utility>
-
 #include "absl/flags/flag.h"
 #include "absl/flags/internal/parse.h"
 #include "absl/flags/internal/private_handle_accessor.h"
@@ -17,6 +16,15 @@
 #include "flags/bridge/reflected.h"
 #include "value/type.h"
 #include "value/validate.h"
+#include <map>
+#include "absl/algorithm/container.h"
+#include "base/containers.h"
+#include "base/platform.h"
+#include "base/typos.h"
+#include "core/adoption.h"
+#include "core/lookup.h"
+#include "core/variable_names.h"
+#include "knobs/flags.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -74,6 +82,61 @@ Value ToValue(const Object& object, const Reflected& reflected) {
   return Validate({reflected.type}, Input::Of(value)).value_or(value);
 }
 
+// A misspelt name here would leave a secret in plain sight.
+absl::Status CheckSecret(const std::string& name,
+                         const std::vector<ProgramFlag>& flags) {
+  std::vector<std::string_view> names;
+  names.reserve(flags.size());
+  for (const ProgramFlag& flag : flags) names.push_back(flag.name());
+  if (!absl::c_linear_search(names, name)) {
+    return NotFound(Cat("the secret ", QuoteName(name),
+                        " is no ABSL_FLAG of the program",
+                        DidYouMean(name, names)));
+  }
+  const Entry* earlier = FindAdopted(name);
+  if (earlier == nullptr || earlier->secret()) return absl::OkStatus();
+  return FailedPrecondition(
+      Cat(name, " has been adopted already, and not as a secret"));
+}
+
+// Abseil tells -v from -V, but their variables would be one. The last name in
+// byte order, which is the one in lower case, has that variable.
+std::map<std::string, std::string_view> OwnersOfVariables(
+    const std::vector<ProgramFlag>& flags) {
+  std::map<std::string, std::string_view> owners;
+  for (const ProgramFlag& flag : flags)
+    owners[Upper(flag.name())] = flag.name();
+  return owners;
+}
+
+absl::Status AdoptFlags(const AdoptOptions& options) {
+  absl::Status status =
+      About("the prefix", CheckVariableName(options.env_prefix));
+  std::vector<ProgramFlag> flags = ProgramFlag::All();
+  EraseIf(flags, [](const ProgramFlag& flag) { return flag.is_abseils_own(); });
+  for (const std::string& name : options.secrets)
+    status.Update(CheckSecret(name, flags));
+  if (!status.ok()) return status;
+
+  std::vector<FlagToAdopt> chosen;
+  const auto owners = OwnersOfVariables(flags);
+  for (const ProgramFlag& flag : flags) {
+    if (FindAdopted(flag.name()) != nullptr) continue;
+    KeepLoaded(&flag.handle());
+    const std::string upper = Upper(flag.name());
+    const bool has_variable =
+        !options.env_prefix.empty() && owners.at(upper) == flag.name();
+    Metadata spec;
+    spec.env = has_variable ? options.env_prefix + upper : "";
+    spec.secret = absl::c_linear_search(options.secrets, flag.name());
+    spec.hidden = flag.help_is_stripped();
+    chosen.push_back(
+        {std::make_unique<ProgramFlag>(flag), flag.handle().Filename(),
+         spec.hidden ? "" : flag.handle().Help(), std::move(spec)});
+  }
+  return Adopt(std::move(chosen));
+}
+
 }  // namespace
 
 std::vector<std::string_view> AbseilFlagNames() {
@@ -104,8 +167,6 @@ std::optional<ProgramFlag> ProgramFlag::Find(std::string_view name) {
   if (flag == nullptr || !IsFlagImpl(*flag)) return std::nullopt;
   return ProgramFlag(*flag);
 }
-
-std::string_view ProgramFlag::name() const { return ToStd(flag_->Name()); }
 
 const Type& ProgramFlag::type() const {
   return is_bare_text() ? kBareText : *reflected_->type;
@@ -185,3 +246,7 @@ bool ProgramFlag::Write(const Value& value, bool is_secret) const {
 }
 
 KNOBS_INTERNAL_END
+
+absl::Status knobs::AdoptAbslFlags(const AdoptOptions& options) {
+  return internal::AdoptFlags(options);
+}

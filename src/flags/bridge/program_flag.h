@@ -1,4 +1,4 @@
-// One of the program's own ABSL_FLAGs, with its value as a Value.
+// The program's own ABSL_FLAGs, and their adoption as options.
 
 #pragma once
 
@@ -8,6 +8,7 @@
 
 #include "absl/flags/commandlineflag.h"
 #include "absl/status/status.h"
+#include "base/text.h"
 #include "core/adoption.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -17,6 +18,7 @@ struct Reflected;
 // Returns the name of every flag that Abseil has, of whatever kind.
 std::vector<std::string_view> AbseilFlagNames();
 
+// One of the program's own ABSL_FLAGs, with its value as a Value.
 class ProgramFlag final : public ForeignFlag {
  public:
   // These leave out options, retired flags and other kinds of CommandLineFlag.
@@ -28,7 +30,7 @@ class ProgramFlag final : public ForeignFlag {
   bool is_abseils_own() const;
   bool help_is_stripped() const;
 
-  std::string_view name() const override;
+  std::string_view name() const override { return ToStd(flag_->Name()); }
   const Type& type() const override;
   bool given() const override;
   Value Default() const override;

@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <vector>
-
 #include "absl/flags/internal/private_handle_accessor.h"
 #include "absl/flags/marshalling.h"
 #include "value/type.h"

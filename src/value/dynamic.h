@@ -4,7 +4,7 @@
 #pragma once
 
 #include "knobs/dynamic.h"
-#include "value/domain.h"
+#include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 

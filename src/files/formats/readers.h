@@ -1,13 +1,15 @@
-// The readers of JSON, YAML and TOML. Each knows one syntax, and no options.
+// The readers of JSON, YAML, TOML and .env. Each knows one syntax, and no
+// options.
 
 #pragma once
 
 #include <cstddef>
 #include <string_view>
-
 #include "absl/status/status.h"
 #include "base/errors.h"
 #include "knobs/internal/value.h"
+#include <string>
+#include "absl/functional/function_ref.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -56,5 +58,21 @@ absl::Status ReadYaml(std::string_view text, TreeSink& sink);
 // Each scalar is given as a string. That of a number, bool or date is its text
 // in the file.
 absl::Status ReadToml(std::string_view text, TreeSink& sink);
+
+// One line of a file of environment variables, such as:
+//
+//   export APP_NAME="a b"  # A comment.
+struct Assignment {
+  std::string_view name;
+  int line = 0;
+  std::string text{};
+
+  // Says what is wrong with the value. That matters only if an option reads it.
+  const char* flaw = nullptr;
+};
+
+// An error gives the line and the cause, and quotes nothing from the file.
+absl::Status ReadEnvFile(std::string_view text,
+                         absl::FunctionRef<void(const Assignment&)> take);
 
 KNOBS_INTERNAL_END
