@@ -55,9 +55,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   value/dynamic.cc
   value/fields.cc
   value/format.cc
-  value/items.cc
   value/number.cc
-  value/parse.cc
   value/type.cc
   value/validate.cc
   value/value.cc
@@ -118,13 +116,11 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   files/formats/json_reader.cc
   files/reload.cc
   report/dumps.cc
-  report/html.cc
   report/report.cc
   flags/arguments.cc
   flags/bridge/option_flag.cc
   flags/bridge/parser.cc
   flags/bridge/program_flag.cc
-  flags/bridge/reflected.cc
   flags/child.cc
   flags/flagfile.cc
   flags/flags_in_variable.cc

@@ -10,9 +10,9 @@
 #include "core/rules.h"
 #include "core/start_up.h"
 #include "core/winners.h"
-#include "value/parse.h"
 #include "value/dynamic.h"
 #include "value/format.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 

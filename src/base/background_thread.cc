@@ -13,7 +13,6 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
 #include "base/locks.h"
-#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

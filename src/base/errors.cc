@@ -1,9 +1,10 @@
 #include "base/errors.h"
 
-#include "absl/strings/cord.h"
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
+
+#include "absl/strings/cord.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

@@ -1,10 +1,11 @@
 #include "base/locks.h"
 
+#include <utility>
+
 #include "absl/base/attributes.h"
 #include "absl/time/time.h"
-#include "knobs/internal/support.h"
-#include <utility>
 #include "base/platform.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 

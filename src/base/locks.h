@@ -9,8 +9,10 @@
 #pragma once
 
 #include <pthread.h>
+
 #include <chrono>
 #include <optional>
+
 #include "absl/base/thread_annotations.h"
 #include "knobs/version.h"
 
@@ -85,8 +87,9 @@ struct LockHolder;
 // Lets one thread at a time do slow work, such as running the user's code,
 // while registry_mutex is free.
 //
-// It is a mutex with deadlock detection: a wait that could never end is refused. It
-// also becomes free if its thread exits or a fork leaves that thread behind.
+// It is a mutex with deadlock detection: a wait that could never end is
+// refused. It also becomes free if its thread exits or a fork leaves that
+// thread behind.
 class WorkLock {
  public:
   bool taken() const ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {

@@ -1,11 +1,11 @@
 #include "base/platform.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <optional>
-#include <unistd.h>
 #include <cstdlib>
 
 #ifdef __APPLE__

@@ -1,7 +1,9 @@
-// What differs between Linux and macOS: the environment, shared libraries, which
-// may be unloaded while knobs points into them, and the exit of threads.
+// What differs between Linux and macOS: the environment, shared libraries,
+// which may be unloaded while knobs points into them, and the exit of threads.
 
 #pragma once
+
+#include <pthread.h>
 
 #include <memory>
 #include <optional>
@@ -9,9 +11,9 @@
 #include <string_view>
 #include <unordered_map>
 #include <vector>
+
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include <pthread.h>
 #include "base/errors.h"
 
 #ifdef __APPLE__

@@ -10,7 +10,6 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
-#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 #include <cstdint>
 
 #include "absl/algorithm/container.h"
@@ -24,7 +23,7 @@ struct Unprintable {
 };
 
 // Characters that a terminal obeys, that cannot be seen, or that pass for a
-// blank. The last range ends with what is not Unicode.
+// space. The last range ends with what is not Unicode.
 constexpr std::array<Unprintable, 17> kUnprintable = {{
     {0x0, 0x1f},
     {0x7f, 0x9f},

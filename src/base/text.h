@@ -88,10 +88,10 @@ inline bool ContinuesUtf8(char byte) {
 std::string Printable(std::string_view text);
 
 // Like Printable, for what the program's author wrote. It keeps the special
-// blanks and joiners that sentences in many languages have.
+// spaces and joiners that sentences in many languages have.
 std::string PrintableProse(std::string_view text);
 
-// Like PrintableProse, but a line break becomes a blank.
+// Like PrintableProse, but a line break becomes a space.
 std::string ProseOnOneLine(std::string_view text);
 
 // Escapes printable text that goes between tags. It is not enough for an

@@ -5,7 +5,6 @@
 #include "base/typos.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <utility>
 
 #include "absl/numeric/bits.h"

@@ -28,7 +28,7 @@ absl::Status UnknownOption(std::string_view name,
 // Finds typos among names that may well be other programs'.
 //
 // Two edits would take DATABASE_HOST for DATABASE_PORT. In a short name even
-// one makes another word, so short names are passed over.
+// one makes another word, so short names are skipped.
 class TypoFinder {
  public:
   // The names must outlive the finder.

@@ -5,8 +5,7 @@
 #include "absl/strings/str_split.h"
 #include "base/warnings.h"
 #include "value/format.h"
-#include "value/items.h"
-#include "value/parse.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

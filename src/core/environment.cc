@@ -15,7 +15,7 @@
 #include "core/registry.h"
 #include "core/validation.h"
 #include "core/variable_names.h"
-#include "value/parse.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

@@ -1,27 +1,27 @@
 #include "files/config_file.h"
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include "absl/status/statusor.h"
-#include "files/formats/readers.h"
-#include <string>
-#include "base/read_file.h"
-#include <utility>
-#include "absl/algorithm/container.h"
-#include "value/number.h"
-#include "value/type.h"
-#include <cstddef>
-#include <vector>
-#include "core/keys.h"
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
+#include "base/errors.h"
+#include "base/read_file.h"
+#include "core/commit.h"
+#include "core/keys.h"
 #include "core/naming.h"
 #include "core/variable_names.h"
-#include "value/parse.h"
-#include "base/errors.h"
-#include "core/commit.h"
+#include "files/formats/readers.h"
 #include "knobs/files.h"
+#include "value/number.h"
+#include "value/type.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -48,16 +48,6 @@ std::optional<Format> FormatByName(std::string_view name) {
   if (EndsWith(lower, ".env") || StartsWith(lower, ".env."))
     return Format::kEnv;
   return std::nullopt;
-}
-
-// Returns a file's text. The error is for a file that is empty or not UTF-8.
-absl::StatusOr<std::string_view> TextOfFile(Format format,
-                                            std::string_view bytes) {
-  absl::StatusOr<std::string_view> text = AsUtf8(bytes);
-  if (!text.ok() || !Trim(*text).empty()) return text;
-  return InvalidArgument(Cat("it is empty; write ",
-                             format == Format::kJson ? "{}" : "a comment",
-                             " to set nothing"));
 }
 
 // For any format but kEnv.
@@ -88,7 +78,7 @@ constexpr const char* kNestedList =
     "holds a nested list; no item may be a list or an object";
 
 // True if a file's string is to be parsed, as a flag's text is. Otherwise the
-// string is the value itself: its blanks are kept, and "" is not an empty
+// string is the value itself: its whitespace is kept, and "" is not an empty
 // optional.
 bool StringIsText(const Domain& domain) {
   const ItemType& item = *domain.type->item;
@@ -119,90 +109,91 @@ class TreeLoader final : public TreeSink {
   explicit TreeLoader(KeyLoader& keys) : keys_(keys) {}
 
   void Key(std::string_view key, int line) override {
-  if (depth_ > 0) {
-    item_key_ = key;
-    return;
-  }
-  path_.resize(sections_.empty() ? 0 : sections_.back().path_size);
-  if (!sections_.empty()) {
-    sections_.back().has_keys = true;
-    path_ += '.';
-  }
-  path_ += key;
-  line_ = line;
-  flaw_ = nullptr;
-  entry_ = keys_.Find(path_);
-}
-
-  void SkippedKey(std::string_view key, int line) override {
-  if (keys_.Find(key) != nullptr || keys_.IsSection(key)) {
-    keys_.Warn({key, line},
-               Cat("it is skipped, as such a key only holds anchors; write ",
-                   Printable(NameOfKey(key))));
-  }
-}
-
-  void Scalar(Value value, std::string_view as_float) override {
-  if (entry_ != nullptr && entry_->type.item->kind == Kind::kFloat &&
-      ParseFloat<double>(as_float).has_value()) {
-    value.text = as_float;
-  }
-  if (depth_ > 0) {
-    if (entry_ == nullptr || flaw_ != nullptr) return;
-    if (value.kind == Kind::kString && StringIsText(entry_->domain()))
-      value.text = std::string(Trim(value.text));
-    return value_.Append(value, item_key_);
-  }
-  // In YAML, a section whose keys are all commented out is null.
-  if (entry_ == nullptr && value.kind == Kind::kNull)
-    return FinishEmptySection();
-  if (entry_ == nullptr) {
-    return Finish([kept = std::move(value), number = std::string(as_float)](
-                      Entry& /*entry*/, internal::Key key, KeyLoader& keys) {
-      TreeLoader tree(keys);
-      tree.Key(key.path, key.line);
-      tree.Scalar(kept, number);
-    });
-  }
-  value_ = std::move(value);
-  Finish();
-}
-
-  void Flaw(const char* why) override {
-  if (flaw_ == nullptr) flaw_ = why;
-  if (depth_ > 0) return;
-  if (entry_ == nullptr && keys_.IsSection(path_))
-    return keys_.Refuse(entry_, {path_, line_}, Cat("it ", why));
-  Finish();
-}
-
-  void Begin(Kind list_or_map) override {
-  const bool is_map = list_or_map == Kind::kMap;
-  if (depth_ == 0 && is_map &&
-      (entry_ == nullptr || entry_->type.container != Container::kMap)) {
-    if ((entry_ == nullptr && path_.size() <= kLongestUnknownPath) ||
-        keys_.IsSection(path_)) {
-      sections_.push_back({path_.size()});
+    if (depth_ > 0) {
+      item_key_ = key;
       return;
     }
-    flaw_ = kObjectAsValue;
+    path_.resize(sections_.empty() ? 0 : sections_.back().path_size);
+    if (!sections_.empty()) {
+      sections_.back().has_keys = true;
+      path_ += '.';
+    }
+    path_ += key;
+    line_ = line;
+    flaw_ = nullptr;
+    entry_ = keys_.Find(path_);
   }
-  if (++depth_ == 1) {
-    value_ = Value(list_or_map, 0);
-  } else {
-    Flaw(is_map ? kNestedObject : kNestedList);
+
+  void SkippedKey(std::string_view key, int line) override {
+    if (keys_.Find(key) != nullptr || keys_.IsSection(key)) {
+      keys_.Warn({key, line},
+                 Cat("it is skipped, as such a key only holds anchors; write ",
+                     Printable(NameOfKey(key))));
+    }
   }
-}
+
+  void Scalar(Value value, std::string_view as_float) override {
+    if (entry_ != nullptr && entry_->type.item->kind == Kind::kFloat &&
+        ParseFloat<double>(as_float).has_value()) {
+      value.text = as_float;
+    }
+    if (depth_ > 0) {
+      if (entry_ == nullptr || flaw_ != nullptr) return;
+      if (value.kind == Kind::kString && StringIsText(entry_->domain()))
+        value.text = std::string(Trim(value.text));
+      return value_.Append(value, item_key_);
+    }
+    // In YAML, a section whose keys are all commented out is null.
+    if (entry_ == nullptr && value.kind == Kind::kNull) {
+      if (!keys_.IsSection(path_)) Finish();
+      return;
+    }
+    if (entry_ == nullptr) {
+      return Finish([kept = std::move(value), number = std::string(as_float)](
+                        Entry& /*entry*/, internal::Key key, KeyLoader& keys) {
+        TreeLoader tree(keys);
+        tree.Key(key.path, key.line);
+        tree.Scalar(kept, number);
+      });
+    }
+    value_ = std::move(value);
+    Finish();
+  }
+
+  void Flaw(const char* why) override {
+    if (flaw_ == nullptr) flaw_ = why;
+    if (depth_ > 0) return;
+    if (entry_ == nullptr && keys_.IsSection(path_))
+      return keys_.Refuse(entry_, {path_, line_}, Cat("it ", why));
+    Finish();
+  }
+
+  void Begin(Kind list_or_map) override {
+    const bool is_map = list_or_map == Kind::kMap;
+    if (depth_ == 0 && is_map &&
+        (entry_ == nullptr || entry_->type.container != Container::kMap)) {
+      if ((entry_ == nullptr && path_.size() <= kLongestUnknownPath) ||
+          keys_.IsSection(path_)) {
+        sections_.push_back({path_.size()});
+        return;
+      }
+      flaw_ = kObjectAsValue;
+    }
+    if (++depth_ == 1) {
+      value_ = Value(list_or_map, 0);
+    } else {
+      Flaw(is_map ? kNestedObject : kNestedList);
+    }
+  }
 
   void End() override {
-  if (depth_ > 0) {
-    if (--depth_ == 0) Finish();
-    return;
+    if (depth_ > 0) {
+      if (--depth_ == 0) Finish();
+      return;
+    }
+    if (!sections_.back().has_keys && !keys_.IsSection(path_)) Finish();
+    sections_.pop_back();
   }
-  if (!sections_.back().has_keys) FinishEmptySection();
-  sections_.pop_back();
-}
-
 
  private:
   struct Section {
@@ -210,22 +201,17 @@ class TreeLoader final : public TreeSink {
     bool has_keys = false;
   };
 
-  // Each of these ends the value of the last key.
+  // Ends the value of the last key.
   void Finish(TakeLater take = nullptr) {
-  if (entry_ == nullptr) {
-    if (path_.substr(0, path_.find('.')) != "$schema")
-      keys_.Unknown({path_, line_}, std::move(take));
-  } else if (flaw_ != nullptr) {
-    keys_.Refuse(entry_, {path_, line_}, Cat("it ", flaw_));
-  } else {
-    keys_.Take(*entry_, {path_, line_}, InputFor(entry_->domain(), value_));
+    if (entry_ == nullptr) {
+      if (path_.substr(0, path_.find('.')) != "$schema")
+        keys_.Unknown({path_, line_}, std::move(take));
+    } else if (flaw_ != nullptr) {
+      keys_.Refuse(entry_, {path_, line_}, Cat("it ", flaw_));
+    } else {
+      keys_.Take(*entry_, {path_, line_}, InputFor(entry_->domain(), value_));
+    }
   }
-}
-
-  void FinishEmptySection() {
-  if (!keys_.IsSection(path_)) Finish();
-}
-
 
   KeyLoader& keys_;
   std::vector<Section> sections_;  // Those that are open.
@@ -240,49 +226,51 @@ class TreeLoader final : public TreeSink {
   std::string item_key_;
 };
 
-// Finds the options among the variables of a .env file. One loader serves all the files of a directory.
+// Finds the options among the variables of a .env file. One loader serves all
+// the files of a directory.
 class EnvLoader {
  public:
   explicit EnvLoader(KeyLoader& keys) : keys_(keys) {
-  for (Entry* entry : keys.Options()) {
-    const VariableList variables = VariablesOf(*entry);
-    for (size_t i = 0; i < variables.size(); ++i) {
-      readers_.emplace(variables[i], Reader{entry, i});
-      if (entry->spec().secret)
-        secret_files_.insert(FileVariable(variables[i]));
+    for (Entry* entry : keys.Options()) {
+      const VariableList variables = VariablesOf(*entry);
+      for (size_t i = 0; i < variables.size(); ++i) {
+        readers_.emplace(variables[i], Reader{entry, i});
+        if (entry->spec().secret)
+          secret_files_.insert(FileVariable(variables[i]));
+      }
     }
   }
-}
-
 
   // Returns an error in the syntax. `keys` is given every other error.
   absl::Status Load(std::string_view text) {
-  return ReadEnvFile(text, [this](const Assignment& given) {
-    const Key key = {given.name, given.line};
-    const std::string variable(given.name);
-    const auto [first, last] = readers_.equal_range(variable);
-    if (first == last) {
-      if (secret_files_.count(variable) != 0)
-        keys_.Warn(
-            key, "it is skipped; only a real variable can name a secret file");
-      // The last line of a wrapped secret in base64 looks like an empty
-      // variable.
-      if (given.text.find_first_not_of('=') == std::string::npos) return;
-      const bool is_plain = given.flaw == nullptr && !Trim(given.text).empty();
-      return keys_.Unknown(key, is_plain ? TakeTextLater(given.text) : nullptr,
-                           KeyKind::kVariable);
-    }
-    if (given.flaw != nullptr)
-      return keys_.Refuse(first->second.entry, key, Cat("it ", given.flaw));
-    for (auto reader = first; reader != last; ++reader) {
-      const auto [entry, index] = reader->second;
-      if (CountsAsUnset(entry->domain(), given.text)) continue;
-      if (index > 0) WarnIfAlias(*entry, entry->spec().aliases[index - 1]);
-      keys_.Take(*entry, key, Input::Text(given.text));
-    }
-  });
-}
-
+    return ReadEnvFile(text, [this](const Assignment& given) {
+      const Key key = {given.name, given.line};
+      const std::string variable(given.name);
+      const auto [first, last] = readers_.equal_range(variable);
+      if (first == last) {
+        if (secret_files_.count(variable) != 0)
+          keys_.Warn(
+              key,
+              "it is skipped; only a real variable can name a secret file");
+        // The last line of a wrapped secret in base64 looks like an empty
+        // variable.
+        if (given.text.find_first_not_of('=') == std::string::npos) return;
+        const bool is_plain =
+            given.flaw == nullptr && !Trim(given.text).empty();
+        return keys_.Unknown(key,
+                             is_plain ? TakeTextLater(given.text) : nullptr,
+                             KeyKind::kVariable);
+      }
+      if (given.flaw != nullptr)
+        return keys_.Refuse(first->second.entry, key, Cat("it ", given.flaw));
+      for (auto reader = first; reader != last; ++reader) {
+        const auto [entry, index] = reader->second;
+        if (CountsAsUnset(entry->domain(), given.text)) continue;
+        if (index > 0) WarnIfAlias(*entry, entry->spec().aliases[index - 1]);
+        keys_.Take(*entry, key, Input::Text(given.text));
+      }
+    });
+  }
 
  private:
   struct Reader {
@@ -350,8 +338,13 @@ class FileLoader {
   }
 
   absl::Status Read(Format format, std::string_view bytes) {
-    const absl::StatusOr<std::string_view> text = TextOfFile(format, bytes);
+    const absl::StatusOr<std::string_view> text = AsUtf8(bytes);
     if (!text.ok()) return text.status();
+    if (Trim(*text).empty()) {
+      return InvalidArgument(Cat("it is empty; write ",
+                                 format == Format::kJson ? "{}" : "a comment",
+                                 " to set nothing"));
+    }
     if (format != Format::kEnv) {
       TreeLoader tree(keys_);
       return ReadTree(format, *text, tree);
@@ -364,11 +357,14 @@ class FileLoader {
   std::optional<EnvLoader> variables_;
 };
 
+}  // namespace
+
 // The source keeps `contents` if it skips a key. What a nested key means
 // depends on the types of the options, so an option that comes later may read
 // it again.
-void Load(const std::shared_ptr<const PathContents>& contents,
-          bool ignore_unknown, SourceUpdate& update, Proposal& proposal) {
+void LoadContents(const std::shared_ptr<const PathContents>& contents,
+                  bool ignore_unknown, SourceUpdate& update,
+                  Proposal& proposal) {
   proposal.Fail(About(update.source.ToString(), contents->error));
   SkippedKeys& skipped = update.values.skipped;
   skipped.read_again = [contents](KeyLoader& keys) {
@@ -380,28 +376,6 @@ void Load(const std::shared_ptr<const PathContents>& contents,
   if (skipped.empty()) skipped.read_again = nullptr;
 }
 
-class FileContent final : public Content {
- public:
-  FileContent(Origin source, FileState state, PathContents contents)
-      : source_(std::move(source)),
-        state_(state),
-        contents_(std::make_shared<PathContents>(std::move(contents))) {}
-
-  void Propose(Proposal& proposal) const override {
-    SourceUpdate& update =
-        proposal.Update(source_, SourceUpdate::Action::kReplace);
-    update.file = state_;
-    Load(contents_, state_.ignore_unknown, update, proposal);
-  }
-
- private:
-  const Origin source_;
-  const FileState state_;
-  const std::shared_ptr<const PathContents> contents_;
-};
-
-}  // namespace
-
 void ProposeFile(const std::string& path, bool ignore_unknown,
                  Proposal& proposal) {
   if (path.empty())
@@ -412,14 +386,7 @@ void ProposeFile(const std::string& path, bool ignore_unknown,
   const bool is_stream = IsStream(path);
   const auto contents = std::make_shared<PathContents>(ReadContents(path));
   if (!is_stream) update.file = {contents->Hash(), ignore_unknown};
-  Load(contents, ignore_unknown, update, proposal);
-}
-
-ContentPtr ContentOfFile(const LoadedFile& file, PathContents contents,
-                         size_t hash) {
-  return std::make_shared<FileContent>(
-      file.source, FileState{hash, file.state.ignore_unknown},
-      std::move(contents));
+  LoadContents(contents, ignore_unknown, update, proposal);
 }
 
 KNOBS_INTERNAL_END

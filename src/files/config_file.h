@@ -15,8 +15,9 @@ KNOBS_INTERNAL_BEGIN
 void ProposeFile(const std::string& path, bool ignore_unknown,
                  Proposal& proposal);
 
-// Returns what a loaded path holds now, for a reload.
-ContentPtr ContentOfFile(const LoadedFile& file, PathContents contents,
-                         size_t hash);
+// Gives `update` the values in `contents`, and `proposal` any errors.
+void LoadContents(const std::shared_ptr<const PathContents>& contents,
+                  bool ignore_unknown, SourceUpdate& update,
+                  Proposal& proposal);
 
 KNOBS_INTERNAL_END

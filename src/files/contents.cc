@@ -13,7 +13,6 @@
 #include "absl/hash/hash.h"
 #include "base/errors.h"
 #include "base/read_file.h"
-#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -130,7 +129,8 @@ absl::Status ReadDirectory(const fs::path& directory, PathContents& contents) {
 }  // namespace
 
 size_t PathContents::Hash() const {
-  return absl::HashOf(std::string(error.message()), is_directory, is_volume, files);
+  return absl::HashOf(std::string(error.message()), is_directory, is_volume,
+                      files);
 }
 
 PathContents ReadContents(const std::string& path) {

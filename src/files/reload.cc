@@ -5,8 +5,8 @@
 // and a network mount may cache them.
 
 #include <algorithm>
+#include <functional>
 #include <memory>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -24,15 +24,15 @@ namespace {
 
 using Hashes = std::vector<size_t>;
 
-class SecretContent final : public Content {
+// What a config file or a secret file held when it was read.
+class FileContent final : public Content {
  public:
-  explicit SecretContent(SecretFile file) : file_(std::move(file)) {}
-  void Propose(Proposal& proposal) const override {
-    ProposeSecretFile(file_, proposal);
-  }
+  explicit FileContent(std::function<void(Proposal&)> propose)
+      : propose_(std::move(propose)) {}
+  void Propose(Proposal& proposal) const override { propose_(proposal); }
 
  private:
-  const SecretFile file_;
+  const std::function<void(Proposal&)> propose_;
 };
 
 Hashes HashesInForce(const std::vector<LoadedFile>& files) {
@@ -56,17 +56,25 @@ struct FileReadings {
 
   ContentPtr ReadConfig(const LoadedFile& file) {
     const std::string& path = file.source.name;
-    PathContents contents =
-        IsStream(path) ? PathContents{BecameAStream()} : ReadContents(path);
-    hashes.push_back(contents.Hash());
-    return ContentOfFile(file, std::move(contents), hashes.back());
+    const auto contents = std::make_shared<const PathContents>(
+        IsStream(path) ? PathContents{BecameAStream()} : ReadContents(path));
+    const FileState state = {contents->Hash(), file.state.ignore_unknown};
+    hashes.push_back(state.hash);
+    return std::make_shared<FileContent>(
+        [=, source = file.source](Proposal& proposal) {
+          SourceUpdate& update =
+              proposal.Update(source, SourceUpdate::Action::kReplace);
+          update.file = state;
+          LoadContents(contents, state.ignore_unknown, update, proposal);
+        });
   }
 
   ContentPtr ReadSecret(const std::string& path) {
-    SecretFile file = IsStream(path) ? SecretFile{path, BecameAStream()}
-                                     : SecretFile::Read(path);
+    const SecretFile file = IsStream(path) ? SecretFile{path, BecameAStream()}
+                                           : SecretFile::Read(path);
     hashes.push_back(file.Hash());
-    return std::make_shared<SecretContent>(std::move(file));
+    return std::make_shared<FileContent>(
+        [file](Proposal& proposal) { ProposeSecretFile(file, proposal); });
   }
 
   std::vector<Offer> offers;

@@ -3,18 +3,19 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+
 #include "absl/algorithm/container.h"
 #include "absl/flags/commandlineflag.h"
 #include "absl/flags/reflection.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "base/errors.h"
-#include "core/lookup.h"
-#include "flags/help.h"
-#include "value/parse.h"
 #include "base/typos.h"
 #include "base/warnings.h"
+#include "core/lookup.h"
 #include "core/naming.h"
+#include "flags/help.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -80,8 +81,8 @@ Named FindFlag(std::string_view name, Line line) {
 }
 
 // Returns the length of the flag's name in `text`, if a value may follow it
-// after something other than "=": a blank, or any odd character after a known
-// name.
+// after something other than "=": whitespace, or any odd character after a
+// known name.
 size_t LengthOfName(std::string_view text, Line line) {
   const auto word =
       static_cast<size_t>(absl::c_find_if_not(text,
@@ -133,7 +134,6 @@ bool MayBeForAnotherProgram(std::string_view inner, std::string_view flag) {
          SkipAnyDashes(inner).find('-') != std::string_view::npos;
 }
 
-
 // Returns where the name ends, if `text` starts with a secret's flag and a
 // value. A flag follows a word directly when a file with no final newline was
 // joined to another. Ordinary text has dashes in words and has ":", so only the
@@ -161,7 +161,6 @@ void WarnIfValueLooksLikeFlag(std::string_view flag, std::string_view value) {
       " as its value, though that looks like a flag; if you mean it, write --",
       flag, "=VALUE"));
 }
-
 
 Token UnknownFlag(std::string_view argument, std::string_view name, Line line) {
   const std::string_view written = argument.substr(0, argument.find('='));
@@ -198,8 +197,12 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
     return dashed ? UnknownFlag(argument, name, line) : Token();
   }
   if (!dashed) {
-    token.is = Token::Is::kFlagAfterFalseDash;
+    token.is = Token::Is::kUnknownFlag;
     token.name = name;
+    token.miswritten = token.unsafe_for_abseil = true;
+    token.error = InvalidArgument(
+        Cat(QuoteName(token.written),
+            " starts with a typographic dash; did you mean --", name, "?"));
     return token;
   }
 
@@ -229,8 +232,6 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
   }
   return token;
 }
-
-
 
 // Returns `name` with "-" for each typographic dash.
 std::string WithPlainDashes(std::string_view name) {
@@ -369,12 +370,6 @@ void WarnOfUnknownFlags(const std::vector<Token>& tokens) {
         NotFound(Cat("no option has the flag ", QuoteName(token.written),
                      DidYouMean(given[i], near[i], "--")))));
   }
-}
-
-absl::Status FalseDashError(const Token& token) {
-  return InvalidArgument(Cat(QuoteName(token.written),
-                             " starts with a typographic dash; did you mean --",
-                             token.name, "?"));
 }
 
 KNOBS_INTERNAL_END

@@ -1,17 +1,18 @@
-// Splits a command line into flags and the rest, by Abseil's syntax, and reports
-// the flags that are unknown or miswritten.
+// Splits a command line into flags and the rest, by Abseil's syntax, and
+// reports the flags that are unknown or miswritten.
 
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "knobs/version.h"
-#include <functional>
 
 KNOBS_INTERNAL_BEGIN
 
@@ -28,16 +29,12 @@ inline constexpr std::string_view kFlagfileFlag = "flagfile";
 
 // One flag or positional argument from before any "--".
 struct Token {
-  enum class Is : uint8_t {
-    kPositional,
-    kKnownFlag,
-    kUnknownFlag,
-    kFlagAfterFalseDash,  // A positional such as "–name", with an en dash.
-  };
+  enum class Is : uint8_t { kPositional, kKnownFlag, kUnknownFlag };
 
   Is is = Is::kPositional;
-  bool miswritten = false;  // The name is known, but "=" does not follow it.
-  bool respelt = false;     // The name was written with "-" for "_".
+  // The name is known, but follows a typographic dash or has no "=" after it.
+  bool miswritten = false;
+  bool respelt = false;  // The name was written with "-" for "_".
   const char* const* argument = nullptr;  // The first of its arguments.
   size_t count = 1;                       // 2 for "--name value".
   std::string_view written{};             // The argument up to its value.
@@ -59,14 +56,12 @@ absl::Status AtPlace(std::string_view place, const absl::Status& status);
 // Looks among the options and the built-in flags.
 FlagArity KnobsFlagArity(std::string_view name);
 
-
 // Returns an error if a secret is given inside the value of a flag that would
 // show it.
 absl::Status CheckNoSecretInside(std::string_view name, std::string_view text);
 
 // Returns `text` without the plain or typographic dashes that it starts with.
 std::string_view SkipAnyDashes(std::string_view text);
-
 
 // `arguments` does not have the program's name. This also warns of a bool flag
 // before a word such as "false", and of a value that looks like a flag.
@@ -82,8 +77,5 @@ absl::Status CheckUnknownFlags(
 // On a shared line, an unknown flag is probably the other parser's. So this
 // only warns, and only of a flag that is one typo from one of knobs'.
 void WarnOfUnknownFlags(const std::vector<Token>& tokens);
-
-// Returns the error for a token that is kFlagAfterFalseDash.
-absl::Status FalseDashError(const Token& token);
 
 KNOBS_INTERNAL_END

@@ -12,7 +12,7 @@
 #include "core/variable_names.h"
 #include "core/winners.h"
 #include "value/format.h"
-#include "value/parse.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

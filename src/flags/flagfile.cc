@@ -9,9 +9,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "base/errors.h"
-#include "base/read_file.h"
 #include "base/platform.h"
+#include "base/read_file.h"
 #include "base/warnings.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -186,7 +185,7 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
   open_.pop_back();
 }
 
-// As in Abseil, a line is one argument, and blanks at the end of a value stay.
+// As in Abseil, a line is one argument, and whitespace after a value stays.
 void CommandLine::AddLine(std::string_view text, std::string place,
                           Arguments& out) {
   const size_t equals = text.find('=');

@@ -31,7 +31,7 @@ class CommandLine {
   const std::vector<Token>& tokens() const { return tokens_; }
 
   // The errors of whole files, and of lines that are no flags. A shared command
-  // line has a warning instead for a file that cannot be read, and passes over
+  // line has a warning instead for a file that cannot be read, and skips
   // such lines.
   absl::Status status() const { return errors_.ToStatus(); }
 

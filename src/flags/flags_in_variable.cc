@@ -10,10 +10,10 @@
 #include "base/warnings.h"
 #include "core/commit.h"
 #include "core/variable_names.h"
+#include "flags/arguments.h"
 #include "flags/bridge/parser.h"
 #include "flags/flagfile.h"
 #include "flags/given_flags.h"
-#include "flags/arguments.h"
 #include "knobs/flags.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -57,8 +57,6 @@ absl::Status CheckTokens(const CommandLine& line,
   size_t taken = 0;
   for (const Token& token : line.tokens()) {
     errors.Add(AtPlace(token.place, token.error));
-    if (token.is == Token::Is::kFlagAfterFalseDash)
-      errors.Add(FalseDashError(token));
     if (token.is == Token::Is::kPositional) {
       errors.Add(InvalidArgument(
           Cat("word ", taken + 1,

@@ -1,15 +1,14 @@
 #include "flags/given_flags.h"
 
-#include <set>
-#include <utility>
-#include "base/errors.h"
-#include "value/format.h"
 #include <array>
 #include <cstdio>
 #include <optional>
+#include <set>
+#include <utility>
+
+#include "base/errors.h"
 #include "base/warnings.h"
 #include "core/adoption.h"
-#include "core/lookup.h"
 #include "core/providers.h"
 #include "core/winners.h"
 #include "files/config_file.h"
@@ -17,7 +16,8 @@
 #include "flags/help.h"
 #include "knobs/files.h"
 #include "report/report.h"
-#include "value/parse.h"
+#include "value/format.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

@@ -3,13 +3,14 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <string>
-#include "core/proposal.h"
-#include <functional>
 #include <string_view>
 #include <vector>
+
 #include "absl/status/statusor.h"
+#include "core/proposal.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -1,20 +1,19 @@
 #include "flags/help.h"
 
-#include "core/lookup.h"
-#include <cstdint>
 #include <map>
 #include <set>
 #include <utility>
-#include <vector>
+
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "core/lookup.h"
 #include "core/providers.h"
 #include "report/report.h"
 #include "value/format.h"
-#include "absl/strings/escaping.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

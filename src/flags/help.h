@@ -6,13 +6,14 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
+
 #include "core/naming.h"
+#include "flags/bridge/parser.h"
 #include "flags/bridge/program_flag.h"
 #include "knobs/config.h"
-#include <string>
-#include "flags/bridge/parser.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -62,7 +63,8 @@ std::string HelpForOptions();
 std::string HelpFor(const OptionInfo& info, std::string_view name);
 std::string HelpFor(const BuiltinFlag& flag);
 
-// Returns a script with which bash completes flags and their choices. `program` is the command's name or path.
+// Returns a script with which bash completes flags and their choices. `program`
+// is the command's name or path.
 std::string BashCompletion(std::string_view program);
 
 KNOBS_INTERNAL_END

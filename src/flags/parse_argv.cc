@@ -1,36 +1,36 @@
 // The two parsers of argv. ParseCommandLine has the whole line, and
 // ParseKnownFlags shares it with another parser.
 
-#include <utility>
-#include "absl/algorithm/container.h"
-#include "core/checkpoint.h"
-#include "core/lookup.h"
-#include "core/winners.h"
-#include <set>
-#include <string>
-#include <vector>
-#include "flags/arguments.h"
-#include "core/naming.h"
-#include "core/validation.h"
-#include "flags/bridge/program_flag.h"
-#include "flags/given_flags.h"
-#include "value/format.h"
-#include <deque>
-#include <optional>
-#include "flags/flagfile.h"
 #include <algorithm>
 #include <cstdlib>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_split.h"
+#include "base/containers.h"
 #include "base/warnings.h"
+#include "core/checkpoint.h"
 #include "core/commit.h"
+#include "core/lookup.h"
+#include "core/naming.h"
 #include "core/start_up.h"
-#include "flags/bridge/option_flag.h"
+#include "core/validation.h"
+#include "core/winners.h"
+#include "flags/arguments.h"
 #include "flags/bridge/parser.h"
+#include "flags/bridge/program_flag.h"
+#include "flags/flagfile.h"
+#include "flags/given_flags.h"
 #include "flags/help.h"
 #include "knobs/flags.h"
-#include <functional>
-#include <string_view>
-#include "base/containers.h"
+#include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -52,16 +52,6 @@ std::string LineOf(const Token& token) {
   return Cat(token.place, " ", token.name, "=", token.text);
 }
 
-// Records that the lines of `taken` were taken, and `rest` was returned.
-void RememberTakenLines(const std::vector<const Token*>& taken,
-                        const std::vector<std::string>& rest) {
-  LastKnownParse last;
-  for (const Token* token : taken) last.lines.insert(LineOf(*token));
-  if (!last.lines.empty()) last.rest = rest;
-  const MutexLock lock(flags_mutex);
-  LastParse() = std::move(last);
-}
-
 // The flagfile lines that ParseKnownFlags has taken already.
 //
 // It returns --flagfile for the next parser, and that may be one of knobs', as
@@ -71,22 +61,20 @@ class TakenLines {
  public:
   // There are none unless `argv` is what ParseKnownFlags last returned.
   explicit TakenLines(absl::Span<const char* const> argv) {
-  const MutexLock lock(flags_mutex);
-  const LastKnownParse& last = LastParse();
-  if (last.restore_count == RestoreCount() && absl::c_equal(last.rest, argv))
-    lines_ = last.lines;
-}
-
+    const MutexLock lock(flags_mutex);
+    const LastKnownParse& last = LastParse();
+    if (last.restore_count == RestoreCount() && absl::c_equal(last.rest, argv))
+      lines_ = last.lines;
+  }
 
   bool empty() const { return lines_.empty(); }
 
   // True if the token's line was taken, and its flag has not been reset since.
   bool Has(const Token& token) const {
-  if (lines_.empty() || lines_.count(LineOf(token)) == 0) return false;
-  const Entry* entry = FindRegistered(token.name);
-  return entry == nullptr || FindLayer(*entry, kFromFlag) != nullptr;
-}
-
+    if (lines_.empty() || lines_.count(LineOf(token)) == 0) return false;
+    const Entry* entry = FindRegistered(token.name);
+    return entry == nullptr || FindLayer(*entry, kFromFlag) != nullptr;
+  }
 
  private:
   std::set<std::string> lines_;
@@ -119,18 +107,18 @@ class AbseilArguments {
  public:
   // `line` was read from `argv`. Both must outlive this object.
   AbseilArguments(absl::Span<const char* const> argv, const CommandLine& line)
-    : spell_out_(!line.abseil_reads_alike()) {
-  errors_.Add(line.status());
-  if (argv.empty()) return;
-  top_level_ = spelt_out_ = {argv[0]};
-  const char* const* next = argv.begin() + 1;
-  for (const Token& token : line.tokens()) {
-    Add(token);
-    if (token.place.empty()) next = token.argument + token.count;
+      : spell_out_(!line.abseil_reads_alike()) {
+    errors_.Add(line.status());
+    if (argv.empty()) return;
+    top_level_ = spelt_out_ = {argv[0]};
+    const char* const* next = argv.begin() + 1;
+    for (const Token& token : line.tokens()) {
+      Add(token);
+      if (token.place.empty()) next = token.argument + token.count;
+    }
+    top_level_.insert(top_level_.end(), next, argv.end());
+    spelt_out_.insert(spelt_out_.end(), next, argv.end());
   }
-  top_level_.insert(top_level_.end(), next, argv.end());
-  spelt_out_.insert(spelt_out_.end(), next, argv.end());
-}
 
   AbseilArguments(const AbseilArguments&) = delete;
 
@@ -144,62 +132,59 @@ class AbseilArguments {
 
  private:
   void Add(const Token& token) {
-  const bool is_top_level = token.place.empty();
-  if (token.is == Token::Is::kFlagAfterFalseDash)
-    errors_.Add(FalseDashError(token));
-  if (token.unsafe_for_abseil || token.respelt || !is_top_level)
-    errors_.Add(AtPlace(token.place, token.error));
+    const bool is_top_level = token.place.empty();
+    if (token.unsafe_for_abseil || token.respelt || !is_top_level)
+      errors_.Add(AtPlace(token.place, token.error));
 
-  std::optional<std::string> text;
-  if (token.is == Token::Is::kKnownFlag && token.error.ok())
-    text = CheckValue(token);
-  absl::Span<const char* const> arguments(token.argument, token.count);
-  const char* rewritten = nullptr;
-  if (text.has_value() || token.respelt) {
-    rewritten =
-        texts_
-            .emplace_back(Cat("--", token.name, "=", text ? *text : token.text))
-            .c_str();
-    arguments = {&rewritten, 1};
+    std::optional<std::string> text;
+    if (token.is == Token::Is::kKnownFlag && token.error.ok())
+      text = CheckValue(token);
+    absl::Span<const char* const> arguments(token.argument, token.count);
+    const char* rewritten = nullptr;
+    if (text.has_value() || token.respelt) {
+      rewritten = texts_
+                      .emplace_back(
+                          Cat("--", token.name, "=", text ? *text : token.text))
+                      .c_str();
+      arguments = {&rewritten, 1};
+    }
+    if (IsUsageFlag(token)) arguments = {};
+
+    if (is_top_level)
+      top_level_.insert(top_level_.end(), arguments.begin(), arguments.end());
+    if (!is_top_level && arguments.data() != token.argument) spell_out_ = true;
+    if (!NamesMoreFlags(token) || !token.error.ok())
+      spelt_out_.insert(spelt_out_.end(), arguments.begin(), arguments.end());
   }
-  if (IsUsageFlag(token)) arguments = {};
-
-  if (is_top_level)
-    top_level_.insert(top_level_.end(), arguments.begin(), arguments.end());
-  if (!is_top_level && arguments.data() != token.argument) spell_out_ = true;
-  if (!NamesMoreFlags(token) || !token.error.ok())
-    spelt_out_.insert(spelt_out_.end(), arguments.begin(), arguments.end());
-}
-
 
   // Returns other text for the flag if Abseil would refuse what knobs takes.
-// A program's own parser may count its calls, as one that gathers repeated
-// flags does. So bare text is checked here only if that is worth a second call.
+  // A program's own parser may count its calls, as one that gathers repeated
+  // flags does. So bare text is checked here only if that is worth a second
+  // call.
   std::optional<std::string> CheckValue(const Token& token) {
-  const Entry* entry = FindRegistered(token.name);
-  const bool in_flagfile = !token.place.empty();
-  if (entry != nullptr && entry->adoption == nullptr) return std::nullopt;
-  const std::optional<ProgramFlag> flag = ProgramFlag::Find(token.name);
-  if (!flag.has_value()) return std::nullopt;
-  if (entry == nullptr) {
-    errors_.Add(AtPlace(token.place, CheckUnadopted(*flag, token)));
-    return std::nullopt;
+    const Entry* entry = FindRegistered(token.name);
+    const bool in_flagfile = !token.place.empty();
+    if (entry != nullptr && entry->adoption == nullptr) return std::nullopt;
+    const std::optional<ProgramFlag> flag = ProgramFlag::Find(token.name);
+    if (!flag.has_value()) return std::nullopt;
+    if (entry == nullptr) {
+      errors_.Add(AtPlace(token.place, CheckUnadopted(*flag, token)));
+      return std::nullopt;
+    }
+    const absl::Status exposed = CheckNoSecretInside(token.name, token.text);
+    errors_.Add(AtPlace(token.place, exposed));
+    const bool may_be_bad = flag->is_bare_text()
+                                ? in_flagfile || entry->secret()
+                                : !flag->Parse(token.text).has_value();
+    if (!exposed.ok() || !may_be_bad) return std::nullopt;
+
+    const absl::StatusOr<Value> value =
+        ValidateFrom(entry->domain(), Input::Text(token.text),
+                     FlagOrigin(token.name, token.place), UserCheck::kRun);
+    errors_.Add(value.status());
+    if (!value.ok() || flag->is_bare_text()) return std::nullopt;
+    return ToText(entry->domain(), *value);
   }
-  const absl::Status exposed = CheckNoSecretInside(token.name, token.text);
-  errors_.Add(AtPlace(token.place, exposed));
-  const bool may_be_bad = flag->is_bare_text()
-                              ? in_flagfile || entry->secret()
-                              : !flag->Parse(token.text).has_value();
-  if (!exposed.ok() || !may_be_bad) return std::nullopt;
-
-  const absl::StatusOr<Value> value =
-      ValidateFrom(entry->domain(), Input::Text(token.text),
-                   FlagOrigin(token.name, token.place), UserCheck::kRun);
-  errors_.Add(value.status());
-  if (!value.ok() || flag->is_bare_text()) return std::nullopt;
-  return ToText(entry->domain(), *value);
-}
-
 
   std::vector<const char*> top_level_;
   std::vector<const char*> spelt_out_;
@@ -299,9 +284,8 @@ std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
     std::exit(1);
   }
 
-  std::vector<char*> positional;
-  const CollectedFlags collected =
-      CollectFlags([&] { positional = ParseWithAbseil(arguments.argv()); });
+  CollectedFlags collected;
+  std::vector<char*> positional = ParseWithAbseil(arguments.argv(), collected);
   const Usage usage = HandleUsage(
       line.tokens(), CheckUnknown(line.tokens(), /*is_parsed=*/true));
   const TakenLines taken(argv);
@@ -344,15 +328,18 @@ std::vector<std::string> Rest(absl::Span<const char* const> argv,
   return {left.begin(), left.end()};
 }
 
-// Returns the lines that a later parse must not take again.
-std::vector<const Token*> LinesToRemember(const std::vector<Token>& tokens) {
-  std::vector<const Token*> lines;
+// Records the lines that a later parse of `rest` must not take again.
+void RememberTakenLines(absl::Span<const Token> tokens,
+                        const std::vector<std::string>& rest) {
+  LastKnownParse last;
   for (const Token& token : tokens) {
     if (GivesValue(token) && !token.place.empty() &&
         FindAdopted(token.name) == nullptr)
-      lines.push_back(&token);
+      last.lines.insert(LineOf(token));
   }
-  return lines;
+  if (!last.lines.empty()) last.rest = rest;
+  const MutexLock lock(flags_mutex);
+  LastParse() = std::move(last);
 }
 
 absl::StatusOr<std::vector<std::string>> ParseSharedLine(
@@ -360,10 +347,7 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
   const CommandLine line(argv.subspan(argv.empty() ? 0 : 1), Line::kShared);
   WarnOfUnknownFlags(line.tokens());
   for (const Token& token : line.tokens()) {
-    if (!token.place.empty()) continue;
-    if (token.is == Token::Is::kFlagAfterFalseDash)
-      WarnUnlessOk(FalseDashError(token));
-    if (token.miswritten) WarnUnlessOk(token.error);
+    if (token.miswritten && token.place.empty()) WarnUnlessOk(token.error);
   }
 
   const TakenLines taken(argv);
@@ -392,8 +376,7 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
   // Arguments from which nothing was taken cannot be told from what is
   // returned.
   const bool is_distinct = rest.size() < argv.size() || !taken.empty();
-  RememberTakenLines(is_distinct ? LinesToRemember(line.tokens())
-                                 : std::vector<const Token*>(),
+  RememberTakenLines(is_distinct ? line.tokens() : absl::Span<const Token>(),
                      rest);
   return rest;
 }

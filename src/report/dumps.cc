@@ -1,24 +1,25 @@
 // Writes this thread's values as JSON and as a table, and both to a directory.
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
 #include <filesystem>
 #include <string>
 #include <utility>
 #include <vector>
-#include "absl/status/status.h"
-#include "knobs/version.h"
-#include <unistd.h>
-#include <atomic>
-#include <cerrno>
-#include <cstdio>
-#include "absl/cleanup/cleanup.h"
-#include "base/errors.h"
-#include "knobs/internal/support.h"
-#include <algorithm>
-#include <cstddef>
+
 #include "absl/algorithm/container.h"
+#include "absl/cleanup/cleanup.h"
+#include "absl/status/status.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "base/errors.h"
 #include "knobs/files.h"
+#include "knobs/version.h"
 #include "report/report.h"
 
 KNOBS_INTERNAL_BEGIN

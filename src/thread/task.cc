@@ -3,8 +3,8 @@
 #include <chrono>
 #include <thread>
 
-#include "base/locks.h"
 #include "base/errors.h"
+#include "base/locks.h"
 #include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN

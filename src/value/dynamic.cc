@@ -7,11 +7,11 @@
 #include <string>
 #include <utility>
 #include <vector>
+
 #include "absl/algorithm/container.h"
 #include "base/text.h"
 #include "value/format.h"
 #include "value/number.h"
-#include "value/type.h"
 #include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN

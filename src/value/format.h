@@ -1,4 +1,8 @@
-// Writes values and domains as text.
+// Writes values and domains as text, and splits that text into items again. A
+// list or map has two forms:
+//
+//   plain         a,b            a=1,b=2
+//   bracketed     ["a", "b"]     {"a": 1, "b": 2}
 
 #pragma once
 
@@ -8,7 +12,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "base/text.h"
+#include "knobs/internal/value.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -48,5 +54,17 @@ std::string Summary(const Domain& domain);
 
 // Returns the error "expected ...", which describes one item of the domain.
 absl::Status Expected(const Domain& domain);
+
+// These two return a list or map of strings, which are still to be parsed.
+// `text` has no whitespace around it.
+absl::StatusOr<Value> SplitPlain(const Type& type, std::string_view text);
+
+// Returns nothing unless `text` has the bracketed form. An item needs no quotes
+// unless it is "null", or has a comma, bracket or quote.
+std::optional<Value> SplitBracketed(const Type& type, std::string_view text);
+
+// True if bracketed text is surely meant that way, because it is empty or
+// begins with a quote. Other text, such as "[::1]", is first tried as plain.
+bool IsSurelyBracketed(std::string_view text);
 
 KNOBS_INTERNAL_END

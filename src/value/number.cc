@@ -1,23 +1,19 @@
 #include "value/number.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <string>
 #include <system_error>
+
 #include "absl/numeric/int128.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/charconv.h"
 #include "absl/strings/str_split.h"
-#include "base/text.h"
-#include "knobs/bytes.h"
-#include <array>
-#include <optional>
-#include <string_view>
-#include <cstdint>
 #include "absl/time/time.h"
 #include "base/errors.h"
-#include "value/type.h"
+#include "base/text.h"
+#include "knobs/bytes.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

@@ -7,10 +7,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
-#include "knobs/version.h"
 #include <string>
+#include <string_view>
+
 #include "absl/status/statusor.h"
+#include "knobs/version.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -5,8 +5,9 @@
 
 #include <cstdint>
 #include <string>
-#include "knobs/internal/codec.h"
 #include <string_view>
+
+#include "knobs/internal/codec.h"
 #include "knobs/spec.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -63,12 +64,11 @@ const Metadata& NoSpec();
 struct Domain {
   // Returns the first choice with this value of an enum, or null.
   const Choice* FindChoice(Word bits) const {
-  for (const Choice& choice : spec->choices) {
-    if (choice.bits == bits) return &choice;
+    for (const Choice& choice : spec->choices) {
+      if (choice.bits == bits) return &choice;
+    }
+    return nullptr;
   }
-  return nullptr;
-}
-
 
   const Type* type = nullptr;
   std::string_view name{};  // What errors call the option or field.

@@ -1,5 +1,5 @@
-// The one place that decides whether a value is valid. Options, overrides,
-// schemas and GetEnv all come here.
+// The one place that parses or converts a value and decides whether it is
+// valid. Options, overrides, schemas and GetEnv all come here.
 
 #pragma once
 
@@ -33,5 +33,20 @@ Value SomeValidValue(const Domain& domain);
 // the bounds to the domain's type.
 absl::Status CheckChoices(const Domain& domain);
 absl::Status CompleteBounds(const Domain& domain, Metadata& spec);
+
+// Reads one item from text, by the same rules for every source. The result has
+// exactly the domain's item type, but its bounds are not checked. An error says
+// what was expected, and never repeats a secret's text.
+absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text);
+
+// True for a string without choices. Whitespace around such a string is kept.
+bool IsFreeString(const Domain& domain);
+
+// True if a variable with this text counts as unset.
+bool CountsAsUnset(const Domain& domain, std::string_view text);
+
+// Returns a copy in which each enum, class or quantity refers to `type`. That
+// must be its own type as another shared library has it, or measure the same.
+Value WithType(const ItemType& type, const Value& value);
 
 KNOBS_INTERNAL_END

@@ -12,7 +12,7 @@ constexpr const char* kExpands =
     "has a $ that a shell would expand, and knobs expands nothing; write the "
     "value out, or put it in single quotes";
 
-bool IsBlank(char c) { return c == ' ' || c == '\t'; }
+bool IsSpaceOrTab(char c) { return c == ' ' || c == '\t'; }
 
 bool IsInVariableName(char c) {
   return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_' ||
@@ -79,17 +79,17 @@ bool TakeQuoted(std::string_view& text, Assignment& assignment) {
 // Takes one line, or several if a quoted value spans them, up to the newline.
 // Returns what is wrong with the syntax, or null.
 const char* TakeStatement(std::string_view& text, Assignment& assignment) {
-  TakeWhile(text, IsBlank);
+  TakeWhile(text, IsSpaceOrTab);
   if (text.empty() || text[0] == '\n' || text[0] == '#') {
     TakeToLineEnd(text);
     return nullptr;
   }
   const bool exported =
       ConsumePrefix(text, "export ") || ConsumePrefix(text, "export\t");
-  TakeWhile(text, IsBlank);
+  TakeWhile(text, IsSpaceOrTab);
   const std::string_view name = TakeWhile(text, IsInVariableName);
   const std::string_view after_name = text;
-  TakeWhile(text, IsBlank);
+  TakeWhile(text, IsSpaceOrTab);
   if (name.empty() || !ConsumePrefix(text, "=")) {
     text = after_name;
     return exported && TakeToLineEnd(text).empty()
@@ -98,7 +98,7 @@ const char* TakeStatement(std::string_view& text, Assignment& assignment) {
   }
   assignment.name = name;
   std::string_view value = text;
-  TakeWhile(value, IsBlank);
+  TakeWhile(value, IsSpaceOrTab);
   if (!StartsWith(value, "\"") && !StartsWith(value, "'")) {
     TakeUnquoted(text, assignment);
     return nullptr;

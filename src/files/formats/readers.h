@@ -4,12 +4,13 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
+
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "base/errors.h"
 #include "knobs/internal/value.h"
-#include <string>
-#include "absl/functional/function_ref.h"
 
 KNOBS_INTERNAL_BEGIN
 

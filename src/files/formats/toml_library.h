@@ -28,7 +28,7 @@
 #define TOML_ASSERT(condition) static_assert(true)
 #define TOML_ASSERT_ASSUME(condition) static_assert(true)
 
-// Their test for Unicode blanks is undefined for many letters, such as U+00E9.
+// Their test for Unicode spaces is undefined for many letters, such as U+00E9.
 #pragma push_macro("TOML_UNREACHABLE")
 #undef TOML_UNREACHABLE
 #define TOML_UNREACHABLE return false

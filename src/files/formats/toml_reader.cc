@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
-#include "files/formats/toml_library.h"
 #include "files/formats/readers.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -1,44 +1,42 @@
-#include "flags/bridge/option_flag.h"
+// Options as real Abseil flags, whose list is kept in step with the options.
 
-#include <string_view>
-#include "flags/given_flags.h"
-#include <cstdlib>
-#include <map>
-#include <memory>
-#include <utility>
-#include <vector>
-#include "base/warnings.h"
-#include "core/commit.h"
-#include "core/lookup.h"
-#include "core/winners.h"
-#include "flags/bridge/parser.h"
-#include <atomic>
-#include <cstring>
-#include <deque>
-#include "absl/cleanup/cleanup.h"
-#include "absl/flags/internal/registry.h"
-#include "absl/flags/internal/usage.h"
-#include "absl/flags/usage_config.h"
-#include "core/checkpoint.h"
-#include "core/evaluation.h"
-#include "core/name_table.h"
-#include "core/validation.h"
-#include "flags/bridge/reflected.h"
-#include "flags/help.h"
-#include "value/format.h"
-#include "value/type.h"
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
+#include <deque>
+#include <map>
+#include <memory>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "absl/algorithm/container.h"
 #include "absl/flags/commandlineflag.h"
+#include "absl/flags/internal/registry.h"
+#include "absl/flags/internal/usage.h"
 #include "absl/flags/reflection.h"
+#include "absl/flags/usage_config.h"
 #include "base/containers.h"
 #include "base/errors.h"
+#include "base/warnings.h"
+#include "core/checkpoint.h"
+#include "core/commit.h"
+#include "core/evaluation.h"
+#include "core/lookup.h"
+#include "core/name_table.h"
 #include "core/registration.h"
+#include "core/validation.h"
+#include "core/winners.h"
+#include "flags/bridge/parser.h"
 #include "flags/bridge/program_flag.h"
+#include "flags/given_flags.h"
+#include "flags/help.h"
 #include "knobs/flags.h"
+#include "value/format.h"
+#include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -67,11 +65,6 @@ LayerPtr GivenEarlier(const Entry& entry) {
   const std::weak_ptr<const Layer>& ours = OpenParseLocked().layers[&entry];
   return !ours.owner_before(layer) && !layer.owner_before(ours) ? layer
                                                                 : nullptr;
-}
-
-void BeginAbseilParse() {
-  const MutexLock lock(flags_mutex);
-  OpenParseLocked().layers.clear();
 }
 
 // If the parse has `succeeded`, this prints the reports that are waiting.
@@ -115,8 +108,6 @@ absl::Status CommitFlag(std::string_view name, std::string_view text,
   for (Report& report : reports) parse.reports.push_back(std::move(report));
   return absl::OkStatus();
 }
-
-thread_local CollectedFlags* collector = nullptr;
 
 // An option of a type that reflection cannot name is a string of its text.
 // A secret is reflected as a string, unless it is a bool: Abseil would let a
@@ -229,10 +220,7 @@ class Flag final : public absl::CommandLineFlag {
     if (IsRetired()) return false;
     const bool is_parsing =
         source == abseil::kCommandLine && mode == abseil::SET_FLAGS_VALUE;
-    if (is_parsing && collector != nullptr) {
-      collector->emplace_back(name(), ToStd(text));
-      return true;
-    }
+    if (is_parsing && CollectFlag(name(), ToStd(text))) return true;
     const OriginKind& kind = is_parsing ? kFromFlag
                              : mode == abseil::SET_FLAGS_DEFAULT
                                  ? kFromNewDefault
@@ -287,13 +275,8 @@ class Flag final : public absl::CommandLineFlag {
   std::atomic<const internal::Name*> name_;
 };
 
-// A program may have no RTTI, so this compares the pointers to the two objects'
-// virtual functions.
 bool IsKnobsFlag(const absl::CommandLineFlag& flag) {
-  const Name name("", 0);
-  const Flag model(name);
-  return std::memcmp(static_cast<const void*>(&flag),
-                     static_cast<const void*>(&model), sizeof(void*)) == 0;
+  return SameClass(flag, Flag(Name("", 0)));
 }
 
 // Entries below this index in the registry are Abseil flags already.
@@ -401,7 +384,8 @@ absl::Status RegisterEveryOption() {
   static constexpr FlagHooks kHooks = {&CheckFlagNames, &AddNewOptions,
                                        &EndAbseilParse};
   EvaluateAll();
-  BeginAbseilParse();
+  // An earlier parse has ended, but its reports keep waiting.
+  EndAbseilParse(/*succeeded=*/false).IgnoreError();
   // An option that is a flag already may have aliases that were unknown then.
   absl::Status status = AddOptionsFrom(0);
   if (!status.ok()) return status;
@@ -411,14 +395,6 @@ absl::Status RegisterEveryOption() {
 }
 
 }  // namespace
-
-CollectedFlags CollectFlags(const std::function<void()>& parse) {
-  CollectedFlags flags;
-  collector = &flags;
-  const absl::Cleanup stop = [] { collector = nullptr; };
-  parse();
-  return flags;
-}
 
 KNOBS_INTERNAL_END
 

@@ -1,5 +1,6 @@
 #include "flags/bridge/parser.h"
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/flags/flag.h"
 #include "absl/flags/internal/parse.h"
 #include "absl/flags/internal/program_name.h"
@@ -13,7 +14,17 @@ KNOBS_INTERNAL_BEGIN
 
 namespace abseil = absl::flags_internal;
 
-std::vector<char*> ParseWithAbseil(std::vector<const char*> argv) {
+static thread_local CollectedFlags* collector = nullptr;
+
+bool CollectFlag(std::string_view name, std::string_view text) {
+  if (collector != nullptr) collector->emplace_back(name, text);
+  return collector != nullptr;
+}
+
+std::vector<char*> ParseWithAbseil(std::vector<const char*> argv,
+                                   CollectedFlags& collected) {
+  collector = &collected;
+  const absl::Cleanup stop = [] { collector = nullptr; };
   return abseil::ParseCommandLineImpl(
       static_cast<int>(argv.size()), const_cast<char**>(argv.data()),
 #if defined(ABSL_LTS_RELEASE_VERSION) && ABSL_LTS_RELEASE_VERSION < 20230802

@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -13,10 +14,16 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// Parses as absl::ParseCommandLine does, and exits after an error. It passes
-// over unknown flags, and does not act on flags such as --help. Returns argv[0]
-// and the positional arguments.
-std::vector<char*> ParseWithAbseil(std::vector<const char*> argv);
+// Parses as absl::ParseCommandLine does, and exits after an error. It skips
+// unknown flags, and does not act on flags such as --help. Returns argv[0]
+// and the positional arguments. The flags of knobs do not take effect, but are
+// added to `collected`, each as its name and text.
+using CollectedFlags = std::vector<std::pair<std::string_view, std::string>>;
+std::vector<char*> ParseWithAbseil(std::vector<const char*> argv,
+                                   CollectedFlags& collected);
+
+// Returns false, and does nothing, unless this thread is in ParseWithAbseil.
+bool CollectFlag(std::string_view name, std::string_view text);
 
 // These tell of the last parse: whether it set the flag `name`, and what
 // --undefok lists.

@@ -1,33 +1,53 @@
 #include "flags/bridge/program_flag.h"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
+
+#include "absl/algorithm/container.h"
 #include "absl/flags/flag.h"
 #include "absl/flags/internal/parse.h"
 #include "absl/flags/internal/private_handle_accessor.h"
 #include "absl/flags/internal/registry.h"
+#include "absl/flags/marshalling.h"
 #include "absl/flags/reflection.h"
-#include "base/errors.h"
-#include "core/naming.h"
-#include "flags/bridge/reflected.h"
-#include "value/type.h"
-#include "value/validate.h"
-#include <map>
-#include "absl/algorithm/container.h"
 #include "base/containers.h"
+#include "base/errors.h"
 #include "base/platform.h"
 #include "base/typos.h"
-#include "core/adoption.h"
 #include "core/lookup.h"
+#include "core/naming.h"
 #include "core/variable_names.h"
 #include "knobs/flags.h"
+#include "value/type.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
+
+template <typename T>
+constexpr Reflected Reflect() {
+  return {&kType<T>, &abseil::FlagOps<T>,
+          [](const Value& value, void* out) { new (out) T(Decode<T>(value)); },
+          [](const void* object) {
+            return Encode(*static_cast<const T*>(object));
+          }};
+}
+
+template <typename... T>
+constexpr auto ReflectEach() {
+  return std::array{Reflect<T>()..., Reflect<std::optional<T>>()...,
+                    Reflect<std::vector<std::string>>()};
+}
+
+constexpr auto kReflected =
+    ReflectEach<bool, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t,
+                float, double, std::string, absl::Duration, Bytes>();
 
 using Accessor = abseil::PrivateHandleAccessor;
 
@@ -57,12 +77,9 @@ Value ToValue(const BareText& bare) {
   return value;
 }
 
-// An ABSL_FLAG is a FlagImpl, as --flagfile is. A program may have no RTTI, so
-// this compares the pointers to the two objects' virtual functions.
+// An ABSL_FLAG is a FlagImpl, as --flagfile is.
 bool IsFlagImpl(const absl::CommandLineFlag& flag) {
-  const void* model = &absl::GetFlagReflectionHandle(FLAGS_flagfile);
-  return std::memcmp(static_cast<const void*>(&flag), model, sizeof(void*)) ==
-         0;
+  return SameClass(flag, absl::GetFlagReflectionHandle(FLAGS_flagfile));
 }
 
 using Object = std::unique_ptr<void, abseil::DynValueDeleter>;
@@ -139,6 +156,17 @@ absl::Status AdoptFlags(const AdoptOptions& options) {
 
 }  // namespace
 
+const Reflected* FindReflected(const Type& type) {
+  // Addresses are quicker to compare, but a library may have its own copy.
+  for (const Reflected& reflected : kReflected) {
+    if (reflected.type == &type) return &reflected;
+  }
+  for (const Reflected& reflected : kReflected) {
+    if (SameType(*reflected.type, type)) return &reflected;
+  }
+  return nullptr;
+}
+
 std::vector<std::string_view> AbseilFlagNames() {
   std::vector<std::string_view> names;
   abseil::ForEachFlag([&](const absl::CommandLineFlag& flag) {
@@ -147,8 +175,14 @@ std::vector<std::string_view> AbseilFlagNames() {
   return names;
 }
 
-ProgramFlag::ProgramFlag(absl::CommandLineFlag& flag)
-    : flag_(&flag), reflected_(FindReflected(flag)) {}
+ProgramFlag::ProgramFlag(absl::CommandLineFlag& flag) : flag_(&flag) {
+  const auto id = Accessor::TypeId(flag);
+  for (const Reflected& reflected : kReflected) {
+    if (abseil::FastTypeId(reflected.ops) != id) continue;
+    reflected_ = &reflected;
+    break;
+  }
+}
 
 // absl::GetAllFlags returns a hash table, whose layout changes under
 // sanitizers.

@@ -2,18 +2,40 @@
 
 #pragma once
 
+#include <cstring>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "absl/flags/commandlineflag.h"
+#include "absl/flags/internal/flag.h"
 #include "absl/status/status.h"
 #include "base/text.h"
 #include "core/adoption.h"
+#include "knobs/internal/value.h"
 
 KNOBS_INTERNAL_BEGIN
 
-struct Reflected;
+namespace abseil = absl::flags_internal;
+
+// A type that both knobs and Abseil's flags can name.
+struct Reflected {
+  const Type* type;
+  abseil::FlagOpFn ops;
+  void (*construct)(const Value& value, void* out);
+  Value (*encode)(const void* object);
+};
+
+// Returns null for any other type.
+const Reflected* FindReflected(const Type& type);
+
+// A program may have no RTTI, so this compares the pointers to the two objects'
+// virtual functions.
+inline bool SameClass(const absl::CommandLineFlag& a,
+                      const absl::CommandLineFlag& b) {
+  return std::memcmp(static_cast<const void*>(&a), static_cast<const void*>(&b),
+                     sizeof(void*)) == 0;
+}
 
 // Returns the name of every flag that Abseil has, of whatever kind.
 std::vector<std::string_view> AbseilFlagNames();
@@ -48,7 +70,7 @@ class ProgramFlag final : public ForeignFlag {
   explicit ProgramFlag(absl::CommandLineFlag& flag);
 
   absl::CommandLineFlag* flag_;
-  const Reflected* reflected_;
+  const Reflected* reflected_ = nullptr;
 };
 
 KNOBS_INTERNAL_END
