@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "files/formats/readers.h"
+#include "files/formats/toml_library.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

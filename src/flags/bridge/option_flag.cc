@@ -26,7 +26,6 @@
 #include "core/commit.h"
 #include "core/evaluation.h"
 #include "core/lookup.h"
-#include "core/name_table.h"
 #include "core/registration.h"
 #include "core/validation.h"
 #include "core/winners.h"
