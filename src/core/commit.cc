@@ -21,17 +21,18 @@ std::string TextOfLayer(const Layer& layer) {
 
 struct Trial {
   std::optional<absl::StatusOr<Outcome>> outcome;  // Nothing if outdated.
-  bool has_bad_key;
+  const Offer* bad;  // The first offer that has a bad key or value, if any.
 };
 
 Trial Try(const Offers& offers) {
   Proposal proposal;
+  Trial trial = {std::nullopt, nullptr};
   for (const Offer& offer : offers) {
     proposal.Expect(offer.source, offer.revision);
     offer.content->Propose(proposal);
+    if (trial.bad == nullptr && !proposal.errors().empty()) trial.bad = &offer;
   }
-  Trial trial = {std::nullopt, !proposal.errors().empty()};
-  const auto commit = proposal.TryCommit(CommitMode::kUpdate);
+const auto commit = proposal.TryCommit(CommitMode::kUpdate);
   if (!commit.has_value()) return trial;
   if (!commit->ok()) {
     trial.outcome = commit->status();
@@ -49,21 +50,24 @@ std::vector<Offers> GroupsToRetry(size_t& options) {
   options = EntriesLocked().size();
   const SourceTable& table = SourceTable::Get();
   std::vector<Offers> groups(1);  // The first is the config files.
+    bool has_bad_file = false;
   for (const SourceKey& key : table.refused()) {
     const SourceRecord& record = table.records().at(key);
-    if (record.refused->bad_with_options == options) continue;
-    Offers& group =
-        key.first == kFromFile.label ? groups.front() : groups.emplace_back();
-    group.push_back(
-        {{*record.kind, key.second}, record.revision, record.refused->content});
+    const bool is_file = key.first == kFromFile.label;
+    if (record.refused->bad_with_options == options) {
+      has_bad_file |= is_file;
+      continue;
+    }
+    (is_file ? groups.front() : groups.emplace_back())
+        .push_back({{*record.kind, key.second}, record.revision, record.refused->content});
   }
-  if (groups.front().empty()) groups.erase(groups.begin());
-  return groups;
+  if (has_bad_file || groups.front().empty()) groups.erase(groups.begin());
+return groups;
 }
 
 // Makes each offer its source's refused content, unless one is outdated.
 bool Keep(const Offers& offers, const absl::Status& error,
-          std::optional<size_t> bad_with_options = std::nullopt) {
+          const Offer* bad = nullptr, size_t options = 0) {
   const MutexLock lock(registry_mutex);
   SourceTable& table = SourceTable::Get();
   for (const Offer& offer : offers) {
@@ -75,8 +79,8 @@ bool Keep(const Offers& offers, const absl::Status& error,
       if ((record.refused ? record.refused->content : nullptr) != content)
         record.Revise();
       record.refused.reset();
-      if (content != nullptr)
-        record.refused = {content, error, bad_with_options};
+      if (content != nullptr) record.refused = {content, error};
+      if (content != nullptr && &offer == bad) record.refused->bad_with_options = options;
     });
   }
   return true;
@@ -87,15 +91,15 @@ std::vector<Change> Retry() {
   std::vector<Change> changes;
   // Returns false if the group is refused again.
   const auto apply = [&](const Offers& group, std::optional<size_t> options) {
-    const auto [outcome, has_bad_key] = Try(group);
+    const auto [outcome, bad] = Try(group);
     if (!outcome.has_value()) return true;
     if (outcome->ok()) {
       const std::vector<Change>& more = (*outcome)->changed;
       changes.insert(changes.end(), more.begin(), more.end());
     } else if (options.has_value()) {
-      Keep(group, outcome->status(), has_bad_key ? options : std::nullopt);
+      Keep(group, outcome->status(), bad, *options);
     }
-    return outcome->ok() || (options.has_value() && has_bad_key);
+    return outcome->ok() || (options.has_value() && bad != nullptr);
   };
   for (bool progress = true; progress;) {
     size_t options = 0;

@@ -160,6 +160,7 @@ class Proposal::Attempt {
   // The drafts that one update concerns.
   struct Plan {
     SourceUpdate* update;
+    Origin before;  // The source at its old rank.
     uint64_t place;
     size_t entries = 0;  // The number in the source's record.
     bool is_new = false;
@@ -175,8 +176,7 @@ class Proposal::Attempt {
     SourceTable& table = SourceTable::Get();
     const SourceRecord* record = table.Find(update.source);
     Plan& plan = plans_.emplace_back(
-        Plan{&update,
-             record && update.keeps_place ? record->place : table.NextPlace(),
+        Plan{&update, {record ? *record->kind : update.source.kind, update.source.name}, record && update.keeps_place ? record->place : table.NextPlace(),
              record ? record->entries.size() : 0, record == nullptr});
     if (record != nullptr && update.action != SourceUpdate::Action::kAmend) {
       for (Entry* entry : record->entries) {
@@ -205,9 +205,9 @@ class Proposal::Attempt {
     const bool amends = update.action == SourceUpdate::Action::kAmend;
     for (const auto& [index, key] : plan.losing) {
       LayerStack& layers = drafts_[index].state.layers;
-      const LayerPtr old = layers.Find(source);
+      const LayerPtr old = layers.Find(plan.before);
       if (old != nullptr && (!amends || !old->error.ok() || KeyOf(*old) == key))
-        layers.Withdraw(source);
+        layers.Withdraw(plan.before);
     }
     for (size_t i = 0; i < plan.gaining.size(); ++i) {
       const LayerPtr& layer = update.values.layers[i];
@@ -219,13 +219,12 @@ class Proposal::Attempt {
                                         QuoteName(KeyOf(*other)))));
       }
       const bool unchanged = mode_ == CommitMode::kUpdate && !plan.is_new &&
-                             GiveTheSame(draft.old_layers.Find(source), layer);
+                             GiveTheSame(draft.old_layers.Find(plan.before), layer);
       errors_.Add(draft.Put(layer, plan.place, unchanged));
     }
     const auto differs = [&](size_t index) {
       const Draft& draft = drafts_[index];
-      return !GiveTheSame(draft.old_layers.Find(source),
-                          draft.state.layers.Find(source));
+      return !GiveTheSame(draft.old_layers.Find(plan.before), draft.state.layers.Find(source));
     };
     plan.changes_values =
         plan.is_new || absl::c_any_of(plan.gaining, differs) ||

@@ -14,6 +14,7 @@
 #include "core/registry.h"
 #include "core/validation.h"
 #include "knobs/internal/frames.h"
+#include "core/commit.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -212,6 +213,7 @@ absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
   const absl::Status status = TryRegister(handle, name, arguments);
   if (!status.ok()) return CannotDefine(name, handle.site, status);
   AddFlagsOrDie();
+  RetryRefused();
   return status;
 }
 

@@ -52,6 +52,7 @@ int main(int argc, char** argv) {
     std::cout << knobs::RegisterAbslFlags() << "\n";
     Open("late_plugin");
     std::cout << "no: " << (absl::FindCommandLineFlag("no") != nullptr) << "\n";
+    if (argc > 3) knobs::RegisterAbslFlags().IgnoreError();  // For the alias.
     absl::ParseCommandLine(argc, argv);
     std::cout << knobs::DumpText();
   } else if (chosen == "default") {

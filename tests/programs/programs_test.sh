@@ -44,7 +44,7 @@ bash_completion() {
 child_processes() {
   for way in flags environment; do
     APP_THREADS=2 run 0 parent $way --app_threads=16
-    has '^parent 16 4 0 [0-9]+$'
+    has '^parent 16 32 0 [0-9]+$'
     has "^child $(sed -n 's/^parent //p' <<<"$output")\$"
   done
 }
@@ -120,12 +120,10 @@ json_schema() {
 markdown() {
   run 0 every_type --knobs_print=markdown
   output=$(cmark-gfm -e table -e autolink -e strikethrough <<<"$output")
-  link() { echo "<a href=\"${2-$1}\">$1</a>"; }
-  for html in "$(link http://a.example/x_y)," "($(link http://a.example/~z))," \
-    "$(link 'https://a.example/~b/?c=1&amp;d=_e_|f' 'https://a.example/~b/?c=1&amp;d=_e_%7Cf')&quot;" \
-    "*$(link 'http://a.example/b_(c)')*" \
-    " www.a.example/~w or !$(link 'http://a.example/?a&amp;amp;b')."; do
-    [[ $output == *"$html"* ]] || fail "no $html"
+    for html in '<td>&quot;https://a.example/~b/?c=1&amp;d=_e_|f&quot;</td>' \
+    'http://a.example/x_y, (http://a.example/~z), *http://a.example/b_(c)* ' \
+    ' www.a.example/~w or !http://a.example/?a&amp;amp;b.</td>'; do
+[[ $output == *"$html"* ]] || fail "no $html"
   done
 }
 

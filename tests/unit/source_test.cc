@@ -181,12 +181,15 @@ TEST_F(SourceTest, ARefusedReloadIsAppliedOnceASetMakesItValid) {
   EXPECT_OK(Info(Path("a.env")).error);
 }
 
-TEST_F(SourceTest, ARefusedReloadIsAppliedOnceTheRuleEnds) {
+TEST_F(SourceTest, ARefusedReloadWaitsForACommitAfterTheRuleEnds) {
   ASSERT_OK(Load("a.env", "T_LOW=2"));
   {
     const knobs::Subscription rule = AtMostHigh(low);
     EXPECT_FALSE(Reload("a.env", "T_LOW=20").ok());
   }
+  // A program that is shutting down ends its rules too.
+  EXPECT_EQ(low.Get(), 2);
+  ASSERT_OK(Registry().Validate());
   EXPECT_EQ(low.Get(), 20);
   EXPECT_OK(Info(Path("a.env")).error);
 }
