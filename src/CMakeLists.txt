@@ -46,8 +46,8 @@ set(header_only algorithm_container bits cleanup function_ref inlined_vector spa
 knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   base/background_thread.cc
   base/errors.cc
-  base/platform.cc
   base/locks.cc
+  base/platform.cc
   base/read_file.cc
   base/text.cc
   base/typos.cc
@@ -60,10 +60,9 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   value/validate.cc
   value/value.cc
   option/entry.cc
-  option/layer_stack.cc
+  option/layer.cc
   option/origin.cc
   option/published.cc
-  thread/frames.cc
   thread/layer_set.cc
   thread/override_stack.cc
   thread/read_cache.cc
@@ -72,31 +71,23 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   core/checkpoint.cc
   core/commit.cc
   core/derivation.cc
-  core/doubtful_text.cc
   core/drafts.cc
   core/environment.cc
-  core/environment_changes.cc
   core/evaluation.cc
   core/fingerprint.cc
-  core/guard.cc
   core/keys.cc
   core/lookup.cc
-  core/name_table.cc
   core/naming.cc
   core/observers.cc
   core/overrides.cc
   core/proposal.cc
   core/providers.cc
-  core/read.cc
   core/registration.cc
   core/registry.cc
   core/rules.cc
-  core/skipped_keys.cc
   core/source_table.cc
   core/start_up.cc
-  core/user_code.cc
   core/validation.cc
-  core/variable_names.cc
   core/winners.cc
   api/config.cc
   api/context.cc

@@ -3,7 +3,6 @@
 #include "base/containers.h"
 #include "base/errors.h"
 #include "core/commit.h"
-#include "core/environment_changes.h"
 #include "core/lookup.h"
 #include "core/providers.h"
 #include "core/registration.h"

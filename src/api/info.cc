@@ -6,7 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "core/lookup.h"
-#include "core/variable_names.h"
+#include "core/naming.h"
 #include "core/winners.h"
 #include "knobs/config.h"
 #include "value/dynamic.h"

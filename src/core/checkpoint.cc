@@ -6,10 +6,10 @@
 #include "absl/algorithm/container.h"
 #include "core/commit.h"
 #include "core/drafts.h"
+#include "core/naming.h"
 #include "core/providers.h"
 #include "core/registry.h"
 #include "core/source_table.h"
-#include "core/variable_names.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

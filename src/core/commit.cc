@@ -32,7 +32,7 @@ Trial Try(const Offers& offers) {
     offer.content->Propose(proposal);
     if (trial.bad == nullptr && !proposal.errors().empty()) trial.bad = &offer;
   }
-const auto commit = proposal.TryCommit(CommitMode::kUpdate);
+  const auto commit = proposal.TryCommit(CommitMode::kUpdate);
   if (!commit.has_value()) return trial;
   if (!commit->ok()) {
     trial.outcome = commit->status();
@@ -50,7 +50,7 @@ std::vector<Offers> GroupsToRetry(size_t& options) {
   options = EntriesLocked().size();
   const SourceTable& table = SourceTable::Get();
   std::vector<Offers> groups(1);  // The first is the config files.
-    bool has_bad_file = false;
+  bool has_bad_file = false;
   for (const SourceKey& key : table.refused()) {
     const SourceRecord& record = table.records().at(key);
     const bool is_file = key.first == kFromFile.label;
@@ -59,10 +59,12 @@ std::vector<Offers> GroupsToRetry(size_t& options) {
       continue;
     }
     (is_file ? groups.front() : groups.emplace_back())
-        .push_back({{*record.kind, key.second}, record.revision, record.refused->content});
+        .push_back({{*record.kind, key.second},
+                    record.revision,
+                    record.refused->content});
   }
   if (has_bad_file || groups.front().empty()) groups.erase(groups.begin());
-return groups;
+  return groups;
 }
 
 // Makes each offer its source's refused content, unless one is outdated.
@@ -80,7 +82,8 @@ bool Keep(const Offers& offers, const absl::Status& error,
         record.Revise();
       record.refused.reset();
       if (content != nullptr) record.refused = {content, error};
-      if (content != nullptr && &offer == bad) record.refused->bad_with_options = options;
+      if (content != nullptr && &offer == bad)
+        record.refused->bad_with_options = options;
     });
   }
   return true;

@@ -6,7 +6,6 @@
 
 #include "absl/algorithm/container.h"
 #include "base/errors.h"
-#include "core/validation.h"
 #include "knobs/internal/frames.h"
 #include "value/format.h"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "core/user_code.h"
+#include "core/validation.h"
 #include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -3,14 +3,12 @@
 #include <set>
 #include <utility>
 
-#include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
 #include "core/derivation.h"
 #include "core/environment.h"
 #include "core/evaluation.h"
 #include "core/keys.h"
 #include "core/source_table.h"
-#include "core/validation.h"
 #include "knobs/internal/frames.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -17,7 +17,7 @@
 #include "absl/container/inlined_vector.h"
 #include "base/platform.h"
 #include "core/observers.h"
-#include "core/user_code.h"
+#include "core/validation.h"
 #include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN

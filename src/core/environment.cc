@@ -9,12 +9,10 @@
 #include "base/errors.h"
 #include "base/read_file.h"
 #include "core/derivation.h"
-#include "core/doubtful_text.h"
 #include "core/evaluation.h"
 #include "core/naming.h"
 #include "core/registry.h"
 #include "core/validation.h"
-#include "core/variable_names.h"
 #include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN

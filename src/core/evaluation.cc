@@ -9,7 +9,6 @@
 #include "core/naming.h"
 #include "core/registry.h"
 #include "core/validation.h"
-#include "core/variable_names.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

@@ -1,9 +1,11 @@
 #include "core/keys.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "absl/algorithm/container.h"
+#include "base/typos.h"
 #include "base/warnings.h"
-#include "core/doubtful_text.h"
 #include "core/lookup.h"
 #include "core/naming.h"
 #include "core/validation.h"
@@ -117,6 +119,136 @@ absl::Status UnknownKey(std::string_view name, const Origin& origin,
                         const Errors& errors) {
   return errors.full() ? NotFound("")
                        : About(origin.ToString(), NoSuchOption(name));
+}
+
+namespace {
+
+// Variables match exactly, and "=" keeps them apart from names.
+std::string IndexOf(std::string_view path, KeyKind kind) {
+  return kind == KeyKind::kName ? Lower(NameOfKey(path)) : Cat("=", path);
+}
+
+std::string Shown(const SkippedKeys::Skipped& key) {
+  constexpr size_t kLongestShown = 256;
+  return Shorten(WithoutSecret(key.path), kLongestShown);
+}
+
+constexpr auto kInOrder = [](const auto* a, const auto* b) {
+  return a->order < b->order;
+};
+
+}  // namespace
+
+std::string WithoutSecret(std::string_view path) {
+  constexpr size_t kLongestName = 256;
+  const std::string_view start =
+      path.substr(0, std::min(path.size() - 1, kLongestName));
+  for (size_t end = 0; (end = start.find_first_of(".:= \t", end + 1)) !=
+                       std::string_view::npos;) {
+    const Entry* entry =
+        FindRegistered(NameOfKey(path.substr(0, end)), Case::kAny);
+    if (entry != nullptr && entry->secret() &&
+        (path[end] != '.' || HasItems(entry->type)))
+      return Cat(path.substr(0, end + 1), "...");
+  }
+  return std::string(path);
+}
+
+void SkippedKeys::Add(Key key, KeyKind kind, Origin origin, TakeLater take) {
+  is_incomplete_ = read_again && by_name_.size() == kMostListed;
+  if (is_incomplete_) return;
+  by_name_.emplace(IndexOf(key.path, kind),
+                   Skipped{std::string(key.path), kind, std::move(origin),
+                           std::move(take), added_++});
+}
+
+void SkippedKeys::Merge(const SkippedKeys& newer) {
+  for (const auto& [name, key] : newer.by_name_)
+    by_name_.emplace(name, key)->second.order += added_;
+  added_ += newer.added_;
+}
+
+bool SkippedKeys::Erase(std::string_view path) {
+  auto [at, end] = by_name_.equal_range(IndexOf(path, KeyKind::kName));
+  while (at != end && at->second.path != path) ++at;
+  if (at == end) return false;
+  by_name_.erase(at);
+  return true;
+}
+
+SkippedKeys::Claimed SkippedKeys::Claim(const Entry& entry) {
+  std::vector<Skipped*> found;
+  bool must_read = is_incomplete_;
+  const auto add = [&](auto first, auto last) {
+    for (; first != last; ++first) found.push_back(&first->second);
+  };
+  const auto add_name = [&](std::string_view path, KeyKind kind) {
+    const std::string name = IndexOf(path, kind);
+    add(by_name_.lower_bound(name), by_name_.upper_bound(name));
+    if (!read_again || entry.type.container != Container::kMap) return;
+    // The items of a map were taken for nested keys. "`" comes after "_".
+    const size_t before = found.size();
+    add(by_name_.lower_bound(name + "_"), by_name_.lower_bound(name + "`"));
+    found.erase(
+        std::remove_if(
+            found.begin() + static_cast<ptrdiff_t>(before), found.end(),
+            [&](const Skipped* key) { return key->path[path.size()] != '.'; }),
+        found.end());
+    must_read |= found.size() > before;
+  };
+  add_name(entry.name, KeyKind::kName);
+  for (const std::string& alias : entry.spec().aliases)
+    add_name(alias, KeyKind::kName);
+  for (const std::string& variable : VariablesOf(entry))
+    add_name(variable, KeyKind::kVariable);
+
+  absl::c_sort(found, kInOrder);
+  Claimed claimed;
+  for (Skipped* key : found) {
+    key->taken = true;
+    must_read |= !key->take;
+    claimed.keys.push_back(*key);
+  }
+  if (must_read) return {{}, read_again};
+  return claimed;
+}
+
+std::vector<std::string> SkippedKeys::Paths() const {
+  std::vector<const Skipped*> keys;
+  for (const auto& [name, key] : by_name_) {
+    if (!key.taken) keys.push_back(&key);
+  }
+  absl::c_sort(keys, kInOrder);
+  keys.resize(std::min(keys.size(), kMostListed));
+  std::vector<std::string> paths;
+  paths.reserve(keys.size());
+  for (const Skipped* key : keys) paths.push_back(Shown(*key));
+  return paths;
+}
+
+void SkippedKeys::WarnOfTypos() const {
+  if (empty()) return;
+  std::vector<const Skipped*> keys;
+  std::vector<std::string_view> paths;
+  for (const auto& [name, key] : by_name_) {
+    keys.push_back(&key);
+    paths.emplace_back(key.path);
+  }
+  TypoFinder finder(std::move(paths));
+  const auto warn_of = [&](std::string_view meant, KeyKind kind) {
+    finder.Find(meant, [&](size_t i) {
+      const Skipped& key = *keys[i];
+      if (key.kind != kind) return;
+      WarnOnce(Cat(key.origin.ToString(), ": the key ", QuoteName(Shown(key)),
+                   " is skipped; did you mean ", Printable(meant), "?"),
+               Cat(key.origin.name, " skips ", key.path));
+    });
+  };
+  for (const Entry* entry : AllEntries()) {
+    if (entry->spec().hidden) continue;
+    warn_of(entry->name, KeyKind::kName);
+    warn_of(VariableOf(*entry), KeyKind::kVariable);
+  }
 }
 
 KNOBS_INTERNAL_END

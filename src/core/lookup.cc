@@ -5,7 +5,6 @@
 #include "base/typos.h"
 #include "core/evaluation.h"
 #include "core/naming.h"
-#include "core/registry.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/name_table.h"
+#include "core/registry.h"
 #include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -4,13 +4,11 @@
 
 #include "absl/algorithm/container.h"
 #include "core/drafts.h"
-#include "core/evaluation.h"
 #include "core/lookup.h"
 #include "core/naming.h"
 #include "core/registry.h"
 #include "core/rules.h"
 #include "core/source_table.h"
-#include "core/variable_names.h"
 #include "knobs/internal/frames.h"
 #include "value/format.h"
 
@@ -176,8 +174,11 @@ class Proposal::Attempt {
     SourceTable& table = SourceTable::Get();
     const SourceRecord* record = table.Find(update.source);
     Plan& plan = plans_.emplace_back(
-        Plan{&update, {record ? *record->kind : update.source.kind, update.source.name}, record && update.keeps_place ? record->place : table.NextPlace(),
-             record ? record->entries.size() : 0, record == nullptr});
+        Plan{&update,
+             {record ? *record->kind : update.source.kind, update.source.name},
+             record && update.keeps_place ? record->place : table.NextPlace(),
+             record ? record->entries.size() : 0,
+             record == nullptr});
     if (record != nullptr && update.action != SourceUpdate::Action::kAmend) {
       for (Entry* entry : record->entries) {
         if (!entry->retired())
@@ -218,13 +219,15 @@ class Proposal::Attempt {
                                         ": it is a duplicate of the key ",
                                         QuoteName(KeyOf(*other)))));
       }
-      const bool unchanged = mode_ == CommitMode::kUpdate && !plan.is_new &&
-                             GiveTheSame(draft.old_layers.Find(plan.before), layer);
+      const bool unchanged =
+          mode_ == CommitMode::kUpdate && !plan.is_new &&
+          GiveTheSame(draft.old_layers.Find(plan.before), layer);
       errors_.Add(draft.Put(layer, plan.place, unchanged));
     }
     const auto differs = [&](size_t index) {
       const Draft& draft = drafts_[index];
-      return !GiveTheSame(draft.old_layers.Find(plan.before), draft.state.layers.Find(source));
+      return !GiveTheSame(draft.old_layers.Find(plan.before),
+                          draft.state.layers.Find(source));
     };
     plan.changes_values =
         plan.is_new || absl::c_any_of(plan.gaining, differs) ||

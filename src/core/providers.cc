@@ -7,7 +7,7 @@
 
 #include "core/commit.h"
 #include "core/source_table.h"
-#include "core/user_code.h"
+#include "core/validation.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

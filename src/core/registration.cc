@@ -9,12 +9,12 @@
 #include "absl/algorithm/container.h"
 #include "base/errors.h"
 #include "base/platform.h"
+#include "core/commit.h"
 #include "core/evaluation.h"
 #include "core/naming.h"
 #include "core/registry.h"
 #include "core/validation.h"
 #include "knobs/internal/frames.h"
-#include "core/commit.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

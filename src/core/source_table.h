@@ -7,19 +7,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "core/content.h"
-#include "core/skipped_keys.h"
+#include "core/keys.h"
 #include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -16,7 +16,6 @@
 #include "core/commit.h"
 #include "core/keys.h"
 #include "core/naming.h"
-#include "core/variable_names.h"
 #include "files/formats/readers.h"
 #include "knobs/files.h"
 #include "value/number.h"

@@ -14,7 +14,7 @@
 #include "base/read_file.h"
 #include "base/warnings.h"
 #include "core/commit.h"
-#include "core/environment_changes.h"
+#include "core/start_up.h"
 #include "files/config_file.h"
 #include "knobs/files.h"
 #include "knobs/internal/background_thread.h"

@@ -9,7 +9,7 @@
 #include "base/platform.h"
 #include "base/warnings.h"
 #include "core/commit.h"
-#include "core/variable_names.h"
+#include "core/naming.h"
 #include "flags/arguments.h"
 #include "flags/bridge/parser.h"
 #include "flags/flagfile.h"

@@ -11,7 +11,6 @@
 
 #include "base/locks.h"
 #include "knobs/internal/handle.h"
-#include "option/layer.h"
 
 KNOBS_INTERNAL_BEGIN
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "knobs/internal/read.h"
-#include "option/layer_stack.h"
+#include "option/layer.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN

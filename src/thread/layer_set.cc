@@ -1,12 +1,10 @@
 #include "knobs/internal/layer_set.h"
 
-#include <memory>
 #include <new>
 #include <utility>
 
 #include "absl/numeric/bits.h"
 #include "knobs/internal/thread_state.h"
-#include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

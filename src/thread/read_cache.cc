@@ -7,7 +7,6 @@
 
 #include "absl/numeric/bits.h"
 #include "base/platform.h"
-#include "knobs/internal/lease.h"
 #include "knobs/internal/thread_state.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "knobs/internal/lease.h"
+#include "knobs/internal/read.h"
 #include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -5,7 +5,6 @@
 
 #include "base/errors.h"
 #include "base/locks.h"
-#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

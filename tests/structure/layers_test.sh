@@ -31,7 +31,7 @@ layers_refuse_mistakes() {
   done
   includes src/etcd/a.cc base/text.h 'etcd/ may not use'
   for folder in files flags; do
-    for header in core/{registry,drafts,source_table,name_table}.h option/{state,published}.h; do
+    for header in core/{registry,drafts,source_table}.h option/{state,published}.h; do
       includes src/$folder/a.cc $header "$folder/ may not use"
     done
   done

@@ -22,7 +22,6 @@
 #include "base/typos.h"
 #include "core/lookup.h"
 #include "core/naming.h"
-#include "core/variable_names.h"
 #include "knobs/flags.h"
 #include "value/type.h"
 #include "value/validate.h"

@@ -1,4 +1,4 @@
-#include "option/layer_stack.h"
+#include "option/layer.h"
 
 #include "absl/container/inlined_vector.h"
 
