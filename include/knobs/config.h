@@ -47,7 +47,8 @@ class Config {
       const Spec<T>& spec,
       internal::CallSite site = internal::CallSite::Here()) {
     internal::Arguments arguments;
-    internal::Fill<T>(arguments, default_value, help, spec);
+    internal::Fill<T>(arguments, default_value, "", spec);
+    arguments.help = help;
     return Register<T>(name, arguments, site);
   }
   template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
@@ -56,7 +57,8 @@ class Config {
       std::nullptr_t no_spec = {},
       internal::CallSite site = internal::CallSite::Here()) {
     internal::Arguments arguments;
-    internal::Fill<T>(arguments, default_value, help, no_spec);
+    internal::Fill<T>(arguments, default_value, "", no_spec);
+    arguments.help = help;
     return Register<T>(name, arguments, site);
   }
 

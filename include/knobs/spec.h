@@ -132,9 +132,11 @@ void EraseLimits(const AnySpec<T>& spec, Out& out) {
   out.min.value = spec.min.value;
   out.max.value = spec.max.value;
   if constexpr (std::is_enum_v<ItemOf<T>>) {
+    out.choices.reserve(spec.choices.size());
     for (const auto& [name, number] : spec.choices)
       out.choices.push_back({name, internal::ToWord(number)});
   } else if constexpr (std::is_same_v<ItemOf<T>, std::string>) {
+    out.choices.reserve(spec.choices.size());
     for (const std::string& name : spec.choices) out.choices.push_back({name});
   }
   if (spec.check) {

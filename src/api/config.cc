@@ -153,31 +153,26 @@ Transaction& Transaction::Set(AnyOption option, const Dynamic& value,
   return *this;
 }
 
-static absl::StatusOr<internal::Committed> CommitTransaction(
-    const Transaction& transaction, CommitMode mode) {
+static void Propose(const Transaction& transaction, Proposal& proposal) {
   const auto& rep = Access::Rep(transaction);
   const auto details = internal::DetailsWithActor(rep.actor);
-  return internal::Commit(mode, [&](Proposal& proposal) {
-    proposal.By(rep.actor);
-    for (const auto& [entry, name, value, from] : rep.assignments) {
-      internal::Origin origin = {internal::kFromCode, from, {}, details};
-      if (entry != nullptr) {
-        proposal.Put(*entry, Input::Of(value), std::move(origin));
-      } else {
-        proposal.Put(name, Input::Text(value.text), std::move(origin));
-      }
+  proposal.By(rep.actor);
+  for (const auto& [entry, name, value, from] : rep.assignments) {
+    internal::Origin origin = {internal::kFromCode, from, {}, details};
+    if (entry != nullptr) {
+      proposal.Put(*entry, Input::Of(value), std::move(origin));
+    } else {
+      proposal.Put(name, Input::Text(value.text), std::move(origin));
     }
-  });
+  }
 }
 
 absl::Status Config::Commit(const Transaction& transaction) {
-  return CommitTransaction(transaction, CommitMode::kChange).status();
+  return internal::Commit([&](Proposal& out) { Propose(transaction, out); });
 }
 
 absl::StatusOr<Outcome> Config::Preview(const Transaction& transaction) const {
-  const auto commit = CommitTransaction(transaction, CommitMode::kPreview);
-  if (!commit.ok()) return commit.status();
-  return Outcome{ChangesOf(*commit), {}, {}};
+  return internal::Preview([&](Proposal& out) { Propose(transaction, out); });
 }
 
 Subscription Config::OnCommit(

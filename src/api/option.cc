@@ -16,15 +16,17 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-absl::Status Write(Entry& entry, const Value& value, const Origin& origin) {
+// Such a proposal is never outdated, so it is made only once.
+absl::Status Write(Entry& entry, const Value& value, Origin&& origin) {
   return Commit([&](Proposal& proposal) {
-    proposal.Put(entry, Input::Of(value), Origin(origin));
+    proposal.Put(entry, Input::Of(value), std::move(origin));
   });
 }
 
 // Calls may be merged, so each takes the latest value and not its commit's.
-Subscription WhenChanged(Entry& entry,
-                         std::function<void(const Layer&)> callback) {
+template <typename Callback>
+Subscription WhenChanged(Entry& entry, Callback callback) {
+  entry.CopyState();  // From now on, its callbacks can share one layer.
   return AddObserver(
       &entry, [&entry, callback = std::move(callback),
                delivered = LayerPtr()](const Committed& /*commit*/) mutable {

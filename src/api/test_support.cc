@@ -59,8 +59,9 @@ void UndoChangedValues(const Checkpoint& checkpoint,
                        std::vector<std::string>& leaks) {
   FollowAdoptedFlags();
   std::vector<Entry*> changed;
-  for (Entry* entry : EntriesFrom(0)) {
-    if (FindRegistered(entry->name) != entry) continue;  // It is retired.
+  for (const Name* name : NamesFrom(0)) {
+    Entry* const entry = name->entry.load();
+    if (entry == nullptr || entry->name != name->text) continue;
     // Reading a variable is a leak if the test itself set it.
     const LayerPtr variable = FindLayer(*entry, kFromVariable);
     const bool read_new_variable =

@@ -33,7 +33,7 @@ absl::StatusOr<std::string> ReadFile(const std::string& path,
     close(file);
   };
   std::string contents;
-  std::array<char, 8192> block{};
+  std::array<char, 8192> block;  // NOLINT(*-member-init): read fills it.
   while (const ssize_t size = read(file, block.data(), block.size())) {
     if (size < 0 && errno == EINTR) continue;
     if (size < 0) {
@@ -74,6 +74,10 @@ absl::Status BecameAStream() {
 }
 
 std::string AbsolutePath(const std::string& path) {
+  if (StartsWith(path, "/") && !EndsWith(path, "/") &&
+      path.find("/.") == std::string::npos &&
+      path.find("//") == std::string::npos)
+    return path;
   namespace fs = std::filesystem;
   std::error_code error;
   const fs::path whole = fs::absolute(path, error);

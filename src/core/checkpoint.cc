@@ -127,9 +127,12 @@ void Checkpoint::Restore(const std::vector<Entry*>& entries,
     return absl::OkStatus();
   };
   // A commit is refused only inside the user's code, where nothing has changed.
-  Commit(CommitMode::kRestore, [&](Proposal& proposal) {
-    for (Entry* entry : entries) proposal.Edit(*entry, restore);
-  }).IgnoreError();
+  Commit(
+      [&](Proposal& proposal) {
+        for (Entry* entry : entries) proposal.Edit(*entry, restore);
+      },
+      CommitMode::kRestore)
+      .IgnoreError();
 }
 
 void Checkpoint::RestoreSources() const {

@@ -19,6 +19,13 @@ std::string TextOfLayer(const Layer& layer) {
   return PublicText(layer.entry.domain(), layer.value);
 }
 
+std::vector<std::string> NamesHeldBack() {
+  std::vector<std::string> names;
+  for (Change& change : ChangesHeldBack())
+    names.push_back(std::move(change.name));
+  return names;
+}
+
 struct Trial {
   std::optional<absl::StatusOr<Outcome>> outcome;  // Nothing if outdated.
   const Offer* bad;  // The first offer that has a bad key or value, if any.
@@ -32,15 +39,12 @@ Trial Try(const Offers& offers) {
     offer.content->Propose(proposal);
     if (trial.bad == nullptr && !proposal.errors().empty()) trial.bad = &offer;
   }
-  const auto commit = proposal.TryCommit(CommitMode::kUpdate);
-  if (!commit.has_value()) return trial;
-  if (!commit->ok()) {
-    trial.outcome = commit->status();
-    return trial;
+  const auto status = proposal.TryCommit(CommitMode::kUpdate);
+  if (status.has_value() && !status->ok()) trial.outcome = *status;
+  if (status.has_value() && status->ok()) {
+    trial.outcome = Outcome{ChangesOf(proposal.committed()), NamesHeldBack(),
+                            proposal.Ignored()};
   }
-  Outcome outcome = OutcomeOf(**commit);
-  outcome.ignored = proposal.Ignored();
-  trial.outcome = std::move(outcome);
   return trial;
 }
 
@@ -135,16 +139,25 @@ void SortByName(std::vector<Change>& changes) {
 
 }  // namespace
 
-absl::StatusOr<Committed> Commit(CommitMode mode,
-                                 absl::FunctionRef<void(Proposal&)> propose) {
+absl::Status Commit(absl::FunctionRef<void(Proposal&)> propose,
+                    CommitMode mode) {
   while (true) {
     Proposal proposal;
     propose(proposal);
-    auto commit = proposal.TryCommit(mode);
-    if (!commit.has_value()) continue;
-    if (commit->ok() && mode == CommitMode::kChange) RetryRefused();
-    return *std::move(commit);
+    std::optional<absl::Status> status = proposal.TryCommit(mode);
+    if (!status.has_value()) continue;
+    if (status->ok() && mode == CommitMode::kChange) RetryRefused();
+    return *std::move(status);
   }
+}
+
+absl::StatusOr<Outcome> Preview(absl::FunctionRef<void(Proposal&)> propose) {
+  Proposal proposal;
+  propose(proposal);
+  // Only the update of a source can be outdated.
+  absl::Status status = *proposal.TryCommit(CommitMode::kPreview);
+  if (!status.ok()) return status;
+  return Outcome{ChangesOf(proposal.committed()), {}, {}};
 }
 
 void RetryRefused() {
@@ -165,10 +178,8 @@ std::optional<absl::StatusOr<Outcome>> CommitOffers(const Offers& offers,
   std::vector<Change> changes = Retry();
   if (!was_kept || !RefusalOf(offers).ok()) return outcome;
   // The content was valid together with another source's.
-  Outcome together = OutcomeOf({});
-  together.changed = std::move(changes);
-  SortByName(together.changed);
-  return together;
+  SortByName(changes);
+  return Outcome{std::move(changes), NamesHeldBack(), {}};
 }
 
 std::vector<Change> ChangesOf(const Committed& commit) {
@@ -200,13 +211,6 @@ std::vector<Change> ChangesHeldBack() {
   }
   SortByName(changes);
   return changes;
-}
-
-Outcome OutcomeOf(const Committed& commit) {
-  Outcome outcome = {ChangesOf(commit), {}, {}};
-  for (Change& change : ChangesHeldBack())
-    outcome.needs_restart.push_back(std::move(change.name));
-  return outcome;
 }
 
 KNOBS_INTERNAL_END

@@ -16,11 +16,11 @@
 KNOBS_INTERNAL_BEGIN
 
 // Calls `propose` and commits the result. If that is outdated, it starts again.
-absl::StatusOr<Committed> Commit(CommitMode mode,
-                                 absl::FunctionRef<void(Proposal&)> propose);
-inline absl::Status Commit(absl::FunctionRef<void(Proposal&)> propose) {
-  return Commit(CommitMode::kChange, propose).status();
-}
+absl::Status Commit(absl::FunctionRef<void(Proposal&)> propose,
+                    CommitMode mode = CommitMode::kChange);
+
+// Returns what Commit would change, or its error.
+absl::StatusOr<Outcome> Preview(absl::FunctionRef<void(Proposal&)> propose);
 
 // New content for a source that follows something outside the program.
 struct Offer {
@@ -46,8 +46,5 @@ void RetryRefused();
 // Tells the user what a commit changed, and what a restart would.
 std::vector<Change> ChangesOf(const Committed& commit);
 std::vector<Change> ChangesHeldBack();
-
-// Returns an outcome with its `changed` and `needs_restart`.
-Outcome OutcomeOf(const Committed& commit);
 
 KNOBS_INTERNAL_END

@@ -19,6 +19,8 @@ std::set<Entry*>& HeldBack() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
   return *entries;
 }
 
+std::atomic<bool> any_is_held_back{false};
+
 // The options that this thread is initializing, innermost first.
 struct Initializing {
   const Entry* entry;
@@ -138,6 +140,14 @@ void Drafts::AddDependents() {
     index_.emplace(drafts_[i].entry, i);
 }
 
+bool Drafts::DiffersAfterRestart() const {
+  const auto is_held_back = [](const Draft& draft) {
+    return draft.state.is_held_back();
+  };
+  return any_is_held_back.load() ||
+         std::any_of(drafts_.begin(), drafts_.end(), is_held_back);
+}
+
 void Drafts::AddForRestart(const Drafts& other) {
   for (const Draft& draft : other.drafts_)
     drafts_[Add(*draft.entry)].state = draft.state;
@@ -235,8 +245,7 @@ void Drafts::SettleLater() {
   }
 }
 
-Transitions Drafts::ToTransitions() const {
-  Transitions changes;
+void Drafts::ListTransitions(Transitions& changes) const {
   changes.reserve(drafts_.size());
   for (const Draft& draft : drafts_) {
     // Nobody has seen an earlier value of a dependent that was not in use.
@@ -245,7 +254,6 @@ Transitions Drafts::ToTransitions() const {
                        was_seen ? draft.before : draft.state.winner,
                        draft.state.winner});
   }
-  return changes;
 }
 
 bool Drafts::IsCurrent() {
@@ -273,8 +281,9 @@ void Drafts::Install() {
     if (state == entry.state()) continue;
     // Raise the versions before publishing, so that a thread that reads the new
     // value does not use what it has cached.
-    if (draft.was_initialized && (state.winner != draft.before ||
-                                  state.derivation || !state.initialized)) {
+    if (draft.was_initialized &&
+        (state.winner != draft.before || state.derivation ||
+         !state.initialized || state.retired)) {
       ++values_version;
       if (entry.spec().in_fingerprint || fingerprint_has_derived)
         ++fingerprint_version;
@@ -284,6 +293,7 @@ void Drafts::Install() {
     } else if (entry.state().is_held_back()) {
       HeldBack().erase(&entry);
     }
+    any_is_held_back.store(!HeldBack().empty(), std::memory_order_relaxed);
     if (entry.spec().secret) {
       SourceTable::Get().FollowSecretFile(
           entry, draft.old_layers.Find({kFromVariable}),
@@ -337,15 +347,19 @@ void CommitForReader(Entry& entry, Variables& variables,
     if (is_doubtful || !drafts.IsCurrent()) continue;
     // A reader may notice an absl::SetFlag. It cannot call the listeners, so
     // they are given that change with the next commit.
-    if (draft.was_initialized && draft.state.winner != draft.before)
-      QueueForListenersLocked({drafts.ToTransitions()});
+    if (draft.was_initialized && draft.state.winner != draft.before) {
+      Committed noticed;
+      drafts.ListTransitions(noticed.transitions);
+      QueueForListenersLocked(noticed);
+    }
     return drafts.Install();
   }
 }
 
 bool NeedsNoCommitLocked(const Entry& entry) {
   return entry.state_if_any() == nullptr && !entry.spec().check &&
-         ClaimSkippedKeysLocked(entry).empty();
+         (SourceTable::Get().skipping().empty() ||
+          ClaimSkippedKeysLocked(entry).empty());
 }
 
 void Initialize(Entry& entry, Variables& variables) {

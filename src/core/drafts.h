@@ -67,6 +67,9 @@ class Drafts final : public Scenario {
   size_t Add(Entry& entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
   void AddDependents() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
+  // True if any option is held back, now or by these drafts.
+  bool DiffersAfterRestart() const;
+
   // Adds the edited states of `other`, and every option that is held back, as
   // they would be after a restart.
   void AddForRestart(const Drafts& other)
@@ -85,7 +88,7 @@ class Drafts final : public Scenario {
   // leaves derived options to be initialized again.
   void SettleLater();
 
-  Transitions ToTransitions() const;
+  void ListTransitions(Transitions& changes) const;
 
   // False if another commit has changed what these drafts were made from.
   bool IsCurrent() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);

@@ -21,7 +21,9 @@ size_t all_names_known = 0;
 // Waits for any other thread that is evaluating the option. Returns true if
 // this thread is to call EvaluateClaimed.
 bool ClaimLocked(Entry& entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-  if (!entry.evaluation.WaitUntilFree() || entry.evaluated()) return false;
+  if (entry.evaluation.taken() && !entry.evaluation.WaitUntilFree())
+    return false;
+  if (entry.evaluated()) return false;
   entry.evaluation.Take();
   Published::PauseDirectReads();
   return true;
@@ -30,6 +32,13 @@ bool ClaimLocked(Entry& entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
 void ReleaseLocked(Entry& entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
   Published::EndPause();
   entry.evaluation.Release();
+}
+
+// Returns the default as the option keeps it. A scalar needs no layer.
+Evaluated WithDefault(Entry& entry, Value&& valid) {
+  if (IsScalar(entry.type)) return {ToWord(entry.type, valid)};
+  return {0, entry.MakeLayer({kFromDefault, {}, entry.handle.site},
+                             std::move(valid))};
 }
 
 void EvaluateClaimed(Entry& entry) {
@@ -69,7 +78,8 @@ void EvaluateEach(size_t& done, uint64_t bits) {
     Entry* claimed = nullptr;
     {
       const MutexLock lock(registry_mutex);
-      while (done < EntriesLocked().size() && !is_due(*EntriesLocked()[done]))
+      for (const auto entries = EntriesLocked();
+           done < entries.size() && !is_due(*entries[done]);)
         ++done;
       for (index = std::max(index, done);
            claimed == nullptr && index < EntriesLocked().size(); ++index) {
@@ -110,6 +120,11 @@ Domain DomainOf(const Entry& entry, const Arguments& arguments) {
 
 absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
                                              Formula* formula) {
+  const bool is_derived = formula != nullptr && !formula->inputs.empty();
+  if (!is_derived && arguments.spec == nullptr &&
+      NeedsNoConversion(entry.type, arguments.default_value))
+    return WithDefault(entry, Value(arguments.default_value));
+
   Domain domain = DomainOf(entry, arguments);
   if (domain.spec->repeatable && !HasItems(entry.type))
     return InvalidArgument("only a list or map can be .repeatable");
@@ -117,8 +132,8 @@ absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
   if (domain.spec->env) status.Update(CheckVariableName(*domain.spec->env));
   if (!status.ok()) return status;
 
-  Evaluated result;
-  if (formula != nullptr && !formula->inputs.empty()) {
+  if (is_derived) {
+    Evaluated result;
     domain.secret_bounds = result.read_secret = formula->ReadSecret();
     domain.secret |= result.read_secret;
     result.derivation = MakeDerivation(entry, domain, *formula);
@@ -126,17 +141,11 @@ absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
   }
   if (arguments.spec) status = CompleteBounds(domain, *arguments.spec);
   if (!status.ok()) return status;
-  Origin origin = {kFromDefault, {}, entry.handle.site};
-  absl::StatusOr<Value> value = ValidateFrom(
-      domain, Input::Of(arguments.default_value), origin, UserCheck::kSkip);
+  absl::StatusOr<Value> value =
+      ValidateFrom(domain, Input::Of(arguments.default_value),
+                   {kFromDefault, {}, entry.handle.site}, UserCheck::kSkip);
   if (!value.ok()) return value.status();
-  if (IsScalar(entry.type)) {
-    result.default_word = ToWord(entry.type, *value);
-  } else {
-    result.default_layer =
-        entry.MakeLayer(std::move(origin), *std::move(value));
-  }
-  return result;
+  return WithDefault(entry, *std::move(value));
 }
 
 absl::Status CannotDefine(std::string_view name, CallSite site,

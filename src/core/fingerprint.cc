@@ -150,20 +150,24 @@ ABSL_ATTRIBUTE_NOINLINE uint64_t HashAndRemember(FingerprintCache& cache,
   return hash;
 }
 
-uint64_t RecallOrHash(FingerprintCache& cache) {
-  OwnValues values;
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline uint64_t RecallOrHash(
+    FingerprintCache& cache, OwnValues& values) {
   AddOverrides(cache, values);
-  std::vector<Reading> derived;
-  for (size_t i = 0; i < cache.derived.size() && MayHaveOverrides(); ++i) {
-    const Reading& reading =
-        derived.emplace_back(Read(*cache.derived[i], Overrides::kUse));
-    values.push_back({reading.entry, reading.word});
-  }
   const uint64_t key = KeyOf(values);
   for (const FingerprintCache::Result& result : cache.recent) {
     if (result.key == key && IsFor(result, values)) return result.fingerprint;
   }
   return HashAndRemember(cache, values, key);
+}
+
+ABSL_ATTRIBUTE_NOINLINE uint64_t RecallOrHashDerived(FingerprintCache& cache,
+                                                     OwnValues& values) {
+  std::vector<Reading> alive;
+  for (size_t i = 0; i < cache.derived.size(); ++i) {
+    alive.push_back(Read(*cache.derived[i], Overrides::kUse));
+    values.push_back({alive.back().entry, alive.back().word});
+  }
+  return RecallOrHash(cache, values);
 }
 
 }  // namespace
@@ -172,7 +176,10 @@ ABSL_ATTRIBUTE_NOINLINE uint64_t ComputeFingerprint() {
   FingerprintCache& cache = GetFingerprintCache();
   if (cache.version != fingerprint_version.load()) cache = ReadFingerprinted();
   const uint64_t version = cache.version;
-  const uint64_t fingerprint = RecallOrHash(cache);
+  OwnValues values;
+  const uint64_t fingerprint = !cache.derived.empty() && MayHaveOverrides()
+                                   ? RecallOrHashDerived(cache, values)
+                                   : RecallOrHash(cache, values);
   this_thread.fingerprint = fingerprint;
   this_thread.fingerprint_top = this_thread.top;
   this_thread.fingerprint_version = version;

@@ -20,8 +20,10 @@ std::vector<Entry*> AllEntries() {
 }
 
 std::vector<Entry*> EntriesByName(std::vector<Entry*> entries) {
-  std::sort(entries.begin(), entries.end(),
-            [](const Entry* a, const Entry* b) { return a->name < b->name; });
+  // This is faster than std::sort on names that are mostly in order already.
+  std::stable_sort(
+      entries.begin(), entries.end(),
+      [](const Entry* a, const Entry* b) { return a->name < b->name; });
   return entries;
 }
 
@@ -33,10 +35,12 @@ Entry* FindRegistered(std::string_view name, Case match) {
   return Names().FindIgnoringCase(name);
 }
 
-std::vector<Entry*> EntriesFrom(size_t index) {
+std::vector<const Name*> NamesFrom(size_t index) {
   const MutexLock lock(registry_mutex);
-  const absl::Span<Entry* const> entries = EntriesLocked().subspan(index);
-  return {entries.begin(), entries.end()};
+  const std::deque<Name>& all = Names().all();
+  std::vector<const Name*> names;
+  for (; index < all.size(); ++index) names.push_back(&all[index]);
+  return names;
 }
 
 // An option's aliases are unknown until it is evaluated. A macro may hide them,

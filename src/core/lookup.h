@@ -33,10 +33,10 @@ Entry* FindByKey(std::string_view path);
 absl::StatusOr<Entry*> UseEntry(std::string_view name);
 
 // These evaluate nothing, and so may not know an alias. The last returns the
-// entries from an index on, in the order of registration, retired ones too.
+// names from an index on, in the order that they were first assigned.
 const Name* FindName(std::string_view name);
 Entry* FindRegistered(std::string_view name, Case match = Case::kExact);
-std::vector<Entry*> EntriesFrom(size_t index);
+std::vector<const Name*> NamesFrom(size_t index);
 
 // Returns the adopted ABSL_FLAG with this name, or null.
 Entry* FindAdopted(std::string_view name);

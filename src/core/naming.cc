@@ -30,9 +30,13 @@ bool IsIdentifier(std::string_view name) {
     is_allowed['_'] = true;
     return is_allowed;
   }();
-  return !name.empty() &&
-         !absl::ascii_isdigit(static_cast<unsigned char>(name[0])) &&
-         absl::c_all_of(name, [](unsigned char c) { return kIsAllowed[c]; });
+  bool is_identifier =
+      !name.empty() &&
+      !absl::ascii_isdigit(static_cast<unsigned char>(name[0]));
+#pragma GCC unroll 8
+  for (const char c : name)
+    is_identifier &= kIsAllowed[static_cast<unsigned char>(c)];
+  return is_identifier;
 }
 
 absl::Status Clash(const Entry& other, std::string_view why) {

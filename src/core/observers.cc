@@ -1,5 +1,6 @@
 #include "core/observers.h"
 
+#include <atomic>
 #include <chrono>
 #include <exception>
 #include <list>
@@ -60,6 +61,9 @@ ObserverTables& Tables() ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
   static auto* const tables = new ObserverTables;
   return *tables;
 }
+
+// The size of both tables, so that a commit with no observer takes no lock.
+std::atomic<size_t> observer_count{0};
 
 // A copy of the list lets an observer end subscriptions while it is called.
 using Observers = std::vector<std::shared_ptr<Observer>>;
@@ -201,6 +205,7 @@ Subscription Enter(const std::shared_ptr<Observer>& observer,
   auto shared = std::make_shared<const ObserverFunction>(std::move(function));
   const MutexLock lock(registry_mutex);
   observer->function = std::move(shared);
+  ++observer_count;
   ObserverTable& table =
       observer->is_listener ? Tables().listeners : Tables().observers;
   const auto end = [observer, &table,
@@ -208,6 +213,7 @@ Subscription Enter(const std::shared_ptr<Observer>& observer,
     std::shared_ptr<const ObserverFunction> dropped_after_unlocking;
     const MutexLock end_lock(registry_mutex);
     table.erase(place);
+    --observer_count;
     if (observer->is_listener)
       observer->caller.WaitUntilFree();  // For its backlog.
     dropped_after_unlocking.swap(observer->function);
@@ -232,6 +238,7 @@ Subscription AddListener(ObserverFunction function) {
 }
 
 absl::Status RunRules(const Committed& commit) {
+  if (observer_count.load() == 0) return absl::OkStatus();
   Observers rules;
   {
     const MutexLock lock(registry_mutex);
@@ -248,6 +255,7 @@ void QueueForListenersLocked(const Committed& commit) {
 }
 
 void RunCallbacks(const Committed& commit) {
+  if (observer_count.load() == 0) return;
   CallAll(CallbacksAndListeners(commit.transitions), commit).IgnoreError();
 }
 

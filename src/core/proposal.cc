@@ -72,7 +72,7 @@ class Proposal::Attempt {
 
   // Returns false if the proposal is outdated.
   bool Copy() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-    if (IsOutdated()) return false;
+    if (!proposal_.expected_.empty() && IsOutdated()) return false;
     size_t count = proposal_.changes_.size();
     for (const SourceUpdate& update : proposal_.updates_)
       count += update.values.layers.size();
@@ -97,7 +97,7 @@ class Proposal::Attempt {
     } else {
       Settle();
     }
-    commit.transitions = drafts_.ToTransitions();
+    drafts_.ListTransitions(commit.transitions);
     if (!errors_.empty()) return errors_.ToStatus();
     if (mode_ == CommitMode::kStep || mode_ == CommitMode::kRestore)
       return absl::OkStatus();
@@ -296,7 +296,8 @@ void Proposal::Put(Entry& entry, const Input& input, Origin&& origin) {
   absl::StatusOr<Value> value = ValidateGiven(entry, input, origin);
   if (!value.ok()) return Fail(value.status());
   LayerPtr layer = entry.MakeLayer(std::move(origin), *std::move(value));
-  if (!layer->origin.kind.named) return changes_.push_back({&entry, layer});
+  if (!layer->origin.kind.named)
+    return changes_.push_back({&entry, std::move(layer)});
   absl::c_find_if(updates_, [&](const SourceUpdate& update) {
     return update.source.SameSource(layer->origin);
   })->values.layers.push_back(layer);
@@ -342,8 +343,8 @@ void Proposal::Expect(const Origin& source, uint64_t revision) {
 }
 
 void Proposal::By(std::string_view actor) {
-  if (actor.empty() || actor == actor_) return;
-  actor_ += Cat(actor_.empty() ? "" : ", ", actor);
+  if (actor.empty() || actor == commit_.actor) return;
+  commit_.actor += Cat(commit_.actor.empty() ? "" : ", ", actor);
 }
 
 void Proposal::Edit(Entry& entry, Step edit) {
@@ -365,7 +366,7 @@ std::vector<std::string> Proposal::Ignored() const {
   return keys;
 }
 
-std::optional<absl::StatusOr<Committed>> Proposal::TryCommit(CommitMode mode) {
+std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
   absl::Status status = UserCodeScope::CheckMayWrite();
   if (!status.ok()) return status;
   for (const SourceUpdate& update : updates_) {
@@ -376,11 +377,10 @@ std::optional<absl::StatusOr<Committed>> Proposal::TryCommit(CommitMode mode) {
       if (Entry* entry = FindByKey(key)) Initialize(*entry, variables_);
     }
   }
-  Committed commit = {{}, actor_};
   for (bool is_current = false; !is_current;) {
     // The attempt outlives the locks, so old values are destroyed unlocked.
     Attempt attempt(*this, mode);
-    commit.transitions.clear();
+    commit_.transitions.clear();
     const Scope no_overrides;
     // A write from a temporary value's destructor would otherwise take the lock
     // twice.
@@ -390,19 +390,17 @@ std::optional<absl::StatusOr<Committed>> Proposal::TryCommit(CommitMode mode) {
       const MutexLock lock(registry_mutex);
       if (!attempt.Copy()) return std::nullopt;
     }
-    status = attempt.EditAndCheck(commit);
+    status = attempt.EditAndCheck(commit_);
     const MutexLock lock(registry_mutex);
-    if (attempt.IsOutdated()) return std::nullopt;
+    if (!expected_.empty() && attempt.IsOutdated()) return std::nullopt;
     is_current = attempt.IsCurrent();
     if (is_current && status.ok() && mode != CommitMode::kPreview) {
-      QueueForListenersLocked(commit);
+      QueueForListenersLocked(commit_);
       attempt.Install();
     }
   }
-  if (!status.ok()) return status;
-  if (mode == CommitMode::kPreview) return commit;
-  RunCallbacks(commit);
-  return commit;
+  if (status.ok() && mode != CommitMode::kPreview) RunCallbacks(commit_);
+  return status;
 }
 
 KNOBS_INTERNAL_END

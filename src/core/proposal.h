@@ -105,8 +105,11 @@ class Proposal {
   // Makes the changes and then calls the callbacks. Returns nothing if the
   // proposal is outdated. This is refused inside the user's defaults, parsers,
   // checks and rules.
-  std::optional<absl::StatusOr<Committed>> TryCommit(CommitMode mode)
+  std::optional<absl::Status> TryCommit(CommitMode mode)
       ABSL_LOCKS_EXCLUDED(commit_mutex, registry_mutex);
+
+  // What TryCommit changed, or for a preview what it would change.
+  const Committed& committed() const { return commit_; }
 
  private:
   struct Change {
@@ -121,9 +124,8 @@ class Proposal {
   absl::InlinedVector<Change, 1> changes_;
   std::list<SourceUpdate> updates_;
   std::vector<std::pair<Origin, uint64_t>> expected_;
-  size_t options_at_start_ =
-      SIZE_MAX;  // How many there were at the first Update.
-  std::string actor_;
+  size_t options_at_start_ = SIZE_MAX;  // The count at the first Update.
+  Committed commit_;
   Errors errors_;
   Variables variables_;
 };

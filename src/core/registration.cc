@@ -115,7 +115,7 @@ absl::Status TryAttach(const Handle& handle) {
   Fatal(message);
 }
 
-// The entry of Config::Define has its name after it, in the same allocation.
+// The entry of Config::Define has its name and help in the same allocation.
 struct FreeEntry {
   void operator()(Entry* entry) const {
     entry->~Entry();
@@ -124,10 +124,13 @@ struct FreeEntry {
 };
 
 std::unique_ptr<Entry, FreeEntry> MakeEntry(std::string_view name,
+                                            std::string_view& help,
                                             const Handle& handle) {
-  void* memory = ::operator new(sizeof(Entry) + name.size() + 1);
+  void* memory = ::operator new(sizeof(Entry) + name.size() + 1 + help.size());
   char* const own_name = static_cast<char*>(memory) + sizeof(Entry);
   own_name[name.copy(own_name, name.size())] = '\0';
+  char* const own_help = own_name + name.size() + 1;
+  help = {own_help, help.copy(own_help, help.size())};
   return std::unique_ptr<Entry, FreeEntry>(
       new (memory) Entry({own_name, name.size()}, handle));
 }
@@ -137,7 +140,7 @@ absl::Status TryRegister(const Handle& handle, std::string_view name,
   absl::Status invalid = UserCodeScope::CheckMayWrite();
   if (!invalid.ok()) return invalid;
   const Scope no_overrides;
-  auto entry = MakeEntry(name, handle);
+  auto entry = MakeEntry(name, arguments.help, handle);
   absl::StatusOr<Evaluated> result = CompleteDefinition(*entry, arguments);
   const Domain domain = DomainOf(*entry, arguments);
   invalid = result.status();

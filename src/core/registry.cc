@@ -19,8 +19,10 @@ struct Registry {
   alignas(kCacheLine) NameTable names;
 };
 
-Registry& GetRegistry() {
-  static auto* const registry = new Registry;
+ABSL_ATTRIBUTE_NOINLINE Registry* NewRegistry() { return new Registry; }
+
+inline Registry& GetRegistry() {
+  static Registry* const registry = NewRegistry();
   return *registry;
 }
 

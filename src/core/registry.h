@@ -70,6 +70,12 @@ class NameTable {
     return Probe(*current_.load(), text, Hash(text)).name;
   }
 
+  // Every name that has ever been assigned, oldest first.
+  const std::deque<Name>& all() const
+      ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+    return names_;
+  }
+
   // Gives the name to `entry`, or to no option if that is null. `text` must
   // live for ever.
   Name& Assign(std::string_view text, Entry* entry)

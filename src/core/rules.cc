@@ -1,6 +1,5 @@
 #include "core/rules.h"
 
-#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -49,20 +48,16 @@ absl::Status RunRule(std::string_view name, const Rule& rule,
 absl::Status CheckRestart(
     Drafts& drafts,
     absl::FunctionRef<absl::Status(const Committed&)> run_rules) {
+  if (!drafts.DiffersAfterRestart()) return absl::OkStatus();
   Variables variables;
   Drafts restart(variables);
   {
     const MutexLock lock(registry_mutex);
-    const auto is_held_back = [](const Draft& draft) {
-      return draft.state.is_held_back();
-    };
-    if (HeldBackLocked().empty() &&
-        std::none_of(drafts.begin(), drafts.end(), is_held_back))
-      return absl::OkStatus();
     restart.AddForRestart(drafts);
   }
   restart.Settle(Drafts::IfFrozen::kLeaveToCaller);
-  const Committed commit = {restart.ToTransitions()};
+  Committed commit;
+  restart.ListTransitions(commit.transitions);
   Errors errors;
   for (const Transition& change : commit.transitions) {
     if (change.before->error.ok()) errors.Add(change.after->error);

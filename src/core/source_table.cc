@@ -1,5 +1,7 @@
 #include "core/source_table.h"
 
+#include <map>
+
 #include "absl/time/clock.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -6,11 +6,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
@@ -66,7 +66,12 @@ inline SourceKey KeyOf(const Origin& source) {
 // registry_mutex guards the table and its records.
 class SourceTable {
  public:
-  using Records = std::map<SourceKey, SourceRecord>;
+  struct Hash {
+    size_t operator()(const SourceKey& key) const {
+      return std::hash<std::string>()(key.second);
+    }
+  };
+  using Records = std::unordered_map<SourceKey, SourceRecord, Hash>;
 
   static SourceTable& Get() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 

@@ -48,7 +48,7 @@ absl::Status ReloadEnvironment(absl::Span<Entry* const> entries,
       });
     }
   };
-  return Commit(mode, propose).status();
+  return Commit(propose, mode);
 }
 
 void ForgetEnvironment(absl::Span<Entry* const> entries) {
@@ -62,9 +62,12 @@ void ForgetEnvironment(absl::Span<Entry* const> entries) {
     return absl::OkStatus();
   };
   // A commit is refused only inside the user's code, where nothing has changed.
-  Commit(CommitMode::kRestore, [&](Proposal& proposal) {
-    for (Entry* entry : entries) proposal.Edit(*entry, forget);
-  }).IgnoreError();
+  Commit(
+      [&](Proposal& proposal) {
+        for (Entry* entry : entries) proposal.Edit(*entry, forget);
+      },
+      CommitMode::kRestore)
+      .IgnoreError();
 }
 
 absl::Status ChangeEnvPolicy(EnvPolicy policy) {

@@ -132,13 +132,14 @@ absl::Status HideSecrets(const absl::Status& error,
   return secrets.TakeOutOf(error);
 }
 
-absl::StatusOr<Value> ValidateFrom(const Domain& domain, const Input& input,
-                                   const Origin& origin, UserCheck check) {
+static absl::StatusOr<Value> ValidateInScope(const Domain& domain,
+                                             const Input& input,
+                                             bool runs_check) {
   const UserCodeScope scope;
   absl::StatusOr<Value> value = Validate(domain, input, UserCheck::kSkip);
   if (!value.ok() && domain.type->item->parse != nullptr)
     value = HideSecrets(value.status());
-  if (value.ok() && check == UserCheck::kRun && domain.spec->check) {
+  if (value.ok() && runs_check) {
     if (const absl::Status error = domain.spec->check(*value); !error.ok()) {
       Secrets secrets = {error.message()};
       secrets.AddReadable({});
@@ -147,6 +148,16 @@ absl::StatusOr<Value> ValidateFrom(const Domain& domain, const Input& input,
     }
   }
   if (!scope.error.ok()) value = scope.error;
+  return value;
+}
+
+absl::StatusOr<Value> ValidateFrom(const Domain& domain, const Input& input,
+                                   const Origin& origin, UserCheck check) {
+  const bool runs_check = check == UserCheck::kRun && domain.spec->check;
+  absl::StatusOr<Value> value =
+      runs_check || domain.type->item->parse != nullptr
+          ? ValidateInScope(domain, input, runs_check)
+          : Validate(domain, input, UserCheck::kSkip);
   if (!value.ok())
     value = BadValue(domain, input, origin.ToString(), value.status());
   return value;

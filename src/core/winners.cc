@@ -109,7 +109,7 @@ Reading ReadInUserCode(UserCodeScope& scope, Entry& entry,
   Reading reading = {};
   if (scope.running != Running::kDefinition) {
     reading = Peek(entry, overrides);
-  } else if (const Word* word = FindOverride(entry).word;
+  } else if (const Word* word = FindOverride(entry);
              word != nullptr && overrides == Overrides::kUse) {
     return PeekOverride(entry, *word);  // The definition made this override.
   } else {
@@ -135,8 +135,7 @@ OnThisThread DeriveOnThisThread(Entry& entry) {
 
 Reading Peek(Entry& entry, Overrides overrides) {
   if (overrides == Overrides::kIgnore) return PeekGlobal(entry);
-  if (const Word* word = FindOverride(entry).word)
-    return PeekOverride(entry, *word);
+  if (const Word* word = FindOverride(entry)) return PeekOverride(entry, *word);
   EvaluateOnce(entry);
   if (!FollowsOverrides(entry)) return PeekGlobal(entry);
   return Reading::Of(DeriveOnThisThread(entry).winner);
@@ -271,23 +270,24 @@ LayerPtr FindLayer(const Entry& entry, const OriginKind& kind) {
 
 namespace {
 
-// Returns the word that a read should load, or none if it needs a call of Read.
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline FoundOverride FindWord(
-    Entry& entry, Overrides overrides) {
-  Published& published = entry.published;
-  if (ABSL_PREDICT_FALSE(this_thread.user_code != nullptr)) return {};
-  if (ABSL_PREDICT_FALSE(published.paused()))
-    published.TryToResumeDirectReads();
+// Returns the word that a read should load, or null if it needs a call of Read.
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Word* FindWord(Entry& entry,
+                                                         Overrides overrides,
+                                                         bool& may_cache) {
+  const Published& published = entry.published;
+  if (ABSL_PREDICT_FALSE(this_thread.user_code != nullptr)) return nullptr;
+  may_cache = overrides == Overrides::kUse;
   if (overrides == Overrides::kUse) {
-    if (const FoundOverride found = FindOverride(entry); found.word != nullptr)
-      return found;
-    if (ABSL_PREDICT_FALSE(FollowsOverrides(entry))) return {};
+    if (const Word* word = FindOverride(entry, &may_cache)) return word;
+    if (ABSL_PREDICT_FALSE(FollowsOverrides(entry))) return nullptr;
   }
-  if (!published.ready()) return {};
-  return {&published.word(), overrides == Overrides::kUse};
+  return published.ready() && !published.paused() ? &published.word() : nullptr;
 }
 
 ABSL_ATTRIBUTE_NOINLINE Word ReadWordSlowly(Entry& entry, Overrides overrides) {
+  if (entry.published.paused() && this_thread.user_code == nullptr) {
+    entry.published.TryToResumeDirectReads();
+  }
   return Read(entry, overrides).word;
 }
 
@@ -295,7 +295,8 @@ ABSL_ATTRIBUTE_NOINLINE Word ReadWordSlowly(Entry& entry, Overrides overrides) {
 
 Word ReadWord(Entry& entry, Overrides overrides) {
   const uint32_t slot = entry.published.slot();
-  const auto [word, may_cache] = FindWord(entry, overrides);
+  bool may_cache = false;
+  const Word* word = FindWord(entry, overrides, may_cache);
   if (word == nullptr) return ReadWordSlowly(entry, overrides);
   if (ABSL_PREDICT_TRUE(slot != 0 && may_cache)) CachePointer(slot, word);
   return LoadWord(*word);
@@ -306,7 +307,8 @@ Word ReadWord(Entry& entry, Overrides overrides) {
 }
 
 Lease& OpenView(Entry& entry, Overrides overrides) {
-  const auto [word, may_cache] = FindWord(entry, overrides);
+  bool may_cache = false;
+  const Word* word = FindWord(entry, overrides, may_cache);
   return OpenLease(entry, word,
                    word == nullptr ? Read(entry, overrides).layer : nullptr,
                    may_cache);

@@ -299,7 +299,7 @@ std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
     reports = given.Finish();
   };
   ExitOnError(AsksOnlyForDescriptions(usage, collected)
-                  ? Commit(CommitMode::kStep, propose).status()
+                  ? Commit(propose, CommitMode::kStep)
                   : CommitAtStartUp(propose, HiddenByFlag::kWarning));
   ExitOnError(usage.is == Usage::Is::kVersion ? Print(ProgramVersion())
                                               : PrintReports(reports));

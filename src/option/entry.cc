@@ -106,7 +106,7 @@ void Entry::DependOn(const Derivation& derivation) {
 
 Garbage Entry::Install(State& next) {
   State& now = MakeOwn().state;
-  std::swap(now, next);
+  now.Swap(next);
   ++own_->revision;
   initialized_.store(now.initialized, std::memory_order_release);
   if (now.derivation != next.derivation) DependOn(*now.derivation);

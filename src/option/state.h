@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "knobs/internal/read.h"
@@ -65,6 +66,17 @@ struct State {
            winner == other.winner && frozen == other.frozen &&
            last_seen == other.last_seen && initialized == other.initialized &&
            retired == other.retired;
+  }
+
+  // This is several times faster than std::swap.
+  void Swap(State& other) {
+    const auto members = [](State& of) {
+      return std::tie(of.layers, of.default_layer, of.derivation,
+                      of.after_restart, of.winner, of.frozen, of.last_seen,
+                      of.initialized, of.retired);
+    };
+    auto theirs = members(other);
+    members(*this).swap(theirs);
   }
 
   LayerStack layers;

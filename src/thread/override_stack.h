@@ -62,24 +62,20 @@ inline bool MayHaveOverrides() {
   return top != nullptr && (!top->is_scope() || top->layers != nullptr);
 }
 
-struct FoundOverride {
-  const Word* word = nullptr;  // It lives until the override ends.
-  bool may_cache = true;
-};
-
-// Finds the override that this thread sees, if there is one.
-inline FoundOverride FindOverride(const Entry& entry) {
+// Returns the word of the override that this thread sees, which lives until the
+// override ends, or else null. This clears `may_cache` for a MovableGuard.
+inline const Word* FindOverride(const Entry& entry, bool* may_cache = nullptr) {
   const uint32_t slot = entry.published.slot();
-  if (slot == 0) return {};
+  if (slot == 0) return nullptr;
   const Frame* at = this_thread.top;
-  while (at != nullptr && ABSL_PREDICT_FALSE(!at->is_scope())) {
-    if (at->slot == slot && IsLiveGuard(*at))
-      return {&static_cast<const Guard*>(at)->word, AsMovable(*at) == nullptr};
-    at = at->below;
+  for (; at != nullptr && ABSL_PREDICT_FALSE(!at->is_scope()); at = at->below) {
+    if (at->slot != slot || !IsLiveGuard(*at)) continue;
+    if (may_cache != nullptr && AsMovable(*at) != nullptr) *may_cache = false;
+    return &static_cast<const Guard*>(at)->word;
   }
-  if (at == nullptr || at->layers == nullptr) return {};
+  if (at == nullptr || at->layers == nullptr) return nullptr;
   const LayerSet::Item* item = at->layers->Find(entry);
-  return {ABSL_PREDICT_TRUE(item != nullptr) ? &item->word : nullptr};
+  return ABSL_PREDICT_TRUE(item != nullptr) ? &item->word : nullptr;
 }
 
 // Returns the overrides that no scope hides, newest first. With `only`, it

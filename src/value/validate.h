@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -20,6 +21,18 @@ enum class UserCheck : uint8_t { kRun, kSkip };
 // scalar. An error gives only the reason; BadValue completes it.
 absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
                                UserCheck check = UserCheck::kRun);
+
+// True for the commonest values that Validate would return unchanged, if the
+// domain has no limits.
+inline bool NeedsNoConversion(const Type& type, const Value& value) {
+  const ItemType& item = *type.item;
+  if (value.kind != item.kind || HasItems(type) || IsQuantity(&item))
+    return false;
+  if (IsInteger(item.kind)) return value.bits <= INT16_MAX;
+  if (item.kind == Kind::kFloat)
+    return item.size == sizeof(double) && !std::isnan(Decode<double>(value));
+  return item.kind == Kind::kBool || item.kind == Kind::kString;
+}
 
 // Returns `reason` with the domain's name, the input and its origin before it.
 absl::Status BadValue(const Domain& domain, const Input& input,

@@ -95,9 +95,9 @@ absl::Status CommitFlag(std::string_view name, std::string_view text,
     given.Add(name, text);
     reports = given.Finish();
   };
-  const auto commit =
-      Commit(parsing ? CommitMode::kStep : CommitMode::kChange, propose);
-  if (!commit.ok()) return commit.status();
+  const absl::Status status =
+      Commit(propose, parsing ? CommitMode::kStep : CommitMode::kChange);
+  if (!status.ok()) return status;
   if (!reports.empty())
     std::atexit([] { WarnUnlessOk(EndAbseilParse(/*succeeded=*/true)); });
   const LayerPtr layer = may_repeat ? FindLayer(*entry, kFromFlag) : nullptr;
@@ -278,8 +278,8 @@ bool IsKnobsFlag(const absl::CommandLineFlag& flag) {
   return SameClass(flag, Flag(Name("", 0)));
 }
 
-// Entries below this index in the registry are Abseil flags already.
-size_t entries_registered ABSL_GUARDED_BY(flags_mutex) = 0;
+// This many of the registry's names have been made Abseil flags.
+size_t names_registered ABSL_GUARDED_BY(flags_mutex) = 0;
 
 // Returns the program's own ABSL_FLAG of this name, or null.
 const absl::CommandLineFlag* FindAbslFlag(std::string_view name) {
@@ -320,64 +320,49 @@ absl::Status CheckFlagNames(const Domain& domain) {
   return status;
 }
 
-// Returns the names of the built-in flags, and the names and known aliases of
-// `entries`.
-std::vector<const Name*> NamesOf(const std::vector<Entry*>& entries)
-    ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex) {
+void AddBuiltinNames(std::vector<const Name*>& names) {
   static const auto* const builtins = [] {
-    auto* names = new std::deque<Name>;
+    auto* made = new std::deque<Name>;
     for (const BuiltinFlag& flag : kBuiltinFlags)
-      names->emplace_back(flag.name, 0);
-    return names;
+      made->emplace_back(flag.name, 0);
+    return made;
   }();
-  std::vector<const Name*> found;
-  found.reserve(builtins->size() + entries.size());
-  for (const Name& name : *builtins) found.push_back(&name);
-  for (const Entry* entry : entries) {
-    const Name* own = FindName(entry->name);
-    // A ConfigSaver frees an option's names before it retires the option.
-    if (entry->adoption != nullptr || own->entry.load() != entry) continue;
-    found.push_back(own);
-    for (const std::string& alias : entry->spec().aliases) {
-      if (const Name* name = FindName(alias)) found.push_back(name);
-    }
-  }
-  return found;
+  for (const Name& name : *builtins) names.push_back(&name);
 }
 
 // This evaluates nothing, because a plugin's static constructors call it before
 // the constants that its defaults use may have been made.
-absl::Status AddOptionsFrom(size_t first) {
+absl::Status AddNewOptions() {
   const MutexLock lock(flags_mutex);
-  first = std::min(first, entries_registered);
-  const std::vector<Entry*> entries = EntriesFrom(first);
-  std::vector<const Name*> names = NamesOf(entries);
-
+  std::vector<const Name*> names = NamesFrom(names_registered);
+  const size_t count = names.size();
+  AddBuiltinNames(names);
   // The first time, one walk over Abseil's flags saves a lookup of each name.
-  if (entries_registered > 0 || MayAnyNameClash()) {
-    EraseIf(names, [](const Name* name) {
-      const auto* flag = absl::FindCommandLineFlag(ToAbsl(name->text));
-      return flag != nullptr && IsKnobsFlag(*flag);
-    });
+  if (names_registered > 0 || MayAnyNameClash()) {
     Errors errors;
-    for (const Name* name : names) {
+    EraseIf(names, [&](const Name* name) {
       const Entry* entry = name->entry.load();
+      const auto* flag = absl::FindCommandLineFlag(ToAbsl(name->text));
+      // The flag may be one that is adopted, or that was until a saver ended.
+      if (flag != nullptr &&
+          (IsKnobsFlag(*flag) ||
+           (entry ? entry->adoption != nullptr : !FindBuiltinFlag(name->text))))
+        return true;
       errors.Add(
           About(entry == nullptr ? "knobs"
                                  : Cat("option ", entry->name, " at ",
                                        ToString(entry->handle.site)),
                 CheckFlagName(name->text, entry && IsBool(entry->type))));
-    }
+      return false;
+    });
     if (!errors.empty()) return errors.ToStatus();
   }
   static auto* const flags = new std::deque<Flag>;
   for (const Name* name : names)
     abseil::RegisterCommandLineFlag(flags->emplace_back(*name), nullptr);
-  entries_registered = first + entries.size();
+  names_registered += count;
   return absl::OkStatus();
 }
-
-absl::Status AddNewOptions() { return AddOptionsFrom(SIZE_MAX); }
 
 absl::Status RegisterEveryOption() {
   static constexpr FlagHooks kHooks = {&CheckFlagNames, &AddNewOptions,
@@ -385,8 +370,7 @@ absl::Status RegisterEveryOption() {
   EvaluateAll();
   // An earlier parse has ended, but its reports keep waiting.
   EndAbseilParse(/*succeeded=*/false).IgnoreError();
-  // An option that is a flag already may have aliases that were unknown then.
-  absl::Status status = AddOptionsFrom(0);
+  absl::Status status = AddNewOptions();
   if (!status.ok()) return status;
   SetFlagHooks(&kHooks);
   // Another thread may have registered an option before it could see the hooks.
