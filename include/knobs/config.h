@@ -38,7 +38,8 @@ class Config {
   Config(const Config&) = delete;
   Config& operator=(const Config&) = delete;
 
-  // Defines an option at run time. The pointer is valid for ever.
+  // Defines an option at run time. The pointer is valid for ever. The
+  // default and the bounds are plain values, and follow no other option.
   //
   //   auto steps = config.Define<int>("app_steps", 100, "Steps.", {.min = 1});
   template <typename T, typename V = T, internal::IfRightKind<V, T> = 0>
@@ -182,7 +183,8 @@ class Config {
   absl::StatusOr<Outcome> Provide(const Provided& provided);
 
   // Makes Sources show that a provider cannot reach its store, until a call
-  // with an OK status. The provider's values stay.
+  // with an OK status. The provider's values stay. It must exist, if only by an
+  // empty `.partial` call.
   absl::Status SetProviderError(std::string_view name, absl::Status error);
 
  private:

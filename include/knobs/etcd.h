@@ -47,6 +47,10 @@ struct EtcdOptions {
 
   std::string user{};
   std::string password{};
+
+  // If false, WatchEtcd succeeds even if etcd gives no valid values within
+  // `timeout`. The error goes to `on_update`, and the watch keeps trying.
+  bool required = true;
 };
 
 KNOBS_INTERNAL_END_PUBLIC

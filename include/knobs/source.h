@@ -66,12 +66,14 @@ struct Provided {
   std::string actor{};  // Who asked, for explanations and for Change::actor.
   bool ignore_unknown = false;  // Skips keys that name no option.
 
-  // Changes only the keys in `values` and `removed`, and keeps the others.
+  // Changes only the keys in `values` and `removed`, and keeps the others. Give
+  // the same `rank`, and spell each key, as before.
   bool partial = false;
   std::vector<std::string> removed{};
 
   // For a store that keeps its values even if knobs refuses them. They are then
-  // tried again after each commit, and Config::Sources has the error.
+  // tried again after each commit, and Config::Sources has the error. A refused
+  // partial call does not hold up the next.
   bool retry = false;
 };
 

@@ -41,6 +41,10 @@ struct Bound {
 };
 
 struct Choice {
+  bool operator==(const Choice& other) const {
+    return name == other.name && bits == other.bits;
+  }
+
   std::string name;
   Word bits = 0;  // An enum's value.
 };
@@ -80,7 +84,8 @@ struct Spec {
   internal::Choices<T> choices{};
 
   // Refuses a value by returning an error. It may read options, this one too,
-  // and cannot change them. It may run on several threads at once.
+  // as they are before the commit, and cannot change them. To relate options,
+  // use a bound or a rule. It may run on several threads at once.
   std::function<absl::Status(const T&)> check{};
 
   // The environment variable. If this is unset, the variable is the option's
@@ -115,7 +120,7 @@ struct Spec {
   bool hidden = false;
 
   // Start-up fails unless some source gives the option a value, and no later
-  // commit may take the last such value away.
+  // commit may take the last such value away. The default need not be valid.
   bool required = false;
 };
 

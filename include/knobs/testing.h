@@ -48,6 +48,36 @@ class LeakListener : public ::testing::EmptyTestEventListener {
   std::function<std::vector<std::string>()> undo_leaks_;
 };
 
+// Fails the tests that have one parameter, before their bodies run.
+class FailingListener : public ::testing::EmptyTestEventListener {
+ public:
+  FailingListener(const Context& parameter, absl::Status error)
+      : parameter_(TestName(parameter)), error_(std::move(error)) {}
+
+  void OnTestStart(const ::testing::TestInfo& test) override {
+    const std::string_view printed =
+        test.value_param() ? test.value_param() : "";
+    if (printed.find(parameter_) == std::string_view::npos) return;
+    GTEST_FAIL_AT(test.file(), test.line())
+        << "knobs: AllValues: " << error_.message();
+  }
+
+ private:
+  const std::string parameter_;
+  const absl::Status error_;
+};
+
+// No test is running while parameters are made, so an error has to wait for
+// one.
+inline std::vector<Context> ParametersOf(
+    absl::StatusOr<std::vector<Context>> contexts) {
+  if (contexts.ok()) return *std::move(contexts);
+  const Context invalid = NewInvalidContext();
+  ::testing::UnitTest::GetInstance()->listeners().Append(
+      new FailingListener(invalid, contexts.status()));
+  return {invalid};
+}
+
 }  // namespace internal
 
 namespace testing {
@@ -95,7 +125,8 @@ inline void FailOnLeakedChanges() {
 }
 
 // A parameter generator with one Context for each combination of the values of
-// bool and enum options. A string option with choices works too.
+// bool and enum options. A string option with choices works too. If an option
+// cannot take its values as overrides, the suite fails.
 //
 //   INSTANTIATE_TEST_SUITE_P(All, KernelTest, AllValues(app_x64, app_mode),
 //                            ::testing::PrintToStringParamName());
@@ -104,8 +135,8 @@ auto AllValues(const Option<T>&... options) {
   static_assert(
       ((internal::kIsOneOf<T, bool, std::string> || std::is_enum_v<T>) && ...),
       "knobs: AllValues takes bools, enums and strings with choices");
-  return ::testing::ValuesIn(
-      internal::AllCombinations({&internal::EntryOf(options)...}));
+  return ::testing::ValuesIn(internal::ParametersOf(
+      internal::AllCombinations({&internal::EntryOf(options)...})));
 }
 
 }  // namespace testing

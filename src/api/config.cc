@@ -227,7 +227,10 @@ absl::StatusOr<Outcome> Config::Provide(const Provided& provided) {
 
 absl::Status Config::SetProviderError(std::string_view name,
                                       absl::Status error) {
-  return internal::SetStoreError(name, std::move(error));
+  const internal::Origin source = {internal::kFromLiveProvider,
+                                   std::string(name)};
+  if (SetStoreError(source, std::move(error))) return absl::OkStatus();
+  return internal::NotFound("there is no " + source.ToString());
 }
 
 KNOBS_INTERNAL_END_PUBLIC

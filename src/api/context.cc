@@ -26,10 +26,11 @@ absl::StatusOr<Context> Context::WithInput(Entry& entry, Input input,
   absl::StatusOr<internal::Value> value =
       ValidateOverride(entry, input, origin);
   if (!value.ok()) return value.status();
-  std::vector<LayerPtr> layers = {
-      entry.MakeLayer(std::move(origin), *std::move(value))};
-  AppendLayers(rep_.get(), layers);
-  return Context(internal::LayerSet::Of(layers));
+  const LayerPtr layer = entry.MakeLayer(std::move(origin), *std::move(value));
+  return Context(internal::LayerSetPtr(internal::LayerSet::Over(
+      rep_.get(), 1, /*references=*/1, [&](internal::LayerSet& set) {
+        set.Add(entry, layer->word, {}, layer);
+      })));
 }
 
 absl::StatusOr<Context> Context::With(AnyOption option, const Dynamic& value,

@@ -27,6 +27,11 @@ namespace {
 // show one of those even for a secret. This site marks them.
 constexpr CallSite kAllValuesSite = CallSite::Here();
 
+std::vector<Context>& InvalidContexts() {
+  static auto* const contexts = new std::vector<Context>;
+  return *contexts;
+}
+
 // Unlinks the guards and scopes above `bookmark`, and describes each. Their
 // destructors, if they ever run, then do nothing. The bookmark is in the stack
 // of `task`, or in the thread's own if that is null.
@@ -90,12 +95,12 @@ std::vector<Entry*> EntriesThatRead(const std::string& variable) {
   return entries;
 }
 
-std::vector<std::string> ValueNames(Entry& entry) {
+absl::StatusOr<std::vector<std::string>> ValueNames(Entry& entry) {
   EvaluateOnce(entry);
-  if (IsBool(entry.type)) return {"false", "true"};
+  if (IsBool(entry.type)) return std::vector<std::string>{"false", "true"};
   const Domain& domain = entry.domain();
   if (domain.spec->choices.empty())
-    Fatal(Cat("AllValues: ", entry.name, " has no .choices"));
+    return InvalidArgument(Cat(entry.name, " has no .choices"));
   std::vector<std::string> names;
   for (const Choice& choice : domain.spec->choices) {
     // An enum may have several names for one value. The first stands for all.
@@ -146,15 +151,17 @@ VariableChange::~VariableChange() {
   for (Entry* entry : entries) Initialize(*entry);
 }
 
-std::vector<Context> AllCombinations(const std::vector<Entry*>& entries) {
+absl::StatusOr<std::vector<Context>> AllCombinations(
+    const std::vector<Entry*>& entries) {
   std::vector<Context> contexts = {Context()};
   for (Entry* entry : entries) {
-    const std::vector<std::string> values = ValueNames(*entry);
+    const absl::StatusOr<std::vector<std::string>> values = ValueNames(*entry);
+    if (!values.ok()) return values.status();
     for (const Context& base : std::exchange(contexts, {})) {
-      for (const std::string& value : values) {
+      for (const std::string& value : *values) {
         absl::StatusOr<Context> next =
             base.WithText(entry->name, value, kAllValuesSite);
-        DieUnlessOk(About("AllValues", next.status()));
+        if (!next.ok()) return next.status();
         contexts.push_back(*std::move(next));
       }
     }
@@ -162,9 +169,20 @@ std::vector<Context> AllCombinations(const std::vector<Entry*>& entries) {
   return contexts;
 }
 
+// The set is empty but not null, so that it can be told from any other.
+Context NewInvalidContext() {
+  const auto context = Access::Make<Context>(LayerSet::Of({}));
+  InvalidContexts().push_back(context);
+  return context;
+}
+
 std::string TestName(const Context& context) {
   std::vector<LayerPtr> layers;
   AppendLayers(Access::Rep(context).get(), layers);
+  for (size_t i = 0; layers.empty() && i < InvalidContexts().size(); ++i) {
+    if (Access::Rep(InvalidContexts()[i]).get() == Access::Rep(context).get())
+      return Cat("invalid_", i, "_of_AllValues");
+  }
   if (layers.empty()) return "no_overrides";
   std::map<std::string, std::string> values;
   for (const LayerPtr& layer : layers) {

@@ -13,9 +13,12 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
 #include "base/locks.h"
+#include "base/warnings.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
+
+thread_local bool is_background_thread = false;
 
 class PosixThread final : public BackgroundThread {
  public:
@@ -29,6 +32,7 @@ class PosixThread final : public BackgroundThread {
     using Owner = std::shared_ptr<PosixThread>;
     const auto main = [](void* given) -> void* {
       const std::unique_ptr<Owner> owner(static_cast<Owner*>(given));
+      is_background_thread = true;
       (*owner)->body_(**owner);
       return nullptr;
     };
@@ -65,16 +69,7 @@ class PosixThread final : public BackgroundThread {
       const MutexLock lock(registry_mutex);
       in_user_code_.Release();
     };
-#ifdef __cpp_exceptions
-    try {
-      work();
-    } catch (...) {
-      if (std::current_exception() == nullptr) throw;  // The thread is exiting.
-      Warn("a check, rule or callback threw an exception on a thread of knobs");
-    }
-#else
-    work();
-#endif
+    WarnUnlessOk(CatchInBackground(work));
   }
 
   void Stop() {
@@ -125,6 +120,24 @@ absl::StatusOr<std::shared_ptr<void>> BackgroundThread::Start(
     return status;
   return std::shared_ptr<void>(nullptr,
                                [thread](void* /*unused*/) { thread->Stop(); });
+}
+
+absl::Status CatchInBackground(const std::function<void()>& work) {
+#ifdef __cpp_exceptions
+  if (is_background_thread) {
+    try {
+      work();
+      return absl::OkStatus();
+    } catch (...) {
+      if (std::current_exception() == nullptr) throw;  // The thread is exiting.
+      return Error(
+          absl::StatusCode::kUnknown,
+          "a check, rule or callback threw an exception on a thread of knobs");
+    }
+  }
+#endif
+  work();
+  return absl::OkStatus();
 }
 
 KNOBS_INTERNAL_END

@@ -1,5 +1,6 @@
 #include "base/locks.h"
 
+#include <atomic>
 #include <utility>
 
 #include "absl/base/attributes.h"
@@ -25,6 +26,10 @@ static thread_local LockHolder this_holder;
 // Newest first.
 static WorkLock* held_locks ABSL_GUARDED_BY(registry_mutex) = nullptr;
 
+static int fork_delays ABSL_GUARDED_BY(registry_mutex) = 0;
+static thread_local int this_threads_fork_delays = 0;
+static std::atomic<int> forks_waiting{0};  // It changes under registry_mutex.
+
 void Mutex::Wait(Deadline deadline) {
   const NoCancellation no_cancellation;
   if (deadline.has_value()) {
@@ -48,6 +53,48 @@ CommitLock::~CommitLock() {
 }
 
 bool CommitLock::HeldByThisThread() { return holds_commit_mutex; }
+
+DelayFork::DelayFork() {
+  if (!holds_commit_mutex) YieldToFork();
+  const MutexLock lock(registry_mutex);
+  ++fork_delays;
+  ++this_threads_fork_delays;
+}
+
+DelayFork::~DelayFork() {
+  const MutexLock lock(registry_mutex);
+  --fork_delays;
+  --this_threads_fork_delays;
+  registry_mutex.WakeAll();
+}
+
+void DelayFork::YieldToFork() {
+  if (forks_waiting.load() == 0 || this_threads_fork_delays > 0) return;
+  const MutexLock lock(registry_mutex);
+  while (forks_waiting.load() != 0) registry_mutex.Wait({});
+}
+
+void DelayFork::BeginFork() {
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(2);
+  flags_mutex.Lock();
+  registry_mutex.Lock();
+  ++forks_waiting;
+  while (fork_delays > this_threads_fork_delays && Clock::now() < deadline) {
+    flags_mutex.Unlock();
+    registry_mutex.Wait(deadline);
+    registry_mutex.Unlock();
+    flags_mutex.Lock();
+    registry_mutex.Lock();
+  }
+}
+
+void DelayFork::EndFork(bool in_child) {
+  forks_waiting = in_child ? 0 : forks_waiting - 1;
+  if (in_child) fork_delays = this_threads_fork_delays;
+  registry_mutex.WakeAll();
+  registry_mutex.Unlock();
+  flags_mutex.Unlock();
+}
 
 bool WorkLock::WaitsForThisThread(bool count_timed_waits) const {
   // Other threads may wait in a circle until a deadline, so the walk takes only

@@ -82,6 +82,28 @@ extern Mutex flags_mutex ABSL_ACQUIRED_AFTER(commit_mutex);
 // formatting an enum and dropping the last reference to a layer.
 extern Mutex registry_mutex ABSL_ACQUIRED_AFTER(commit_mutex, flags_mutex);
 
+// Makes other threads' forks wait while it lives. It covers each use of an
+// adopted flag, whose lock a child could never take if a thread that was left
+// behind had it, and the writing of a commit's flags, of which a child should
+// have all or none. A flag's OnUpdate may wait for the forking thread, so a
+// fork waits for at most two seconds.
+class DelayFork {
+ public:
+  DelayFork() ABSL_LOCKS_EXCLUDED(registry_mutex);
+  DelayFork(const DelayFork&) = delete;
+  ~DelayFork() ABSL_LOCKS_EXCLUDED(registry_mutex);
+
+  // Lets a waiting fork go first. Under commit_mutex it is too late for that.
+  static void YieldToFork() ABSL_LOCKS_EXCLUDED(commit_mutex, registry_mutex);
+
+  // For the fork handlers. The first takes both locks, and the second frees
+  // them.
+  static void BeginFork()
+      ABSL_EXCLUSIVE_LOCK_FUNCTION(flags_mutex, registry_mutex);
+  static void EndFork(bool in_child)
+      ABSL_UNLOCK_FUNCTION(flags_mutex, registry_mutex);
+};
+
 struct LockHolder;
 
 // Lets one thread at a time do slow work, such as running the user's code,

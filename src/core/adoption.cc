@@ -60,6 +60,7 @@ class AdoptedFlag final : public Adoption {
 
   void Follow(State& state) const override;
   std::optional<Value> ParseAsFlag(std::string_view text) const override {
+    const DelayFork delay;
     return flag_->Parse(text);
   }
 
@@ -82,6 +83,7 @@ class AdoptedFlag final : public Adoption {
 // A parser may well refuse the text of its default, such as "" for "unset".
 absl::Status AdoptedFlag::CheckBareText(const Value& value) const {
   if (flag_->IsSaved(value) || IsDefault(value)) return absl::OkStatus();
+  const DelayFork delay;
   absl::Status status = flag_->Check(value.text);
   const bool has_reason = !status.message().empty() && !entry_.secret();
   return status.ok() || has_reason
@@ -91,29 +93,38 @@ absl::Status AdoptedFlag::CheckBareText(const Value& value) const {
 
 void AdoptedFlag::Follow(State& state) const {
   if (state.last_seen == nullptr || state.retired) return;
+  const DelayFork delay;
   const bool was_given = state.last_seen->given;
   const bool given = flag_->given();
   if (given == was_given && SameValue(flag_->Read(), state.last_seen->value))
     return;
 
-  Value value = flag_->Save();
+  const Value value = flag_->Save();
   state.last_seen = Seen(value, value, given);
-  if (given && !was_given) {
-    return state.layers.Put(entry_.MakeLayer(
-        {kFromFlag, Cat("--", entry_.name)}, std::move(value)));
-  }
+  const bool is_parsed = given && !was_given;
+  const auto put = [&](const OriginKind& kind) {
+    state.layers.Put(entry_.MakeLayer(
+        {kind, is_parsed ? Cat("--", entry_.name) : "absl::SetFlag"},
+        Value(value)));
+  };
+  const auto differs = [&] {
+    return !state.top()->error.ok() || !SameValue(state.top()->value, value);
+  };
+
   // An absl::FlagSaver may have put back the value of a lower layer.
+  state.layers.Withdraw({kFromWriteOverLive});
   state.layers.Withdraw({kFromCode});
   if (was_given && !given) state.layers.Withdraw({kFromFlag});
-  const Layer& lower = *state.top();
-  if (lower.error.ok() && SameValue(lower.value, value)) return;
-  state.layers.Put(
-      entry_.MakeLayer({kFromCode, "absl::SetFlag"}, std::move(value)));
+  if (is_parsed || differs()) put(is_parsed ? kFromFlag : kFromCode);
+  // The program reads the flag, so that is the option's value, even over a live
+  // one. The next commit to the option writes the flag, and ends this layer.
+  if (differs()) put(kFromWriteOverLive);
 }
 
 // Calls never overlap, as for any callback. While a bad variable wins, the flag
 // keeps what it has.
 void AdoptedFlag::WriteWinner() {
+  const DelayFork delay;
   Variables variables;
   LayerPtr winner;
   CommitForReader(entry_, variables, [&](State& state) {
@@ -181,12 +192,19 @@ absl::Status Adopt(std::vector<FlagToAdopt> flags) {
   return absl::OkStatus();
 }
 
-void ProposeParsedFlag(Entry& entry, const Origin& origin, Proposal& proposal) {
+void ProposeParsedFlag(Entry& entry, std::optional<std::string_view> text,
+                       const Origin& origin, Proposal& proposal) {
   Initialize(entry, proposal.variables());
-  proposal.Edit(entry, [origin](Draft& draft) {
-    const auto& seen = draft.state.last_seen;
+  proposal.Edit(entry, [text, origin](Draft& draft) {
+    std::shared_ptr<const LastSeen>& seen = draft.state.last_seen;
     if (seen == nullptr) return absl::OkStatus();
-    return draft.Put(draft.entry->MakeLayer(Origin(origin), Value(seen->value)),
+    Value value = seen->value;
+    // The flag's unparser may round, so only the given text is exact.
+    if (text.has_value() && draft.entry->type.item->is_bare_text) {
+      value.text = *text;
+      seen = Seen(seen->value, value, seen->given);
+    }
+    return draft.Put(draft.entry->MakeLayer(Origin(origin), std::move(value)),
                      0, /*unchanged=*/true);
   });
 }

@@ -59,6 +59,8 @@ struct FlagToAdopt {
 absl::Status Adopt(std::vector<FlagToAdopt> flags);
 
 // Proposes, as a flag's, the value that the flag's own parser has just set.
-void ProposeParsedFlag(Entry& entry, const Origin& origin, Proposal& proposal);
+// `text` is what the parser was given, unless it was called several times.
+void ProposeParsedFlag(Entry& entry, std::optional<std::string_view> text,
+                       const Origin& origin, Proposal& proposal);
 
 KNOBS_INTERNAL_END

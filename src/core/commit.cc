@@ -7,6 +7,7 @@
 #include "core/drafts.h"
 #include "core/registry.h"
 #include "core/source_table.h"
+#include "knobs/internal/background_thread.h"
 #include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -34,12 +35,15 @@ struct Trial {
 Trial Try(const Offers& offers) {
   Proposal proposal;
   Trial trial = {std::nullopt, nullptr};
-  for (const Offer& offer : offers) {
-    proposal.Expect(offer.source, offer.revision);
-    offer.content->Propose(proposal);
-    if (trial.bad == nullptr && !proposal.errors().empty()) trial.bad = &offer;
-  }
-  const auto status = proposal.TryCommit(CommitMode::kUpdate);
+  std::optional<absl::Status> status;
+  const absl::Status thrown = CatchInBackground([&] {
+    for (const Offer& offer : offers) {
+      proposal.Offer(offer.source, offer.revision, offer.content);
+      if (!trial.bad && !proposal.errors().empty()) trial.bad = &offer;
+    }
+    status = proposal.TryCommit(CommitMode::kUpdate);
+  });
+  if (!thrown.ok()) status = thrown;
   if (status.has_value() && !status->ok()) trial.outcome = *status;
   if (status.has_value() && status->ok()) {
     trial.outcome = Outcome{ChangesOf(proposal.committed()), NamesHeldBack(),
@@ -58,20 +62,31 @@ std::vector<Offers> GroupsToRetry(size_t& options) {
   for (const SourceKey& key : table.refused()) {
     const SourceRecord& record = table.records().at(key);
     const bool is_file = key.first == kFromFile.label;
-    if (record.refused->bad_with_options == options) {
-      has_bad_file |= is_file;
-      continue;
+    for (const SourceRecord::Refused& refused : record.refused) {
+      if (refused.bad_with_options == options) {
+        has_bad_file |= is_file;
+        continue;
+      }
+      (is_file ? groups.front() : groups.emplace_back())
+          .push_back(
+              {{*record.kind, key.second}, record.revision, refused.content});
     }
-    (is_file ? groups.front() : groups.emplace_back())
-        .push_back({{*record.kind, key.second},
-                    record.revision,
-                    record.refused->content});
   }
   if (has_bad_file || groups.front().empty()) groups.erase(groups.begin());
   return groups;
 }
 
-// Makes each offer its source's refused content, unless one is outdated.
+// Returns the record of an offer's content while it is refused, or null.
+SourceRecord::Refused* FindRefused(const Offer& offer)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  SourceRecord* record = SourceTable::Get().Find(offer.source);
+  for (size_t i = record ? record->refused.size() : 0; i-- > 0;) {
+    if (record->refused[i].content == offer.content) return &record->refused[i];
+  }
+  return nullptr;
+}
+
+// Adds each offer to its source's refused content, unless one is outdated.
 bool Keep(const Offers& offers, const absl::Status& error,
           const Offer* bad = nullptr, size_t options = 0) {
   const MutexLock lock(registry_mutex);
@@ -80,14 +95,16 @@ bool Keep(const Offers& offers, const absl::Status& error,
     if (table.RevisionOf(offer.source) != offer.revision) return false;
   }
   for (const Offer& offer : offers) {
+    if (SourceRecord::Refused* refused = FindRefused(offer)) {
+      refused->error = error;
+      if (&offer == bad) refused->bad_with_options = options;
+      continue;
+    }
     table.Edit(offer.source, [&](SourceRecord& record) {
-      const ContentPtr content = offer.is_news ? offer.content : nullptr;
-      if ((record.refused ? record.refused->content : nullptr) != content)
-        record.Revise();
-      record.refused.reset();
-      if (content != nullptr) record.refused = {content, error};
-      if (content != nullptr && &offer == bad)
-        record.refused->bad_with_options = options;
+      record.Supersede(*offer.content);
+      if (!offer.is_news) return;
+      record.refused.push_back({offer.content, error});
+      record.Revise();
     });
   }
   return true;
@@ -122,14 +139,12 @@ std::vector<Change> Retry() {
   return changes;
 }
 
-// Returns why some offer is still not in force.
-absl::Status RefusalOf(const Offers& offers) {
+bool IsAnyRefused(const Offers& offers) {
   const MutexLock lock(registry_mutex);
   for (const Offer& offer : offers) {
-    const SourceRecord* record = SourceTable::Get().Find(offer.source);
-    if (record != nullptr && record->refused) return record->refused->error;
+    if (FindRefused(offer) != nullptr) return true;
   }
-  return absl::OkStatus();
+  return false;
 }
 
 void SortByName(std::vector<Change>& changes) {
@@ -157,7 +172,7 @@ absl::StatusOr<Outcome> Preview(absl::FunctionRef<void(Proposal&)> propose) {
   // Only the update of a source can be outdated.
   absl::Status status = *proposal.TryCommit(CommitMode::kPreview);
   if (!status.ok()) return status;
-  return Outcome{ChangesOf(proposal.committed()), {}, {}};
+  return Outcome{ChangesOf(proposal.committed()), NamesHeldBack(), {}};
 }
 
 void RetryRefused() {
@@ -170,13 +185,18 @@ std::optional<absl::StatusOr<Outcome>> CommitOffers(const Offers& offers,
     return status;
   std::optional<absl::StatusOr<Outcome>> outcome = Try(offers).outcome;
   if (!outcome.has_value()) return outcome;
-  if (outcome->ok()) RetryRefused();
+  if (outcome->ok() && AnySourceIsRefused()) {
+    Outcome& done = **outcome;
+    for (Change& change : Retry()) done.changed.push_back(std::move(change));
+    SortByName(done.changed);
+    done.needs_restart = NamesHeldBack();
+  }
   if (outcome->ok() || if_refused == IfRefused::kDrop) return outcome;
 
   if (!Keep(offers, outcome->status())) return std::nullopt;
-  const bool was_kept = !RefusalOf(offers).ok();
+  const bool was_kept = IsAnyRefused(offers);
   std::vector<Change> changes = Retry();
-  if (!was_kept || !RefusalOf(offers).ok()) return outcome;
+  if (!was_kept || IsAnyRefused(offers)) return outcome;
   // The content was valid together with another source's.
   SortByName(changes);
   return Outcome{std::move(changes), NamesHeldBack(), {}};

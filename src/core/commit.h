@@ -34,9 +34,9 @@ enum class IfRefused : uint8_t { kDrop, kRetry };
 
 // Commits the offers as one. Returns nothing if they are outdated.
 //
-// With kRetry, refused content is kept as its source's latest. After each
+// With kRetry, refused content is kept until its source replaces it. After each
 // commit, all such content is tried together, and then in groups: the config
-// files as one, and every other source alone.
+// files as one, and all else alone.
 std::optional<absl::StatusOr<Outcome>> CommitOffers(
     const std::vector<Offer>& offers, IfRefused if_refused);
 

@@ -12,7 +12,9 @@
 
 KNOBS_INTERNAL_BEGIN
 
+class Content;
 class Proposal;
+using ContentPtr = std::shared_ptr<const Content>;
 
 // What a file or a provider holds at one time. It is kept as it was read, so
 // that it can be proposed again if it is refused.
@@ -20,8 +22,13 @@ class Content {
  public:
   virtual ~Content() = default;
   virtual void Propose(Proposal& proposal) const = 0;
+
+  // Returns what is left of the same source's refused content once this has
+  // come after it, or null. Only a partial change leaves anything.
+  virtual ContentPtr Leaves(const ContentPtr& /*older*/) const {
+    return nullptr;
+  }
 };
-using ContentPtr = std::shared_ptr<const Content>;
 
 // How a file or directory was last loaded.
 struct FileState {
@@ -37,6 +44,10 @@ struct LoadedFile {
 
 // Returns the files that a reload reads, in the order of their places.
 std::vector<LoadedFile> LoadedFiles();
+
+// Makes Config::Sources show why a source's store cannot be read, until a call
+// with an OK status. Returns false if there is no such source.
+bool SetStoreError(const Origin& source, absl::Status error);
 
 // Grows whenever a source's record changes. The watcher reads it without a
 // lock, to learn that it has other files to watch.

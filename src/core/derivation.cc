@@ -74,19 +74,28 @@ DerivationPtr MakeDerivation(Entry& entry, Domain domain, Formula& formula) {
   derivation->inputs = std::move(formula.inputs);
   Metadata& limits = derivation->limits;
   limits.choices = domain.spec->choices;
+  const bool is_required = domain.spec->required;
   domain.spec = &limits;
   if (Metadata* given = formula.arguments->spec) {
+    // Text is parsed with the choices, before a commit knows their inputs.
+    if (given->choices != limits.choices) {
+      derivation->limits_error =
+          InvalidArgument(Cat(entry.name,
+                              ": its .choices would change; use a rule to "
+                              "relate them to another option"));
+    }
     std::swap(limits.min, given->min);
     std::swap(limits.max, given->max);
     std::swap(limits.check, given->check);
   }
-  derivation->limits_error = About(entry.name, CompleteBounds(domain, limits));
+  derivation->limits_error.Update(
+      About(entry.name, CompleteBounds(domain, limits)));
   if (!derivation->limits_error.ok()) limits.min = limits.max = {};
 
   Origin origin = {kFromDefault, {}, entry.handle.site};
-  absl::StatusOr<Value> value =
-      ValidateFrom(domain, Input::Of(formula.arguments->default_value), origin,
-                   UserCheck::kSkip);
+  absl::StatusOr<Value> value = ValidateFrom(
+      DomainOfDefault(domain, is_required),
+      Input::Of(formula.arguments->default_value), origin, UserCheck::kSkip);
   absl::Status error = About(
       Cat(entry.name,
           ": needs a value of its own, because its default reads a bad value"),

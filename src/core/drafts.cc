@@ -8,6 +8,7 @@
 #include "core/environment.h"
 #include "core/evaluation.h"
 #include "core/keys.h"
+#include "core/registry.h"
 #include "core/source_table.h"
 #include "knobs/internal/frames.h"
 
@@ -65,7 +66,8 @@ LayerPtr LayerOfSkipped(Entry& entry, const State& state,
   if (errors.empty() && values.layers.empty()) return nullptr;
   LayerPtr layer =
       errors.empty()
-          ? CheckedLayer(values.layers.back(), nullptr, *state.default_layer)
+          ? CheckedLayer(values.layers.back(), state.derivation.get(),
+                         *state.default_layer)
           : entry.MakeLayer(Origin(keys.source()),
                             Value(state.default_layer->value),
                             errors.ToStatus());
@@ -198,9 +200,6 @@ void Drafts::Settle(Draft& draft) {
   Entry& entry = *draft.entry;
   State& state = draft.state;
   const bool is_first = !std::exchange(state.initialized, true);
-  if (is_first) ReadSources(draft);
-  if (for_reader_ && entry.adoption != nullptr) entry.adoption->Follow(state);
-
   bool has_new_limits = is_first && state.derivation != nullptr;
   const auto read = [this](Entry& input, Overrides) { return Read(input); };
   if (state.derivation != nullptr && !StillHolds(*state.derivation, read)) {
@@ -208,6 +207,12 @@ void Drafts::Settle(Draft& draft) {
     state.derivation = Derive(entry, UserCodeScope::Running::kDefinition, this);
     state.default_layer = state.derivation->default_layer;
     has_new_limits = true;
+  }
+
+  if (is_first) ReadSources(draft);
+  if (entry.adoption != nullptr) {
+    for_reader_ ? entry.adoption->Follow(state)
+                : state.layers.Withdraw({kFromWriteOverLive});
   }
 
   // A layer passed the check when it was added. But the check may read options
@@ -219,9 +224,12 @@ void Drafts::Settle(Draft& draft) {
   const bool is_new =
       !was->error.ok() || (was != top && !SameValue(was->value, top->value)) ||
       (is_first && top == state.default_layer && !entry.made_at_run_time());
-  if (has_new_limits ||
-      (is_new && (state.derivation || top.get() != draft.checked) &&
-       !(for_reader_ && entry.adoption != nullptr))) {
+  const bool is_placeholder =
+      entry.spec().required && top == state.default_layer;
+  if (!is_placeholder &&
+      (has_new_limits ||
+       (is_new && (state.derivation || top.get() != draft.checked) &&
+        !(for_reader_ && entry.adoption != nullptr)))) {
     state.after_restart =
         CheckedLayer(top, state.derivation.get(), *state.default_layer);
   }
@@ -371,6 +379,23 @@ void Initialize(Entry& entry, Variables& variables) {
     if (NeedsNoCommitLocked(entry)) return entry.InitializeAtDefault();
   }
   CommitForReader(entry, variables);
+}
+
+void InitializeDependentsWithLimits() {
+  static std::atomic<size_t> done{0};
+  if (done.load() == EntryCount()) return;
+  std::vector<Entry*> found;
+  size_t count = 0;
+  {
+    const MutexLock lock(registry_mutex);
+    count = EntriesLocked().size();
+    for (Entry* entry : EntriesLocked().subspan(done.load())) {
+      constexpr uint64_t kBoth = kHasReads | kHasLimits;
+      if ((entry->handle.digest & kBoth) == kBoth) found.push_back(entry);
+    }
+  }
+  for (Entry* entry : found) Initialize(*entry);
+  done = count;
 }
 
 void Initialize(Entry& entry) {

@@ -128,6 +128,10 @@ std::vector<Entry*> HeldBackLocked()
 void Initialize(Entry& entry, Variables& variables);
 void Initialize(Entry& entry);
 
+// Initializes the options that seem to read others and to have limits, so that
+// a change that would make one invalid is refused even before its first use.
+void InitializeDependentsWithLimits();
+
 // True if an evaluated option needs no commit to be initialized, as long as no
 // variable of its own is set.
 bool NeedsNoCommitLocked(const Entry& entry)

@@ -142,7 +142,8 @@ absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
   if (arguments.spec) status = CompleteBounds(domain, *arguments.spec);
   if (!status.ok()) return status;
   absl::StatusOr<Value> value =
-      ValidateFrom(domain, Input::Of(arguments.default_value),
+      ValidateFrom(DomainOfDefault(domain, domain.spec->required),
+                   Input::Of(arguments.default_value),
                    {kFromDefault, {}, entry.handle.site}, UserCheck::kSkip);
   if (!value.ok()) return value.status();
   return WithDefault(entry, *std::move(value));

@@ -89,8 +89,7 @@ void AddOverrides(const FingerprintCache& cache, OwnValues& out) {
   const LayerSet* scoped = ForEachGuard(this_thread.top, add_if_marked);
   if (scoped == nullptr) return;
   if (scoped->size() <= cache.options.size()) {
-    for (const LayerSet::Item& item : *scoped) add_if_marked(item);
-    return;
+    return scoped->ForEach(add_if_marked);
   }
   for (const FingerprintCache::Marked& option : cache.options) {
     if (const LayerSet::Item* item = scoped->Find(option.global->entry))
@@ -150,8 +149,7 @@ ABSL_ATTRIBUTE_NOINLINE uint64_t HashAndRemember(FingerprintCache& cache,
   return hash;
 }
 
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline uint64_t RecallOrHash(
-    FingerprintCache& cache, OwnValues& values) {
+uint64_t RecallOrHash(FingerprintCache& cache, OwnValues& values) {
   AddOverrides(cache, values);
   const uint64_t key = KeyOf(values);
   for (const FingerprintCache::Result& result : cache.recent) {
@@ -172,7 +170,7 @@ ABSL_ATTRIBUTE_NOINLINE uint64_t RecallOrHashDerived(FingerprintCache& cache,
 
 }  // namespace
 
-ABSL_ATTRIBUTE_NOINLINE uint64_t ComputeFingerprint() {
+[[gnu::noinline, gnu::flatten]] uint64_t ComputeFingerprint() {
   FingerprintCache& cache = GetFingerprintCache();
   if (cache.version != fingerprint_version.load()) cache = ReadFingerprinted();
   const uint64_t version = cache.version;

@@ -244,10 +244,12 @@ void SkippedKeys::WarnOfTypos() const {
                Cat(key.origin.name, " skips ", key.path));
     });
   };
+  const bool has_variables = absl::c_any_of(
+      keys, [](const Skipped* key) { return key->kind == KeyKind::kVariable; });
   for (const Entry* entry : AllEntries()) {
     if (entry->spec().hidden) continue;
     warn_of(entry->name, KeyKind::kName);
-    warn_of(VariableOf(*entry), KeyKind::kVariable);
+    if (has_variables) warn_of(VariableOf(*entry), KeyKind::kVariable);
   }
 }
 

@@ -20,10 +20,8 @@ std::vector<Entry*> AllEntries() {
 }
 
 std::vector<Entry*> EntriesByName(std::vector<Entry*> entries) {
-  // This is faster than std::sort on names that are mostly in order already.
-  std::stable_sort(
-      entries.begin(), entries.end(),
-      [](const Entry* a, const Entry* b) { return a->name < b->name; });
+  std::sort(entries.begin(), entries.end(),
+            [](const Entry* a, const Entry* b) { return a->name < b->name; });
   return entries;
 }
 

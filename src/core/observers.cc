@@ -11,6 +11,8 @@
 
 #include "base/errors.h"
 #include "base/locks.h"
+#include "base/warnings.h"
+#include "knobs/internal/background_thread.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -36,6 +38,8 @@ struct Observer {
   bool is_listener = false;
   std::list<std::shared_ptr<const Committed>> backlog
       ABSL_GUARDED_BY(registry_mutex);
+
+  bool is_of_adopted_flag = false;
 
   WorkLock caller;
   WorkLock next_caller;
@@ -163,10 +167,12 @@ using ObserverSpan = absl::Span<const std::shared_ptr<Observer>>;
 
 // Returns the first exception that a function threw, or null.
 std::exception_ptr CallEach(ObserverSpan observers, const Committed& commit,
-                            Errors& errors) {
+                            Errors& errors,
+                            std::optional<DelayFork>* delay = nullptr) {
   std::exception_ptr thrown;
   for (; !observers.empty(); observers.remove_prefix(1)) {
     Observer& observer = *observers.front();
+    if (delay != nullptr && !observer.is_of_adopted_flag) delay->reset();
     if (!BecomeCaller(observer)) continue;
     while (const std::optional<Call> call = NextCall(observer)) {
       const Committed& given = call->queued ? *call->queued : commit;
@@ -192,10 +198,11 @@ std::exception_ptr CallEach(ObserverSpan observers, const Committed& commit,
   return thrown;
 }
 
-absl::Status CallAll(ObserverSpan observers, const Committed& commit) {
+absl::Status CallAll(ObserverSpan observers, const Committed& commit,
+                     std::optional<DelayFork>* delay = nullptr) {
   if (observers.empty()) return absl::OkStatus();
   Errors errors;
-  const std::exception_ptr thrown = CallEach(observers, commit, errors);
+  const std::exception_ptr thrown = CallEach(observers, commit, errors, delay);
   if (thrown != nullptr) std::rethrow_exception(thrown);
   return errors.ToStatus();
 }
@@ -226,6 +233,7 @@ Subscription Enter(const std::shared_ptr<Observer>& observer,
 
 Subscription AddObserver(const Entry* entry, ObserverFunction function) {
   const auto observer = std::make_shared<Observer>();
+  observer->is_of_adopted_flag = entry != nullptr && entry->adoption != nullptr;
   Subscription subscription = Enter(observer, entry, std::move(function));
   if (entry != nullptr) CallAll({observer}, {}).IgnoreError();
   return subscription;
@@ -254,9 +262,12 @@ void QueueForListenersLocked(const Committed& commit) {
     listener->backlog.push_back(shared);
 }
 
-void RunCallbacks(const Committed& commit) {
+void RunCallbacks(const Committed& commit, std::optional<DelayFork>& delay) {
   if (observer_count.load() == 0) return;
-  CallAll(CallbacksAndListeners(commit.transitions), commit).IgnoreError();
+  WarnUnlessOk(CatchInBackground([&] {
+    CallAll(CallbacksAndListeners(commit.transitions), commit, &delay)
+        .IgnoreError();
+  }));
 }
 
 KNOBS_INTERNAL_END

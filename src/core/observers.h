@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "absl/container/inlined_vector.h"
@@ -47,9 +48,10 @@ absl::Status RunRules(const Committed& commit)
 void QueueForListenersLocked(const Committed& commit)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
-// Calls the callbacks of the commit's options, and then the listeners. If some
-// throw, the rest are still called, and then the first exception is thrown
-// again.
-void RunCallbacks(const Committed& commit) ABSL_LOCKS_EXCLUDED(commit_mutex);
+// Calls the callbacks of the commit's options, and then the listeners. Those of
+// adopted flags come first, and `delay` ends after them. If some throw, the
+// rest are still called, and then the first exception is thrown again.
+void RunCallbacks(const Committed& commit, std::optional<DelayFork>& delay)
+    ABSL_LOCKS_EXCLUDED(commit_mutex);
 
 KNOBS_INTERNAL_END

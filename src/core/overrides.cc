@@ -133,6 +133,7 @@ absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
   if (!entry.published.takes_overrides()) {
     // Read the variable now, because a read that finds an override never does.
     Initialize(entry);
+    if (this_thread.user_code == nullptr) InitializeDependentsWithLimits();
     entry.published.EnableOverrides(FindValidRange(entry));
   }
   if (entry.published.has_dependents()) {

@@ -107,7 +107,7 @@ class Proposal::Attempt {
   // True if the sources have changed since the proposal read their content, or
   // if an option has begun to be used that a skipped key is for.
   bool IsOutdated() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-    for (const auto& [source, revision] : proposal_.expected_) {
+    for (const auto& [source, revision, content] : proposal_.expected_) {
       if (SourceTable::Get().RevisionOf(source) != revision) return true;
     }
     for (SourceUpdate& update : proposal_.updates_) {
@@ -135,12 +135,11 @@ class Proposal::Attempt {
   void Install() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
     drafts_.Install();
     SourceTable& table = SourceTable::Get();
-    for (const auto& [source, revision] : proposal_.expected_) {
-      const SourceRecord* old = table.Find(source);
-      if (old == nullptr || !old->refused) continue;
-      table.Edit(source, [](SourceRecord& record) {
-        record.refused.reset();
-        record.Revise();
+    for (const Expected& offer : proposal_.expected_) {
+      const SourceRecord* old = table.Find(offer.source);
+      if (old == nullptr || old->refused.empty() || !offer.content) continue;
+      table.Edit(offer.source, [&](SourceRecord& record) {
+        record.Supersede(*offer.content);
       });
     }
     for (const Plan& plan : plans_) {
@@ -185,11 +184,6 @@ class Proposal::Attempt {
           plan.losing.emplace_back(drafts_.Add(*entry), "");
       }
     } else if (record != nullptr) {
-      if (record->kind->rank != update.source.kind.rank) {
-        errors_.Add(
-            InvalidArgument(Cat(update.source.ToString(),
-                                ": a partial change must keep its rank")));
-      }
       for (const std::string& key : update.removed) {
         Entry* entry = FindRegistered(NameOfKey(key), Case::kAny);
         if (entry != nullptr && record->entries.count(entry) != 0)
@@ -266,6 +260,7 @@ class Proposal::Attempt {
     } else {
       has_changed |= record.skipped.Paths() != update.values.skipped.Paths();
       record.skipped = update.values.skipped;
+      record.refused.clear();
     }
     for (const LayerPtr& layer : update.values.layers)
       record.entries.insert(record.entries.end(), &layer->entry);
@@ -327,19 +322,26 @@ Entry* Proposal::Find(std::string_view name, const Origin& origin) {
 }
 
 SourceUpdate& Proposal::Update(Origin source, SourceUpdate::Action action) {
-  // If a source is given twice, only the second time counts.
-  updates_.remove_if([&](const SourceUpdate& earlier) {
-    return earlier.source.SameSource(source);
-  });
+  // Amendments add up. Otherwise only a source's last update counts.
+  const auto earlier =
+      absl::c_find_if(updates_, [&](const SourceUpdate& other) {
+        return other.source.SameSource(source);
+      });
+  if (earlier != updates_.end()) {
+    if (action == SourceUpdate::Action::kAmend) return *earlier;
+    updates_.erase(earlier);
+  }
   const MutexLock lock(registry_mutex);
   options_at_start_ = std::min(options_at_start_, EntriesLocked().size());
-  expected_.emplace_back(source, SourceTable::Get().RevisionOf(source));
+  expected_.push_back({source, SourceTable::Get().RevisionOf(source)});
   return updates_.emplace_back(
-      SourceUpdate{std::move(source), action, expected_.back().second != 0});
+      SourceUpdate{std::move(source), action, expected_.back().revision != 0});
 }
 
-void Proposal::Expect(const Origin& source, uint64_t revision) {
-  expected_.emplace_back(source, revision);
+void Proposal::Offer(const Origin& source, uint64_t revision,
+                     ContentPtr content) {
+  content->Propose(*this);
+  expected_.push_back({source, revision, std::move(content)});
 }
 
 void Proposal::By(std::string_view actor) {
@@ -369,6 +371,7 @@ std::vector<std::string> Proposal::Ignored() const {
 std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
   absl::Status status = UserCodeScope::CheckMayWrite();
   if (!status.ok()) return status;
+  if (mode != CommitMode::kRestore) InitializeDependentsWithLimits();
   for (const SourceUpdate& update : updates_) {
     update.values.skipped.WarnOfTypos();
     for (const LayerPtr& layer : update.values.layers)
@@ -377,6 +380,8 @@ std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
       if (Entry* entry = FindByKey(key)) Initialize(*entry, variables_);
     }
   }
+  DelayFork::YieldToFork();
+  std::optional<DelayFork> until_flags_are_written;
   for (bool is_current = false; !is_current;) {
     // The attempt outlives the locks, so old values are destroyed unlocked.
     Attempt attempt(*this, mode);
@@ -391,6 +396,10 @@ std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
       if (!attempt.Copy()) return std::nullopt;
     }
     status = attempt.EditAndCheck(commit_);
+    for (const Transition& change : commit_.transitions) {
+      if (change.entry->adoption != nullptr && !until_flags_are_written)
+        until_flags_are_written.emplace();
+    }
     const MutexLock lock(registry_mutex);
     if (!expected_.empty() && attempt.IsOutdated()) return std::nullopt;
     is_current = attempt.IsCurrent();
@@ -399,7 +408,8 @@ std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
       attempt.Install();
     }
   }
-  if (status.ok() && mode != CommitMode::kPreview) RunCallbacks(commit_);
+  if (status.ok() && mode != CommitMode::kPreview)
+    RunCallbacks(commit_, until_flags_are_written);
   return status;
 }
 

@@ -76,9 +76,11 @@ class Proposal {
   // source first, the proposal is outdated.
   SourceUpdate& Update(Origin source, SourceUpdate::Action action);
 
-  // Makes the proposal outdated unless the source still has this revision. The
-  // commit settles whatever content of that source was refused.
-  void Expect(const Origin& source, uint64_t revision);
+  // Proposes `content`, unless the source no longer has this revision. The
+  // commit drops the source's refused content that this replaces.
+  void Offer(const Origin& source, uint64_t revision, ContentPtr content);
+
+  std::list<SourceUpdate>& updates() { return updates_; }
 
   void Reserve(size_t puts) { changes_.reserve(changes_.size() + puts); }
 
@@ -119,11 +121,16 @@ class Proposal {
     bool is_test = false;
     size_t draft = 0;  // The entry's index in the Drafts.
   };
+  struct Expected {
+    Origin source;
+    uint64_t revision;
+    ContentPtr content{};
+  };
   class Attempt;
 
   absl::InlinedVector<Change, 1> changes_;
   std::list<SourceUpdate> updates_;
-  std::vector<std::pair<Origin, uint64_t>> expected_;
+  std::vector<Expected> expected_;
   size_t options_at_start_ = SIZE_MAX;  // The count at the first Update.
   Committed commit_;
   Errors errors_;

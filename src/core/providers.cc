@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "base/containers.h"
 #include "core/commit.h"
 #include "core/source_table.h"
 #include "core/validation.h"
@@ -38,60 +39,95 @@ const OriginKind* KindOfProvider(Rank rank) {
   return nullptr;
 }
 
-class ProviderContent final : public Content {
- public:
-  // A partial call adds to the content that was refused, if there is any.
-  ProviderContent(Origin source, const Provided& provided,
-                  const ProviderContent* refused)
-      : source_(std::move(source)),
-        partial_(provided.partial && (!refused || refused->partial_)),
-        withdraws_(!provided.partial && provided.values.empty()),
-        ignore_unknown_(provided.ignore_unknown),
-        actor_(provided.actor) {
-    if (provided.partial && refused != nullptr) {
-      std::set<std::string_view> newer(provided.removed.begin(),
-                                       provided.removed.end());
-      for (const auto& [key, text] : provided.values) newer.insert(key);
-      for (const Edit& edit : refused->edits_) {
-        if (newer.count(edit.key) == 0) edits_.push_back(edit);
-      }
-    }
-    const auto details = DetailsWithActor(actor_);
-    for (const std::string& key : provided.removed) edits_.push_back({key});
-    for (const auto& [key, text] : provided.values)
-      edits_.push_back({key, text, details});
-  }
-
-  void Propose(Proposal& proposal) const override {
-    using Action = SourceUpdate::Action;
-    SourceUpdate& update =
-        proposal.Update(source_, partial_     ? Action::kAmend
-                                 : withdraws_ ? Action::kWithdraw
-                                              : Action::kReplace);
-    proposal.By(actor_);
-    KeyLoader keys(source_, ignore_unknown_, update.values, proposal.errors());
-    for (const auto& [key, text, details] : edits_) {
-      if (partial_) update.removed.push_back(key);
-      if (!text.has_value()) continue;
-      keys.MoveTo(details);
-      keys.TakeText({key}, *text);
-    }
-  }
-
- private:
+// One call of Config::Provide.
+struct ProviderContent final : Content {
   struct Edit {
-    std::string key;
     std::optional<std::string> text{};  // A key that is removed has none.
     std::shared_ptr<const OriginDetails> details{};
   };
 
-  const Origin source_;
-  const bool partial_;
-  const bool withdraws_;
-  const bool ignore_unknown_;
-  const std::string actor_;
-  std::vector<Edit> edits_;
+  ProviderContent(Origin provider, const Provided& provided)
+      : source(std::move(provider)),
+        action(provided.partial          ? SourceUpdate::Action::kAmend
+               : provided.values.empty() ? SourceUpdate::Action::kWithdraw
+                                         : SourceUpdate::Action::kReplace),
+        ignore_unknown(provided.ignore_unknown),
+        actor(provided.actor) {
+    const auto details = DetailsWithActor(actor);
+    for (const std::string& key : provided.removed) edits.push_back({key, {}});
+    for (const auto& [key, text] : provided.values)
+      edits.push_back({key, {text, details}});
+    for (size_t i = 0; partial() && i < edits.size(); ++i)
+      keys.insert(edits[i].first);
+  }
+
+  bool partial() const { return action == SourceUpdate::Action::kAmend; }
+
+  void Propose(Proposal& proposal) const override {
+    SourceUpdate& update = proposal.Update(source, action);
+    proposal.By(actor);
+    KeyLoader loader(source, ignore_unknown, update.values, proposal.errors());
+    for (const auto& [key, edit] : edits) {
+      if (partial()) update.removed.push_back(key);
+      if (!edit.text.has_value()) continue;
+      loader.MoveTo(edit.details);
+      loader.TakeText({key}, *edit.text);
+    }
+  }
+
+  ContentPtr Leaves(const ContentPtr& older) const override {
+    if (!partial() || older.get() == this) return nullptr;
+    const auto& other = static_cast<const ProviderContent&>(*older);
+    const auto is_replaced = [&](const auto& edit) {
+      return keys.count(edit.first) != 0;
+    };
+    if (absl::c_none_of(other.edits, is_replaced)) return older;
+    const auto rest = std::make_shared<ProviderContent>(other);
+    EraseIf(rest->edits, is_replaced);
+    for (const std::string& key : keys) rest->keys.erase(key);
+    return rest->edits.empty() ? nullptr : rest;
+  }
+
+  // Turns a partial call into the whole content that it makes of `whole`.
+  void Amend(const ContentPtr& whole) {
+    if (const ContentPtr rest = Leaves(whole)) {
+      const auto& older = static_cast<const ProviderContent&>(*rest).edits;
+      edits.insert(edits.begin(), older.begin(), older.end());
+    }
+    action = SourceUpdate::Action::kReplace;
+  }
+
+  const Origin source;
+  SourceUpdate::Action action;
+  const bool ignore_unknown;
+  const std::string actor;
+  std::vector<std::pair<std::string, Edit>> edits;
+  std::set<std::string> keys;  // Those of `edits`, if the call is partial.
 };
+
+// Returns the offer of a call. Before it come the refused calls that it
+// changes, because it may be their repair.
+absl::StatusOr<std::vector<Offer>> OffersFor(const Origin& source,
+                                             const Provided& provided) {
+  const auto content = std::make_shared<ProviderContent>(source, provided);
+  const MutexLock lock(registry_mutex);
+  const SourceRecord* record = SourceTable::Get().Find(source);
+  if (record == nullptr) return std::vector<Offer>{{source, 0, content}};
+  std::vector<Offer> offers;
+  for (const SourceRecord::Refused& refused : record->refused) {
+    const auto& older = static_cast<const ProviderContent&>(*refused.content);
+    if (content->partial() && !older.partial()) content->Amend(refused.content);
+    const ContentPtr rest = content->Leaves(refused.content);
+    if (rest && rest != refused.content)
+      offers.push_back({source, record->revision, rest});
+  }
+  if (content->partial() && record->kind->rank != source.kind.rank) {
+    return InvalidArgument(
+        Cat(source.ToString(), ": a partial change must keep its rank"));
+  }
+  offers.push_back({source, record->revision, content});
+  return offers;
+}
 
 }  // namespace
 
@@ -134,44 +170,39 @@ absl::StatusOr<Outcome> CommitProvided(const Provided& provided) {
     return InvalidArgument(".removed needs .partial");
   const Origin source = {*kind, provided.name};
   while (true) {
-    uint64_t revision = 0;
-    ContentPtr refused;
-    {
-      const MutexLock lock(registry_mutex);
-      if (const SourceRecord* record = SourceTable::Get().Find(source)) {
-        revision = record->revision;
-        if (record->refused) refused = record->refused->content;
-      }
+    const absl::StatusOr<std::vector<Offer>> offers =
+        OffersFor(source, provided);
+    if (!offers.ok()) return offers.status();
+    if (offers->size() > 1) {
+      auto together = CommitOffers(*offers, IfRefused::kDrop);
+      if (together.has_value() && together->ok()) return *std::move(together);
     }
-    const auto content = std::make_shared<ProviderContent>(
-        source, provided, static_cast<const ProviderContent*>(refused.get()));
     auto outcome =
-        CommitOffers({{source, revision, content}},
+        CommitOffers({offers->back()},
                      provided.retry ? IfRefused::kRetry : IfRefused::kDrop);
     if (outcome.has_value()) return *std::move(outcome);
   }
-}
-
-absl::Status SetStoreError(std::string_view provider, absl::Status error) {
-  const Origin source = {kFromLiveProvider, std::string(provider)};
-  const MutexLock lock(registry_mutex);
-  SourceRecord* record = SourceTable::Get().Find(source);
-  if (record == nullptr)
-    return NotFound(Cat("there is no ", source.ToString()));
-  record->store_error = std::move(error);
-  return absl::OkStatus();
 }
 
 std::vector<SourceInfo> DescribeSources() {
   std::map<std::pair<uint8_t, uint64_t>, SourceInfo> by_rank;
   const MutexLock lock(registry_mutex);
   for (const auto& [key, record] : SourceTable::Get().records()) {
-    absl::Status error = record.store_error;
-    if (record.refused) error.Update(record.refused->error);
-    error.Update(FindBadValueLocked(key, record));
+    Errors errors;
+    errors.Add(record.store_error);
+    for (const auto& refused : record.refused) errors.Add(refused.error);
+    const absl::Status bad_value = FindBadValueLocked(key, record);
+    errors.Add(bad_value);
+    // The path of a secret file that was never read may be the secret itself.
+    const bool hides_name =
+        key.first == kFromSecretFile.label && !bad_value.ok();
     by_rank[{record.kind->rank, record.place}] = {
-        key.second,        record.kind->source, record.generation,
-        record.changed_at, std::move(error),    record.skipped.Paths()};
+        hides_name ? std::string(kSecretText) : key.second,
+        record.kind->source,
+        record.generation,
+        record.changed_at,
+        errors.ToStatus(),
+        record.skipped.Paths()};
   }
   std::vector<SourceInfo> sources;
   sources.reserve(by_rank.size());

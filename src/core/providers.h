@@ -23,7 +23,6 @@ absl::Status AddPreset(std::string_view name, Preset preset);
 void ProposePreset(std::string_view name, Proposal& proposal);
 
 absl::StatusOr<Outcome> CommitProvided(const Provided& provided);
-absl::Status SetStoreError(std::string_view provider, absl::Status error);
 
 std::vector<SourceInfo> DescribeSources();
 

@@ -76,11 +76,7 @@ const char* FindDifference(const Entry& entry, void (*evaluate)(Arguments&)) {
     return "default";
   if (differ(one.min.value.get(), two.min.value.get())) return ".min";
   if (differ(one.max.value.get(), two.max.value.get())) return ".max";
-  if (!absl::c_equal(one.choices, two.choices,
-                     [](const Choice& x, const Choice& y) {
-                       return x.name == y.name && x.bits == y.bits;
-                     }))
-    return ".choices";
+  if (one.choices != two.choices) return ".choices";
   const char* field = nullptr;
   ForEachPlainField(one, two, [&](const char* name, auto& x, auto& y) {
     if (field == nullptr && x != y) field = name;
@@ -144,7 +140,7 @@ absl::Status TryRegister(const Handle& handle, std::string_view name,
   absl::StatusOr<Evaluated> result = CompleteDefinition(*entry, arguments);
   const Domain domain = DomainOf(*entry, arguments);
   invalid = result.status();
-  if (invalid.ok() && domain.spec->check) {
+  if (invalid.ok() && domain.spec->check && !domain.spec->required) {
     invalid = ValidateFrom(domain, Input::Of(arguments.default_value),
                            {kFromDefault, {}, handle.site}, UserCheck::kRun)
                   .status();

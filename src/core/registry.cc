@@ -9,6 +9,8 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
+std::atomic<size_t> entry_count{0};
+
 struct Registry {
   std::vector<Entry*> entries ABSL_GUARDED_BY(registry_mutex);
 
@@ -26,17 +28,11 @@ inline Registry& GetRegistry() {
   return *registry;
 }
 
-// A fork waits only for the locks that are held briefly. It does not wait for
-// the user's code on other threads: the child drops whatever those were doing,
-// and none of that has changed the registry yet.
-void BeforeFork() ABSL_EXCLUSIVE_LOCK_FUNCTION(flags_mutex, registry_mutex) {
-  flags_mutex.Lock();
-  registry_mutex.Lock();
-}
-
-void AfterFork() ABSL_UNLOCK_FUNCTION(flags_mutex, registry_mutex) {
-  registry_mutex.Unlock();
-  flags_mutex.Unlock();
+// A fork waits only for the locks that are held briefly, and for adopted flags.
+// It does not wait for the user's code on other threads: the child drops
+// whatever those were doing, and none of that has changed the registry yet.
+void InParent() ABSL_UNLOCK_FUNCTION(flags_mutex, registry_mutex) {
+  DelayFork::EndFork(/*in_child=*/false);
 }
 
 void InChild() ABSL_UNLOCK_FUNCTION(flags_mutex, registry_mutex) {
@@ -45,7 +41,7 @@ void InChild() ABSL_UNLOCK_FUNCTION(flags_mutex, registry_mutex) {
   WorkLock::ReleaseOtherThreads();
   Published::EndOtherThreadsPauses();
   for (Entry* entry : EntriesLocked()) entry->published.ForgetCopiers();
-  AfterFork();
+  DelayFork::EndFork(/*in_child=*/true);
 }
 
 }  // namespace
@@ -53,6 +49,8 @@ void InChild() ABSL_UNLOCK_FUNCTION(flags_mutex, registry_mutex) {
 const NameTable& Names() { return GetRegistry().names; }
 
 absl::Span<Entry* const> EntriesLocked() { return GetRegistry().entries; }
+
+size_t EntryCount() { return entry_count.load(); }
 
 void AddOptionLocked(const Handle& handle) {
   AddHandleLocked(GetRegistry().storage.emplace_back(handle.name, handle),
@@ -62,6 +60,7 @@ void AddOptionLocked(const Handle& handle) {
 void AddHandleLocked(Entry& entry, const Handle& handle) {
   if (&handle == &entry.handle) {  // The entry is new.
     GetRegistry().entries.push_back(&entry);
+    entry_count.store(EntriesLocked().size(), std::memory_order_release);
     AssignNamesLocked(entry, &entry);
     if (!entry.evaluated() || entry.spec().in_fingerprint)
       ++fingerprint_version;
@@ -88,7 +87,7 @@ void AssignNamesLocked(const Entry& entry, Entry* owner) {
     // A child must not find either of these half made.
     GetRegistry();
     NoSpec();
-    pthread_atfork(&BeforeFork, &AfterFork, &InChild);
+    pthread_atfork(&DelayFork::BeginFork, &InParent, &InChild);
   });
 }
 

@@ -144,6 +144,8 @@ const NameTable& Names();
 absl::Span<Entry* const> EntriesLocked()
     ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
 
+size_t EntryCount();  // This takes no lock.
+
 // Makes and registers the entry of a KNOBS_OPTION.
 void AddOptionLocked(const Handle& handle)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "absl/time/clock.h"
+#include "base/containers.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -18,6 +19,16 @@ const std::string* SecretPathOf(const LayerPtr& layer) {
 }  // namespace
 
 std::atomic<uint64_t> sources_version{0};
+
+void SourceRecord::Supersede(const Content& newer) {
+  for (Refused& older : refused) {
+    ContentPtr rest = newer.Leaves(older.content);
+    if (rest == older.content) continue;
+    older = {std::move(rest), older.error};
+    Revise();
+  }
+  EraseIf(refused, [](const Refused& older) { return !older.content; });
+}
 
 void SourceRecord::NoteChange() {
   ++generation;
@@ -49,7 +60,7 @@ void SourceTable::Index(const SourceKey& key, const SourceRecord* record) {
     skipping_.insert(key);
     ++skipped_version_;
   }
-  if (record != nullptr && record->refused) refused_.insert(key);
+  if (record != nullptr && !record->refused.empty()) refused_.insert(key);
   any_source_is_refused = !refused_.empty();
 }
 
@@ -100,7 +111,7 @@ void SourceTable::FollowSecretFile(Entry& entry, const LayerPtr& before,
     record.entries.insert(&entry);
     if (record.file && record.file->hash == hash) return;
     if (hash.has_value()) record.file = {*hash};
-    record.refused.reset();
+    record.refused.clear();
     record.NoteChange();
     record.Revise();
   });
@@ -118,6 +129,13 @@ absl::Status FindBadValueLocked(const SourceKey& key,
     if (layer && !layer->error.ok() && !entry->retired()) return layer->error;
   }
   return absl::OkStatus();
+}
+
+bool SetStoreError(const Origin& source, absl::Status error) {
+  const MutexLock lock(registry_mutex);
+  SourceRecord* record = SourceTable::Get().Find(source);
+  if (record != nullptr) record->store_error = std::move(error);
+  return record != nullptr;
 }
 
 std::vector<LoadedFile> LoadedFiles() {

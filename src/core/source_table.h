@@ -39,6 +39,9 @@ struct SourceRecord {
     std::optional<size_t> bad_with_options{};
   };
 
+  // Takes out of `refused` what `newer` replaces.
+  void Supersede(const Content& newer);
+
   void NoteChange();  // Starts the next generation.
 
   // Makes whatever was read or prepared for the source so far out of date.
@@ -53,8 +56,8 @@ struct SourceRecord {
   std::set<Entry*, ById> entries;  // Each option that it has given a value.
   SkippedKeys skipped;
   std::optional<FileState> file;  // For a file that can be read again.
-  std::optional<Refused> refused;
-  absl::Status store_error;  // From Config::SetProviderError.
+  std::vector<Refused> refused;   // Oldest first. No two have the same key.
+  absl::Status store_error;       // From SetStoreError.
 };
 
 // A source is known by the label of its kind and its name.

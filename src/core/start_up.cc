@@ -239,7 +239,9 @@ absl::Status CommitAtStartUp(absl::FunctionRef<void(Proposal&)> propose,
     for (Entry* entry : EntriesLocked()) {
       const State* state = entry->state_if_any();
       if (!entry->retired() &&
-          (entry->spec().required || (state && !FindError(*state).ok())))
+          (entry->spec().required ||
+           (state && (!FindError(*state).ok() ||
+                      state->layers.Find({kFromWriteOverLive})))))
         doubtful.push_back(entry);
     }
   }

@@ -162,8 +162,16 @@ Reading TryRead(Entry& entry, Overrides overrides) {
 
 Reading Read(Entry& entry, Overrides overrides) {
   Reading reading = TryRead(entry, overrides);
-  if (UserCodeScope::Current() == nullptr) DieUnlessOk(reading.error());
-  return reading;
+  if (UserCodeScope::Current() != nullptr || reading.error().ok())
+    return reading;
+  // A commit cannot see other threads' overrides, and must not crash them.
+  const Reading global = PeekGlobal(entry);
+  DieUnlessOk(global.error().ok() && FollowsOverrides(entry) ? global.error()
+                                                             : reading.error());
+  WarnOnce(Cat(reading.error().message(),
+               "; this thread reads the process-wide value instead"),
+           Cat(entry.id, " is invalid on a thread"));
+  return global;
 }
 
 std::vector<LayerPtr> PeekGlobals(absl::Span<Entry* const> entries) {

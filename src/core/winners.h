@@ -30,8 +30,8 @@ OnThisThread DeriveOnThisThread(Entry& entry);
 Reading Peek(Entry& entry, Overrides overrides);
 
 // These read as the program does, which freezes a kStartup option. The second
-// is fatal on an error. Inside the user's code, they read as the UserCodeScope
-// says.
+// is fatal on an error, unless the process-wide value can stand in. Inside the
+// user's code, they read as the UserCodeScope says.
 Reading TryRead(Entry& entry, Overrides overrides);
 Reading Read(Entry& entry, Overrides overrides);
 

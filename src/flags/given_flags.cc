@@ -159,7 +159,10 @@ void GivenFlags::AddParsed(Entry& entry, std::string_view text,
   // A list is parsed again, to find the items that a later flag loses.
   if (HasItems(entry.type)) return Add(entry.name, text, place);
   WarnOfLastSpace(entry, text, place);
-  ProposeParsedFlag(entry, FlagOrigin(entry.name, place), proposal_);
+  // A parser may gather its calls, and then no one text gives the value.
+  const bool is_first = parsed_.insert(&entry).second;
+  ProposeParsedFlag(entry, is_first ? std::optional(text) : std::nullopt,
+                    FlagOrigin(entry.name, place), proposal_);
 }
 
 std::vector<Report> GivenFlags::Finish() {

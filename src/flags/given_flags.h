@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -74,6 +75,7 @@ class GivenFlags {
   Proposal& proposal_;
   const OriginKind& kind_;
   std::vector<Report> reports_;
+  std::set<const Entry*> parsed_;
 };
 
 // True if --knobs_print with this text tells of the options, and not of their

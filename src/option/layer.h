@@ -11,7 +11,6 @@
 
 #include "absl/base/casts.h"
 #include "absl/status/status.h"
-#include "option/layer.h"
 #include "option/origin.h"
 #include "value/type.h"
 

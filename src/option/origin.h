@@ -39,7 +39,8 @@ inline constexpr OriginKind
     kFromFlag             = {"flag ",        Source::kFlag,        6},
     kFromCode             = {"code at ",     Source::kCode,        6},
     kFromLiveProvider     = {"provider ",    Source::kLive,        7, true},
-    kFromOverride         = {"override at ", Source::kOverride,    8};
+    kFromWriteOverLive    = {"code at ",     Source::kCode,        8},
+    kFromOverride         = {"override at ", Source::kOverride,    9};
 // clang-format on
 
 // What only a few origins have.

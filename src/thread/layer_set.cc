@@ -46,6 +46,7 @@ LayerSet* LayerSet::New(size_t most, size_t references) {
 
 ABSL_ATTRIBUTE_NOINLINE void LayerSet::Delete() const {
   std::destroy(begin(), end());
+  if (below_ != nullptr) below_->Release();
   void* const memory = const_cast<LayerSet*>(this);
   ThreadState& thread = this_thread;
   if (mask_ < kBucketsPerItem * kSmallest && thread.spare_set == nullptr &&
@@ -58,7 +59,7 @@ ABSL_ATTRIBUTE_NOINLINE void LayerSet::Delete() const {
 
 void AppendLayers(const LayerSet* set, std::vector<LayerPtr>& out) {
   if (set == nullptr) return;
-  for (const LayerSet::Item& item : *set) out.push_back(item.ToLayer());
+  set->ForEach([&](const auto& item) { out.push_back(item.ToLayer()); });
 }
 
 KNOBS_INTERNAL_END

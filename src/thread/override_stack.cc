@@ -128,28 +128,32 @@ ABSL_ATTRIBUTE_NOINLINE void Unlink(Frame& frame) {
 }
 
 [[gnu::flatten]] LayerSetPtr CaptureIn(Frame& top) {
+  // A frame that has a set stands for all that are beneath it.
   size_t most = 0;
   bool may_keep = true;
-  const LayerSet* scoped = ForEachGuard(&top, [&](const Guard& guard) {
+  const Frame* end = &top;
+  for (; end && !end->layers && !end->is_scope(); end = end->below) {
+    if (!IsLiveGuard(*end)) continue;
     ++most;
-    may_keep = may_keep && AsMovable(guard) == nullptr;
-  });
-  if (scoped != nullptr) most += scoped->size();
-  if (most == 0) return {};
-  LayerSet* set = LayerSet::New(most, /*references=*/may_keep ? 2 : 1);
-  if (may_keep) top.layers = set;
-  ForEachGuard(&top, [set](const Guard& guard) {
-    Entry& entry = *guard.entry;
-    // A layer copies a place in a plugin, which the set may outlive.
-    const bool needs_layer =
-        !IsScalar(entry.type) || !StaysLoaded(guard.site.file);
-    set->Add(entry, guard.word, guard.site,
-             needs_layer ? LayerOf(guard) : nullptr);
-  });
-  if (scoped != nullptr) {
-    for (const LayerSet::Item& item : *scoped)
-      set->Add(*item.entry, item.word, item.site, item.layer);
+    may_keep = may_keep && AsMovable(*end) == nullptr;
   }
+  const LayerSet* below = end != nullptr ? end->layers : nullptr;
+  if (most == 0 && below == nullptr) return {};
+
+  const auto add_guards = [&](LayerSet& set) {
+    for (const Frame* at = &top; at != end; at = at->below) {
+      if (!IsLiveGuard(*at)) continue;
+      const auto& guard = static_cast<const Guard&>(*at);
+      // A layer copies a place in a plugin, which the set may outlive.
+      const bool needs_layer =
+          !IsScalar(guard.entry->type) || !StaysLoaded(guard.site.file);
+      set.Add(*guard.entry, guard.word, guard.site,
+              needs_layer ? LayerOf(guard) : nullptr);
+    }
+  };
+  const LayerSet* set =
+      LayerSet::Over(below, most, /*references=*/may_keep ? 2 : 1, add_guards);
+  if (may_keep) top.layers = set;
   return LayerSetPtr(set);
 }
 

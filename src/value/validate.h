@@ -38,6 +38,14 @@ inline bool NeedsNoConversion(const Type& type, const Value& value) {
 absl::Status BadValue(const Domain& domain, const Input& input,
                       std::string_view origin, const absl::Status& reason);
 
+// Returns the domain for an option's default. That of a required option is only
+// a placeholder, so it need not be within the limits.
+inline Domain DomainOfDefault(Domain domain, bool is_required) {
+  if (is_required && domain.type->item->kind != Kind::kEnum)
+    domain.spec = &NoSpec();
+  return domain;
+}
+
 // Returns a value within the domain's choices and bounds. A default that reads
 // a bad option must be handed something, though its result is then dropped.
 Value SomeValidValue(const Domain& domain);

@@ -45,7 +45,38 @@ absl::Status ReadAfterChecked(int /*value*/) {
   return absl::OkStatus();
 }
 
+KNOBS_OPTION(int, width, 1, "Help.");
+KNOBS_OPTION(int, height, 1, "Help.");
+KNOBS_OPTION(int, area, width.Get() * height.Get(), "Help.", .max = 100);
+KNOBS_OPTION(bool, wide, false, "Help.");
+KNOBS_OPTION(std::string, mode, "a", "Help.",
+             .choices = wide.Get() ? Strings{"a", "b"} : Strings{"a"});
+
 using DefaultTest = KnobsTest;
+
+TEST_F(DefaultTest, AnInvalidDependentRefusesAChangeBeforeItsFirstUse) {
+  ExpectInChild([] { EXPECT_ERROR(width.Set(101), kInvalidArgument, "area"); });
+  ExpectInChild([] {
+    EXPECT_ERROR(Context().With(width, 101), kInvalidArgument, "area");
+  });
+}
+
+TEST_F(DefaultTest, ACommitDoesNotCrashAThreadWhoseOverridesItMakesInvalid) {
+  ExpectInChild([] {
+    const Context request = Context().With(width, 20).value();
+    ASSERT_OK(height.Set(10));
+    EXPECT_THAT(StderrOf([&] { EXPECT_EQ(request.Get(area), 10); }),
+                HasSubstr("reads the process-wide value"));
+    const knobs::ScopedContext scope(request);
+    EXPECT_ERROR(Registry().Read<int>("area"), kInvalidArgument, "200");
+  });
+}
+
+TEST_F(DefaultTest, ChoicesThatWouldChangeAreAnError) {
+  ExpectInChild([] {
+    EXPECT_ERROR(wide.Set(true), kInvalidArgument, "mode", ".choices");
+  });
+}
 
 TEST_F(DefaultTest, FollowsEverySourceWhetherOrNotItWasReadBefore) {
   const std::string file = Write("a.json", R"({"base": 5})");

@@ -397,6 +397,40 @@ TEST_F(SourceTest, APartialCallAddsToWhatIsWaiting) {
   EXPECT_OK(Info("p").error);
 }
 
+TEST_F(SourceTest, ARefusedPartialCallHoldsUpNoOther) {
+  EXPECT_FALSE(
+      Amend({{"t_port", "many"}, {"t_high", "20"}}, {}, /*retry=*/true).ok());
+  ASSERT_OK(Amend({{"t_low", "5"}}, {}, /*retry=*/true));
+  EXPECT_EQ(low.Get(), 5);
+  EXPECT_EQ(high.Get(), 10);
+  EXPECT_ERROR(Info("p").error, kInvalidArgument, "t_port", "many");
+
+  // The repair brings the rest of its call with it, in one commit.
+  size_t commits = 0;
+  const auto audit = Registry().OnCommit([&](const auto&) { ++commits; });
+  ASSERT_OK(Amend({{"t_port", "7"}}, {}, /*retry=*/true));
+  EXPECT_EQ(high.Get(), 20);
+  EXPECT_EQ(commits, 1U);
+  EXPECT_OK(Info("p").error);
+}
+
+TEST_F(SourceTest, ALaterValueReplacesARefusedOneOfItsKey) {
+  EXPECT_FALSE(
+      Amend({{"t_port", "many"}, {"t_high", "20"}}, {}, /*retry=*/true).ok());
+  ASSERT_OK(Amend({{"t_high", "30"}}, {}, /*retry=*/true));
+  ASSERT_OK(Amend({}, {"t_port"}, /*retry=*/true));
+  EXPECT_EQ(high.Get(), 30);
+  EXPECT_OK(Info("p").error);
+}
+
+TEST_F(SourceTest, ARequiredOptionNeedsNoValidDefault) {
+  Option<int>& id = Define("t_id", 0, {.min = 1, .required = true});
+  EXPECT_ERROR(Registry().Validate(), kInvalidArgument, "t_id is required");
+  EXPECT_FALSE(id.Set(0).ok());
+  ASSERT_OK(id.Set(1));
+  EXPECT_OK(Registry().Validate());
+}
+
 TEST_F(SourceTest, TwoSourcesThatAreValidOnlyTogetherAreAppliedAsOne) {
   const auto rule = Registry().AddRule("r", [this](const knobs::Values& v) {
     return v.Get(high) == 10 * v.Get(low) ? absl::OkStatus()

@@ -35,4 +35,8 @@ class BackgroundThread {
   ~BackgroundThread() = default;
 };
 
+// Calls `work`. On a BackgroundThread, where no code of the program's could
+// catch an exception, this returns an error for one.
+absl::Status CatchInBackground(const std::function<void()>& work);
+
 KNOBS_INTERNAL_END

@@ -69,9 +69,23 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// This bit of a digest says that the spec has `.aliases` or `.env`, which give
-// the option names that are unknown until it is evaluated.
+// The low bits of a digest say what its definition seems to have. They tell
+// which options must be evaluated before their first use.
 inline constexpr uint64_t kHasOtherNames = 1;
+inline constexpr uint64_t kHasSecret = 2;
+inline constexpr uint64_t kHasLimits = 4;
+inline constexpr uint64_t kHasCheck = 8;
+inline constexpr uint64_t kHasReads = 16;  // Outside the check.
+
+// `start` is the first three letters after a dot.
+constexpr uint64_t HintOf(std::string_view start, uint64_t so_far) {
+  if (start == "ali" || start == "env") return kHasOtherNames;
+  if (start == "che") return kHasCheck | kHasLimits;
+  if (start == "min" || start == "max" || start == "cho") return kHasLimits;
+  if (start == "Get" || start == "Vie")
+    return (so_far & kHasCheck) == 0 ? kHasReads : 0;
+  return start == "sec" ? kHasSecret : 0;
+}
 
 // Hashes a definition as it is written, at compile time. A literal help does
 // not count, nor do spaces outside string literals.
@@ -87,12 +101,11 @@ constexpr uint64_t Digest(const char* default_text, const char* help_and_spec) {
       in_help = in_help && (quoted || *at == '"');
       if (in_help) continue;
       hash = (hash ^ static_cast<unsigned char>(*at)) * 0x100000001b3U;
-      if (quoted || *at != '.') continue;
-      const std::string_view field = std::string_view(at).substr(0, 4);
-      if (field == ".ali" || field == ".env") bits = kHasOtherNames;
+      if (!quoted && *at == '.')
+        bits |= HintOf(std::string_view(at + 1).substr(0, 3), bits);
     }
   }
-  return hash << 1U | bits;
+  return hash << 5U | bits;
 }
 
 // The evaluated arguments of a definition, with their types erased.

@@ -18,6 +18,9 @@ class LayerSetPtr;
 
 // A hash table that counts its own references, and that never changes once it
 // is shared. One allocation holds this object, its items and its buckets.
+//
+// A large set is a chain of tables that at least double in size, as in a
+// log-structured merge tree. So a copy with one more item shares the rest.
 class LayerSet {
  public:
   struct Item {
@@ -32,8 +35,27 @@ class LayerSet {
   // If an option has several of the layers, the first is kept.
   static LayerSetPtr Of(const std::vector<LayerPtr>& layers);
 
-  // Returns an empty set with room for `most` items.
-  static LayerSet* New(size_t most, size_t references);
+  // Returns a set with up to `most` items that `add(set)` adds, over those of
+  // `below`, which may be null.
+  template <typename AddItems>
+  static LayerSet* Over(const LayerSet* below, size_t most, size_t references,
+                        AddItems add) {
+    constexpr size_t kLargestCopied = 16;
+    const LayerSet* shared = below;
+    for (; shared &&
+           (shared->size_ <= kLargestCopied || shared->size_ <= 2 * most);
+         shared = shared->below_)
+      most += shared->size_;
+    LayerSet* set = New(most, references);
+    add(*set);
+    for (; below != shared; below = below->below_) {
+      for (const Item* item = below->begin(); item != below->end(); ++item)
+        set->Add(*item->entry, item->word, item->site, item->layer);
+    }
+    if (shared != nullptr) shared->Retain();
+    set->below_ = shared;
+    return set;
+  }
 
   // Does nothing if the option has an item already.
   void Add(Entry& entry, Word word, CallSite site, LayerPtr layer) {
@@ -46,13 +68,24 @@ class LayerSet {
 
   // Returns the option's item, or null.
   const Item* Find(const Entry& entry) const {
-    const uint32_t number = BucketOf(entry);
-    return number == 0 ? nullptr : begin() + (number - 1);
+    for (const LayerSet* at = this; at != nullptr; at = at->below_) {
+      const uint32_t number = at->BucketOf(entry);
+      if (ABSL_PREDICT_TRUE(number != 0)) return at->begin() + (number - 1);
+    }
+    return nullptr;
   }
 
-  const Item* begin() const { return reinterpret_cast<const Item*>(this + 1); }
-  const Item* end() const { return begin() + size_; }
-  size_t size() const { return size_; }
+  template <typename Use>
+  void ForEach(Use use) const {
+    for (const LayerSet* at = this; at != nullptr; at = at->below_) {
+      for (const Item* item = at->begin(); item != at->end(); ++item) {
+        if (at == this || Find(*item->entry) == item) use(*item);
+      }
+    }
+  }
+
+  // This may count an option once for each table.
+  size_t size() const { return size_ + (below_ ? below_->size() : 0); }
 
   void Retain() const { references_.fetch_add(1, std::memory_order_relaxed); }
   void Release() const {
@@ -66,7 +99,11 @@ class LayerSet {
  private:
   LayerSet(size_t references, uint32_t* buckets, uint32_t mask)
       : references_(references), buckets_(buckets), mask_(mask) {}
+  static LayerSet* New(size_t most, size_t references);
   void Delete() const;
+
+  const Item* begin() const { return reinterpret_cast<const Item*>(this + 1); }
+  const Item* end() const { return begin() + size_; }
 
   // Returns the option's bucket, or else the empty one where it would go.
   uint32_t& BucketOf(const Entry& entry) const {
@@ -81,6 +118,7 @@ class LayerSet {
 
   mutable std::atomic<size_t> references_;
   uint32_t* buckets_;  // Each has an item's number, counted from 1, or else 0.
+  const LayerSet* below_ = nullptr;  // This set has a reference to it.
   uint32_t mask_;
   uint32_t size_ = 0;
 };

@@ -38,7 +38,11 @@ class VariableChange {
 };
 
 // Returns one context for each combination of the options' values.
-std::vector<Context> AllCombinations(const std::vector<Entry*>& entries);
+absl::StatusOr<std::vector<Context>> AllCombinations(
+    const std::vector<Entry*>& entries);
+
+// Returns a context with no overrides, and with a TestName that no other has.
+Context NewInvalidContext();
 
 // Describes `context` in the characters that GoogleTest allows in a test's
 // name.
