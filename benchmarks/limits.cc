@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <deque>
 #include <fstream>
 #include <functional>
 #include <iostream>
@@ -77,6 +78,31 @@ double PeakMegabytesOfList(size_t count, const std::string& folder) {
   return static_cast<double>(usage.ru_maxrss) / 1000;
 }
 
+double MegabytesOfNestedBinds(size_t count, const std::string& /*folder*/) {
+  const auto& option = Define<size_t>("app_n");
+  std::deque<knobs::Override<size_t>> guards;
+  std::vector<std::function<void()>> queue;
+  const double before = HeapBytes();
+  for (size_t i = 0; i < count; ++i) {
+    guards.emplace_back(option, i);
+    queue.emplace_back(knobs::Bind([] {}));
+  }
+  const double bytes = HeapBytes() - before;
+  while (!guards.empty()) guards.pop_back();
+  return bytes / 1e6;
+}
+
+double BuildContext(size_t count, const std::string& /*folder*/) {
+  std::vector<const knobs::Option<int>*> options(count);
+  for (size_t i = 0; i < count; ++i)
+    options[i] = &Define<int>("app_" + std::to_string(i));
+  knobs::Context context;
+  return Milliseconds([&] {
+    for (const auto* option : options)
+      context = context.With(*option, 1).value();
+  });
+}
+
 double EndSubscriptions(size_t count, const std::string& /*folder*/) {
   const auto& option = Define<int>("app_n");
   std::vector<knobs::Subscription> all(count);
@@ -139,6 +165,8 @@ double BytesAfterWithdrawals(size_t count, const std::string& /*folder*/) {
 int main(int /*argc*/, char** argv) {
   const std::map<std::string, double (*)(size_t, const std::string&)> kinds = {
       {"bind", &BytesToBind},
+      {"nested binds", &MegabytesOfNestedBinds},
+      {"with", &BuildContext},
       {"paths", &LoadPaths},
       {"one key", &ChangeOneKey<false>},
       {"one key of many", &ChangeOneKey<true>},

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 
+import largest_inputs
 import sources
 
 BUILD = pathlib.Path(sys.argv[1])
@@ -196,6 +197,8 @@ def limits():
     table("Large input", "N", "At N", "At ten times N", "Ratio")
     for label, kind, count, unit in [
             ("A queued `Bind`, after N string options are read", "bind", 1000, "B"),
+            ("N nested guards on one option, with a `Bind` under each", "nested binds", 10_000, "MB"),
+            ("A context of N overrides, by `With`", "with", 10_000, "ms"),
             ("Loading N paths that each set ten options", "paths", 1000, "ms"),
             ("Peak memory for a list of N one-digit integers", "list", 800_000, "MB"),
             ("The same, with the list's key ignored", "ignored", 800_000, "MB"),
@@ -215,6 +218,18 @@ def limits():
                  for _ in range(11)]
         few, many = (f"{statistics.median(side):.2f} µs" for side in zip(*pairs))
         row(label, few, many, f"{statistics.median(b / a for a, b in pairs):.2f}")
+
+    table("The costliest inputs", "Result", "s", "MiB")
+    for label, name, text in largest_inputs.inputs():
+        with tempfile.TemporaryDirectory() as folder:
+            path = pathlib.Path(folder, name)
+            path.write_text(text)
+            line = [f"--flagfile={path}"] if name == "flags" else [path, *["shared"] * ("shared" in name)]
+            # A child of this large process would report its size as its own peak.
+            run = subprocess.run(["/usr/bin/time", "-f", "\n%e %M", BUILD / "benchmarks/load", *line],
+                                 stderr=subprocess.PIPE, text=True, errors="replace")
+        time_taken, kibibytes = run.stderr.split()[-2:]
+        row(label, {0: "Loads", 1: "Refused"}[run.returncode], time_taken, f"{int(kibibytes) / 1024:.0f}")
 
 
 def memory():

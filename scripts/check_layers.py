@@ -33,7 +33,7 @@ OWNER = {Path("include/knobs", h): name for name, hs in PUBLIC.items() for h in 
 # The headers of core/ that offer operations, and keep the data to themselves.
 OPERATIONS = (
     "adoption|checkpoint|commit|content|evaluation|keys|lookup"
-    "|naming|proposal|providers|registration|start_up|validation|winners"
+    "|naming|proposal|providers|registration|secrets|start_up|validation|winners"
 )
 CORE_INTERFACE = rf"include/.*|src/(base|value)/.*|src/core/({OPERATIONS})\.h"
 MAY_USE = {

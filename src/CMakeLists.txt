@@ -85,6 +85,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   core/registration.cc
   core/registry.cc
   core/rules.cc
+  core/secrets.cc
   core/source_table.cc
   core/start_up.cc
   core/validation.cc
@@ -103,8 +104,11 @@ set_property(SOURCE value/dynamic_json.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON
 knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   files/config_file.cc
   files/contents.cc
+  files/env_loader.cc
+  files/file_loader.cc
   files/formats/env_reader.cc
   files/formats/json_reader.cc
+  files/open_writers.cc
   files/reload.cc
   report/dumps.cc
   report/report.cc

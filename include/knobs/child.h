@@ -18,16 +18,20 @@
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
 // Returns "--name=value" for each option whose value does not come from its
-// default, in the order of name. Secrets are left out, because other users can
-// see a command line.
+// definition, in the order of name. Secrets are left out, because other users
+// can see a command line.
 absl::StatusOr<std::vector<std::string>> ChildFlags();
 
 struct ChildOptions {
   bool secrets = false;  // If false, the secrets' variables are taken out.
+
+  // Says that the child is given ChildFlags too, so that an option needs no
+  // variable.
+  bool with_flags = false;
 };
 
 // Returns the whole environment as "NAME=value", with each option's variable
-// set to match. An option that has no variable is not passed on.
+// set to match. It fails if an option that has no variable has been changed.
 absl::StatusOr<std::vector<std::string>> ChildEnvironment(
     ChildOptions options = {});
 

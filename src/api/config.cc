@@ -7,6 +7,7 @@
 #include "core/providers.h"
 #include "core/registration.h"
 #include "core/rules.h"
+#include "core/secrets.h"
 #include "core/start_up.h"
 #include "core/winners.h"
 #include "value/dynamic.h"
@@ -112,7 +113,11 @@ absl::StatusOr<Explanation> Config::Explain(std::string_view name) const {
 
 std::vector<SourceInfo> Config::Sources() const {
   internal::InitializeAll();  // Each option claims the keys that were skipped.
-  return internal::DescribeSources();
+  std::vector<SourceInfo> sources = internal::DescribeSources();
+  for (SourceInfo& source : sources) {
+    for (std::string& key : source.ignored) key = internal::WithoutSecret(key);
+  }
+  return sources;
 }
 
 std::vector<Change> Config::NeedsRestart() const {

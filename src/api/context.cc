@@ -8,6 +8,7 @@
 #include "core/lookup.h"
 #include "core/naming.h"
 #include "core/overrides.h"
+#include "core/secrets.h"
 #include "value/dynamic.h"
 #include "value/format.h"
 
@@ -61,7 +62,8 @@ absl::StatusOr<Context> Context::WithText(
     }
     known.emplace_back(allowed_name);
   }
-  if (entry == nullptr) return internal::UnknownOption(name, known);
+  if (entry == nullptr)
+    return internal::UnknownOption(internal::WithoutSecret(name), known);
   return internal::FailedPrecondition(internal::Cat(
       name, ": not allowed here; allowed: ",
       allowed.empty() ? "nothing"

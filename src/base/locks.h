@@ -74,7 +74,8 @@ class ABSL_SCOPED_LOCKABLE CommitLock {
   static bool HeldByThisThread();
 };
 
-// Guards the state of flags/, and the registration of options as Abseil flags.
+// Guards the state of files/ and flags/, and the registration of options as
+// Abseil flags.
 extern Mutex flags_mutex ABSL_ACQUIRED_AFTER(commit_mutex);
 
 // Guards the registry, every option's state and the links in tasks' stacks. It

@@ -26,10 +26,10 @@ absl::StatusOr<std::string> ReadFile(const std::string& path,
     file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   } while (file < 0 && errno == EINTR);
   if (file < 0) return ErrnoStatus();
-  const absl::Cleanup close_file = [file] {
+  const absl::Cleanup close_file = [&] {
     const NoCancellation no_cancellation;
     // On macOS, all who open /dev/stdin share one position in its file.
-    lseek(file, 0, SEEK_SET);
+    if (StartsWith(path, "/dev/")) lseek(file, 0, SEEK_SET);
     close(file);
   };
   std::string contents;
@@ -67,10 +67,6 @@ absl::StatusOr<std::string_view> AsOneValue(std::string_view contents) {
 bool IsStream(const std::string& path) {
   std::error_code missing;
   return std::filesystem::is_other(path, missing);
-}
-
-absl::Status BecameAStream() {
-  return InvalidArgument("it has become a pipe or a device");
 }
 
 std::string AbsolutePath(const std::string& path) {

@@ -28,9 +28,6 @@ absl::StatusOr<std::string_view> AsOneValue(std::string_view contents);
 // True for a pipe or a device, which cannot be read a second time.
 bool IsStream(const std::string& path);
 
-// The error for a reload that finds a stream, which might never end.
-absl::Status BecameAStream();
-
 // Makes the path absolute, but does not resolve symlinks, so that a file is the
 // same source after a link is swapped. A ".." after a symlink is kept, because
 // it leads to the parent of the link's target.

@@ -78,7 +78,7 @@ std::string Escape(std::string_view text, Text kind) {
 // Returns at most the first `bytes` of `text`, without splitting a character.
 std::string_view Head(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return text;
-  const size_t fewest = bytes - 3;
+  const size_t fewest = bytes - std::min<size_t>(bytes, 3);
   while (bytes > fewest && ContinuesUtf8(text[bytes])) --bytes;
   return text.substr(0, bytes);
 }

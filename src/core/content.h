@@ -5,7 +5,9 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "option/origin.h"
@@ -34,12 +36,16 @@ class Content {
 struct FileState {
   size_t hash = 0;  // Of what it held.
   bool ignore_unknown = false;
+  bool had_files = false;
+  std::map<std::string, std::string>
+      links{};  // Those on its way, and their targets.
 };
 
 struct LoadedFile {
   Origin source;      // It is kFromFile or kFromSecretFile.
   uint64_t revision;  // Of the source's record.
   FileState state;
+  bool is_refused;  // Its latest content is not in force.
 };
 
 // Returns the files that a reload reads, in the order of their places.

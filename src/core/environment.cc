@@ -5,11 +5,12 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/str_replace.h"
 #include "base/errors.h"
 #include "base/read_file.h"
+#include "base/warnings.h"
 #include "core/derivation.h"
 #include "core/evaluation.h"
+#include "core/keys.h"
 #include "core/naming.h"
 #include "core/registry.h"
 #include "core/validation.h"
@@ -18,24 +19,16 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// For a service named "my-app", Kubernetes sets MY_APP_PORT and others like it
-// to a URL, in every pod of the namespace.
-absl::Status WithKubernetesHint(const absl::Status& error,
-                                std::string_view variable,
-                                std::string_view text) {
-  const size_t port = variable.rfind("_PORT");
-  const std::string_view scheme = text.substr(0, text.find("://"));
-  if (port == std::string_view::npos || scheme == text ||
-      (scheme != "tcp" && scheme != "udp" && scheme != "sctp")) {
-    return error;
-  }
-  return Reword(
-      error, Cat(error.message(),
-                 "; Kubernetes sets this variable for a service named ",
-                 Printable(absl::StrReplaceAll(Lower(variable.substr(0, port)),
-                                               {{"_", "-"}})),
-                 ": give the flag, set the variable yourself, or set "
-                 "enableServiceLinks: false"));
+// A shell takes quote marks off, but docker's --env-file does not.
+void WarnIfQuoted(const Entry& entry, std::string_view text,
+                  const Origin& origin) {
+  if (text.size() < 2 || text.front() != text.back() ||
+      (text.front() != '"' && text.front() != '\''))
+    return;
+  WarnOnce(Cat(entry.name, ": ", entry.secret() ? kSecretText : Excerpt(text),
+               " from ", origin.ToString(),
+               " keeps its quote marks, as a part of the value"),
+           Cat(entry.id, " is quoted in ", origin.name));
 }
 
 LayerPtr ErrorLayer(Entry& entry, const State& state, Origin origin,
@@ -46,13 +39,10 @@ LayerPtr ErrorLayer(Entry& entry, const State& state, Origin origin,
 
 LayerPtr LayerOfText(Entry& entry, const State& state, const Origin& origin,
                      std::string_view text) {
-  absl::StatusOr<Value> value =
-      ValidateFrom(entry.domain(), Input::Text(text), origin, UserCheck::kSkip);
-  if (!value.ok()) {
-    return ErrorLayer(entry, state, origin,
-                      WithKubernetesHint(value.status(), origin.name, text));
-  }
-  WarnOfDoubtfulText(entry, text, origin);
+  absl::StatusOr<Value> value = ValidateOutside(
+      entry.domain(), Input::Text(text), origin, UserCheck::kSkip);
+  if (!value.ok()) return ErrorLayer(entry, state, origin, value.status());
+  WarnIfQuoted(entry, Trim(text), origin);
   LayerPtr layer = entry.MakeLayer(Origin(origin), *std::move(value));
 
   // An unchanged value is not checked again. A check that reads other options
@@ -87,10 +77,7 @@ std::optional<size_t> FindSecretFile(const VariableList& names,
   return std::nullopt;
 }
 
-absl::StatusOr<std::string> ReadSecret(const std::string& path) {
-  // A plain Get may come here, and so may a commit that is under way.
-  const NoCancellation no_cancellation;
-  const absl::StatusOr<std::string> bytes = ReadFile(path, kMaxFileBytes);
+absl::StatusOr<std::string> SecretIn(const absl::StatusOr<std::string>& bytes) {
   if (!bytes.ok()) return bytes.status();
   const absl::StatusOr<std::string_view> text = AsOneValue(*bytes);
   if (!text.ok()) return text.status();
@@ -118,7 +105,7 @@ LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables) {
   for (size_t i = 0; i < names.size(); ++i) {
     const std::optional<std::string> text = variables.Get(names[i]);
     // An image or a template often leaves a secret's variable empty.
-    if (!text.has_value() || CountsAsUnset(entry.domain(), *text) ||
+    if (!text.has_value() || CountsAsUnset(entry.domain(), names[i], *text) ||
         (with_file.has_value() && text->empty()))
       continue;
     warn_of(i);
@@ -133,12 +120,17 @@ LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables) {
   const bool is_spent_pipe =
       details != nullptr && details->file == path && !details->content_hash;
   if (is_spent_pipe) return old;
-  return LayerOfSecretFile(entry, state, variable, SecretFile::Read(path));
+  // A plain Get may come here, and so may a commit that is under way.
+  const SecretFile file = [&] {
+    const NoCancellation no_cancellation;
+    return SecretFile(path, ReadFile(path, kMaxFileBytes), IsStream(path));
+  }();
+  return LayerOfSecretFile(entry, state, variable, file);
 }
 
-SecretFile SecretFile::Read(const std::string& path) {
-  return {path, ReadSecret(path), IsStream(path)};
-}
+SecretFile::SecretFile(std::string file,
+                       const absl::StatusOr<std::string>& bytes, bool stream)
+    : path(std::move(file)), text(SecretIn(bytes)), is_stream(stream) {}
 
 size_t SecretFile::Hash() const {
   return std::hash<std::string>()(
@@ -149,6 +141,10 @@ LayerPtr LayerOfSecretFile(Entry& entry, const State& state,
                            const std::string& variable,
                            const SecretFile& file) {
   auto details = std::make_shared<OriginDetails>(OriginDetails{file.path});
+  const LayerPtr old = state.layers.Find({kFromVariable});
+  const bool was_read = old && old->error.ok() && old->origin.details &&
+                        old->origin.details->file == file.path;
+  details->hides_file = !file.text.ok() && !was_read;
   if (!file.is_stream) details->content_hash = file.Hash();
   const Origin origin = {kFromVariable, variable, {}, std::move(details)};
   if (file.text.ok()) return LayerOfText(entry, state, origin, *file.text);

@@ -21,14 +21,15 @@ bool HasVariable(const Entry& entry, Variables& variables);
 LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables);
 
 struct SecretFile {
-  static SecretFile Read(const std::string& path);
+  SecretFile(std::string file, const absl::StatusOr<std::string>& bytes,
+             bool stream);
 
   // Equal texts, and equal errors, have equal hashes.
   size_t Hash() const;
 
   std::string path;
   absl::StatusOr<std::string> text;
-  bool is_stream = false;  // A pipe gives its text once.
+  bool is_stream;  // A pipe gives its text once.
 };
 
 // Returns the layer for a secret file that `variable` names.

@@ -13,10 +13,11 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// The entries below these indexes are evaluated, or have no unknown names.
+// The entries below these indexes need nothing from the matching call.
 // registry_mutex guards them.
 size_t all_evaluated = 0;
 size_t all_names_known = 0;
+size_t all_secrets_known = 0;
 
 // Waits for any other thread that is evaluating the option. Returns true if
 // this thread is to call EvaluateClaimed.
@@ -111,6 +112,8 @@ void Evaluate(Entry& entry) {
 void EvaluateAll() { EvaluateEach(all_evaluated, 0); }
 
 void EvaluateOtherNames() { EvaluateEach(all_names_known, kHasOtherNames); }
+
+void EvaluateSecrets() { EvaluateEach(all_secrets_known, kHasSecret); }
 
 Domain DomainOf(const Entry& entry, const Arguments& arguments) {
   const Metadata& spec = arguments.spec ? *arguments.spec : NoSpec();

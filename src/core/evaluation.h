@@ -25,6 +25,9 @@ void EvaluateAll();
 // other names are unknown until then.
 void EvaluateOtherNames();
 
+// The same for those that are written with `.secret`.
+void EvaluateSecrets();
+
 // The domain of an option that is not evaluated yet.
 Domain DomainOf(const Entry& entry, const Arguments& arguments);
 

@@ -8,6 +8,7 @@
 #include "base/warnings.h"
 #include "core/lookup.h"
 #include "core/naming.h"
+#include "core/secrets.h"
 #include "core/validation.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -18,12 +19,29 @@ TakeLater TakeTextLater(std::string_view text) {
   };
 }
 
+absl::StatusOr<Value> ValidateOutside(Domain domain, const Input& input,
+                                      const Origin& origin, UserCheck check) {
+  if (input.value == nullptr && !domain.secret) {
+    if (const absl::Status error = CheckNoSecretInside(input.text);
+        !error.ok()) {
+      domain.secret = true;
+      return BadValue(domain, input, origin.ToString(), error);
+    }
+  }
+  absl::StatusOr<Value> value = ValidateFrom(domain, input, origin, check);
+  if (value.ok() || domain.secret ||
+      !GivesSecret(input.value ? input.value->text : input.text,
+                   Certainty::kPossible))
+    return value;
+  domain.secret = true;
+  return ValidateFrom(domain, input, origin, check);
+}
+
 absl::StatusOr<Value> ValidateGiven(Entry& entry, const Input& input,
                                     const Origin& origin) {
   absl::StatusOr<Value> value =
-      ValidateFrom(entry.domain(), input, origin, UserCheck::kSkip);
+      ValidateOutside(entry.domain(), input, origin, UserCheck::kSkip);
   if (!value.ok()) return value;
-  if (input.value == nullptr) WarnOfDoubtfulText(entry, input.text, origin);
   // A dump lists deprecated options too, so a file that gives the default draws
   // no warning.
   if (!entry.spec().deprecated.empty() &&
@@ -61,6 +79,7 @@ bool KeyLoader::IsSection(std::string_view path) {
 void KeyLoader::MoveTo(std::shared_ptr<const OriginDetails> details) {
   if (details && source_.details && details->file != source_.details->file)
     seen_.clear();
+  secret_map_ = nullptr;
   source_.details = std::move(details);
 }
 
@@ -83,6 +102,12 @@ void KeyLoader::Take(Entry& entry, Key key, const Input& input) {
                   Cat("it is a duplicate; ", entry.name, " is given twice"));
   }
   seen_[entry.id] = true;
+  secret_map_ = entry.secret() && entry.type.container == Container::kMap
+                    ? &entry
+                    : nullptr;
+  if (const size_t items = LargeItemsIn(entry.type, input);
+      items > 0 && (large_items_ += items) > kMostLargeItems)
+    return Refuse(&entry, key, ToStd(TooManyItems().message()));
   const bool is_name = key.path == entry.name;
   if (!is_name) WarnIfAlias(entry, NameOfKey(key.path));
   Origin origin = OriginOf(key, /*show_path=*/!is_name);
@@ -100,9 +125,10 @@ void KeyLoader::TakeText(Key key, std::string_view text) {
 void KeyLoader::Unknown(Key key, TakeLater take, KeyKind kind) {
   if (only_ != nullptr) return;
   Origin origin = OriginOf(key, /*show_path=*/false);
+  key.may_be_secret |= secret_map_ != nullptr;
   if (ignore_unknown_ || kind == KeyKind::kVariable)
     return out_.skipped.Add(key, kind, std::move(origin), std::move(take));
-  errors_.Add(UnknownKey(WithoutSecret(key.path), origin, errors_));
+  errors_.Add(UnknownKey(key.path, origin, errors_, key.may_be_secret));
 }
 
 void KeyLoader::Refuse(const Entry* entry, Key key, std::string_view why) {
@@ -110,15 +136,11 @@ void KeyLoader::Refuse(const Entry* entry, Key key, std::string_view why) {
   errors_.Add(InvalidArgument(Cat(OriginOf(key).ToString(), ": ", why)));
 }
 
-void KeyLoader::Warn(Key key, std::string_view what) const {
-  WarnOnce(Cat(OriginOf(key).ToString(), ": ", what),
-           Cat(source_.name, " ", what));
-}
-
 absl::Status UnknownKey(std::string_view name, const Origin& origin,
-                        const Errors& errors) {
-  return errors.full() ? NotFound("")
-                       : About(origin.ToString(), NoSuchOption(name));
+                        const Errors& errors, bool may_be_secret) {
+  return errors.full()
+             ? NotFound("")
+             : About(origin.ToString(), NoSuchOption(name, may_be_secret));
 }
 
 namespace {
@@ -128,9 +150,12 @@ std::string IndexOf(std::string_view path, KeyKind kind) {
   return kind == KeyKind::kName ? Lower(NameOfKey(path)) : Cat("=", path);
 }
 
+// The result is yet to go through WithoutSecret, which cannot be called under
+// the lock.
 std::string Shown(const SkippedKeys::Skipped& key) {
-  constexpr size_t kLongestShown = 256;
-  return Shorten(WithoutSecret(key.path), kLongestShown);
+  constexpr size_t kLongestKept = 300;
+  return key.may_be_secret ? std::string(kSecretText)
+                           : key.path.substr(0, kLongestKept);
 }
 
 constexpr auto kInOrder = [](const auto* a, const auto* b) {
@@ -139,27 +164,12 @@ constexpr auto kInOrder = [](const auto* a, const auto* b) {
 
 }  // namespace
 
-std::string WithoutSecret(std::string_view path) {
-  constexpr size_t kLongestName = 256;
-  const std::string_view start =
-      path.substr(0, std::min(path.size() - 1, kLongestName));
-  for (size_t end = 0; (end = start.find_first_of(".:= \t", end + 1)) !=
-                       std::string_view::npos;) {
-    const Entry* entry =
-        FindRegistered(NameOfKey(path.substr(0, end)), Case::kAny);
-    if (entry != nullptr && entry->secret() &&
-        (path[end] != '.' || HasItems(entry->type)))
-      return Cat(path.substr(0, end + 1), "...");
-  }
-  return std::string(path);
-}
-
 void SkippedKeys::Add(Key key, KeyKind kind, Origin origin, TakeLater take) {
   is_incomplete_ = read_again && by_name_.size() == kMostListed;
   if (is_incomplete_) return;
   by_name_.emplace(IndexOf(key.path, kind),
                    Skipped{std::string(key.path), kind, std::move(origin),
-                           std::move(take), added_++});
+                           std::move(take), added_++, key.may_be_secret});
 }
 
 void SkippedKeys::Merge(const SkippedKeys& newer) {
@@ -203,6 +213,7 @@ SkippedKeys::Claimed SkippedKeys::Claim(const Entry& entry) {
     add_name(variable, KeyKind::kVariable);
 
   absl::c_sort(found, kInOrder);
+  must_read |= read_again && found.size() > 1;  // A later key may win.
   Claimed claimed;
   for (Skipped* key : found) {
     key->taken = true;
@@ -216,7 +227,8 @@ SkippedKeys::Claimed SkippedKeys::Claim(const Entry& entry) {
 std::vector<std::string> SkippedKeys::Paths() const {
   std::vector<const Skipped*> keys;
   for (const auto& [name, key] : by_name_) {
-    if (!key.taken) keys.push_back(&key);
+    if (!key.taken && !(key.may_be_secret && key.kind == KeyKind::kVariable))
+      keys.push_back(&key);
   }
   absl::c_sort(keys, kInOrder);
   keys.resize(std::min(keys.size(), kMostListed));
@@ -239,7 +251,8 @@ void SkippedKeys::WarnOfTypos() const {
     finder.Find(meant, [&](size_t i) {
       const Skipped& key = *keys[i];
       if (key.kind != kind) return;
-      WarnOnce(Cat(key.origin.ToString(), ": the key ", QuoteName(Shown(key)),
+      WarnOnce(Cat(key.origin.ToString(), ": the key ",
+                   QuoteName(WithoutSecret(key.path)),
                    " is skipped; did you mean ", Printable(meant), "?"),
                Cat(key.origin.name, " skips ", key.path));
     });

@@ -17,12 +17,14 @@
 #include "absl/status/statusor.h"
 #include "base/errors.h"
 #include "option/entry.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 
 struct Key {
   std::string_view path;  // As it is written, with "." between nested keys.
   int line = 0;
+  bool may_be_secret = false;  // If it names no option, it is not shown.
 };
 
 // What a key has to match: an option's name, or its environment variable.
@@ -43,6 +45,7 @@ class SkippedKeys {
     Origin origin;
     TakeLater take;  // If this is null, the source must be read again.
     uint64_t order;
+    bool may_be_secret;
     bool taken = false;
   };
 
@@ -64,7 +67,8 @@ class SkippedKeys {
   };
   Claimed Claim(const Entry& entry);
 
-  // Returns up to 10,000 of the keys that no option has claimed, in order.
+  // Returns up to 10,000 of the keys that no option has claimed, in order. Give
+  // each to WithoutSecret before showing it.
   std::vector<std::string> Paths() const;
 
   // Warns of each key that is one typo from an option's.
@@ -76,10 +80,6 @@ class SkippedKeys {
   bool is_incomplete_ = false;  // There were too many keys to keep.
 };
 
-// A key may hold a part of a secret: a map's key in "keys.abc", or the value
-// after a typo such as "token:abc". This cuts that part off.
-std::string WithoutSecret(std::string_view path);
-
 TakeLater TakeTextLater(std::string_view text);
 
 // What a source gives.
@@ -88,8 +88,12 @@ struct SourceValues {
   SkippedKeys skipped;
 };
 
-// Validates `input` for an option, all but the user's check, and warns of what
-// is doubtful or deprecated.
+// Like ValidateFrom, for input that may have run on into a secret.
+absl::StatusOr<Value> ValidateOutside(Domain domain, const Input& input,
+                                      const Origin& origin, UserCheck check);
+
+// The same for a source, without the user's check. It warns of what is
+// deprecated.
 absl::StatusOr<Value> ValidateGiven(Entry& entry, const Input& input,
                                     const Origin& origin);
 
@@ -127,10 +131,9 @@ class KeyLoader {
   // Refuses or skips a key that names no option. A variable is always skipped.
   void Unknown(Key key, TakeLater take, KeyKind kind = KeyKind::kName);
 
-  // Refuses the key of `entry`, which may be null. In both of these, the text
-  // follows the key's origin and a colon.
+  // Refuses the key of `entry`, which may be null. The text follows the key's
+  // origin and a colon.
   void Refuse(const Entry* entry, Key key, std::string_view why);
-  void Warn(Key key, std::string_view what) const;
 
   const Origin& source() const { return source_; }
   SourceValues& out() { return out_; }
@@ -144,6 +147,12 @@ class KeyLoader {
   SourceValues& out_;
   Errors& errors_;
   Entry* const only_;
+  size_t large_items_ = 0;
+
+  // The last option, if it is a secret map. An unknown key after it may be one
+  // of its own, at the wrong indent.
+  const Entry* secret_map_ = nullptr;
+
   std::vector<bool> seen_;                                   // By entry id.
   std::optional<std::unordered_set<std::string>> sections_;  // In lower case.
 };
@@ -151,6 +160,6 @@ class KeyLoader {
 // Returns the error for a name that no option has. Once `errors` is full, a
 // suggestion would be made only to be dropped.
 absl::Status UnknownKey(std::string_view name, const Origin& origin,
-                        const Errors& errors);
+                        const Errors& errors, bool may_be_secret = false);
 
 KNOBS_INTERNAL_END

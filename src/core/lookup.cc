@@ -5,6 +5,7 @@
 #include "base/typos.h"
 #include "core/evaluation.h"
 #include "core/naming.h"
+#include "core/secrets.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -71,7 +72,7 @@ Entry* FindAdopted(std::string_view name) {
   return entry != nullptr && entry->adoption != nullptr ? entry : nullptr;
 }
 
-absl::Status NoSuchOption(std::string_view name) {
+absl::Status NoSuchOption(std::string_view name, bool may_be_secret) {
   std::vector<std::string_view> names;
   {
     const MutexLock lock(registry_mutex);
@@ -80,7 +81,13 @@ absl::Status NoSuchOption(std::string_view name) {
         names.emplace_back(entry->name);
     }
   }
-  return UnknownOption(name, names);
+  if (may_be_secret && DidYouMean(name, names).empty()) {
+    return NotFound(
+        "unknown option, not shown because it may belong to the secret before "
+        "it; check its indent");
+  }
+  return NotFound(Cat("unknown option ", QuoteName(WithoutSecret(name)),
+                      DidYouMean(name, names)));
 }
 
 KNOBS_INTERNAL_END

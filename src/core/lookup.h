@@ -42,6 +42,7 @@ std::vector<const Name*> NamesFrom(size_t index);
 Entry* FindAdopted(std::string_view name);
 
 // Returns the error for an unknown name, which suggests the nearest known ones.
-absl::Status NoSuchOption(std::string_view name);
+// A name that may be a secret is shown only if it is near one of those.
+absl::Status NoSuchOption(std::string_view name, bool may_be_secret = false);
 
 KNOBS_INTERNAL_END

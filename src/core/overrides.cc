@@ -14,6 +14,7 @@
 #include "core/derivation.h"
 #include "core/drafts.h"
 #include "core/evaluation.h"
+#include "core/keys.h"
 #include "core/naming.h"
 #include "core/validation.h"
 #include "core/winners.h"
@@ -126,8 +127,8 @@ absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
       entry.derived() ? DeriveOnThisThread(entry).derivation : nullptr;
   if (derivation && !derivation->limits_error.ok())
     return derivation->limits_error;
-  absl::StatusOr<Value> value = ValidateFrom(entry.domain(derivation.get()),
-                                             input, origin, UserCheck::kRun);
+  absl::StatusOr<Value> value = ValidateOutside(entry.domain(derivation.get()),
+                                                input, origin, UserCheck::kRun);
   if (!value.ok()) return value;
   WarnIfDeprecated(entry);
   if (!entry.published.takes_overrides()) {

@@ -8,6 +8,7 @@
 #include "core/naming.h"
 #include "core/registry.h"
 #include "core/rules.h"
+#include "core/secrets.h"
 #include "core/source_table.h"
 #include "knobs/internal/frames.h"
 #include "value/format.h"
@@ -360,9 +361,9 @@ void Proposal::Verify(Entry& entry, Step test) {
 std::vector<std::string> Proposal::Ignored() const {
   std::vector<std::string> keys;
   for (const SourceUpdate& update : updates_) {
-    for (std::string& key : update.values.skipped.Paths()) {
+    for (const std::string& key : update.values.skipped.Paths()) {
       if (keys.size() < SkippedKeys::kMostListed)
-        keys.push_back(std::move(key));
+        keys.push_back(WithoutSecret(key));
     }
   }
   return keys;

@@ -143,9 +143,10 @@ std::vector<LoadedFile> LoadedFiles() {
   std::map<uint64_t, LoadedFile> by_place;
   for (const auto& [key, record] : SourceTable::Get().records()) {
     if (!record.file.has_value()) continue;
-    by_place.emplace(
-        record.place,
-        LoadedFile{{*record.kind, key.second}, record.revision, *record.file});
+    by_place.emplace(record.place, LoadedFile{{*record.kind, key.second},
+                                              record.revision,
+                                              *record.file,
+                                              !record.refused.empty()});
   }
   std::vector<LoadedFile> files;
   files.reserve(by_place.size());

@@ -93,8 +93,4 @@ absl::Status RunCheck(const Layer& layer);
 absl::Status HideSecrets(const absl::Status& error,
                          absl::Span<const LayerPtr> layers = {});
 
-// Each warning is printed once for an option and a source.
-void WarnOfDoubtfulText(const Entry& entry, std::string_view text,
-                        const Origin& origin);
-
 KNOBS_INTERNAL_END

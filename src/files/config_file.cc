@@ -1,391 +1,95 @@
 #include "files/config_file.h"
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string_view>
-#include <unordered_map>
-#include <unordered_set>
-#include <utility>
+#include <map>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/statusor.h"
-#include "base/errors.h"
 #include "base/read_file.h"
 #include "core/commit.h"
-#include "core/keys.h"
-#include "core/naming.h"
-#include "files/formats/readers.h"
+#include "files/file_loader.h"
 #include "knobs/files.h"
-#include "value/number.h"
-#include "value/type.h"
-#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
+
 namespace {
 
-enum class Format : uint8_t { kJson, kYaml, kToml, kEnv };
+using Action = SourceUpdate::Action;
 
-// These two are read into trees, which take many times the file's size. The
-// time that toml++ takes also grows with the square of the number of tables.
-constexpr size_t kMaxYamlBytes = size_t{4} << 20U;
-constexpr size_t kMaxTomlBytes = size_t{1} << 20U;
-
-absl::Status LeftOut(const char* format) {
-  return Error(absl::StatusCode::kUnimplemented,
-               Cat("this program cannot read ", format,
-                   ", because knobs was built without that part; use JSON"));
+// True if an earlier load has seen one of these links lead elsewhere.
+bool HasAnyMoved(const Links& links) {
+  static auto* const seen = new Links;  // A link that has moved leads to "".
+  const MutexLock lock(flags_mutex);
+  bool has_moved = false;
+  for (const auto& [link, target] : links) {
+    std::string& known = seen->emplace(link, target).first->second;
+    if (known != target) known.clear();
+    has_moved |= known.empty();
+  }
+  return has_moved;
 }
 
-// `name` has no directory. Case does not count.
-std::optional<Format> FormatByName(std::string_view name) {
-  const std::string lower = Lower(name);
-  if (EndsWith(lower, ".json")) return Format::kJson;
-  if (EndsWith(lower, ".yaml") || EndsWith(lower, ".yml")) return Format::kYaml;
-  if (EndsWith(lower, ".toml")) return Format::kToml;
-  if (EndsWith(lower, ".env") || StartsWith(lower, ".env."))
-    return Format::kEnv;
-  return std::nullopt;
-}
-
-// For any format but kEnv.
-absl::Status ReadTree(Format format, std::string_view text, TreeSink& sink) {
-  if (format == Format::kYaml) {
-    if (text.size() > kMaxYamlBytes) return TooLarge(kMaxYamlBytes);
-    if constexpr (KNOBS_WITH_YAML != 0) return ReadYaml(text, sink);
-    return LeftOut("YAML");
-  }
-  if (format == Format::kToml) {
-    if (text.size() > kMaxTomlBytes) return TooLarge(kMaxTomlBytes);
-    if constexpr (KNOBS_WITH_TOML != 0) return ReadToml(text, sink);
-    return LeftOut("TOML");
-  }
-  return ReadJson(text, sink);
-}
-
-// Below a longer path that leads to no option, keys are not looked at one by
-// one. Each would cost a copy of the path.
-constexpr size_t kLongestUnknownPath = 256;
-
-constexpr const char* kObjectAsValue =
-    "holds a nested object, but the option is no map";
-constexpr const char* kNestedObject =
-    "holds a nested object, and no item may be one; in TOML, put a map's key "
-    "in quotes if it has a dot";
-constexpr const char* kNestedList =
-    "holds a nested list; no item may be a list or an object";
-
-// True if a file's string is to be parsed, as a flag's text is. Otherwise the
-// string is the value itself: its whitespace is kept, and "" is not an empty
-// optional.
-bool StringIsText(const Domain& domain) {
-  const ItemType& item = *domain.type->item;
-  if (!domain.spec->choices.empty()) {
-    return absl::c_none_of(domain.spec->choices,
-                           [](auto& one) { return one.name.empty(); });
-  }
-  return item.kind != Kind::kString &&
-         (item.kind != Kind::kCustom ||
-          SameType(item, kItemType<absl::Duration>));
-}
-
-Input InputFor(const Domain& domain, const Value& value) {
-  if (value.kind == Kind::kString &&
-      (HasItems(*domain.type) || StringIsText(domain))) {
-    return Input::Text(value.text);
-  }
-  Input input = Input::Of(value);
-  input.strings_are_text = StringIsText(domain);
-  return input;
-}
-
-// Finds the options among the nested keys of a JSON, YAML or TOML file.
-//
-// A *section* is a map whose keys continue the key above it.
-class TreeLoader final : public TreeSink {
- public:
-  explicit TreeLoader(KeyLoader& keys) : keys_(keys) {}
-
-  void Key(std::string_view key, int line) override {
-    if (depth_ > 0) {
-      item_key_ = key;
-      return;
-    }
-    path_.resize(sections_.empty() ? 0 : sections_.back().path_size);
-    if (!sections_.empty()) {
-      sections_.back().has_keys = true;
-      path_ += '.';
-    }
-    path_ += key;
-    line_ = line;
-    flaw_ = nullptr;
-    entry_ = keys_.Find(path_);
-  }
-
-  void SkippedKey(std::string_view key, int line) override {
-    if (keys_.Find(key) != nullptr || keys_.IsSection(key)) {
-      keys_.Warn({key, line},
-                 Cat("it is skipped, as such a key only holds anchors; write ",
-                     Printable(NameOfKey(key))));
-    }
-  }
-
-  void Scalar(Value value, std::string_view as_float) override {
-    if (entry_ != nullptr && entry_->type.item->kind == Kind::kFloat &&
-        ParseFloat<double>(as_float).has_value()) {
-      value.text = as_float;
-    }
-    if (depth_ > 0) {
-      if (entry_ == nullptr || flaw_ != nullptr) return;
-      if (value.kind == Kind::kString && StringIsText(entry_->domain()))
-        value.text = std::string(Trim(value.text));
-      return value_.Append(value, item_key_);
-    }
-    // In YAML, a section whose keys are all commented out is null.
-    if (entry_ == nullptr && value.kind == Kind::kNull) {
-      if (!keys_.IsSection(path_)) Finish();
-      return;
-    }
-    if (entry_ == nullptr) {
-      return Finish([kept = std::move(value), number = std::string(as_float)](
-                        Entry& /*entry*/, internal::Key key, KeyLoader& keys) {
-        TreeLoader tree(keys);
-        tree.Key(key.path, key.line);
-        tree.Scalar(kept, number);
-      });
-    }
-    value_ = std::move(value);
-    Finish();
-  }
-
-  void Flaw(const char* why) override {
-    if (flaw_ == nullptr) flaw_ = why;
-    if (depth_ > 0) return;
-    if (entry_ == nullptr && keys_.IsSection(path_))
-      return keys_.Refuse(entry_, {path_, line_}, Cat("it ", why));
-    Finish();
-  }
-
-  void Begin(Kind list_or_map) override {
-    const bool is_map = list_or_map == Kind::kMap;
-    if (depth_ == 0 && is_map &&
-        (entry_ == nullptr || entry_->type.container != Container::kMap)) {
-      if ((entry_ == nullptr && path_.size() <= kLongestUnknownPath) ||
-          keys_.IsSection(path_)) {
-        sections_.push_back({path_.size()});
-        return;
-      }
-      flaw_ = kObjectAsValue;
-    }
-    if (++depth_ == 1) {
-      value_ = Value(list_or_map, 0);
-    } else {
-      Flaw(is_map ? kNestedObject : kNestedList);
-    }
-  }
-
-  void End() override {
-    if (depth_ > 0) {
-      if (--depth_ == 0) Finish();
-      return;
-    }
-    if (!sections_.back().has_keys && !keys_.IsSection(path_)) Finish();
-    sections_.pop_back();
-  }
-
- private:
-  struct Section {
-    size_t path_size;
-    bool has_keys = false;
-  };
-
-  // Ends the value of the last key.
-  void Finish(TakeLater take = nullptr) {
-    if (entry_ == nullptr) {
-      if (path_.substr(0, path_.find('.')) != "$schema")
-        keys_.Unknown({path_, line_}, std::move(take));
-    } else if (flaw_ != nullptr) {
-      keys_.Refuse(entry_, {path_, line_}, Cat("it ", flaw_));
-    } else {
-      keys_.Take(*entry_, {path_, line_}, InputFor(entry_->domain(), value_));
-    }
-  }
-
-  KeyLoader& keys_;
-  std::vector<Section> sections_;  // Those that are open.
-
-  // The last key of a section, and what has been read of its value.
-  std::string path_;
-  int line_ = 0;
-  Entry* entry_ = nullptr;
-  Value value_;
-  const char* flaw_ = nullptr;
-  size_t depth_ = 0;  // The number of open lists and maps in the value.
-  std::string item_key_;
-};
-
-// Finds the options among the variables of a .env file. One loader serves all
-// the files of a directory.
-class EnvLoader {
- public:
-  explicit EnvLoader(KeyLoader& keys) : keys_(keys) {
-    for (Entry* entry : keys.Options()) {
-      const VariableList variables = VariablesOf(*entry);
-      for (size_t i = 0; i < variables.size(); ++i) {
-        readers_.emplace(variables[i], Reader{entry, i});
-        if (entry->spec().secret)
-          secret_files_.insert(FileVariable(variables[i]));
-      }
-    }
-  }
-
-  // Returns an error in the syntax. `keys` is given every other error.
-  absl::Status Load(std::string_view text) {
-    return ReadEnvFile(text, [this](const Assignment& given) {
-      const Key key = {given.name, given.line};
-      const std::string variable(given.name);
-      const auto [first, last] = readers_.equal_range(variable);
-      if (first == last) {
-        if (secret_files_.count(variable) != 0)
-          keys_.Warn(
-              key,
-              "it is skipped; only a real variable can name a secret file");
-        // The last line of a wrapped secret in base64 looks like an empty
-        // variable.
-        if (given.text.find_first_not_of('=') == std::string::npos) return;
-        const bool is_plain =
-            given.flaw == nullptr && !Trim(given.text).empty();
-        return keys_.Unknown(key,
-                             is_plain ? TakeTextLater(given.text) : nullptr,
-                             KeyKind::kVariable);
-      }
-      if (given.flaw != nullptr)
-        return keys_.Refuse(first->second.entry, key, Cat("it ", given.flaw));
-      for (auto reader = first; reader != last; ++reader) {
-        const auto [entry, index] = reader->second;
-        if (CountsAsUnset(entry->domain(), given.text)) continue;
-        if (index > 0) WarnIfAlias(*entry, entry->spec().aliases[index - 1]);
-        keys_.Take(*entry, key, Input::Text(given.text));
-      }
+// Returns an update for each other config file that was read through one of
+// these links, whether it is loaded or only proposed.
+std::vector<SourceUpdate*> UpdateFilesBehind(const Links& links,
+                                             Proposal& proposal) {
+  const auto is_behind = [&](const FileState& file) {
+    return absl::c_any_of(file.links, [&](const auto& link) {
+      return links.count(link.first) != 0;
     });
-  }
-
- private:
-  struct Reader {
-    Entry* entry;
-    size_t index;  // Among the option's variables.
   };
-
-  KeyLoader& keys_;
-  std::unordered_multimap<std::string, Reader> readers_;  // By variable.
-  std::unordered_set<std::string> secret_files_;  // Such as APP_TOKEN_FILE.
-};
-
-// Text that is copied from a web page may have this character, which nobody
-// sees.
-absl::Status WithSpaceHint(const absl::Status& syntax, std::string_view bytes) {
-  const size_t found = bytes.find("\xc2\xa0");
-  if (found == std::string_view::npos ||
-      !StartsWith(ToStd(syntax.message()), "line "))
-    return syntax;
-  return Reword(syntax, Cat(syntax.message(), "; line ", LineAt(bytes, found),
-                            " has a no-break space, which is not whitespace"));
+  for (const LoadedFile& file : LoadedFiles()) {
+    const auto is_its = [&](const SourceUpdate& update) {
+      return update.source.SameSource(file.source);
+    };
+    if (!is_behind(file.state) || absl::c_any_of(proposal.updates(), is_its))
+      continue;
+    SourceUpdate& update = proposal.Update(file.source, Action::kReplace);
+    if (update.existed) {
+      update.file = file.state;
+    } else {
+      update.action =
+          Action::kWithdraw;  // Another thread has just unloaded it.
+    }
+  }
+  std::vector<SourceUpdate*> updates;
+  for (SourceUpdate& update : proposal.updates()) {
+    if (update.file && is_behind(*update.file)) updates.push_back(&update);
+  }
+  return updates;
 }
-
-// Loads the values of one source, a file at a time.
-class FileLoader {
- public:
-  explicit FileLoader(KeyLoader& keys) : keys_(keys) {}
-
-  void Load(const PathContents& contents) {
-    for (const auto& [name, bytes] : contents.files) {
-      if (contents.is_directory) {
-        LoadFromDirectory(name, bytes, contents.is_volume);
-      } else {
-        LoadAs(FormatByName(name).value_or(Format::kJson), bytes);
-      }
-    }
-  }
-
- private:
-  void LoadAs(Format format, std::string_view bytes) {
-    Errors earlier = keys_.errors();
-    const absl::Status syntax = Read(format, bytes);
-    if (syntax.ok()) return;
-    // The keys of a malformed file may not be what its writer meant.
-    keys_.errors() = std::move(earlier);
-    keys_.errors().Add(
-        About(keys_.source().ToString(), WithSpaceHint(syntax, bytes)));
-  }
-
-  void LoadFromDirectory(const std::string& name, std::string_view bytes,
-                         bool is_volume) {
-    keys_.MoveTo(std::make_shared<const OriginDetails>(
-        OriginDetails{Cat(keys_.source().name, "/", name)}));
-    if (const std::optional<Format> format = FormatByName(name))
-      return LoadAs(*format, bytes);
-    absl::StatusOr<std::string_view> text = AsOneValue(bytes);
-    // Outside a volume, this is how a file looks while it is being written.
-    if (bytes.empty() && !is_volume)
-      text = InvalidArgument("it is empty; write a newline to give empty text");
-    if (text.ok()) return keys_.TakeText({name}, *text);
-    // A file that is no option's need not be text.
-    const Entry* entry = keys_.Find(name);
-    if (entry == nullptr) return keys_.Unknown({name}, nullptr);
-    keys_.Refuse(entry, {}, ToStd(text.status().message()));
-  }
-
-  absl::Status Read(Format format, std::string_view bytes) {
-    const absl::StatusOr<std::string_view> text = AsUtf8(bytes);
-    if (!text.ok()) return text.status();
-    if (Trim(*text).empty()) {
-      return InvalidArgument(Cat("it is empty; write ",
-                                 format == Format::kJson ? "{}" : "a comment",
-                                 " to set nothing"));
-    }
-    if (format != Format::kEnv) {
-      TreeLoader tree(keys_);
-      return ReadTree(format, *text, tree);
-    }
-    if (!variables_.has_value()) variables_.emplace(keys_);
-    return variables_->Load(*text);
-  }
-
-  KeyLoader& keys_;
-  std::optional<EnvLoader> variables_;
-};
 
 }  // namespace
-
-// The source keeps `contents` if it skips a key. What a nested key means
-// depends on the types of the options, so an option that comes later may read
-// it again.
-void LoadContents(const std::shared_ptr<const PathContents>& contents,
-                  bool ignore_unknown, SourceUpdate& update,
-                  Proposal& proposal) {
-  proposal.Fail(About(update.source.ToString(), contents->error));
-  SkippedKeys& skipped = update.values.skipped;
-  skipped.read_again = [contents](KeyLoader& keys) {
-    FileLoader(keys).Load(*contents);
-  };
-  KeyLoader keys(update.source, ignore_unknown, update.values,
-                 proposal.errors());
-  skipped.read_again(keys);
-  if (skipped.empty()) skipped.read_again = nullptr;
-}
 
 void ProposeFile(const std::string& path, bool ignore_unknown,
                  Proposal& proposal) {
   if (path.empty())
     return proposal.Fail(InvalidArgument("a file's path is empty"));
-  SourceUpdate& update = proposal.Update({kFromFile, AbsolutePath(path)},
-                                         SourceUpdate::Action::kReplace);
+  SourceUpdate& update =
+      proposal.Update({kFromFile, AbsolutePath(path)}, Action::kReplace);
   update.keeps_place = false;
-  const bool is_stream = IsStream(path);
-  const auto contents = std::make_shared<PathContents>(ReadContents(path));
-  if (!is_stream) update.file = {contents->Hash(), ignore_unknown};
-  LoadContents(contents, ignore_unknown, update, proposal);
+  FileState before = {0, ignore_unknown};
+  ContentsPtr contents = ReadTogether({path}, Streams::kRead).front();
+  if (contents->files.empty() && update.existed) {
+    for (const LoadedFile& file : LoadedFiles())
+      before.had_files |=
+          file.source.SameSource(update.source) && file.state.had_files;
+  }
+
+  // Files behind one link must be of one version, so a swap since the earlier
+  // ones were read makes this load read them again.
+  if (!contents->is_stream && HasAnyMoved(contents->links)) {
+    const std::vector<SourceUpdate*> others =
+        UpdateFilesBehind(contents->links, proposal);
+    std::vector<std::string> paths;
+    for (const SourceUpdate* other : others)
+      paths.push_back(other->source.name);
+    paths.push_back(path);
+    const std::vector<ContentsPtr> all = ReadTogether(paths, Streams::kRefuse);
+    for (size_t i = 0; i < others.size(); ++i)
+      LoadContents(all[i], FileState(*others[i]->file), *others[i], proposal);
+    contents = all.back();
+  }
+  LoadContents(contents, before, update, proposal);
 }
 
 KNOBS_INTERNAL_END
@@ -402,8 +106,7 @@ absl::Status UnloadFile(const std::filesystem::path& path) {
   const internal::Origin source = {internal::kFromFile,
                                    internal::AbsolutePath(path.string())};
   return internal::Commit([&](internal::Proposal& proposal) {
-    if (!proposal.Update(source, internal::SourceUpdate::Action::kWithdraw)
-             .existed)
+    if (!proposal.Update(source, internal::Action::kWithdraw).existed)
       proposal.Fail(internal::NotFound(source.ToString() + " is not loaded"));
   });
 }

@@ -2,11 +2,9 @@
 
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "core/proposal.h"
-#include "files/contents.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -14,10 +12,5 @@ KNOBS_INTERNAL_BEGIN
 // before. It becomes the latest of the files.
 void ProposeFile(const std::string& path, bool ignore_unknown,
                  Proposal& proposal);
-
-// Gives `update` the values in `contents`, and `proposal` any errors.
-void LoadContents(const std::shared_ptr<const PathContents>& contents,
-                  bool ignore_unknown, SourceUpdate& update,
-                  Proposal& proposal);
 
 KNOBS_INTERNAL_END

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <system_error>
+#include <optional>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -13,8 +13,11 @@
 #include "absl/hash/hash.h"
 #include "base/errors.h"
 #include "base/read_file.h"
+#include "core/lookup.h"
+#include "files/formats/readers.h"
 
 KNOBS_INTERNAL_BEGIN
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -26,22 +29,36 @@ constexpr size_t kMaxEntries = 10'000;
 // for each key, and then deletes the old version.
 constexpr const char* kDataLink = "..data";
 
-fs::path LinkTarget(const fs::path& path) {
-  std::error_code not_a_link;
-  return fs::read_symlink(path, not_a_link);
+bool IsInVolume(std::string_view real_path) {
+  return real_path.find("/..") != std::string_view::npos &&
+         real_path.find("/../") == std::string_view::npos;
 }
 
-// The kubelet may remove a key's link just after the volume has listed it.
-bool IsKeyLinkOrGone(const fs::path& path) {
-  std::error_code error;
-  const fs::path target = fs::read_symlink(path, error);
-  return error == std::errc::no_such_file_or_directory ||
-         StartsWith(target.string(), Cat(kDataLink, "/"));
+// True for what editors, package managers and people leave beside config files.
+bool IsLeftover(std::string_view name) {
+  const std::string lower = Lower(name) + "/";
+  for (const char* part :
+       {".json.", ".yaml.", ".yml.", ".toml.", ".env.", ".bak/", ".old/",
+        ".orig/", ".new/", ".tmp/", ".swp/", ".save/", ".rej/", ".md/", ".rpm",
+        ".dpkg-", ".ucf-", ".pacnew/", ".pacsave/"}) {
+    if (lower.find(part) != std::string::npos) return true;
+  }
+  return StartsWith(lower, "#") || StartsWith(lower, "readme") ||
+         StartsWith(lower, "license");
 }
 
-// Adds the path of each file in `directory` under its name.
-absl::Status ListDirectory(const fs::path& directory,
-                           std::map<std::string, fs::path>& paths) {
+bool IsSkipped(std::string_view name, bool is_volume) {
+  if (EndsWith(name, "~")) return true;
+  if (StartsWith(name, "."))
+    return !is_volume || !StartsWith(name, ".env") || !FormatByName(name) ||
+           IsLeftover(name.substr(1));
+  return !FormatByName(name) && IsLeftover(name) &&
+         FindRegistered(NameOfKey(name), Case::kAny) == nullptr;
+}
+
+// Adds the path of each entry of `directory` under its name.
+absl::Status ListDirectory(const std::string& directory, bool is_volume,
+                           std::map<std::string, std::string>& paths) {
   std::error_code error;
   size_t count = 0;
   for (fs::directory_iterator it(directory, error); !error && it != fs::end(it);
@@ -50,81 +67,173 @@ absl::Status ListDirectory(const fs::path& directory,
       return InvalidArgument(
           Cat("it has more than the limit of ", kMaxEntries, " entries"));
     std::string name = it->path().filename().string();
-    if (!StartsWith(name, ".") && !EndsWith(name, "~"))
-      paths[std::move(name)] = *it;
+    if (!IsSkipped(name, is_volume))
+      paths[std::move(name)] = it->path().string();
   }
   return error ? ErrnoStatus(error.value()) : absl::OkStatus();
 }
 
-// Returns the directory that holds the files now. Its path has no link in it,
-// unless this process may not search some directory above.
-fs::path VersionOf(const fs::path& directory) {
-  const fs::path version = directory / LinkTarget(directory / kDataLink);
+// The kubelet may remove a key's link just after the volume has listed it.
+bool IsKeyLinkOrGone(const std::string& path) {
   std::error_code error;
-  const fs::path resolved = fs::canonical(version, error);
-  return error ? version : resolved;
+  const fs::path target = fs::read_symlink(path, error);
+  return error == std::errc::no_such_file_or_directory ||
+         StartsWith(target.string(), Cat(kDataLink, "/"));
 }
 
-// Returns whether the path still leads to the directory that is open.
-bool IsAt(const fs::path& path, int directory) {
-  struct stat held = {};
-  struct stat found = {};
-  return fstat(directory, &held) == 0 && stat(path.c_str(), &found) == 0 &&
-         held.st_dev == found.st_dev && held.st_ino == found.st_ino;
-}
-
-absl::Status ReadVersion(const fs::path& directory, const fs::path& version,
-                         std::map<std::string, std::string>& files) {
-  std::map<std::string, fs::path> paths;
-  absl::Status status = ListDirectory(version, paths);
-  if (!LinkTarget(directory / kDataLink).empty()) {
-    // Other files may be mounted beside a volume's own.
-    std::map<std::string, fs::path> beside;
-    status.Update(ListDirectory(directory, beside));
-    for (const auto& [name, path] : beside) {
-      if (!IsKeyLinkOrGone(path)) paths[name] = path;
+// One attempt to read some paths. It follows each link once, and then keeps to
+// that target.
+class VersionReader {
+ public:
+  PathContents Read(const std::string& path, Streams streams) {
+    PathContents contents;
+    const Node node = Resolve(path, contents.links);
+    const std::string name = path.substr(path.rfind('/') + 1);
+    contents.is_directory = S_ISDIR(node.mode);
+    contents.is_stream =
+        node.mode != 0 && !S_ISREG(node.mode) && !contents.is_directory;
+    contents.is_volume = IsInVolume(node.path);
+    if (contents.is_directory) {
+      contents.error = ReadDirectory(node.path, contents);
+      // Docker makes such a directory when a file that it is to mount is
+      // missing.
+      if (contents.files.empty() && FormatByName(name))
+        contents.error.Update(InvalidArgument("it is a directory"));
+    } else if (contents.is_stream && streams == Streams::kRefuse) {
+      contents.error = InvalidArgument("it has become a pipe or a device");
+    } else {
+      contents.error = AddFile(name, node, contents);
     }
+    if (!contents.error.ok()) contents.files.clear();
+    may_be_stale_ |=
+        !contents.is_stream &&
+        (contents.is_directory || !contents.error.ok() || !node.is_real);
+    return contents;
   }
-  if (!status.ok()) return status;
-  size_t total = 0;
-  for (const auto& [name, path] : paths) {
-    std::error_code error;
-    if (!fs::is_regular_file(path, error) && !error) continue;
-    absl::StatusOr<std::string> bytes = ReadFile(path.string(), kMaxFileBytes);
-    if (!bytes.ok()) return About(Printable(name), bytes.status());
-    total += bytes->size();
-    if (total > kMaxFileBytes)
-      return About("its files together", TooLarge(kMaxFileBytes));
-    files.emplace(name, *std::move(bytes));
-  }
-  return status;
-}
 
-// If the version is the same after the read, it was not being deleted.
-absl::Status ReadDirectory(const fs::path& directory, PathContents& contents) {
-  const NoCancellation no_cancellation;
-  constexpr int kMostAttempts = 1000;
-  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
-    contents.files.clear();
-    const fs::path version = VersionOf(directory);
+  // A version that is no longer current may have been half deleted. That shows
+  // as an error for a file, but not for a directory.
+  bool IsOfOneVersion() const {
+    return !was_replaced_ &&
+           (!may_be_stale_ || absl::c_all_of(targets_, [](const auto& link) {
+             std::error_code gone;
+             return link.second.empty() ||
+                    fs::read_symlink(link.first, gone) == link.second;
+           }));
+  }
+
+ private:
+  struct Node {
+    std::string path;
+    mode_t mode = 0;      // 0 if there is nothing there.
+    bool is_real = true;  // The path has no link in it.
+  };
+
+  // Like realpath. Where that would fail, as for /dev/stdin or below a
+  // directory that may not be searched, the result has the path as it is.
+  Node Resolve(const std::string& path, Links& passed) {
+    constexpr int kMostLinks = 40;
+    std::error_code error;
+    std::string rest =
+        StartsWith(path, "/") ? path : fs::absolute(path, error).string();
+    Node node = {"", S_IFDIR};
+    struct stat found = {};
+    for (int links = 0; !error && links <= kMostLinks;) {
+      const size_t start = rest.find_first_not_of('/');
+      if (start == std::string::npos)
+        return {node.path.empty() ? "/" : node.path, node.mode};
+      const size_t end = std::min(rest.find('/', start), rest.size());
+      const std::string part = rest.substr(start, end - start);
+      rest.erase(0, end);
+      if (part == "..")
+        node.path.erase(std::min(node.path.rfind('/'), node.path.size()));
+      if (part == "." || part == "..") continue;
+
+      std::string next = Cat(node.path, "/", part);
+      auto known = targets_.find(next);
+      if (known == targets_.end()) {
+        if (lstat(next.c_str(), &found) != 0) break;
+        if (!S_ISLNK(found.st_mode) && !S_ISDIR(found.st_mode) && rest.empty())
+          return {std::move(next), found.st_mode};
+        if (!S_ISLNK(found.st_mode) && !S_ISDIR(found.st_mode)) break;
+        known = targets_
+                    .emplace(next, S_ISLNK(found.st_mode)
+                                       ? fs::read_symlink(next, error).string()
+                                       : "")
+                    .first;
+      }
+      if (known->second.empty()) {
+        node.path = std::move(next);
+        continue;
+      }
+      ++links;
+      passed.insert(*known);
+      if (StartsWith(known->second, "/")) node.path.clear();
+      rest.insert(0, known->second);
+    }
+    return {path, stat(path.c_str(), &found) == 0 ? found.st_mode : mode_t{0},
+            /*is_real=*/false};
+  }
+
+  static absl::Status AddFile(const std::string& name, const Node& node,
+                              PathContents& contents) {
+    absl::StatusOr<std::string> bytes = ReadFile(node.path, kMaxFileBytes);
+    contents.real_paths.push_back(node.path);
+    if (bytes.ok()) contents.files.emplace(name, *std::move(bytes));
+    return bytes.status();
+  }
+
+  absl::Status ReadDirectory(const std::string& directory,
+                             PathContents& contents) {
+    const NoCancellation no_cancellation;
+    const std::string data = Cat(directory, "/", kDataLink);
+    const Node current = Resolve(data, contents.links);
+    const bool has_versions =
+        contents.links.count(data) != 0 || S_ISDIR(current.mode);
+    const std::string& version = has_versions ? current.path : directory;
+    contents.is_volume |= has_versions;
+
     // While this is open, no other directory can have its inode's number.
     const int held = open(version.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (held < 0) {
-      absl::Status error = ErrnoStatus();
-      if (VersionOf(directory) == version) return error;
-      continue;
+    if (held < 0) return ErrnoStatus();
+    const absl::Cleanup check_and_close = [&] {
+      struct stat before = {};
+      struct stat now = {};
+      was_replaced_ |=
+          fstat(held, &before) != 0 || stat(version.c_str(), &now) != 0 ||
+          before.st_dev != now.st_dev || before.st_ino != now.st_ino;
+      close(held);
+    };
+
+    std::map<std::string, std::string> paths;
+    absl::Status status = ListDirectory(version, contents.is_volume, paths);
+    if (has_versions) {
+      // Other files may be mounted beside a volume's own.
+      std::map<std::string, std::string> beside;
+      status.Update(ListDirectory(directory, /*is_volume=*/false, beside));
+      for (const auto& [name, path] : beside) {
+        if (!IsKeyLinkOrGone(path)) paths[name] = path;
+      }
     }
-    const absl::Cleanup close_directory = [held] { close(held); };
-    // A directory inside a volume is a part of it.
-    contents.is_volume = absl::c_any_of(version, [](const fs::path& part) {
-      return part != ".." && StartsWith(part.native(), "..");
-    });
-    absl::Status status = ReadVersion(directory, version, contents.files);
-    if (VersionOf(directory) == version && IsAt(version, held)) return status;
+    if (!status.ok()) return status;
+    size_t total = 0;
+    for (const auto& [name, path] : paths) {
+      const Node node = Resolve(path, contents.links);
+      const bool is_other = node.mode != 0 && !S_ISREG(node.mode);
+      if (is_other && !(S_ISDIR(node.mode) && FormatByName(name))) continue;
+      if (status = AddFile(name, node, contents); !status.ok())
+        return About(Printable(name), status);
+      total += contents.files[name].size();
+      if (total > kMaxFileBytes)
+        return About("its files together", TooLarge(kMaxFileBytes));
+    }
+    return status;
   }
-  return Error(absl::StatusCode::kUnavailable,
-               "it changes faster than it can be read");
-}
+
+  Links targets_;  // A directory is here too, with no target.
+  bool may_be_stale_ = false;
+  bool was_replaced_ = false;
+};
 
 }  // namespace
 
@@ -133,21 +242,22 @@ size_t PathContents::Hash() const {
                       files);
 }
 
-PathContents ReadContents(const std::string& path) {
-  PathContents contents;
-  std::error_code missing;
-  contents.is_directory = fs::is_directory(path, missing);
-  if (contents.is_directory) {
-    contents.error = ReadDirectory(path, contents);
-    if (!contents.error.ok()) contents.files.clear();
-  } else if (absl::StatusOr<std::string> bytes = ReadFile(path, kMaxFileBytes);
-             bytes.ok()) {
-    contents.files.emplace(fs::path(path).filename().string(),
-                           *std::move(bytes));
-  } else {
-    contents.error = bytes.status();
+std::vector<ContentsPtr> ReadTogether(const std::vector<std::string>& paths,
+                                      Streams streams) {
+  constexpr int kMostAttempts = 1000;
+  for (int count = 0; count < kMostAttempts; ++count) {
+    VersionReader attempt;
+    std::vector<ContentsPtr> all;
+    all.reserve(paths.size());
+    for (const std::string& path : paths)
+      all.push_back(
+          std::make_shared<PathContents>(attempt.Read(path, streams)));
+    if (attempt.IsOfOneVersion()) return all;
   }
-  return contents;
+  const ContentsPtr failed = std::make_shared<PathContents>(
+      PathContents{Error(absl::StatusCode::kUnavailable,
+                         "it changes faster than it can be read")});
+  return std::vector(paths.size(), failed);
 }
 
 KNOBS_INTERNAL_END

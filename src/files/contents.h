@@ -1,15 +1,20 @@
-// Reads what a config path holds: one file, or the files of a directory.
+// Reads what config paths hold: each is one file, or the files of a directory.
 
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "knobs/version.h"
 
 KNOBS_INTERNAL_BEGIN
+
+using Links =
+    std::map<std::string, std::string>;  // Symlinks and their targets.
 
 struct PathContents {
   // Equal contents, and equal errors, have equal hashes within one process.
@@ -17,13 +22,23 @@ struct PathContents {
 
   absl::Status error{};  // It names a directory's bad file, but not the path.
   bool is_directory = false;
-  // A directory of Kubernetes, whose files never change.
-  bool is_volume = false;
-  std::map<std::string, std::string> files{};  // By name.
-};
+  bool is_stream = false;  // A pipe or a device, which gives its text once.
 
-// A directory's files are those that are regular, less any whose name begins
-// with "." or ends in "~". A Kubernetes volume is read at one version.
-PathContents ReadContents(const std::string& path);
+  // It is in a volume of Kubernetes, whose files never change.
+  bool is_volume = false;
+
+  std::map<std::string, std::string> files{};  // By name.
+  std::vector<std::string> real_paths{};       // Of the files, with no link.
+  Links links{};                               // Those that led to them.
+};
+using ContentsPtr = std::shared_ptr<const PathContents>;
+
+// A stream might never end, so a reload refuses one.
+enum class Streams : uint8_t { kRead, kRefuse };
+
+// Reads the paths at one version: a link that several of them pass through
+// leads them all to the same place, however often it is swapped.
+std::vector<ContentsPtr> ReadTogether(const std::vector<std::string>& paths,
+                                      Streams streams);
 
 KNOBS_INTERNAL_END

@@ -6,23 +6,24 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "base/errors.h"
 #include "base/read_file.h"
 #include "base/warnings.h"
 #include "core/commit.h"
 #include "core/start_up.h"
-#include "files/config_file.h"
+#include "files/file_loader.h"
+#include "files/open_writers.h"
 #include "knobs/files.h"
 #include "knobs/internal/background_thread.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-using Hashes = std::vector<size_t>;
 
 // What a config file or a secret file held when it was read.
 class FileContent final : public Content {
@@ -35,65 +36,54 @@ class FileContent final : public Content {
   const std::function<void(Proposal&)> propose_;
 };
 
-Hashes HashesInForce(const std::vector<LoadedFile>& files) {
-  Hashes hashes;
-  for (const LoadedFile& file : files) hashes.push_back(file.state.hash);
-  return hashes;
-}
-
-// What the files held when they were read.
-struct FileReadings {
-  // This takes no lock.
-  explicit FileReadings(const std::vector<LoadedFile>& files) {
-    for (const LoadedFile& file : files) {
-      ContentPtr content = file.source.kind.named
-                               ? ReadConfig(file)
-                               : ReadSecret(file.source.name);
-      offers.push_back({file.source, file.revision, std::move(content),
-                        hashes.back() != file.state.hash});
-    }
-  }
-
-  ContentPtr ReadConfig(const LoadedFile& file) {
-    const std::string& path = file.source.name;
-    const auto contents = std::make_shared<const PathContents>(
-        IsStream(path) ? PathContents{BecameAStream()} : ReadContents(path));
-    const FileState state = {contents->Hash(), file.state.ignore_unknown};
-    hashes.push_back(state.hash);
-    return std::make_shared<FileContent>(
-        [=, source = file.source](Proposal& proposal) {
-          SourceUpdate& update =
-              proposal.Update(source, SourceUpdate::Action::kReplace);
-          update.file = state;
-          LoadContents(contents, state.ignore_unknown, update, proposal);
-        });
-  }
-
-  ContentPtr ReadSecret(const std::string& path) {
-    const SecretFile file = IsStream(path) ? SecretFile{path, BecameAStream()}
-                                           : SecretFile::Read(path);
-    hashes.push_back(file.Hash());
-    return std::make_shared<FileContent>(
-        [file](Proposal& proposal) { ProposeSecretFile(file, proposal); });
-  }
-
-  std::vector<Offer> offers;
-  Hashes hashes;
+// What one loaded path held when it was read.
+struct Look {
+  ContentsPtr contents;
+  size_t hash;
+  Offer offer;
 };
 
-// Files of one Kubernetes volume change together, but are read in turn. Two
-// readings that agree are of one version.
-FileReadings ReadUntilSteady(const std::vector<LoadedFile>& files) {
-  constexpr int kMostReadings = 10;
-  FileReadings readings(files);
-  const Hashes in_force = HashesInForce(files);
-  for (int count = 1; count < kMostReadings && readings.hashes != in_force;
-       ++count) {
-    const Hashes before = std::move(readings.hashes);
-    readings = FileReadings(files);
-    if (readings.hashes == before) break;
+Look LookAt(const LoadedFile& file, const ContentsPtr& contents) {
+  size_t hash = contents->Hash();
+  std::function<void(Proposal&)> propose = [=](Proposal& proposal) {
+    LoadContents(contents, file.state,
+                 proposal.Update(file.source, SourceUpdate::Action::kReplace),
+                 proposal);
+  };
+  if (!file.source.kind.named) {
+    absl::StatusOr<std::string> bytes = InvalidArgument("it is a directory");
+    if (!contents->is_directory && contents->error.ok())
+      bytes = contents->files.begin()->second;
+    if (!contents->error.ok()) bytes = contents->error;
+    const SecretFile secret(file.source.name, bytes, /*stream=*/false);
+    hash = secret.Hash();
+    propose = [secret](Proposal& proposal) {
+      ProposeSecretFile(secret, proposal);
+    };
   }
-  return readings;
+  return {contents,
+          hash,
+          {file.source, file.revision,
+           std::make_shared<FileContent>(std::move(propose)),
+           hash != file.state.hash}};
+}
+
+std::vector<Look> LookAt(const std::vector<LoadedFile>& files) {
+  std::vector<std::string> paths;
+  paths.reserve(files.size());
+  for (const LoadedFile& file : files) paths.push_back(file.source.name);
+  std::vector<Look> looks;
+  for (const ContentsPtr& contents : ReadTogether(paths, Streams::kRefuse))
+    looks.push_back(LookAt(files[looks.size()], contents));
+  return looks;
+}
+
+// True if `now` only adds to `before`, as it does while it is being written.
+bool Extends(const PathContents& now, const PathContents& before) {
+  return absl::c_all_of(before.files, [&](const auto& old) {
+    const auto file = now.files.find(old.first);
+    return file != now.files.end() && StartsWith(file->second, old.second);
+  });
 }
 
 void WarnOfOutcome(const absl::StatusOr<Outcome>& outcome) {
@@ -104,51 +94,103 @@ void WarnOfOutcome(const absl::StatusOr<Outcome>& outcome) {
              Join(outcome->needs_restart, ", ")));
 }
 
+// Reloads once the files have held still for a period. If some keep being
+// replaced, it reloads every few periods anyway. A file that a writer has open,
+// or that is still growing, is left as it was.
 class Watcher {
  public:
   explicit Watcher(WatchOptions options) : options_(std::move(options)) {}
 
-  void operator()(BackgroundThread& thread) {
-    do {
-      if (version_ != sources_version.load()) {
-        const Hashes old = HashesInForce(files_);
-        ListFiles();
-        if (HashesInForce(files_) != old) tried_ = false;
+  void Run(BackgroundThread& thread) {
+    while (thread.Sleep(absl::ToChronoNanoseconds(options_.period))) {
+      const std::vector<Offer> offers = LookForChanges();
+      if (!offers.empty()) thread.RunUserCode([&] { Reload(offers, thread); });
+    }
+    for (const LoadedFile& file : files_) SetStoreError(file.source, {});
+  }
+
+  // Returns the offers to commit now, if any.
+  std::vector<Offer> LookForChanges() {
+    if (version_ != sources_version.load()) ListFiles();
+    writers_.BeginLook();
+    std::vector<Offer> offers;
+    std::map<std::string, Seen> seen;
+    bool is_changing = false;
+    bool is_due = refused_;
+    wanted_.clear();
+    for (const Look& look : LookAt(files_)) {
+      const LoadedFile& file = files_[wanted_.size()];
+      const Seen& last = seen_[file.source.ToString()];
+      Seen& now = seen[file.source.ToString()] = {look.contents, look.hash};
+      for (const std::string& path : look.contents->real_paths)
+        now.is_open |= writers_.WasBusy(path);
+      const bool is_new = !last.contents || last.hash != now.hash;
+      now.was_replaced =
+          is_new && last.contents && !Extends(*now.contents, *last.contents);
+      is_changing |= is_new && !now.is_open;
+      if (now.is_open || last.is_open) {
+        SetStoreError(file.source, now.is_open && look.offer.is_news
+                                       ? Error(absl::StatusCode::kUnavailable,
+                                               file.source.ToString() +
+                                                   ": a writer has it open")
+                                       : absl::OkStatus());
       }
-      const FileReadings readings(files_);
-      if (readings.hashes != last_seen_) {
-        last_seen_ = readings.hashes;
-        tried_ = false;
-      } else if (!tried_ &&
-                 (readings.hashes != HashesInForce(files_) || refused_)) {
-        thread.RunUserCode([&] { Reload(readings, thread); });
-      }
-    } while (thread.Sleep(absl::ToChronoNanoseconds(options_.period)));
+
+      const bool is_whole =
+          !now.is_open && (!is_new || (now.was_replaced && last.was_replaced));
+      wanted_.push_back(is_whole ? look.hash : file.state.hash);
+      if (!is_whole) continue;
+      offers.push_back(look.offer);
+      is_due |= look.offer.is_news || file.is_refused;
+    }
+    seen_ = std::move(seen);
+
+    constexpr int kMostChangingLooks = 3;
+    if (is_changing && ++changing_looks_ < kMostChangingLooks) return {};
+    changing_looks_ = 0;
+    if (!is_due || tried_ == Attempt()) offers.clear();
+    return offers;
   }
 
  private:
+  struct Seen {
+    ContentsPtr contents{};
+    size_t hash = 0;
+    bool is_open = false;
+    bool was_replaced = false;  // Since the look before.
+  };
+
   void ListFiles() {
     version_ = sources_version.load();
     files_ = LoadedFiles();
   }
 
-  void Reload(const FileReadings& readings, const BackgroundThread& thread) {
-    tried_ = true;  // Even if the user's code throws.
-    const auto outcome = CommitOffers(readings.offers, IfRefused::kRetry);
-    tried_ = outcome.has_value();
-    if (!tried_) return;
-    ListFiles();  // Its own commit is no reason to try again.
+  // Equal contents are tried again only if someone else has changed a source.
+  std::vector<uint64_t> Attempt() const {
+    std::vector<uint64_t> attempt(wanted_.begin(), wanted_.end());
+    for (const LoadedFile& file : files_) attempt.push_back(file.revision);
+    return attempt;
+  }
+
+  void Reload(const std::vector<Offer>& offers,
+              const BackgroundThread& thread) {
+    const auto outcome = CommitOffers(offers, IfRefused::kRetry);
+    if (!outcome.has_value()) return;
+    ListFiles();
+    tried_ = Attempt();
     refused_ = !outcome->ok();
     if (!thread.stopped()) options_.on_reload(*outcome);
   }
 
-  WatchOptions options_;
+  const WatchOptions options_;
   std::vector<LoadedFile> files_;
   uint64_t version_ = 0;  // What sources_version was for that list.
-  Hashes last_seen_;
-
-  // A reload has been tried since the files, or what is in force, last changed.
-  bool tried_ = false;
+  OpenWriters writers_;
+  std::map<std::string, Seen> seen_;  // At the last look, by source.
+  int changing_looks_ = 0;
+  std::vector<size_t>
+      wanted_;  // For each file, the hash that is to be in force.
+  std::vector<uint64_t> tried_;
 
   // The last reload was refused. So `on_reload` is to be told of the next, even
   // if the files are by then what is in force.
@@ -162,9 +204,10 @@ KNOBS_INTERNAL_BEGIN_PUBLIC
 
 absl::StatusOr<Outcome> ReloadFiles() {
   while (true) {
-    auto outcome =
-        CommitOffers(internal::ReadUntilSteady(internal::LoadedFiles()).offers,
-                     internal::IfRefused::kRetry);
+    std::vector<internal::Offer> offers;
+    for (const internal::Look& look : internal::LookAt(internal::LoadedFiles()))
+      offers.push_back(look.offer);
+    auto outcome = CommitOffers(offers, internal::IfRefused::kRetry);
     if (outcome.has_value()) return *std::move(outcome);
   }
 }
@@ -173,8 +216,11 @@ Subscription WatchFiles(WatchOptions options) {
   if (!options.on_reload) options.on_reload = &internal::WarnOfOutcome;
   options.period =
       std::clamp(options.period, absl::Milliseconds(1), absl::Hours(24));
+  const auto watcher = std::make_shared<internal::Watcher>(options);
+  watcher->LookForChanges();  // From here on, it knows of every writer.
   absl::StatusOr<std::shared_ptr<void>> thread =
-      internal::BackgroundThread::Start(internal::Watcher(options));
+      internal::BackgroundThread::Start(
+          [watcher](internal::BackgroundThread& self) { watcher->Run(self); });
   if (thread.ok())
     return internal::Access::Make<Subscription>(*std::move(thread));
   options.on_reload(thread.status());

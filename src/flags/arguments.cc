@@ -14,6 +14,7 @@
 #include "base/warnings.h"
 #include "core/lookup.h"
 #include "core/naming.h"
+#include "core/secrets.h"
 #include "flags/help.h"
 #include "value/validate.h"
 
@@ -103,22 +104,15 @@ bool IsSecretName(std::string_view name) {
   return entry != nullptr && entry->secret();
 }
 
-// True if `argument` is the flag of a secret option, with "_" or "-" in its
-// name.
-bool IsSecretFlag(std::string_view argument) {
-  const std::string_view written = argument.substr(0, argument.find('='));
-  const std::string_view name = SkipAnyDashes(written);
-  if (name.size() == written.size()) return false;
-  const std::string plain = WithUnderscores(name);
-  return IsSecretName(plain.substr(0, LengthOfName(plain, Line::kShared)));
-}
-
 // True if `next` is a flag of its own, as it is when an empty shell variable
 // came after `flag`. An ABSL_FLAG, adopted or not, may still take any flag but
 // a secret.
 bool IsFlagAndNoValue(std::string_view flag, std::string_view next, Line line) {
   const std::string_view name = FlagNameIn(next);
-  if (IsSecretFlag(next)) return true;
+  const std::string_view bare = SkipAnyDashes(next);
+  if (bare != next &&
+      GivesSecret(Cat("--", WithUnderscores(bare), " ."), Certainty::kSure))
+    return true;
   if (name.empty() || FindFlag(name, line).arity == FlagArity::kNotAFlag)
     return false;
   const Entry* entry = FindRegistered(flag);
@@ -126,36 +120,15 @@ bool IsFlagAndNoValue(std::string_view flag, std::string_view next, Line line) {
   return FindBuiltinFlag(flag) != nullptr || line != Line::kOwn;
 }
 
-// Strings may hold another program's flags, which often have "-" in their
-// names. Any other type would refuse the text, and quote it.
-bool MayBeForAnotherProgram(std::string_view inner, std::string_view flag) {
-  const Entry* entry = FindEntry(flag);
-  return entry != nullptr && IsFreeString(entry->domain()) &&
-         SkipAnyDashes(inner).find('-') != std::string_view::npos;
-}
-
-// Returns where the name ends, if `text` starts with a secret's flag and a
-// value. A flag follows a word directly when a file with no final newline was
-// joined to another. Ordinary text has dashes in words and has ":", so only the
-// exact flag counts there.
-size_t EndOfSecretFlag(std::string_view text, bool after_word) {
-  constexpr size_t kNone = std::string_view::npos;
-  const size_t end =
-      StartsWith(text, "--") ? text.find(after_word ? '=' : ':') : kNone;
-  if (end != kNone && IsSecretName(text.substr(2, end - 2))) return end;
-  return after_word || !IsSecretFlag(text) ? kNone
-                                           : text.find_first_of("= \t\n");
-}
-
 // The value may be another parser's flag, with a secret of its own after "=".
 void WarnIfValueLooksLikeFlag(std::string_view flag, std::string_view value) {
   if (!StartsWith(value, "--") || value.size() == 2 ||
       KnobsFlagArity(flag) == FlagArity::kNotAFlag)
     return;
-  const std::string shown =
-      IsSecretFlag(Cat("--", flag))
-          ? "the next argument"
-          : QuoteName(value.substr(0, value.find_first_of("= \t")));
+  const std::string shown = IsSecretName(flag)
+                                ? "the next argument"
+                                : QuoteName(WithoutSecret(value.substr(
+                                      0, value.find_first_of("= \t"))));
   Warn(Cat(
       "--", flag, " takes ", shown,
       " as its value, though that looks like a flag; if you mean it, write --",
@@ -174,10 +147,10 @@ Token UnknownFlag(std::string_view argument, std::string_view name, Line line) {
   token.miswritten = FindFlag(token.name, line).arity != FlagArity::kNotAFlag;
   size_t end = length + 1;
   while (end < name.size() && ContinuesUtf8(name[end])) ++end;
-  token.error =
-      InvalidArgument(Cat("flag ", QuoteName(token.written), " is followed by ",
-                          QuoteName(name.substr(length, end - length)),
-                          "; write --NAME=VALUE, with \"=\" and no blank"));
+  token.error = InvalidArgument(
+      Cat("flag ", QuoteName(WithoutSecret(token.written)), " is followed by ",
+          QuoteName(name.substr(length, end - length)),
+          "; write --NAME=VALUE, with \"=\" and no space"));
   token.unsafe_for_abseil = true;
   return token;
 }
@@ -217,10 +190,10 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
   } else if (arity == FlagArity::kNoValue) {
     token.text = negated ? "false" : "true";
     if (next.has_value() && ParseItem({&kType<bool>}, *next).ok()) {
-      Warn(Cat("--", name, " means ", token.text,
-               ", and the word after it is a positional argument; to give a "
-               "value, write --",
-               flag, "=VALUE"));
+      token.error = Misused(
+          name, Cat("is followed by a word that may be its value; write --",
+                    flag, "=VALUE, or put -- before a positional argument"));
+      token.unsafe_for_abseil = true;
     }
   } else if (next.has_value() && !IsFlagAndNoValue(flag, *next, line)) {
     WarnIfValueLooksLikeFlag(flag, *next);
@@ -266,26 +239,11 @@ FlagArity KnobsFlagArity(std::string_view name) {
 }
 
 absl::Status CheckNoSecretInside(std::string_view name, std::string_view text) {
-  constexpr size_t kLongestFlag = 256;
-  bool in_word = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    // A flag starts with a dash, perhaps a typographic one.
-    if (byte == '-' || (!in_word && !absl::ascii_isascii(byte))) {
-      const std::string_view rest = text.substr(i, kLongestFlag);
-      const size_t end = EndOfSecretFlag(rest, in_word);
-      if (end != std::string_view::npos &&
-          ((i > 0 && rest[end] == '=') ||
-           !MayBeForAnotherProgram(rest.substr(0, end), name))) {
-        if (IsSecretFlag(Cat("--", name))) break;
-        return Misused(name,
-                       "is missing its value, or runs on into a secret's flag; "
-                       "give each flag as an argument or line of its own");
-      }
-    }
-    in_word = absl::ascii_isalnum(byte) || byte == '-' || byte == '_';
-  }
-  return absl::OkStatus();
+  if (!GivesSecret(text, Certainty::kSure) || IsSecretName(name))
+    return absl::OkStatus();
+  return Misused(name,
+                 "is missing its value, or runs on into a secret's flag; give "
+                 "each flag as an argument or line of its own");
 }
 
 std::string_view SkipAnyDashes(std::string_view text) {
@@ -317,7 +275,10 @@ absl::Status CheckUnknownFlags(
     const std::function<bool(const Token&)>& excused) {
   Errors errors;
   std::vector<std::string> names;
+  bool after_secret = false;
   for (const Token& token : tokens) {
+    if (token.is == Token::Is::kKnownFlag)
+      after_secret = IsSecretName(token.name);
     if (token.is != Token::Is::kUnknownFlag || token.miswritten ||
         excused(token))
       continue;
@@ -332,10 +293,17 @@ absl::Status CheckUnknownFlags(
     if (line != Line::kOwn && ProgramFlag::Find(token.name)) {
       hint = "; it is an ABSL_FLAG, so call AdoptAbslFlags first";
     }
+    // A space may have split a secret.
+    const bool is_hidden =
+        after_secret && hint.empty() && !StartsWith(token.written, "--");
     // The wording is Abseil's, which scripts may look for.
     errors.Add(
-        AtPlace(token.place, NotFound(Cat("Unknown command line flag ",
-                                          QuoteName(token.name, '\''), hint))));
+        AtPlace(token.place,
+                NotFound(Cat("Unknown command line flag ",
+                             QuoteName(is_hidden ? std::string(kSecretText)
+                                                 : WithoutSecret(token.name),
+                                       '\''),
+                             hint))));
   }
   return errors.ToStatus();
 }

@@ -7,8 +7,10 @@
 #include "absl/algorithm/container.h"
 #include "base/errors.h"
 #include "base/platform.h"
+#include "core/keys.h"
 #include "core/lookup.h"
 #include "core/naming.h"
+#include "core/secrets.h"
 #include "core/validation.h"
 #include "core/winners.h"
 #include "value/format.h"
@@ -19,21 +21,23 @@ namespace {
 
 enum class Carrier : uint8_t { kFlag, kVariable };
 
+// The child has the same definitions, but may not call SetDefault.
 bool IsDefault(const Layer& layer) {
-  return layer.origin.kind.source == Source::kDefault;
+  return layer.origin.kind.rank == kFromDefault.rank;
 }
 
 bool ReadsBack(const Layer& layer, const std::string& text, Carrier carrier) {
   const Entry& entry = layer.entry;
   if (text.find('\0') != std::string::npos ||
-      (carrier == Carrier::kVariable && CountsAsUnset(entry.domain(), text))) {
+      (carrier == Carrier::kVariable &&
+       CountsAsUnset(entry.domain(), VariableOf(entry), text))) {
     return false;
   }
   const std::optional<Value> parsed =
       carrier == Carrier::kFlag && entry.adoption != nullptr
           ? entry.adoption->ParseAsFlag(text)
           : std::nullopt;
-  const absl::StatusOr<Value> value = ValidateFrom(
+  const absl::StatusOr<Value> value = ValidateOutside(
       entry.domain(), parsed ? Input::Of(*parsed) : Input::Text(text),
       layer.origin, UserCheck::kSkip);
   return value.ok() && SameValue(*value, layer.value);
@@ -94,6 +98,14 @@ void RemoveVariablesOf(const Entry& entry,
   }
 }
 
+// Takes out what --fromenv would read.
+void RemoveFromenvVariables(const Entry& entry,
+                            std::map<std::string, std::string>& environment) {
+  environment.erase(Cat("FLAGS_", entry.name));
+  for (const std::string& alias : entry.spec().aliases)
+    environment.erase("FLAGS_" + alias);
+}
+
 }  // namespace
 KNOBS_INTERNAL_END
 
@@ -119,17 +131,29 @@ absl::StatusOr<std::vector<std::string>> ChildEnvironment(
     ChildOptions options) {
   std::map<std::string, std::string> environment;
   internal::ForEachVariable([&](std::string_view name, std::string_view text) {
-    environment.emplace(name, text);
+    if (options.secrets || internal::CheckNoSecretInside(text).ok())
+      environment.emplace(name, text);
   });
+  internal::Errors errors;
   std::map<std::string, std::vector<internal::LayerPtr>> readers;
   for (const internal::LayerPtr& layer :
        internal::PeekWinners(internal::EntriesByName())) {
     internal::RemoveVariablesOf(layer->entry, environment);
+    if (layer->entry.secret() && !options.secrets) {
+      internal::RemoveFromenvVariables(layer->entry, environment);
+      continue;
+    }
     const std::string variable = VariableOf(layer->entry);
-    if (!variable.empty() && (options.secrets || !layer->entry.secret()))
+    if (!variable.empty()) {
       readers[variable].push_back(layer);
+    } else if (!internal::IsDefault(*layer) &&
+               (!options.with_flags || layer->entry.secret())) {
+      errors.Add(internal::InvalidArgument(internal::Cat(
+          layer->entry.name, " has no variable to carry its value from ",
+          layer->origin.ToString(),
+          "; give it one, or pass ChildFlags too and set .with_flags")));
+    }
   }
-  internal::Errors errors;
   for (const auto& [variable, layers] : readers) {
     const auto text = internal::VariableForChild(variable, layers);
     errors.Add(text.status());

@@ -12,13 +12,17 @@
 #include "base/platform.h"
 #include "base/read_file.h"
 #include "base/warnings.h"
+#include "core/lookup.h"
+#include "value/format.h"
+#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
 
 constexpr size_t kDeepestFlagfile = 32;
+constexpr size_t kLongestPlace = 300;  // Each flag keeps a copy.
 constexpr size_t kMostFlagfiles = 1000;
-constexpr size_t kMostFlags = 1'000'000;
+constexpr size_t kMostFlags = 100'000;
 
 // Removes a line with its ending, which is `end` and any CR before that.
 std::string_view TakeLine(std::string_view& text, char end) {
@@ -89,11 +93,11 @@ void CommandLine::AddPlaced(Arguments& arguments) {
   const auto taken =
       std::find_if(tokens_.begin() + first, tokens_.end(), &GivesValue);
   if (taken == tokens_.end()) return;
-  WarnOnce(
+  errors_.Add(InvalidArgument(
       Cat(Printable(taken->place), ": --", taken->name,
-          " is taken by every program, though gflags reads an earlier line as "
-          "a program's name; move the flag above that line, or give each "
-          "program a flagfile of its own"));
+          " may be for some programs only, since gflags reads an earlier line "
+          "as a program's name; move the flag above that line, or give each "
+          "program a flagfile of its own")));
 }
 
 void CommandLine::Unreadable(const absl::Status& error) {
@@ -163,33 +167,40 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
   std::string_view text = *contents;
   if (!Spend(0, text.size(), 0)) return;
   const char end = text.find('\n') != std::string_view::npos ? '\n' : '\r';
-  // A comment may hide a flag after a CR, but must not use up the warning.
-  bool warned_of_comment = false;
-  bool warned_of_flag = false;
+  const std::string name = Shorten(path, kLongestPlace);
   for (size_t number = 1; !text.empty(); ++number) {
     const std::string_view line =
         ToStd(absl::StripLeadingAsciiWhitespace(ToAbsl(TakeLine(text, end))));
-    if (line.find('\r') != std::string_view::npos &&
-        !std::exchange(line[0] == '#' ? warned_of_comment : warned_of_flag,
-                       true)) {
-      Warn(Cat(Printable(path), ":", number,
-               ": a carriage return stays inside this line, as other lines end "
-               "with LF"));
+    if (line.find('\r') != std::string_view::npos) {
+      return errors_.Add(
+          InvalidArgument(Cat(Printable(name), ":", number,
+                              ": a carriage return may or may not end a line "
+                              "here; save the file with LF or CRLF")));
     }
     if (line.empty() || line[0] == '#') continue;
     if (!Spend(0, 0, /*flags=*/1)) return;
-    AddLine(line, Cat(path, ":", number), arguments);
+    items_ += CountSeparators(line);
+    if (items_ > kMostLargeItems) {
+      given_up_ = true;
+      return errors_.Add(About(subject, TooManyItems()));
+    }
+    AddLine(line, Cat(name, ":", number), arguments);
   }
   open_.push_back(path);
   AddPlaced(arguments);
   open_.pop_back();
 }
 
-// As in Abseil, a line is one argument, and whitespace after a value stays.
+// As in Abseil, a line is one argument. Nobody sees whitespace at its end, so
+// that stays only in the value of an ABSL_FLAG, as it always has.
 void CommandLine::AddLine(std::string_view text, std::string place,
                           Arguments& out) {
   const size_t equals = text.find('=');
-  if (equals == std::string_view::npos && Trim(text) != text) {
+  const std::string_view name = SkipAnyDashes(Trim(text.substr(0, equals)));
+  if (Trim(text) != text &&
+      (equals == std::string_view::npos ||
+       (KnobsFlagArity(name) != FlagArity::kNotAFlag && !FindAdopted(name)) ||
+       name == kFlagfileFlag)) {
     text = Trim(text);
     abseil_reads_alike_ = false;
   }
@@ -200,14 +211,12 @@ void CommandLine::AddLine(std::string_view text, std::string place,
   // The line may hold a secret, so the message does not repeat it.
   const absl::Status error = InvalidArgument(
       Cat(Printable(place), ": expected --NAME=VALUE, or # before a comment"));
-  if (line_ != Line::kShared) {
+  const bool has_value = equals != std::string_view::npos;
+  if (line_ != Line::kShared ||
+      (has_value && KnobsFlagArity(name) != FlagArity::kNotAFlag)) {
     errors_.Add(error);
-  } else if (equals == std::string_view::npos) {
-    if (text[0] != '-')
-      out.first_in_section = std::min(out.first_in_section, out.texts.size());
-  } else if (KnobsFlagArity(SkipAnyDashes(Trim(text.substr(0, equals)))) !=
-             FlagArity::kNotAFlag) {
-    WarnUnlessOk(error);
+  } else if (!has_value && text[0] != '-') {
+    out.first_in_section = std::min(out.first_in_section, out.texts.size());
   }
 }
 

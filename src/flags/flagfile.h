@@ -70,6 +70,7 @@ class CommandLine {
   size_t files_ = 0;
   size_t bytes_ = 0;
   size_t flags_ = 0;
+  size_t items_ = 0;
   bool given_up_ = false;
 
   // The tokens point into these.

@@ -42,18 +42,6 @@ bool IsPlaceholder(Entry& entry, std::string_view text) {
   return text == kSecretText && entry.secret();
 }
 
-// Nobody sees a space at the end of a flagfile's line, but a string keeps it.
-void WarnOfLastSpace(const Entry& entry, std::string_view text,
-                     std::string_view place) {
-  if (!place.empty() && !HasItems(entry.type) && IsFreeString(entry.domain()) &&
-      (EndsWith(text, " ") || EndsWith(text, "\t"))) {
-    WarnOnce(Cat(FlagOrigin(entry.name, place).ToString(),
-                 " ends with a blank, which stays in the value"),
-             Cat(entry.id, " ends with a blank in ",
-                 place.substr(0, place.rfind(':'))));
-  }
-}
-
 }  // namespace
 
 void RepeatedFlags::Add(Entry& entry, Value items, Origin origin) {
@@ -141,8 +129,6 @@ void GivenFlags::Add(std::string_view name, std::string_view text,
   if (only_if_default)
     return proposal_.PutIfDefault(*entry, Input::Text(text), std::move(origin));
 
-  WarnOfLastSpace(*entry, text, place);
-
   // An adopted flag's text means what it did before the flag was adopted.
   const std::optional<Value> parsed =
       entry->adoption ? entry->adoption->ParseAsFlag(text) : std::nullopt;
@@ -158,7 +144,6 @@ void GivenFlags::AddParsed(Entry& entry, std::string_view text,
                            std::string_view place) {
   // A list is parsed again, to find the items that a later flag loses.
   if (HasItems(entry.type)) return Add(entry.name, text, place);
-  WarnOfLastSpace(entry, text, place);
   // A parser may gather its calls, and then no one text gives the value.
   const bool is_first = parsed_.insert(&entry).second;
   ProposeParsedFlag(entry, is_first ? std::optional(text) : std::nullopt,

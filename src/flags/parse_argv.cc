@@ -179,8 +179,8 @@ class AbseilArguments {
     if (!exposed.ok() || !may_be_bad) return std::nullopt;
 
     const absl::StatusOr<Value> value =
-        ValidateFrom(entry->domain(), Input::Text(token.text),
-                     FlagOrigin(token.name, token.place), UserCheck::kRun);
+        ValidateOutside(entry->domain(), Input::Text(token.text),
+                        FlagOrigin(token.name, token.place), UserCheck::kRun);
     errors_.Add(value.status());
     if (!value.ok() || flag->is_bare_text()) return std::nullopt;
     return ToText(entry->domain(), *value);

@@ -22,6 +22,11 @@ void Arguments::SetHelp(std::string_view text, bool is_literal) {
 
 std::atomic<uint32_t> Entry::next_id_{0};
 
+std::vector<const Entry*>& SecretsLocked() {
+  static auto* const secrets = new std::vector<const Entry*>;
+  return *secrets;
+}
+
 Domain Entry::domain(const Derivation* derivation) const {
   if (!evaluated()) return {&type, name};
   return {&type,           name,     derivation ? &derivation->limits : &spec(),
@@ -49,6 +54,7 @@ void Entry::Define(Arguments& arguments, Evaluated&& result) {
     default_object_ = kept->emplace_back(arguments.default_value.object).get();
   }
   if (result.read_secret) read_secret_ = true;
+  if (secret()) SecretsLocked().push_back(this);
   if (secret() || result.derivation != nullptr) published.MakeIndirect();
 
   if (result.derivation != nullptr) {

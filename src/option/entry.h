@@ -153,4 +153,8 @@ class Entry {
   std::unique_ptr<Own> own_ ABSL_GUARDED_BY(registry_mutex);
 };
 
+// The options that were secrets when they were evaluated.
+std::vector<const Entry*>& SecretsLocked()
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+
 KNOBS_INTERNAL_END

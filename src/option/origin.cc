@@ -28,7 +28,7 @@ std::string Origin::ToString() const {
   std::string text = Cat(kind.label, Printable(Subject(*this)));
   if (line() != 0) text += Cat(", line ", line());
   if (details == nullptr) return text;
-  if (!kind.named && !details->file.empty()) {
+  if (!kind.named && !details->file.empty() && !details->hides_file) {
     text += Cat(", file ", Printable(details->file));
   }
   if (!details->key.empty()) text += Cat(", key ", QuoteName(details->key));

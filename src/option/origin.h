@@ -49,6 +49,9 @@ struct OriginDetails {
   std::string key{};   // The key's full path, unless that is the option's name.
   std::string actor{};                   // Who asked for the value.
   std::optional<size_t> content_hash{};  // Of a secret file that is no pipe.
+
+  // The path of a secret file that cannot be read may be the secret itself.
+  bool hides_file = false;
 };
 
 // Returns null if `actor` is empty.

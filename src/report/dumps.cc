@@ -18,6 +18,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "base/errors.h"
+#include "base/read_file.h"
 #include "knobs/files.h"
 #include "knobs/version.h"
 #include "report/report.h"
@@ -110,6 +111,8 @@ bool IsUtf8(const Dynamic& value) {
 
 absl::StatusOr<std::string> JsonOf(const Dynamic& values) {
   std::string json = values.ToJson(/*indent=*/2) + "\n";
+  if (json.size() > kMaxFileBytes)
+    return About("the dump could not be loaded", TooLarge(kMaxFileBytes));
   if (!absl::StrContains(json, "\\ufffd")) return json;
   for (const auto& [name, value] : *values.map()) {
     if (IsUtf8(value)) continue;

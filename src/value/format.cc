@@ -65,10 +65,18 @@ std::optional<std::string> TakeEscape(std::string_view& text) {
 std::optional<std::string> TakeString(std::string_view& text) {
   text = Trim(text);
   std::string taken;
+  if (ConsumePrefix(text, "'")) {
+    // Python and YAML disagree on escapes in single quotes, so there are none.
+    const size_t end = text.find_first_of("'\\");
+    if (end == std::string_view::npos || text[end] != '\'') return std::nullopt;
+    taken = text.substr(0, end);
+    text = Trim(text.substr(end + 1));
+    return taken;
+  }
   if (!ConsumePrefix(text, "\"")) {
-    const size_t end = std::min(text.find_first_of(",[]{}\""), text.size());
+    const size_t end = std::min(text.find_first_of(",[]{}\"\n"), text.size());
     taken = Trim(text.substr(0, end));
-    text.remove_prefix(end);
+    text = Trim(text.substr(end));
     if (taken.empty() || taken == "null") return std::nullopt;
     return taken;
   }
@@ -135,9 +143,8 @@ bool PlainTextCarries(const Domain& domain, const Value& value) {
   };
   for (ItemReader items(value); const Value* item = items.Next();) {
     const std::string_view key = items.key();
-    if (!survives(ToText(domain, *item), ",") ||
-        (value.kind == Kind::kMap &&
-         (key.empty() || key[0] == '{' || !survives(key, ",="))))
+    if (!survives(ToText(domain, *item), ",\n") ||
+        (value.kind == Kind::kMap && (key.empty() || !survives(key, ",=\n"))))
       return false;
   }
   return true;
@@ -145,10 +152,10 @@ bool PlainTextCarries(const Domain& domain, const Value& value) {
 
 std::string ItemsText(const Domain& domain, const Value& value) {
   std::string text = Plain(domain, value, &ToText);
-  const bool is_ambiguous =
-      text.empty()
-          ? value.bits > 0 || domain.type->optional
-          : SplitBracketed(*domain.type, text) && IsSurelyBracketed(text);
+  const bool is_ambiguous = text.empty()
+                                ? value.bits > 0 || domain.type->optional
+                                : IsSurelyBracketed(*domain.type, text) ||
+                                      HasTwoReadings(domain, text);
   if (!is_ambiguous && PlainTextCarries(domain, value)) return text;
   return Bracketed(domain, value, [](const Domain& of, const Value& item) {
     return Quote(ToText(of, item));
@@ -189,28 +196,9 @@ std::string ExpectedItem(const Domain& domain) {
 
 }  // namespace
 
-absl::StatusOr<Value> SplitPlain(const Type& type, std::string_view text) {
-  Value items = NoItems(type);
-  if (text.empty()) return items;
-  if (!IsList(type) && text[0] == '{') {
-    return InvalidArgument(
-        R"(expected a map such as a=1,b=2 or {"a": 1, "b": 2})");
-  }
-  for (const absl::string_view piece : absl::StrSplit(ToAbsl(text), ',')) {
-    std::string_view item = ToStd(piece);
-    std::string_view key;
-    if (!IsList(type)) {
-      const size_t equals = item.find('=');
-      key = Trim(item.substr(0, equals));
-      if (equals == std::string_view::npos || key.empty()) {
-        return InvalidArgument(
-            Cat("item ", items.bits + 1, ": expected KEY=VALUE"));
-      }
-      item.remove_prefix(equals + 1);
-    }
-    items.Append(Value(Trim(item)), key);
-  }
-  return items;
+size_t CountSeparators(std::string_view text) {
+  return static_cast<size_t>(
+      std::max(absl::c_count(text, ','), absl::c_count(text, '\n')));
 }
 
 std::optional<Value> SplitBracketed(const Type& type, std::string_view text) {
@@ -230,8 +218,51 @@ std::optional<Value> SplitBracketed(const Type& type, std::string_view text) {
   return items;
 }
 
-bool IsSurelyBracketed(std::string_view text) {
-  return Trim(text.substr(1)).find_first_of("\"]}") == 0;
+absl::StatusOr<Value> SplitPlain(const Type& type, std::string_view text) {
+  Value items = NoItems(type);
+  if (text.empty()) return items;
+  // After a comma, a line break is only whitespace.
+  char separator = ',';
+  for (const absl::string_view line :
+       absl::StrSplit(ToAbsl(text), '\n', absl::SkipWhitespace())) {
+    if (line.end() != ToAbsl(text).end() && !EndsWith(Trim(ToStd(line)), ","))
+      separator = '\n';
+  }
+  if (separator == '\n' && text.find(',') != std::string_view::npos) {
+    return InvalidArgument(
+        R"(both commas and line breaks could separate its items; use one of them, or write ["a,b", "c"])");
+  }
+  for (const absl::string_view piece :
+       absl::StrSplit(ToAbsl(text), separator)) {
+    std::string_view item = Trim(ToStd(piece));
+    if (separator == '\n' && item.empty()) continue;
+    std::string_view key;
+    if (!IsList(type)) {
+      const size_t equals = item.find('=');
+      key = Trim(item.substr(0, equals));
+      if (equals == std::string_view::npos || key.empty()) {
+        return InvalidArgument(
+            Cat("item ", items.bits + 1, ": expected KEY=VALUE"));
+      }
+      item.remove_prefix(equals + 1);
+    }
+    items.Append(Value(Trim(item)), key);
+  }
+  return items;
+}
+
+bool IsSurelyBracketed(const Type& type, std::string_view text) {
+  if (!IsList(type)) return StartsWith(text, "{");
+  return ConsumePrefix(text, "[") &&
+         (Trim(text).find_first_of("\"']") == 0 ||
+          text.find_first_of(",\n") < text.find(']'));
+}
+
+bool HasTwoReadings(const Domain& domain, std::string_view text) {
+  const bool is_ipv6 = text.find(':') != text.rfind(':');
+  return domain.type->item->kind == Kind::kString &&
+         domain.spec->choices.empty() && !is_ipv6 &&
+         SplitBracketed(*domain.type, text);
 }
 
 absl::Status Expected(const Domain& domain) {

@@ -1,7 +1,7 @@
 // Writes values and domains as text, and splits that text into items again. A
 // list or map has two forms:
 //
-//   plain         a,b            a=1,b=2
+//   plain         a,b            a=1,b=2           or one item on each line
 //   bracketed     ["a", "b"]     {"a": 1, "b": 2}
 
 #pragma once
@@ -60,11 +60,18 @@ absl::Status Expected(const Domain& domain);
 absl::StatusOr<Value> SplitPlain(const Type& type, std::string_view text);
 
 // Returns nothing unless `text` has the bracketed form. An item needs no quotes
-// unless it is "null", or has a comma, bracket or quote.
+// unless it is "null", or has a comma, bracket, quote or line break.
 std::optional<Value> SplitBracketed(const Type& type, std::string_view text);
 
-// True if bracketed text is surely meant that way, because it is empty or
-// begins with a quote. Other text, such as "[::1]", is first tried as plain.
-bool IsSurelyBracketed(std::string_view text);
+// True if `text` opens a bracket that cannot be a part of its first item, as
+// that of "[::1]:80" is.
+bool IsSurelyBracketed(const Type& type, std::string_view text);
+
+// For other text. True for one string in brackets, as in "[a-z]", unless it is
+// an IPv6 address.
+bool HasTwoReadings(const Domain& domain, std::string_view text);
+
+// Returns about as many as a split would give items.
+size_t CountSeparators(std::string_view text);
 
 KNOBS_INTERNAL_END

@@ -133,6 +133,15 @@ absl::StatusOr<Value> ParseFloatItem(const Domain& domain,
   return number ? ConvertItem(domain, Encode(*number)) : Expected(domain);
 }
 
+// True for text such as 0644, which C, shells and YAML 1.1 read as octal, and
+// most else as decimal. 007 and 08 have one reading.
+bool MayBeOctal(std::string_view text) {
+  if (!ConsumePrefix(text, "-")) ConsumePrefix(text, "+");
+  if (!StartsWith(text, "0")) return false;
+  return text.find_first_not_of("01234567_") == std::string_view::npos &&
+         text.find_first_not_of("0_") < text.size() - 1;
+}
+
 absl::StatusOr<Value> ParseChoice(const Domain& domain, std::string_view text) {
   const ItemType& type = *domain.type->item;
   for (const Choice& choice : domain.spec->choices) {
@@ -169,13 +178,6 @@ absl::StatusOr<Value> ToItem(const Domain& domain, const Input& input) {
       (IsInteger(value.kind) || value.kind == Kind::kFloat ||
        value.kind == Kind::kBool)) {
     return ParseItem(domain, InvalidText(domain, value));
-  }
-  // JSON has one type of number, so a whole double is an integer.
-  if (const auto number = Decode<double>(value);
-      value.kind == Kind::kFloat && !value.text.empty() &&
-      IsInteger(type.kind) && !IsQuantity(&type) && std::abs(number) < 0x1p53 &&
-      std::trunc(number) == number) {
-    return ConvertItem(domain, Encode(static_cast<int64_t>(number)));
   }
   const bool is_number = IsInteger(type.kind) || type.kind == Kind::kFloat;
   const bool is_text =
@@ -224,6 +226,8 @@ absl::StatusOr<Value> SortByKey(const Domain& domain, const Value& map) {
 // If `are_text` is true, the strings among the items are to be parsed.
 absl::StatusOr<Value> ValidateItems(const Domain& domain, const Value& given,
                                     bool are_text) {
+  if (LargeItemsIn(*domain.type, Input::Of(given)) > kMostLargeItems)
+    return TooManyItems();
   const bool is_map = given.kind == Kind::kMap;
   Value result(given.kind, 0);
   for (ItemReader items(given); const Value* item = items.Next();) {
@@ -249,12 +253,19 @@ absl::StatusOr<Value> ValidateText(const Domain& domain,
   if (type.optional && text.empty()) return Value();
   if (!HasItems(type)) return ValidateItem(domain, Input::Text(text));
   const std::optional<Value> bracketed = SplitBracketed(type, text);
-  if (!bracketed || !IsSurelyBracketed(text)) {
+  if (!IsSurelyBracketed(type, text)) {
+    if (HasTwoReadings(domain, text)) {
+      return InvalidArgument(
+          R"(the brackets may be a part of the item; write a for the item a, or ["[a]"] to keep them)");
+    }
     absl::StatusOr<Value> plain = SplitPlain(type, text);
     if (plain.ok()) plain = ValidateItems(domain, *plain, /*are_text=*/true);
     if (plain.ok() || !bracketed) return plain;
   }
-  return ValidateItems(domain, *bracketed, /*are_text=*/true);
+  if (bracketed) return ValidateItems(domain, *bracketed, /*are_text=*/true);
+  return InvalidArgument(
+      IsList(type) ? R"(expected a list such as a,b or ["a", "b"])"
+                   : R"(expected a map such as a=1,b=2 or {"a": 1, "b": 2})");
 }
 
 absl::StatusOr<Value> ValidateValue(const Domain& domain, const Input& input) {
@@ -267,6 +278,22 @@ absl::StatusOr<Value> ValidateValue(const Domain& domain, const Input& input) {
         Cat("expected a ", TypeName(Type{type.item, type.container})), value);
   }
   return ValidateItems(domain, value, input.strings_are_text);
+}
+
+// For a Service named my-app, Kubernetes sets MY_APP_PORT=tcp://HOST:PORT in
+// every pod of the namespace. Its other variables tell that from the user's
+// own.
+bool IsServiceLink(std::string_view variable, std::string_view text) {
+  if (!EndsWith(variable, "_PORT")) return false;
+  const std::string_view service = variable.substr(0, variable.rfind('_'));
+  std::string host = GetVariable(Cat(service, "_SERVICE_HOST")).value_or("");
+  if (host.find(':') != std::string::npos) host = Cat("[", host, "]");
+  const std::string port =
+      GetVariable(Cat(service, "_SERVICE_PORT"))
+          .value_or(std::string(text.substr(text.rfind(':') + 1)));
+  const std::string_view scheme = text.substr(0, text.find(':'));
+  return (scheme == "tcp" || scheme == "udp" || scheme == "sctp") &&
+         text == Cat(scheme, "://", host, ":", port);
 }
 
 absl::Status CompleteBound(const Domain& domain, std::string_view name,
@@ -305,8 +332,13 @@ absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text) {
   if (!domain.spec->choices.empty()) return ParseChoice(domain, text);
   if (type.kind == Kind::kString) return Value(text);
   if (type.parse != nullptr) return ParseWithUsersParser(domain, text);
-  if (IsQuantity(&type)) return ParseQuantity(domain, Trim(text));
   if (type.kind == Kind::kBool) return ParseBool(domain, Trim(text));
+  if (MayBeOctal(Trim(text))) {
+    return InvalidArgument(
+        "a 0 in front may mean octal; leave it out for decimal, or write 0o "
+        "for octal");
+  }
+  if (IsQuantity(&type)) return ParseQuantity(domain, Trim(text));
   if (type.kind != Kind::kFloat) return ParseInteger(domain, Trim(text));
   return type.size == sizeof(float)
              ? ParseFloatItem<float>(domain, Trim(text))
@@ -318,7 +350,23 @@ bool IsFreeString(const Domain& domain) {
          domain.spec->choices.empty();
 }
 
-bool CountsAsUnset(const Domain& domain, std::string_view text) {
+size_t LargeItemsIn(const Type& type, const Input& input) {
+  const Kind kind = type.item->kind;
+  if (!HasItems(type) ||
+      (IsList(type) && kind != Kind::kString && kind != Kind::kCustom))
+    return 0;
+  if (input.value == nullptr) return CountSeparators(input.text);
+  return input.value->has_items() ? input.value->bits : 0;
+}
+
+absl::Status TooManyItems() {
+  return InvalidArgument(
+      Cat("the lists and maps pass the limit of ", kMostLargeItems, " items"));
+}
+
+bool CountsAsUnset(const Domain& domain, std::string_view variable,
+                   std::string_view text) {
+  if (IsServiceLink(variable, text)) return true;
   return Trim(text).empty() && !HasItems(*domain.type) &&
          !domain.type->optional && !IsFreeString(domain);
 }
@@ -404,7 +452,8 @@ absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
   absl::StatusOr<Value> if_unset =
       validate(Input::Of(fallback), "the fallback");
   const std::optional<std::string> text = GetVariable(std::string(variable));
-  if (!if_unset.ok() || !text.has_value() || CountsAsUnset(domain, *text)) {
+  if (!if_unset.ok() || !text.has_value() ||
+      CountsAsUnset(domain, variable, *text)) {
     return if_unset;
   }
   return validate(Input::Text(*text), "the environment");

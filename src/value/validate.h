@@ -64,7 +64,15 @@ absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text);
 bool IsFreeString(const Domain& domain);
 
 // True if a variable with this text counts as unset.
-bool CountsAsUnset(const Domain& domain, std::string_view text);
+bool CountsAsUnset(const Domain& domain, std::string_view variable,
+                   std::string_view text);
+
+// A string, a class or a map's entry takes many times the memory of its text.
+// So one value, file or command line may have only so many. A dump of the
+// largest size has fewer.
+inline constexpr size_t kMostLargeItems = 2'500'000;
+size_t LargeItemsIn(const Type& type, const Input& input);
+absl::Status TooManyItems();
 
 // Returns a copy in which each enum, class or quantity refers to `type`. That
 // must be its own type as another shared library has it, or measure the same.

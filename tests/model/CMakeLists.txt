@@ -1,5 +1,21 @@
-# Derived defaults need KNOBS_OPTION, and a fresh reading needs a process that
-# has never used its options. So this test is a program of its own.
-add_executable(model_tests fresh_reading_test.cc)
-target_link_libraries(model_tests PRIVATE test_support)
-add_test(NAME fresh_reading COMMAND model_tests --gtest_brief=1)
+# Seeded tests of whole histories. Each needs KNOBS_OPTIONs, or processes, that no
+# other test has used, so each is a program of its own.
+set(names fresh_reading)
+if(KNOBS_WITH_YAML AND KNOBS_WITH_TOML)
+  list(APPEND names secret_leak)
+endif()
+if(NOT CMAKE_CROSSCOMPILING)
+  list(APPEND names file_faults)
+endif()
+foreach(name ${names})
+  add_executable(${name}_test ${name}_test.cc)
+  target_link_libraries(${name}_test PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+endforeach()
+
+if(TARGET file_faults_test)
+  add_executable(fresh_reader fresh_reader.cc)
+  target_link_libraries(fresh_reader PRIVATE knobs::knobs)
+  target_compile_definitions(file_faults_test PRIVATE FRESH_READER="$<TARGET_FILE:fresh_reader>")
+  add_dependencies(file_faults_test fresh_reader)
+endif()

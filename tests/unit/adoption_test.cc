@@ -27,6 +27,17 @@ bool AbslParseFlag(absl::string_view text, Level* level, std::string* error) {
                                                : 0};
   return level->number != 0 || text.empty();
 }
+// Its text is rounded down to tens.
+struct Rounded {
+  int number = 0;
+};
+bool AbslParseFlag(absl::string_view text, Rounded* out, std::string* error) {
+  return absl::ParseFlag(text, &out->number, error);
+}
+std::string AbslUnparseFlag(const Rounded& rounded) {
+  return std::to_string(rounded.number / 10 * 10);
+}
+
 std::string AbslUnparseFlag(const Level& level) {
   return level.number == 0 ? "" : level.number == 1 ? "low" : "high";
 }
@@ -48,6 +59,7 @@ ABSL_FLAG(absl::Duration, ad_wait, absl::Seconds(1), "");
 ABSL_FLAG(test::Level, ad_level, (test::Level{0, "default"}), "").OnUpdate([] {
   ++test::updates;
 });
+ABSL_FLAG(test::Rounded, ad_size, {}, "");
 ABSL_RETIRED_FLAG(int, ad_retired, 0, "");
 
 namespace test {
@@ -281,9 +293,7 @@ TEST_F(AdoptionTest, CallbackSeesTheFlagsOfItsCommit) {
   EXPECT_EQ(seen, 5);
 }
 
-TEST_F(AdoptionTest, WarnsOfLostItemsALastBlankAndASharedVariable) {
-  EXPECT_THAT(Run({"--flagfile=" + Write("f", "--ad_note=a \n")}).err,
-              HasSubstr("f:1 ends with a blank"));
+TEST_F(AdoptionTest, WarnsOfLostItemsAndASharedVariable) {
   EXPECT_THAT(Run({"--ad_hosts=a", "--ad_hosts=b"}).err,
               HasSubstr(R"(["a"] is lost)"));
   Define("app_retries", 0);
@@ -335,6 +345,64 @@ TEST_F(AdoptionTest, FlagAndOptionAgreeAfterConcurrentWriters) {
     }
   });
   EXPECT_EQ(Registry().Read<int>("ad_v").value(), absl::GetFlag(FLAGS_ad_v));
+}
+
+TEST_F(AdoptionTest, AbseilsTextMeansWhatItDid) {
+  EXPECT_THAT(Run({"--retries=010"}).out, ::testing::StartsWith("10 "));
+  ASSERT_OK(Adopt());
+  ASSERT_OK(ParseKnown({"--flagfile=" + Write("f", "--ad_note=a \n")}));
+  EXPECT_EQ(absl::GetFlag(FLAGS_ad_note), "a ");
+}
+
+TEST_F(AdoptionTest, TheGivenTextIsKeptThoughTheUnparserRounds) {
+  EXPECT_THAT(Run({"--ad_size=1234", "--knobs_print=json"}).out,
+              HasSubstr(R"("ad_size": "1234")"));
+}
+
+TEST_F(AdoptionTest, SetFlagUnderALiveValueShowsUntilTheNextCommit) {
+  ASSERT_OK(Adopt());
+  const auto give = [](const char* text) {
+    return Registry().Provide({.name = "p",
+                               .rank = knobs::Rank::kLive,
+                               .values = {{"retries", text}}});
+  };
+  ASSERT_OK(give("50"));
+  absl::SetFlag(&FLAGS_retries, 7);
+  EXPECT_EQ(Retries(), 7);
+  EXPECT_EQ(Registry().Explain("retries")->winner.value, "7");
+  EXPECT_EQ(Retries(), 7);
+
+  ASSERT_OK(give("50"));
+  EXPECT_EQ(Retries(), 50);
+  absl::SetFlag(&FLAGS_retries, 8);
+  ASSERT_OK(Registry().Validate());
+  EXPECT_EQ(Retries(), 50);
+  ASSERT_OK(Registry().Provide({.name = "p"}));
+  EXPECT_EQ(Retries(), 8);
+}
+
+TEST_F(AdoptionTest, AForkedChildHasAllOfACommitOrNone) {
+  ASSERT_OK(Adopt());
+  const auto commit = [](int n) {
+    const std::string text = std::to_string(n);
+    return Registry().Commit(knobs::Transaction()
+                                 .SetText("ad_token", text)
+                                 .SetText("retries", text)
+                                 .SetText("ad_note", text));
+  };
+  ASSERT_OK(commit(0));
+  Event done;
+  std::thread writer([&] {
+    for (int n = 1; !done.raised(); ++n) EXPECT_OK(commit(n));
+  });
+  for (int i = 0; i < 100 && !HasFailure(); ++i) {
+    ExpectInChild([] {
+      EXPECT_EQ(absl::GetFlag(FLAGS_ad_token), std::to_string(Retries()));
+      EXPECT_EQ(absl::GetFlag(FLAGS_ad_note), std::to_string(Retries()));
+    });
+  }
+  done.Raise();
+  writer.join();
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ using ::testing::StartsWith;
 
 class ChildTest : public KnobsTest {};
 
-TEST_F(ChildTest, FlagsAreForWhatNoLongerComesFromItsDefault) {
+TEST_F(ChildTest, FlagsAreForWhatNoLongerComesFromItsDefinition) {
   auto& given = Define("t_given", 1);
   auto& own_default = Define("t_own_default", 1);
   auto& list = Define<Strings>("t_list", {});
@@ -26,7 +26,8 @@ TEST_F(ChildTest, FlagsAreForWhatNoLongerComesFromItsDefault) {
   ASSERT_OK(token.Set("hunter2"));
   const Override guard(list, Strings{"a,b", " c"});
   EXPECT_THAT(knobs::ChildFlags().value(),
-              ElementsAre("--t_given=1", R"(--t_list=["a,b", " c"])"));
+              ElementsAre("--t_given=1", R"(--t_list=["a,b", " c"])",
+                          "--t_own_default=2"));
 }
 
 TEST_F(ChildTest, TheEnvironmentKeepsTheRestAndDropsOldNames) {
@@ -89,6 +90,15 @@ TEST_F(ChildTest, AnAdoptedFlagsTextIsAsAbseilReadsIt) {
   absl::SetFlag(&FLAGS_child_list, {"a,b"});
   EXPECT_ERROR(knobs::ChildFlags(), kInvalidArgument,
                "child_list: a flag cannot carry");
+}
+
+TEST_F(ChildTest, AChangedOptionThatHasNoVariableIsAnError) {
+  auto& n = Define("t_n", 1, {.env = ""});
+  EXPECT_OK(knobs::ChildEnvironment());
+  ASSERT_OK(n.SetDefault(2));
+  EXPECT_ERROR(knobs::ChildEnvironment(), kInvalidArgument,
+               "t_n has no variable");
+  EXPECT_OK(knobs::ChildEnvironment({.with_flags = true}));
 }
 
 }  // namespace

@@ -206,8 +206,9 @@ TEST_F(CommandLineTest, MistakesArePointedOut) {
   EXPECT_EQ(typo.status, 1);
   EXPECT_THAT(typo.err, HasSubstr("did you mean --app_threads?"));
   const Outcome word = Run({"--app_debug", "false"});
-  EXPECT_THAT(word.out, HasSubstr("debug=1"));
-  EXPECT_THAT(word.err, HasSubstr("--app_debug means true"));
+  EXPECT_EQ(word.status, 1);
+  EXPECT_THAT(word.err, HasSubstr("write --app_debug=VALUE"));
+  EXPECT_THAT(Run({"--app_debug", "--", "false"}).out, HasSubstr("debug=1"));
   for (const char* flag :
        {"\u2014app_n=2", "-\u2014app_n=2", "--app\u2014n=2"}) {
     const Outcome dash = Run({flag});

@@ -1,6 +1,7 @@
 #include <future>
 #include <memory>
 #include <optional>
+#include <random>
 #include <stdexcept>
 #include <thread>
 
@@ -154,6 +155,37 @@ TEST_F(ContextTest, TextFromOutsideGivesAStatus) {
   EXPECT_ERROR(none.WithText("t_n", "1", Strings()), kFailedPrecondition);
   EXPECT_THAT(Describe(none.WithText("t_txet", "1", {"t_n"})),
               Not(HasSubstr("t_text")));
+}
+
+TEST_F(ContextTest, ALargeContextHasTheLatestValueOfEachOption) {
+  std::vector<Option<int>*> options(200);
+  for (size_t i = 0; i < options.size(); ++i)
+    options[i] = &Define("t_many_" + std::to_string(i), 0);
+  std::mt19937 random(1);
+  std::vector<std::pair<Context, std::vector<int>>> history = {
+      {Context(), std::vector<int>(options.size())}};
+  for (int step = 1; step <= 1000; ++step) {
+    auto [context, values] = history[step % 50 == 0 ? random() % history.size()
+                                                    : history.size() - 1];
+    const size_t i = random() % options.size();
+    values[i] = step;
+    const knobs::ScopedContext scope(context);
+    const Override guard(*options[i], step);
+    history.emplace_back(step % 2 == 0
+                             ? Context::Current()
+                             : context.With(*options[i], step).value(),
+                         values);
+  }
+  for (size_t at = 0; at < history.size(); at += 37) {
+    const auto& [context, values] = history[at];
+    const std::string text = context.ToString() + ",";
+    for (size_t i = 0; i < options.size(); ++i) {
+      ASSERT_EQ(context.Get(*options[i]), values[i]);
+      if (values[i] == 0) continue;
+      ASSERT_THAT(text, HasSubstr("t_many_" + std::to_string(i) + "=" +
+                                  std::to_string(values[i]) + ","));
+    }
+  }
 }
 
 }  // namespace

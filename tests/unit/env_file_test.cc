@@ -48,7 +48,7 @@ TEST_F(EnvFileTest, KeysAreVariables) {
   const std::string warnings = StderrOf([&] {
     EXPECT_OK(
         Load("MY_OWN=1\nT_NONE=1\nP_T_ENABLED=1\nT_BIG=1\np_t_name=a\nP_T_RAET="
-             "1\nP_T_TOKEN_FILE=a"));
+             "1"));
   });
   EXPECT_EQ(own.Get(), 1);
   EXPECT_EQ(none.Get(), 0);
@@ -56,8 +56,7 @@ TEST_F(EnvFileTest, KeysAreVariables) {
   EXPECT_EQ(big.Get(), 0);
   for (const char* part :
        {"line 5: the key \"p_t_name\" is skipped; did you mean P_T_NAME?",
-        "did you mean P_T_RATE?",
-        "only a real variable can name a secret file"}) {
+        "did you mean P_T_RATE?"}) {
     EXPECT_THAT(warnings, HasSubstr(part));
   }
   EXPECT_EQ(Registry().Explain("t_own")->winner.source, knobs::Source::kFile);
@@ -72,11 +71,38 @@ TEST_F(EnvFileTest, BadFilesNameTheCause) {
       {"T_NAME=\"${HOME}\"", "expands nothing"},
       {"T_TOKEN='a'hunter2", "text after its closing quote"},
       {"\nT_TOKEN=\"hunter2\nT_ON=1", "line 2: a quote is never closed"},
-      {"T_TOKEN=a\nhunter2", "line 2: expected NAME=value"},
+      {"T_TOKEN=a\nhunter2", "line 2: this may be the rest of the secret"},
       {"T_TOKEN: hunter2", "expected NAME=value"},
-      {"T_ON=1\nT_ON=1", "line 2, key \"T_ON\": it is a duplicate"},
+      {"T_ON=1\nT_ENABLED=1", "line 2, key \"T_ENABLED\": it is a duplicate"},
+      {"T_TOKEN_FILE=hunter2", "only a real variable can name a secret file"},
+      {"OTHER=\"x\nT_DB_POOL_SIZE=5\nT_NAME=\"web\"",
+       "line 1: a quote is never closed"},
+      {"export T_NAME=web T_TOKEN=hunter2",
+       "runs on into an option's variable"},
+      {"T_DB_POOL_SIZE=5T_TOKEN=hunter2", "runs on into an option's variable"},
+      {"OTHER='a'T_DB_POOL_SIZE=5", "runs on into an option's variable"},
+      {"OTHER=C:\\\nT_DB_POOL_SIZE=5", "runs on into an option's variable"},
+      {"T_NAME=a \\\n  b", "may join the next line"},
+      {"T_ON", "write NAME=value"},
+      {"T_TOKEN-hunter2", "write NAME=value"},
       {"A=1\rT_ON=1", "carriage return"},
   });
+}
+
+TEST_F(EnvFileTest, WhatOtherReadersTakeLoads) {
+  ExpectValues("T_DB_POOL_SIZE=x\nT_DB_POOL_SIZE=2\nT_RATE=1\nT_RATE=",
+               {{"t_db_pool_size", "2"}, {"t_rate", "0"}});
+  ExpectValues("HOME\n; A note.\nOPTS=-a \\\n  -b \\\n  -c\nMY_T_ON=0\nT_ON=1",
+               {{"t_on", "true"}});
+  ExpectValues("T_NAME=\\$(JOB)\\a", {{"t_name", "$(JOB)\\a"}});
+  ExpectValues("OTHER=\"T_ON=1 run\"\nT_NAME=C:\\",
+               {{"t_on", "false"}, {"t_name", "C:\\"}});
+}
+
+TEST_F(EnvFileTest, ALateOptionTakesTheLastOfItsLines) {
+  ASSERT_OK(Load("T_LATE=1\nT_LATE=2\nT_GONE=a\nT_GONE="));
+  EXPECT_EQ(Define("t_late", 0).Get(), 2);
+  EXPECT_EQ(Define<std::string>("t_gone", "x").Get(), "");
 }
 
 }  // namespace

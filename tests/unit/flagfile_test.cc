@@ -144,31 +144,25 @@ TEST_F(FlagfileTest, SharedLineTakesItsOwnLinesAndReturnsTheFlag) {
   EXPECT_EQ(State(), "2|d|true|");
 }
 
-TEST_F(FlagfileTest, FlagInASectionOfGflagsDrawsAWarning) {
-  const std::string flag =
-      Flagfile("f", "--app_on\nother_tool\n--flagfile=/dev/null\n--app_n=2");
-  EXPECT_THAT(StderrOf([&] { EXPECT_OK(ParseKnown({flag})); }),
-              HasSubstr("f:4: --app_n is taken by every program"));
-  EXPECT_EQ(StderrOf([&] { EXPECT_OK(ParseKnown({flag})); }), "");
+TEST_F(FlagfileTest, FlagInASectionOfGflagsIsRefused) {
+  EXPECT_ERROR(
+      ParseKnown({Flagfile(
+          "f", "--app_on\nother_tool\n--flagfile=/dev/null\n--app_n=2")}),
+      kInvalidArgument, "f:4: --app_n may be for some programs only");
 }
 
-TEST_F(FlagfileTest, BlankAtTheEndOfAStringStaysWithAWarning) {
-  const Outcome outcome = Own({Flagfile("base", "--app_dir=a \n--app_dir=b \n"),
-                               Flagfile("prod", "--app_dir=c \n")});
-  EXPECT_THAT(outcome.out, HasSubstr("|c |"));
-  EXPECT_THAT(outcome.err, HasSubstr("base:1 ends with a blank"));
-  EXPECT_THAT(outcome.err, Not(HasSubstr("base:2")));
-  EXPECT_THAT(outcome.err, HasSubstr("prod:1 ends with a blank"));
+TEST_F(FlagfileTest, WhitespaceAtTheEndOfALineIsDropped) {
+  const std::string flag = Flagfile("f", "--app_dir= /x \t\n");
+  EXPECT_THAT(Own({flag}).out, HasSubstr("| /x|"));
+  ASSERT_OK(ParseKnown({flag}));
+  EXPECT_EQ(TextOf("app_dir"), " /x");
 }
 
-TEST_F(FlagfileTest, CarriageReturnInsideALineStays) {
-  const std::string flag =
-      Flagfile("f", "#\rb\n#\rc\n--app_dir=a\rb\r\r\n--app_on\r");
-  EXPECT_THAT(StderrOf([&] { EXPECT_OK(ParseKnown({flag})); }),
-              ::testing::AllOf(HasSubstr("f:1: a carriage return stays"),
-                               Not(HasSubstr("f:2")),
-                               HasSubstr("f:3: a carriage return stays")));
-  EXPECT_EQ(State(), "4|a\rb|true|");
+TEST_F(FlagfileTest, CarriageReturnInsideALineIsRefused) {
+  for (const char* text : {"#\r--app_on\n", "--app_dir=a\r--app_on\n"}) {
+    EXPECT_ERROR(ParseKnown({Flagfile("f", text)}), kInvalidArgument,
+                 "f:1: a carriage return");
+  }
 }
 
 TEST_F(FlagfileTest, UnreadableFileIsOnlyAWarningOnASharedLine) {

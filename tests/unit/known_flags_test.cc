@@ -64,8 +64,8 @@ TEST_F(KnownFlagsTest, WarnsOfLikelyMistakesOnly) {
   const auto warnings = [](const Strings& line) {
     return StderrOf([&] { EXPECT_OK(ParseKnown(line)); });
   };
-  EXPECT_THAT(warnings({"--app_debug", "false"}),
-              HasSubstr("--app_debug means true"));
+  EXPECT_ERROR(ParseKnown({"--app_debug", "false"}), kInvalidArgument,
+               "write --app_debug=VALUE");
   EXPECT_THAT(warnings({"--app_dbeug"}),
               HasSubstr("did you mean --app_debug?"));
   EXPECT_THAT(warnings({"\u2013app_n=1"}), HasSubstr(R"("\xe2\x80\x93app_n")"));

@@ -47,8 +47,7 @@ TEST_F(SecretFileTest, ABadFileIsABadVariableUntilItIsMended) {
   const auto& pin = Define("t_pin", 0, {.secret = true});
   const ScopedEnv file("T_PIN_FILE", Path("pin"));
   EXPECT_ERROR(Registry().Validate(), kNotFound,
-               "t_pin: variable T_PIN_FILE, file " + Path("pin"),
-               "No such file");
+               "t_pin: variable T_PIN_FILE: No such file");
   Write("pin", "hunter2");
   EXPECT_OK(knobs::ReloadFiles());
   EXPECT_FALSE(Registry().ReadText("t_pin").ok());

@@ -121,8 +121,8 @@ TEST_F(SecretTest, NoSlipOnTheCommandLineShowsIt) {
       {{"--t_n=1 --t_token:hunter"}, "runs on into a secret's flag"},
       {{"--t_n=1--t_token=hunter"}, "runs on into a secret's flag"},
       {{"--t_name=x--t_token=hunter"}, "runs on into a secret's flag"},
-      {{"--t_n=1 --t-token hunter"}, "runs on into a secret's flag"},
-      {{"--t_n=--t-token=hunter"}, "runs on into a secret's flag"},
+      {{"--t_n=1 --t-token hunter"}, "bad value <secret>"},
+      {{"--t_n=--t-token=hunter"}, "bad value <secret>"},
       {{"--t_name=x --t-token=hunter"}, "runs on into a secret's flag"},
       {{"--flagfile=x --t_token=hunter"}, "runs on into a secret's flag"},
       {{"--fromenv=x --t_token=hunter"}, "runs on into a secret's flag"},
@@ -209,6 +209,19 @@ TEST_F(SecretTest, NoErrorRepeatsIt) {
   errors.push_back(Describe(key.Set("hunter2")));
   EXPECT_THAT(errors, ::testing::Each(Not("OK")));
   EXPECT_THAT(errors, ::testing::Each(Not(HasSubstr("hunter"))));
+}
+
+TEST_F(SecretTest, OrdinaryTextIsNotTakenForOne) {
+  Define<std::string>("t_token", "", {.secret = true});
+  Define<std::string>("t_url", "");
+  for (const char* text :
+       {"https://a.example/?token=1", "http://t-token:80", "/run/t_token:ro",
+        "Enter the token: here", "t_token", "t_token_ttl=5"}) {
+    EXPECT_OK(Registry().UpdateFromText("t_url", text)) << text;
+  }
+  // A dump loads, whatever it holds.
+  ASSERT_OK(Registry().Update("t_url", "T_TOKEN=a"));
+  EXPECT_OK(knobs::LoadFile(Write("a.json", knobs::DumpJson().value())));
 }
 
 }  // namespace

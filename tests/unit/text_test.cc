@@ -8,6 +8,7 @@
 #include <random>
 
 #include "absl/flags/marshalling.h"
+#include "absl/strings/match.h"
 #include "support.h"
 
 namespace test {
@@ -75,7 +76,9 @@ TEST_F(TextTest, Bool) {
 TEST_F(TextTest, Int32) {
   Define<int32_t>("t_x", 0);
   Check({{"+3", "3"},
-         {"010", "10"},
+         {"007", "7"},
+         {"08", "8"},
+         {"019", "19"},
          {"0x10", "16"},
          {"-0x10", "-16"},
          {"1_000", "1000"},
@@ -96,7 +99,6 @@ TEST_F(TextTest, IntegerInOtherForms) {
   Define<int64_t>("t_x", 0);
   Check({{"0o644", "420"},
          {"-0B101", "-5"},
-         {"0644", "644"},
          {"1.048576e+06", "1048576"},
          {"1E14", "100000000000000"},
          {"-8.0", "-8"},
@@ -210,40 +212,54 @@ TEST_F(TextTest, Map) {
 
 TEST_F(TextTest, MapSplitsAtTheFirstEquals) {
   Define<knobs::Map<std::string>>("t_x", {});
-  Check({{"a=b=c,d=", "a=b=c,d="},
-         {R"({"a": "x,y"})", R"({"a": "x,y"})"},
-         {R"({"{": ""})", R"({"{": ""})"}},
-        {"{a=1,b=2}", "{'a':'x=y'}", R"({"a":"q=1")", R"({"a": null})",
-         R"({"a": "D:\archive"})", R"({"a": "\012"})", R"({"a": "\x4"})",
-         R"({"a": "\ud83d"})"});
+  Check(
+      {{"a=b=c,d=", "a=b=c,d="},
+       {R"({"a": "x,y"})", R"({"a": "x,y"})"},
+       {R"({"{": ""})", R"({"{": ""})"}},
+      {"{a=1,b=2}", R"({"a":"q=1")", R"({"a": null})", R"({"a": "D:\archive"})",
+       R"({"a": "\012"})", R"({"a": "\x4"})", R"({"a": "\ud83d"})"});
   const auto maybe = Registry().Define<std::optional<knobs::Map<std::string>>>(
       "t_maybe", std::nullopt, "Help.");
   ASSERT_OK(maybe.value()->Set(knobs::Map<std::string>()));
   EXPECT_EQ(TextOf("t_maybe"), "{}");
 }
 
-TEST_F(TextTest, WarnsOnceOfTextThatMayMeanSomethingElse) {
-  Define<int64_t>("t_n", 0);
-  Define<Strings>("t_list", {});
-  Define<knobs::Map<int>>("t_map", {});
+TEST_F(TextTest, ANumberThatMayBeOctalIsRefused) {
+  Define<knobs::Map<int64_t>>("t_x", {});
+  Check({{"host-010=1", "host-010=1"},
+         {"a=1e010", "a=10000000000"},
+         {"a=00", "a=0"},
+         {"a=0o644", "a=420"},
+         {"a=1_011", "a=1011"}},
+        {"a=0644", "a=1, b=-010", "a=+0_644", "a=0010", R"({"a": 010})"});
+}
+
+TEST_F(TextTest, ListsAsOtherProgramsWriteThem) {
+  Define<Strings>("t_x", {"x"});
+  Check({{"[a, b]", "a,b"},
+         {"['a', 'b']", "a,b"},
+         {"['a']", "a"},
+         {"[a,\n b\n]", "a,b"},
+         {"a\nb", "a,b"},
+         {"a\r\n\r\nb\r\n", "a,b"},
+         {"a,b,\nc", "a,b,c"},
+         {R"(["a\nb"])", R"(["a\nb"])"},
+         {R"(["[a]"])", R"(["[a]"])"},
+         {R"(["[a", "b]"])", R"(["[a", "b]"])"}},
+        {"[a-z]", "a,b\nc,d", "[a, b", "['a', 'b'", R"(["a" "b"])",
+         R"(['a\tb'])", "['it''s']"});
+}
+
+TEST_F(TextTest, MapsAsOtherProgramsWriteThem) {
+  Define<knobs::Map<std::string>>("t_x", {});
+  Check({{"a=1\nb=2", "a=1,b=2"}, {"{'a': 'x', 'b': 2}", "a=x,b=2"}},
+        {"a=1\nb", "a=1,b=2\nc=3"});
+}
+
+TEST_F(TextTest, WarnsOfQuoteMarksInAVariable) {
   Define<std::string>("t_text", "");
-  const auto warnings = [](const char* name, const char* text) {
-    return StderrOf([&] { EXPECT_OK(Registry().UpdateFromText(name, text)); });
-  };
-  EXPECT_EQ(warnings("t_map", "host-010=1") + warnings("t_n", "1e010") +
-                warnings("t_n", "07") + warnings("t_n", "0o644") +
-                warnings("t_n", "1.048576e+06") + warnings("t_n", "1_011") +
-                warnings("t_list", "[::1],[::2]") +
-                warnings("t_list", R"(["a"])") + warnings("t_text", "'a'"),
-            "");
-  EXPECT_THAT(warnings("t_n", "0644"), HasSubstr("read as decimal"));
-  EXPECT_EQ(warnings("t_n", "0644"), "");
-  EXPECT_THAT(warnings("t_map", "a=1, b=0644"), HasSubstr("read as decimal"));
-  EXPECT_THAT(warnings("t_list", "['a', 'b']"),
-              HasSubstr("keeps its brackets"));
   EXPECT_THAT(StderrOf([] {
                 const ScopedEnv env("T_TEXT", R"("a")");
-                ASSERT_OK(Registry().Reset("t_text"));
                 EXPECT_EQ(TextOf("t_text"), R"("a")");
               }),
               HasSubstr("variable T_TEXT keeps its quote marks"));
@@ -276,6 +292,9 @@ TEST_F(TextTest, NumbersAgreeWithAbseil) {
     for (int round = 0; round < 3000; ++round) {
       std::string text;
       for (int i = 0; i < 4; ++i) text += pieces[random() % pieces.size()];
+      if (absl::StrContains(Describe(Registry().UpdateFromText("t_n", text)),
+                            "octal"))
+        continue;
       std::string error;
       if (int64_t theirs = 0; absl::ParseFlag(text, &theirs, &error)) {
         agreed += 1;

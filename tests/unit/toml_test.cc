@@ -30,7 +30,7 @@ pool.size = 8)",
                 {"t_big", "100000000000000"},
                 {"t_cache", "100MB"},
                 {"t_ports", "80,443,10"},
-                {"t_hosts", "é,1.10,a\nb"},
+                {"t_hosts", R"(["é", "1.10", "a\nb"])"},
                 {"t_limits", "B.c=2,a=1"},
                 {"t_db_pool_size", "8"}});
 }
@@ -78,6 +78,16 @@ TEST_F(TomlTest, InputPastALimitIsRefused) {
        {"#" + std::string(size_t{1} << 20U, ' '), "limit of 1 MiB"}});
   const std::string dots(100, '.');
   ExpectValues("t_name = '" + dots + "' # " + dots, {{"t_name", dots}});
+}
+
+TEST_F(TomlTest, TooManyTablesAreRefusedBeforeParsing) {
+  std::string text;
+  for (int i = 0; i < 4000; ++i) {
+    text += std::to_string(i);
+    for (int part = 0; part < 30; ++part) text += ".a";
+    text += "=1\n";
+  }
+  ExpectRefused({{text, "the limit of 100000"}});
 }
 
 }  // namespace

@@ -115,8 +115,11 @@ TEST_F(TypesTest, LoadFromFilesAndDumpBack) {
   EXPECT_THAT(dump, HasSubstr(R"("x,y": "4KiB")"));
   ASSERT_OK(load(R"({"t_map": "z=1"})"));
   EXPECT_EQ(Texts(), "1KiB 5ms 80 z=1B");
-  ASSERT_OK(
-      load(R"({"t_port": 1.0000000000000000001})"));  // As in release 1.0.
+  Define<int64_t>("t_big", 0);
+  ASSERT_OK(load(R"({"t_port": 1.000, "t_big": -4.5e15})"));
+  EXPECT_ERROR(load(R"({"t_big": 4503599627370497.5})"), kInvalidArgument,
+               "expected an int64");
+  EXPECT_FALSE(load(R"({"t_port": 1.0000000000000000001})").ok());
   ASSERT_OK(load(dump));
   EXPECT_ERROR(load(R"({"t_map": {"a": 1, "a": 1}})"), kInvalidArgument,
                "given twice");

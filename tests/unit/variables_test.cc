@@ -60,12 +60,28 @@ TEST_F(VariablesTest, RefusedPolicyChangesNothing) {
   EXPECT_EQ(InfoOf("t_n").env, "T_N");
 }
 
-TEST_F(VariablesTest, FlagRescuesAPortFromKubernetes) {
-  const ScopedEnv env("MY_APP_PORT", "tcp://10.0.0.1:80");
+TEST_F(VariablesTest, AServiceLinkOfKubernetesCountsAsUnset) {
+  const ScopedEnv host("T_SERVICE_HOST", "10.0.0.1");
+  const ScopedEnv number("T_SERVICE_PORT", "80");
+  const ScopedEnv link("T_PORT", "tcp://10.0.0.1:80");
+  const auto& text = Define<std::string>("t_port", "");
+  const auto& port = Define<uint16_t>("t_other", 1, {.env = "T_PORT"});
+  ASSERT_OK(knobs::LoadFile(Write("a.json", R"({"t_port": "8080"})")));
+  EXPECT_OK(ParseKnown({}));
+  EXPECT_EQ(text.Get(), "8080");
+  EXPECT_EQ(port.Get(), 1);
+
+  // Any other URL is the user's own.
+  ASSERT_OK(ParseKnown({"--t_other=2"}));
+  const ScopedEnv own("T_PORT", "tcp://10.0.0.2:80");
+  EXPECT_EQ(text.Get(), "tcp://10.0.0.2:80");
+}
+
+TEST_F(VariablesTest, AFlagRescuesABadVariable) {
+  const ScopedEnv env("MY_APP_PORT", "x");
   const auto& port = Define<uint16_t>("port", 80);
   ASSERT_OK(Registry().SetEnvPolicy({.prefix = "MY_APP_"}));
-  EXPECT_ERROR(ParseKnown({}), kInvalidArgument,
-               "Kubernetes sets this variable for a service named my-app");
+  EXPECT_ERROR(ParseKnown({}), kInvalidArgument, "MY_APP_PORT");
   EXPECT_THAT(StderrOf([] { EXPECT_OK(ParseKnown({"--port=8080"})); }),
               HasSubstr("warning: --port hides a bad variable"));
   EXPECT_EQ(port.Get(), 8080);

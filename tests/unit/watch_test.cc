@@ -111,15 +111,38 @@ TEST_F(WatchTest, MakesAChangeAgainThatTheProgramUndid) {
   }
 }
 
-TEST_F(WatchTest, WaitsForASlowWriteToEnd) {
-  ASSERT_OK(knobs::LoadFile(Write("b.env", "T_N=2")));
-  Watch(absl::Milliseconds(400));
+// Each report on a.json shows that the watcher has looked at both files.
+TEST_F(WatchTest, WaitsForAWriterToCloseTheFile) {
+  Define("t_qps", 0);
+  ASSERT_OK(knobs::LoadFile(Write("b.env", "T_QPS=2")));
+  Watch();
   std::ofstream file(Path("b.env"));
-  for (const char c : "T_N=" + std::string(40, '0') + "7") {
-    file << c << std::flush;
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  file << "T_QPS=50" << std::flush;
+  Save("a.json", R"({"t_n": 2})");
+  EXPECT_EQ(Next(), "t_n: 1 -> 2");
+  Save("a.json", R"({"t_n": 3})");
+  EXPECT_EQ(Next(), "t_n: 2 -> 3");
+  EXPECT_ERROR(Registry().Sources().back().error, kUnavailable,
+               "a writer has it open");
+
+  file << "00";
+  file.close();
+  EXPECT_EQ(Next(), "t_qps: 2 -> 5000");
+  EXPECT_OK(Registry().Sources().back().error);
+}
+
+TEST_F(WatchTest, AppliesChangesWhileAFileKeepsBeingReplaced) {
+  const auto& busy = Define("t_busy", 0);
+  ASSERT_OK(knobs::LoadFile(Write("b.env", "T_BUSY=1")));
+  Watch(absl::Milliseconds(20));
+  Save("a.json", R"({"t_n": 2})");
+  // This ends only if both files are applied. Each text is unlike the last.
+  for (int i = 2; n.Get() != 2 || busy.Get() == 1; ++i) {
+    ASSERT_LT(i, 60'000);
+    Save("b.env", "T_BUSY=" + std::to_string(i) + "\n");
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-  EXPECT_EQ(Next(), "t_n: 2 -> 7");
+  watch = {};
 }
 
 TEST_F(WatchTest, FollowsAVolumeThatIsLoadedLater) {
@@ -154,21 +177,13 @@ TEST_F(WatchTest, FollowsASecretAndReportsARestartOnce) {
 }
 
 TEST_F(WatchTest, WarnsWithoutAFunction) {
-  Save("a.json", R"({"t_n": 2})");
-  const auto rule = Registry().AddRule("r", [&](const knobs::Values& values) {
-    if (values.Get(n) == 1) return absl::OkStatus();
-    Report("refused");
-    return absl::OutOfRangeError("no");
-  });
-  EXPECT_THAT(StderrOf([&] {
-                watch = knobs::WatchFiles({absl::Milliseconds(2)});
-                EXPECT_EQ(Next(), "refused");
-                Save("a.json", R"({"t_n": 3})");
-                EXPECT_EQ(Next(), "refused");
-                watch = {};
-              }),
-              HasSubstr("warning: the files were not reloaded: rule \"r\" "
-                        "fails with t_n = 2"));
+  knobs::SetWarningHandler(
+      [this](std::string_view text) { Report(std::string(text)); });
+  Save("a.json", R"({"t_n": "x"})");
+  watch = knobs::WatchFiles({absl::Milliseconds(2)});
+  EXPECT_THAT(Next(), HasSubstr("the files were not reloaded: t_n: bad value"));
+  watch = {};
+  knobs::SetWarningHandler(nullptr);
 }
 
 // The watcher goes on opening the file while this thread has the lock.
@@ -253,6 +268,26 @@ TEST_F(WatchTest, OutlivesAnException) {
                 watch = {};
               }),
               HasSubstr("threw an exception"));
+}
+
+TEST_F(WatchTest, ReportsAReloadWhoseCallbackOrRuleThrows) {
+  const auto callback = n.OnChange([](int value) {
+    if (value == 2) throw std::runtime_error("no");
+  });
+  const auto rule = Registry().AddRule("r", [&](const knobs::Values& values) {
+    if (values.Get(n) == 3) throw std::runtime_error("no");
+    return absl::OkStatus();
+  });
+  Watch();
+  StderrOf([&] {
+    Save("a.json", R"({"t_n": 2})");
+    EXPECT_EQ(Next(), "t_n: 1 -> 2");
+  });
+  Save("a.json", R"({"t_n": 3})");
+  EXPECT_THAT(Next(), HasSubstr("threw an exception"));
+  EXPECT_FALSE(Registry().Sources().back().error.ok());
+  watch = {};
+  ASSERT_OK(knobs::UnloadFile(Path("a.json")));
 }
 #endif
 

@@ -120,11 +120,22 @@ TEST_F(YamlTest, OtherProgramsKeysMayHoldAnything) {
   EXPECT_TRUE(on.Get());
 }
 
-TEST_F(YamlTest, AKeyForAnchorsThatNamesAnOptionWarns) {
-  const auto& forwarded = Define("x_forwarded", false);
-  EXPECT_THAT(StderrOf([&] { EXPECT_OK(Load("x-forwarded: true")); }),
-              HasSubstr("write x_forwarded"));
-  EXPECT_FALSE(forwarded.Get());
+TEST_F(YamlTest, AKeyForAnchorsThatNamesAnOptionIsRefused) {
+  Define("x_forwarded", false);
+  ExpectRefused({{"x-forwarded: true", "write x_forwarded"}});
+}
+
+TEST_F(YamlTest, TextWithTwoReadingsIsRefused) {
+  ExpectRefused({{"t_ports: [010, 020]", "may mean octal"},
+                 {"t_rate: 010", "may mean octal"},
+                 {"t: {token: abc,hunter2}", "has a comma in quotes"},
+                 {"t:\n  name: |\n    text\n    token: hunter2",
+                  "holds the name and value of a secret"},
+                 {"t:\n  limits:\n    a: 1\n    token: hunter2",
+                  "holds the name and value of a secret"}});
+  EXPECT_FALSE(Load("t: {name: a,b}", {.ignore_unknown = true}).ok());
+  ExpectValues("t_ports: [007, 08]\nt_name: '010'\nt_hosts: |\n  a\n  b",
+               {{"t_ports", "7,8"}, {"t_name", "010"}, {"t_hosts", "a,b"}});
 }
 
 TEST_F(YamlTest, ASecretMapsKeyIsInNoError) {

@@ -49,8 +49,8 @@ class LayerSet {
     LayerSet* set = New(most, references);
     add(*set);
     for (; below != shared; below = below->below_) {
-      for (const Item* item = below->begin(); item != below->end(); ++item)
-        set->Add(*item->entry, item->word, item->site, item->layer);
+      for (const Item& item : *below)
+        set->Add(*item.entry, item.word, item.site, item.layer);
     }
     if (shared != nullptr) shared->Retain();
     set->below_ = shared;
@@ -78,8 +78,8 @@ class LayerSet {
   template <typename Use>
   void ForEach(Use use) const {
     for (const LayerSet* at = this; at != nullptr; at = at->below_) {
-      for (const Item* item = at->begin(); item != at->end(); ++item) {
-        if (at == this || Find(*item->entry) == item) use(*item);
+      for (const Item& item : *at) {
+        if (at == this || Find(*item.entry) == &item) use(item);
       }
     }
   }

@@ -1,5 +1,6 @@
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
@@ -44,17 +45,31 @@ bool BeginsExpansion(std::string_view text) {
 }
 
 void TakeUnquoted(std::string_view& text, Assignment& assignment) {
-  std::string_view value = TakeToLineEnd(text);
-  assignment.text = value;
+  std::string_view value = assignment.unquoted = TakeToLineEnd(text);
+  // A shell and systemd join the next line after a backslash. Others do not.
+  for (std::string_view line = value; EndsWith(line, "\\") &&
+                                      line.end() == text.begin() &&
+                                      text.size() > 1 && text[1] != '\n';) {
+    assignment.flaw =
+        "ends with a \\ that may join the next line; put the value in quotes";
+    text.remove_prefix(1);
+    line = TakeToLineEnd(text);
+    assignment.unquoted = {value.data(),
+                           static_cast<size_t>(text.data() - value.data())};
+  }
   for (; !value.empty(); value.remove_prefix(1)) {
     if (BeginsExpansion(value)) assignment.flaw = kExpands;
+    if (StartsWith(value, "\\$")) value.remove_prefix(1);
+    assignment.text += value[0];
   }
 }
 
-// `text` begins with the opening quote. Returns false if nothing closes it.
+// `text` begins with the opening quote. Returns false if nothing closes it, or
+// only what looks like the opening quote of a later line.
 bool TakeQuoted(std::string_view& text, Assignment& assignment) {
   constexpr std::string_view kEscapes = "nrt\"\\$";
   constexpr std::string_view kEscaped = "\n\r\t\"\\$";
+  const std::string_view whole = text;
   const char quote = text.front();
   for (text.remove_prefix(1); !text.empty() && text[0] != quote;
        text.remove_prefix(1)) {
@@ -71,16 +86,18 @@ bool TakeQuoted(std::string_view& text, Assignment& assignment) {
   }
   if (text.empty()) return false;
   text.remove_prefix(1);
-  if (!TakeToLineEnd(text).empty())
-    assignment.flaw = "has text after its closing quote";
-  return true;
+  const std::string_view quoted = whole.substr(0, whole.size() - text.size());
+  assignment.unquoted = TakeToLineEnd(text);
+  if (assignment.unquoted.empty()) return true;
+  assignment.flaw = "has text after its closing quote";
+  return quoted.find('\n') == std::string_view::npos;
 }
 
 // Takes one line, or several if a quoted value spans them, up to the newline.
 // Returns what is wrong with the syntax, or null.
 const char* TakeStatement(std::string_view& text, Assignment& assignment) {
   TakeWhile(text, IsSpaceOrTab);
-  if (text.empty() || text[0] == '\n' || text[0] == '#') {
+  if (text.empty() || text[0] == '\n' || text[0] == '#' || text[0] == ';') {
     TakeToLineEnd(text);
     return nullptr;
   }
@@ -92,9 +109,11 @@ const char* TakeStatement(std::string_view& text, Assignment& assignment) {
   TakeWhile(text, IsSpaceOrTab);
   if (name.empty() || !ConsumePrefix(text, "=")) {
     text = after_name;
-    return exported && TakeToLineEnd(text).empty()
-               ? nullptr
-               : "expected NAME=value, or a comment that starts with #";
+    if (!TakeToLineEnd(text).empty())
+      return "expected NAME=value, or a comment that starts with #";
+    if (!exported) assignment.name = name;
+    assignment.is_bare = true;
+    return nullptr;
   }
   assignment.name = name;
   std::string_view value = text;
@@ -109,8 +128,9 @@ const char* TakeStatement(std::string_view& text, Assignment& assignment) {
 
 }  // namespace
 
-absl::Status ReadEnvFile(std::string_view text,
-                         absl::FunctionRef<void(const Assignment&)> take) {
+absl::Status ReadEnvFile(
+    std::string_view text,
+    absl::FunctionRef<const char*(const Assignment&)> take) {
   const std::string with_newlines =
       absl::StrReplaceAll(ToAbsl(text), {{"\r\n", "\n"}});
   text = with_newlines;
@@ -122,9 +142,9 @@ absl::Status ReadEnvFile(std::string_view text,
   for (size_t line = 1; !text.empty(); ConsumePrefix(text, "\n")) {
     const std::string_view start = text;
     Assignment assignment = {{}, static_cast<int>(line)};
-    if (const char* error = TakeStatement(text, assignment))
-      return ErrorAt(line, error);
-    if (!assignment.name.empty()) take(assignment);
+    const char* error = TakeStatement(text, assignment);
+    if (error == nullptr && !assignment.name.empty()) error = take(assignment);
+    if (error != nullptr) return ErrorAt(line, error);
     line += LineAt(start, start.size() - text.size());
   }
   return absl::OkStatus();

@@ -4,6 +4,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +15,19 @@
 #include "knobs/internal/value.h"
 
 KNOBS_INTERNAL_BEGIN
+
+enum class Format : uint8_t { kJson, kYaml, kToml, kEnv };
+
+// `name` has no directory. Case does not count.
+inline std::optional<Format> FormatByName(std::string_view name) {
+  const std::string lower = Lower(name);
+  if (EndsWith(lower, ".json")) return Format::kJson;
+  if (EndsWith(lower, ".yaml") || EndsWith(lower, ".yml")) return Format::kYaml;
+  if (EndsWith(lower, ".toml")) return Format::kToml;
+  if (EndsWith(lower, ".env") || StartsWith(lower, ".env."))
+    return Format::kEnv;
+  return std::nullopt;
+}
 
 // Receives the members of a file's top-level map in order, with any repeated
 // keys. Each Key is followed by one value: a Scalar, a Flaw, or a Begin with
@@ -70,10 +85,18 @@ struct Assignment {
 
   // Says what is wrong with the value. That matters only if an option reads it.
   const char* flaw = nullptr;
+
+  // What the value has outside quotes. An assignment in this
+  // may have been meant to stand alone.
+  std::string_view unquoted{};
+
+  bool is_bare = false;  // The line has only a name.
 };
 
 // An error gives the line and the cause, and quotes nothing from the file.
-absl::Status ReadEnvFile(std::string_view text,
-                         absl::FunctionRef<void(const Assignment&)> take);
+// `take` returns such a cause, or null.
+absl::Status ReadEnvFile(
+    std::string_view text,
+    absl::FunctionRef<const char*(const Assignment&)> take);
 
 KNOBS_INTERNAL_END

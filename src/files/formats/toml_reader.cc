@@ -28,13 +28,27 @@ size_t EndOfQuoted(std::string_view text, size_t start) {
 }
 
 // toml++ has no limit on the parts of a dotted key, and a long one overflows
-// the stack.
+// the stack. For each part, it also searches a list of all tables.
 absl::Status CheckDottedKeys(std::string_view text) {
+  constexpr size_t kMostTableNames = 100'000;
   size_t dots = 0;
+  size_t table_names = 0;
+  bool may_be_header = true;  // The line has no "=" or "," so far.
   for (size_t at = 0; at < text.size();) {
     const char c = text[at];
     if (c == '.' && ++dots == kMaxDepth) return TooDeep(LineAt(text, at));
-    if (c == '\n' || c == '=' || c == ',') dots = 0;
+    if (c == '=') table_names += dots;
+    if (c == ']' && std::exchange(may_be_header, false))
+      table_names += dots + 1;
+    if (table_names > kMostTableNames) {
+      return ErrorAt(LineAt(text, at),
+                     Cat("its keys name tables more than the limit of ",
+                         kMostTableNames, " times"));
+    }
+    if (c == '\n' || c == '=' || c == ',') {
+      dots = 0;
+      may_be_header = c == '\n';
+    }
     at = c == '"' || c == '\'' || c == '#' ? EndOfQuoted(text, at) : at + 1;
   }
   return absl::OkStatus();

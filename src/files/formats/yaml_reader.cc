@@ -99,7 +99,8 @@ class YamlTree {
                     event.data.sequence_start.tag);
       case YAML_MAPPING_START_EVENT:
         return Open(Kind::kMap, event.data.mapping_start.anchor,
-                    event.data.mapping_start.tag);
+                    event.data.mapping_start.tag,
+                    event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE);
       case YAML_SEQUENCE_END_EVENT:
       case YAML_MAPPING_END_EVENT:
         return Close();
@@ -118,10 +119,11 @@ class YamlTree {
     YamlNode* node;
     std::string anchor;
     size_t bytes_before;
+    bool is_flow_map;
   };
 
   absl::Status Open(Kind kind, const yaml_char_t* anchor,
-                    const yaml_char_t* tag) {
+                    const yaml_char_t* tag, bool is_flow_map = false) {
     if (kind != Kind::kString && open_.size() == kMaxDepth)
       return TooDeep(line_);
     YamlNode& node = nodes_.emplace_back();
@@ -131,7 +133,7 @@ class YamlTree {
       node.flaw =
           "has a tag that knobs does not know; put text that begins with ! in "
           "quotes";
-    open_.push_back({&node, std::string(View(anchor)), bytes_});
+    open_.push_back({&node, std::string(View(anchor)), bytes_, is_flow_map});
     bytes_ += View(tag).size();
     anchors_.erase(open_.back().anchor);
     return absl::OkStatus();
@@ -158,6 +160,16 @@ class YamlTree {
     const OpenNode open = std::move(open_.back());
     open_.pop_back();
     YamlNode& node = *open.node;
+    // In {name: a,b}, the comma starts a key with no value.
+    for (size_t i = 3; open.is_flow_map && i < node.children.size(); i += 2) {
+      const YamlNode& before = *node.children[i - 2];
+      const YamlNode& value = *node.children[i];
+      if (before.is_plain && !before.text.empty() && value.is_plain &&
+          value.text.empty())
+        return ErrorAt(
+            before.line,
+            "a key has no value; put text that has a comma in quotes");
+    }
     if (node.kind == Kind::kMap) {
       if (absl::Status status = Merge(node); !status.ok()) return status;
     }

@@ -1,0 +1,33 @@
+// Finds a secret that a typing mistake has put into other text.
+//
+// knobs cannot know such a value, because the mistake kept it from its option.
+// But it follows the secret's name, as in "5APP_TOKEN=abc". So text in which a
+// secret's name is given a value is refused, and is never shown.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "knobs/version.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// kSure is enough to refuse text. kPossible is enough not to quote it, and also
+// covers a short name, and the last part of a nested one, wherever they are.
+enum class Certainty : uint8_t { kPossible, kSure };
+
+// True if `text` gives a value to a secret, as a flag, a variable or a key
+// does.
+bool GivesSecret(std::string_view text, Certainty certainty);
+
+// Returns an error, which quotes nothing, if `text` surely gives a secret.
+absl::Status CheckNoSecretInside(std::string_view text);
+
+// Cuts what may be a secret from the name of an unknown key or flag: a map's
+// key in "keys.abc", or the value in "token:abc".
+std::string WithoutSecret(std::string_view name);
+
+KNOBS_INTERNAL_END

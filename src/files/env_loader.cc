@@ -1,0 +1,136 @@
+#include "files/env_loader.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "base/platform.h"
+#include "core/naming.h"
+
+KNOBS_INTERNAL_BEGIN
+
+namespace {
+
+constexpr size_t kLongestVariable = 128;  // That is looked for in other text.
+
+bool IsInName(char c) {
+  return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_';
+}
+
+}  // namespace
+
+EnvLoader::EnvLoader(KeyLoader& keys) : keys_(keys) {
+  for (Entry* entry : keys.Options()) {
+    const VariableList variables = VariablesOf(*entry);
+    for (size_t i = 0; i < variables.size(); ++i) {
+      readers_.emplace(variables[i], Reader{entry, i});
+      if (entry->spec().secret)
+        secret_files_[FileVariable(variables[i])] = entry;
+    }
+  }
+}
+
+bool EnvLoader::IsRead(std::string_view variable) const {
+  return readers_.find(variable) != readers_.end();
+}
+
+// A variable follows a value directly when a line was appended to a file with
+// no final newline. A short name may be there by chance, so it counts only as a
+// word.
+bool EnvLoader::HasAssignment(std::string_view text) const {
+  for (size_t end = 0;
+       (end = text.find('=', end + 1)) != std::string_view::npos;) {
+    for (size_t at = end;
+         at > 0 && IsInName(text[at - 1]) && end - at < kLongestVariable;) {
+      const std::string_view name = text.substr(at - 1, end - at + 1);
+      const char before = --at > 0 ? text[at - 1] : '=';
+      const bool counts =
+          absl::ascii_isspace(static_cast<unsigned char>(before)) ||
+          (before != '_' && name.find('_') != std::string_view::npos);
+      if (counts && IsRead(name)) return true;
+    }
+  }
+  return false;
+}
+
+// Compose passes such a variable through from its own environment. That means
+// nothing for an option, so the "=" is missing.
+const char* EnvLoader::CheckBareName(std::string_view name) const {
+  for (size_t size = 1; size <= std::min(name.size(), kLongestVariable);
+       ++size) {
+    const std::string_view start = name.substr(0, size);
+    const bool counts =
+        start == name ||
+        (name[size] != '_' && start.find('_') != std::string_view::npos);
+    if (counts && IsRead(start))
+      return "an option's variable has no value; write NAME=value";
+  }
+  return nullptr;
+}
+
+void EnvLoader::Skip(const Assignment& given, bool after_secret_map) {
+  Key key = {given.name, given.line};
+  const auto secret = secret_files_.find(given.name);
+  if (secret != secret_files_.end() && !given.text.empty() &&
+      !GetVariable(secret->first)) {
+    return keys_.Refuse(secret->second, key,
+                        "only a real variable can name a secret file");
+  }
+  // The last line of a wrapped secret in base64 looks like an empty variable.
+  key.may_be_secret = after_secret_map ||
+                      given.text.find_first_not_of('=') == std::string::npos;
+  // The rules of this class apply to any other value, once it has an option.
+  const bool is_plain = given.flaw == nullptr && !Trim(given.text).empty();
+  keys_.Unknown(key, is_plain ? TakeTextLater(given.text) : nullptr,
+                KeyKind::kVariable);
+}
+
+void EnvLoader::Take(const std::string& variable, const Assignment& given) {
+  const Key key = {variable, given.line};
+  const auto [first, last] = readers_.equal_range(variable);
+  if (given.flaw != nullptr)
+    return keys_.Refuse(first->second.entry, key, Cat("it ", given.flaw));
+  for (auto reader = first; reader != last; ++reader) {
+    const auto [entry, index] = reader->second;
+    if (CountsAsUnset(entry->domain(), variable, given.text)) continue;
+    if (index > 0) WarnIfAlias(*entry, entry->spec().aliases[index - 1]);
+    keys_.Take(*entry, key, Input::Text(given.text));
+  }
+}
+
+absl::Status EnvLoader::Load(std::string_view text) {
+  std::map<std::string, Assignment>
+      latest;            // As in a shell, the last one wins.
+  int after_secret = 0;  // A line number.
+  bool after_secret_map = false;
+  const auto read = [&](const Assignment& given) -> const char* {
+    if (given.is_bare && given.line == after_secret)
+      return "this may be the rest of the secret above; put the secret on one "
+             "line, or a blank line after it";
+    if (given.is_bare) return CheckBareName(given.name);
+    if (HasAssignment(given.unquoted))
+      return "a value runs on into an option's variable; give each its own "
+             "line, or put the value in quotes";
+    const auto reader = readers_.find(given.name);
+    if (reader == readers_.end()) {
+      Skip(given, after_secret_map);
+      return nullptr;
+    }
+    const Entry& entry = *reader->second.entry;
+    if (entry.secret()) after_secret = given.line + 1;
+    after_secret_map =
+        entry.secret() && entry.type.container == Container::kMap;
+    latest[reader->first] = given;
+    return nullptr;
+  };
+  if (absl::Status status = ReadEnvFile(text, read); !status.ok())
+    return status;
+
+  std::map<int, decltype(latest)::const_iterator> by_line;
+  for (auto it = latest.begin(); it != latest.end(); ++it)
+    by_line[it->second.line] = it;
+  for (const auto& [line, it] : by_line) Take(it->first, it->second);
+  return absl::OkStatus();
+}
+
+KNOBS_INTERNAL_END
