@@ -45,3 +45,22 @@ need_tool() {
   fi
   PATH=$prefix/bin:$PATH
 }
+
+# Unpacks Debian 13's etcd 3.5 from the system's own mirror, without installing
+# it, and names its folder in ETCD_3_5 for the tests.
+need_etcd_3_5() {
+  local root=$TOOLS/etcd-3.5 mirror package
+  export ETCD_3_5=$root/usr/bin
+  [[ ! -x $ETCD_3_5/etcd ]] || return 0
+  echo "Unpacking etcd 3.5 into $root"
+  local apt=(apt-get -qq -o APT::Sandbox::User="$(id -un)" -o Dir::State::Lists="$root/lists"
+    -o Dir::Cache="$root" -o Dir::State::Status=/dev/null)
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
+    awk '$2 == "bookworm" && !seen++ { print $1 }')
+  mkdir -p "$root/lists/partial"
+  echo "deb $mirror trixie main" >"$root/trixie.list"
+  apt+=(-o Dir::Etc::SourceList="$root/trixie.list" -o Dir::Etc::SourceParts=-)
+  "${apt[@]}" update
+  (cd "$root" && "${apt[@]}" download etcd-client etcd-server)
+  for package in "$root"/*.deb; do dpkg -x "$package" "$root"; done
+}

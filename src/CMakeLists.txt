@@ -141,7 +141,8 @@ if(KNOBS_WITH_ETCD)
   knobs_library(knobs_etcd etcd SOURCES
     etcd/etcd.cc
     etcd/gateway.cc
-    etcd/http.cc)
+    etcd/http.cc
+    etcd/replica.cc)
   target_link_libraries(knobs_etcd PUBLIC knobs_core
     PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:CURL::libcurl>)
   if(NOT KNOBS_INSTALL)

@@ -19,8 +19,8 @@
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
 struct EtcdOptions {
-  // The client URLs of one cluster. "host:port" means https if a TLS file is
-  // given, and http if not.
+  // The client URLs of one cluster; those of two are refused. "host:port" means
+  // https if a TLS file is given, and http if not.
   std::vector<std::string> endpoints{};
 
   // The key `prefix + name` holds an option's text. It must not be empty.
@@ -31,16 +31,17 @@ struct EtcdOptions {
 
   // Is called with the first values before WatchEtcd returns. Then, on a thread
   // of the watch's own, it is called for each transaction, and when etcd is
-  // lost or found. Without this function, errors and needed restarts are
-  // warnings.
+  // lost or found. What was missed meanwhile comes as one update if it is all
+  // valid. Without this function, errors and needed restarts are warnings.
   std::function<void(const absl::StatusOr<Outcome>&)> on_update{};
 
-  // The limit for the first connection, and for each later request. A watch
-  // that has been silent for twice as long is checked.
+  // How long WatchEtcd keeps trying, and the limit for each later request. A
+  // watch that has been silent for twice as long is checked.
   absl::Duration timeout = absl::Seconds(5);
 
-  // PEM files. The server is always verified, against `ca_file` or else the
-  // system's authorities. The other two are a client certificate and its key.
+  // PEM files, which are read for each connection. The server is always
+  // verified, against `ca_file` or else the system's authorities. The other two
+  // are a client certificate and its key.
   std::string ca_file{};
   std::string cert_file{};
   std::string key_file{};
@@ -48,19 +49,17 @@ struct EtcdOptions {
   std::string user{};
   std::string password{};
 
-  // If false, WatchEtcd succeeds even if etcd gives no valid values within
-  // `timeout`. The error goes to `on_update`, and the watch keeps trying.
+  // If false, WatchEtcd succeeds even if etcd has a bad value, or is not read
+  // within `timeout`. The error goes to `on_update` and Config::Sources, the
+  // valid transactions apply, and the watch keeps trying.
   bool required = true;
 };
 
-KNOBS_INTERNAL_END_PUBLIC
-
-KNOBS_INTERNAL_BEGIN_PUBLIC
-
 // Returns once the first values are in force, or else with an error. Each etcd
-// transaction is then one commit, as the provider "etcd PREFIX". The last
-// values stay while etcd is away, and after the subscription ends. A forked
-// child follows nothing until it calls this itself.
+// transaction is then one commit, as the provider "etcd PREFIX", and one that
+// is refused does not hold up the next. The last values stay while etcd is
+// away, and after the subscription ends. A forked child follows nothing until
+// it calls this itself.
 absl::StatusOr<Subscription> WatchEtcd(EtcdOptions options);
 
 KNOBS_INTERNAL_END_PUBLIC

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstddef>
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <random>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -17,7 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "etcd/gateway.h"
+#include "etcd/replica.h"
 #include "knobs/config.h"
 #include "knobs/internal/background_thread.h"
 #include "knobs/internal/support.h"
@@ -25,330 +22,290 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-size_t BytesOf(const EtcdKey& key) {
-  constexpr size_t kOverhead = 100;
-  return kOverhead + key.key.size() + key.text->size();
+using Code = absl::StatusCode;
+
+// The changes of one transaction share a revision.
+std::map<uint64_t, EtcdKeys> ByRevision(const EtcdKeys& changes) {
+  std::map<uint64_t, EtcdKeys> transactions;
+  for (const EtcdKey& key : changes) transactions[key.revision].push_back(key);
+  return transactions;
 }
 
-// A copy of the prefix's keys at one revision.
-class Replica {
- public:
-  // Puts or deletes keys, of which no two are the same. If that would make the
-  // prefix too large, it changes nothing.
-  absl::Status Apply(const std::vector<EtcdKey>& changes) {
-    size_t bytes = bytes_;
-    for (const EtcdKey& key : changes) {
-      const auto old = keys_.find(key.key);
-      if (old != keys_.end()) bytes -= BytesOf(old->second);
-      if (key.text.has_value()) bytes += BytesOf(key);
-    }
-    constexpr size_t kMaxBytes = size_t{8} << 20U;
-    if (bytes > kMaxBytes) {
-      return Error(absl::StatusCode::kResourceExhausted,
-                   "the prefix holds more than the limit of 8 MiB");
-    }
-    bytes_ = bytes;
-    for (const EtcdKey& key : changes) {
-      keys_.erase(key.key);
-      if (key.text.has_value()) keys_.emplace(key.key, key);
-    }
-    return absl::OkStatus();
-  }
-
-  // Returns the puts and deletions that would turn `older` into this replica.
-  std::vector<EtcdKey> ChangesSince(const Replica& older) const {
-    std::vector<EtcdKey> changes;
-    for (const auto& [key, stored] : keys_) {
-      const auto old = older.keys_.find(key);
-      if (old == older.keys_.end() || old->second.text != stored.text)
-        changes.push_back(stored);
-    }
-    for (const auto& [key, stored] : older.keys_) {
-      if (keys_.count(key) == 0)
-        changes.push_back({key, std::nullopt, revision});
-    }
-    return changes;
-  }
-
-  size_t size() const { return keys_.size(); }
-
-  uint64_t revision = 0;
-
- private:
-  std::map<std::string, EtcdKey> keys_;
-  size_t bytes_ = 0;
-};
-
-// Keeps a replica of the prefix up to date, whatever happens to the cluster.
+// Gives knobs the prefix's keys, whatever happens to the cluster.
 class Follower {
  public:
   // The options are valid, each endpoint is a URL, and `on_update` is set.
-  // Each process starts at a random endpoint, which spreads a fleet over them
-  // all.
-  explicit Follower(EtcdOptions options)
-      : options_(std::move(options)),
-        timeout_(absl::ToChronoNanoseconds(options_.timeout)),
-        gateway_(options_),
-        current_(random_() % options_.endpoints.size()),
-        errors_(options_.endpoints.size()) {
-    gateway_.Use(options_.endpoints[current_]);
-  }
+  explicit Follower(EtcdOptions options) : options_(std::move(options)) {}
 
-  // Reads the prefix within the time-out, and provides it. Call this first.
   absl::Status Start() {
-    const Deadline deadline = Now() + timeout_;
-    const auto is_transient = [](const absl::Status& error) {
-      return error.ok() || absl::IsUnavailable(error) ||
-             absl::IsOutOfRange(error) || absl::IsDeadlineExceeded(error);
-    };
-    while (true) {
-      // An endpoint that hangs must leave time for the rest of the round.
-      const bool is_last = (failures_ + 1) % errors_.size() == 0;
-      absl::StatusOr<Replica> read =
-          Read(0, is_last ? deadline : deadline - (deadline - Now()) / 2);
-      if (read.ok()) {
-        replica_ = *std::move(read);
-        break;
-      }
-      const std::chrono::nanoseconds wait = FailOver(read.status());
-      if (!is_last) continue;
-      if (absl::c_none_of(errors_, is_transient) ||
-          Now() + wait + timeout_ / 4 >= deadline)
-        return EveryError();
-      std::this_thread::sleep_for(wait);
-    }
-    failures_ = 0;
-    const absl::StatusOr<Outcome> outcome =
-        Provide(replica_.ChangesSince({}), /*partial=*/false);
-    if (!outcome.ok()) return outcome.status();
-    // An empty prefix takes its place among the sources now, too.
-    if (replica_.size() == 0) Provide({}, /*partial=*/true).IgnoreError();
-    options_.on_update(outcome);
-    Config::Global().SetProviderError(provider_, {}).IgnoreError();
+    // The provider takes its place among the sources.
+    if (!options_.required) Provide({}, 0, kPartial).IgnoreError();
+    absl::Status status = Join();
+    if (status.ok() || options_.required) return status;
+    SetOutage(status);
     return absl::OkStatus();
   }
 
   // Follows the prefix until the thread is stopped and Interrupt is called.
   void Run(BackgroundThread& thread) {
-    for (absl::Status error = Follow(thread);;) {
-      gateway_.EndWatch();
-      if (absl::IsResourceExhausted(error)) must_skip_ahead_ = true;
-      const std::chrono::nanoseconds wait = FailOver(error);
+    thread_ = &thread;
+    const size_t count = members_.size();
+    const auto back_off = [&] {
+      const size_t rounds = std::min<size_t>(failures_++ / count, 10);
+      return thread.Sleep(
+          RandomWait(std::chrono::milliseconds(std::min(100 << rounds, 5000))));
+    };
+    for (; replica_.revision == 0; failures_ += count - 1) {
+      if (!back_off()) return;
+      if (const absl::Status error = Join(); !error.ok()) SetOutage(error);
+    }
+    failures_ = 0;
+    for (bool was_cut = false; !was_cut || back_off(); was_cut = true) {
+      members_[current_].error = Follow(was_cut);
+      current_ = (current_ + 1) % count;
+      gateway_.Use(options_.endpoints[current_]);
       // One cut is no outage, until every endpoint has been tried since.
-      if (failures_ > errors_.size()) {
-        const absl::Status outage = EveryError();
-        Config::Global().SetProviderError(provider_, outage).IgnoreError();
-        if (std::exchange(outage_, outage.code()) != outage.code()) {
-          thread.RunUserCode([&] { options_.on_update(outage); });
-        }
-      }
-      if (!thread.Sleep(wait)) return;
-      error = Resume(thread);
-      if (error.ok()) error = Follow(thread);
+      if (failures_ >= count) SetOutage(EveryError());
     }
   }
 
   void Interrupt() { gateway_.Interrupt(); }
 
  private:
-  // Revision 0 is the latest.
-  // Every page is read at the first page's revision. The member first catches
-  // up with the leader, so an older revision means that the cluster was
-  // restored or replaced.
-  absl::StatusOr<Replica> Read(uint64_t revision, Deadline deadline) {
-    Replica next;
-    next.revision = revision;
-    for (std::string first_key = options_.prefix; Now() < deadline;) {
-      absl::StatusOr<EtcdReply> page =
-          gateway_.ReadPage(first_key, next.revision, deadline);
-      if (!page.ok()) return page.status();
-      if (page->revision < replica_.revision) {
-        return Error(
-            absl::StatusCode::kFailedPrecondition,
-            absl::StrCat("it has revision ", page->revision,
-                         ", and this process has seen ", replica_.revision));
-      }
-      if (next.revision == 0) next.revision = page->revision;
-      const bool has_more = page->more && !page->keys.empty();
-      if (has_more) first_key = page->keys.back().key + '\0';
-      if (absl::Status status = next.Apply(page->keys); !status.ok())
-        return status;
-      if (!has_more) return next;
+  enum How : unsigned { kWhole = 0, kPartial = 1, kRetry = 2 };
+
+  struct Member {
+    absl::Status error;    // The last one.
+    uint64_t cluster = 0;  // That of the last replica that was taken from it.
+  };
+
+  // Reads the first replica, and provides it. It picks a random endpoint of
+  // those that answer, which spreads a fleet over them.
+  absl::Status Join() {
+    std::vector<absl::StatusOr<Replica>> reads =
+        ReadFromEach(options_, /*retry=*/thread_ == nullptr,
+                     [this] { return thread_ && thread_->stopped(); });
+    std::vector<size_t> working;
+    for (size_t i = 0; i < reads.size(); ++i) {
+      members_[i] = {reads[i].status(), reads[i].ok() ? reads[i]->cluster : 0};
+      if (!reads[i].ok()) continue;
+      working.push_back(i);
+      if (reads[i]->cluster == reads[working[0]]->cluster) continue;
+      return Error(Code::kFailedPrecondition,
+                   absl::StrCat(options_.endpoints[working[0]], " and ",
+                                options_.endpoints[i],
+                                " are of different etcd clusters"));
     }
-    return Error(absl::StatusCode::kUnavailable,
-                 "the prefix was not read in time");
+    if (working.empty()) return EveryError();
+    current_ = working[std::random_device()() % working.size()];
+    gateway_.Use(options_.endpoints[current_]);
+    replica_ = *std::move(reads[current_]);
+
+    // A whole call also drops what an earlier watch of the prefix gave.
+    const EtcdKeys keys = replica_.ChangesSince({});
+    const absl::StatusOr<Outcome> outcome = Provide(keys, 0, kWhole);
+    if (!outcome.ok() && options_.required) return outcome.status();
+    SetOutage(absl::OkStatus());
+    outcome.ok() ? Notify(outcome) : ProvideWhatIsValid(keys);
+    return absl::OkStatus();
   }
 
-  // Follows the current endpoint, and returns why that ended.
-  absl::Status Follow(BackgroundThread& thread) {
+  // A refused whole call would hold up all later ones. So this finds the valid
+  // transactions, makes them the whole, and leaves the others to be retried.
+  void ProvideWhatIsValid(const EtcdKeys& keys) {
+    EtcdKeys valid;
+    EtcdKeys refused;
+    for (const auto& [revision, changes] : ByRevision(keys)) {
+      const absl::StatusOr<Outcome> outcome =
+          Provide(changes, revision, kPartial);
+      absl::c_copy(changes, std::back_inserter(outcome.ok() ? valid : refused));
+      if (outcome.ok()) Notify(outcome);
+    }
+    Notify(Provide(valid, 0, kWhole | kRetry));
+    ProvideEach(refused);
+  }
+
+  void ProvideEach(const EtcdKeys& keys) {
+    for (const auto& [revision, changes] : ByRevision(keys))
+      Notify(Provide(changes, revision, kPartial | kRetry));
+  }
+
+  // Follows the current endpoint, and returns why that ended. After a cut, it
+  // goes straight to the latest revision, so no outdated value is replayed.
+  absl::Status Follow(bool was_cut) {
+    const absl::StatusOr<EtcdKeys> missed = was_cut ? ReadAgain() : EtcdKeys();
+    if (!missed.ok()) return missed.status();
     // The watch starts one revision early. If it starts at the very revision of
     // a compaction, older releases of etcd leave out that revision's deletions.
-    absl::Status status =
+    absl::StatusOr<EtcdReply> reply =
         gateway_.StartWatch(replica_.revision, Now() + timeout_);
-    if (!status.ok()) return status;
-    if (outage_ != absl::StatusCode::kOk) Update(thread, {});
-    const auto began = Now();
-    while (status.ok()) {
-      absl::StatusOr<EtcdReply> reply = AwaitEvents(thread);
-      status = reply.status();
-      if (status.ok()) status = ApplyEvents(std::move(reply->keys), thread);
+    if (reply.ok() && IsRestored(reply->cluster, reply->revision))
+      reply = Error(Code::kUnavailable, "it changed since the prefix was read");
+    const bool is_back = reply.ok() && outage_ != Code::kOk;
+    if (is_back) SetOutage(absl::OkStatus());
+    if (is_back || !missed->empty()) {
+      const absl::StatusOr<Outcome> outcome = Provide(*missed, 0, kPartial);
+      outcome.ok() ? Notify(outcome) : ProvideEach(*missed);
     }
-    // A watch that ends at once does not count as working, or the tries would
-    // spin.
-    if (Now() - began >= std::chrono::seconds(1)) failures_ = 0;
-    return status;
+    for (const auto began = Now(); reply.ok();) {
+      for (const auto& [revision, changes] : ByRevision(reply->keys)) {
+        if (revision <= replica_.revision) continue;
+        if (absl::Status error = replica_.Apply(changes); !error.ok())
+          return error;
+        replica_.revision = revision;
+        failures_ = 0;
+        ProvideEach(changes);
+      }
+      reply = AwaitEvents();
+      // A watch that ends at once has not worked, or the tries would spin.
+      if (Now() - began >= std::chrono::seconds(1)) failures_ = 0;
+    }
+    return reply.status();
   }
 
-  // A restored cluster has another history under the same revisions. So after a
-  // cut, this reads the replica's own revision again, or the latest if that one
-  // is gone.
-  absl::Status Resume(BackgroundThread& thread) {
-    absl::StatusOr<Replica> read =
-        Read(must_skip_ahead_ ? 0 : replica_.revision, Now() + timeout_);
-    if (absl::IsOutOfRange(read.status())) read = Read(0, Now() + timeout_);
+  bool IsRestored(uint64_t cluster, uint64_t revision) const {
+    return cluster != replica_.cluster || revision < replica_.revision;
+  }
+
+  // Replaces the replica, and returns the changes.
+  absl::StatusOr<EtcdKeys> ReadAgain() {
+    absl::StatusOr<Replica> read = Replica::Read(gateway_, Now() + timeout_);
     if (!read.ok()) return read.status();
-    const std::vector<EtcdKey> changes = read->ChangesSince(replica_);
-    const bool is_news =
-        std::exchange(must_skip_ahead_, false) || !changes.empty();
-    replica_ = *std::move(read);
-    if (is_news || refused_) Update(thread, changes, is_news);
-    return absl::OkStatus();
+    Member& member = members_[current_];
+    // A restore may give a cluster a new id, at the endpoints that it had.
+    if (read->cluster != replica_.cluster &&
+        member.cluster != replica_.cluster) {
+      const absl::Status error =
+          Error(Code::kFailedPrecondition, "it is of another etcd cluster");
+      if (member.error != error) {
+        RunUserCode([&] {
+          Warn(absl::StrCat(options_.endpoints[current_], ": ",
+                            error.message()));
+        });
+      }
+      return error;
+    }
+    // No key is left: were they deleted, or did this history never have them?
+    if (read->size() == 0 && replica_.size() != 0) {
+      if (IsRestored(read->cluster, read->revision)) {
+        lost_keys_ = true;
+      } else if (const absl::StatusOr<EtcdReply> then =
+                     gateway_.ReadPage("", replica_.revision, Now() + timeout_);
+                 !absl::IsOutOfRange(then.status())) {
+        if (!then.ok()) return then.status();
+        lost_keys_ = then->count != replica_.size();
+      }
+      if (lost_keys_) {
+        return Error(Code::kFailedPrecondition,
+                     "it was restored or replaced, and has no key under the "
+                     "prefix; the last values stay until one is put");
+      }
+    }
+    lost_keys_ = false;
+    member.cluster = read->cluster;
+    std::swap(replica_, *read);
+    return replica_.ChangesSince(*read);
   }
 
   // The gateway sends no heartbeat. So after a silence, a second connection
   // asks the member whether it is alive, and whether the watch has missed a
   // change.
-  absl::StatusOr<EtcdReply> AwaitEvents(BackgroundThread& thread) {
+  absl::StatusOr<EtcdReply> AwaitEvents() {
     for (bool is_due = false;;) {
       absl::StatusOr<std::optional<EtcdReply>> events =
           gateway_.NextEvents(Now() + (is_due ? 1 : 2) * timeout_);
       if (!events.ok()) return events.status();
       if (events->has_value()) return **std::move(events);
       if (is_due) {
-        must_skip_ahead_ =
-            std::exchange(silent_at_, replica_.revision) == replica_.revision;
-        return Error(absl::StatusCode::kUnavailable,
+        return Error(Code::kUnavailable,
                      "the watch is silent, though a key has changed");
       }
       const absl::StatusOr<EtcdReply> found =
           gateway_.FindChange(replica_.revision, Now() + timeout_);
       if (!found.ok()) return found.status();
-      is_due = found->revision > replica_.revision &&
-               (!found->keys.empty() || found->count != replica_.size());
-      // Another commit may have let the refused values in.
-      if (refused_) Update(thread, {}, /*is_news=*/false);
+      is_due = !found->keys.empty() || found->count != replica_.size() ||
+               IsRestored(found->cluster, found->revision);
     }
   }
 
-  // The events of one transaction share a revision.
-  absl::Status ApplyEvents(std::vector<EtcdKey> events,
-                           BackgroundThread& thread) {
-    absl::Status status;
-    std::vector<EtcdKey> transaction;
-    for (size_t i = 0; i < events.size(); ++i) {
-      const uint64_t revision = events[i].revision;
-      if (revision <= replica_.revision) continue;
-      transaction.push_back(std::move(events[i]));
-      if (i + 1 < events.size() && events[i + 1].revision == revision) continue;
-      status = replica_.Apply(transaction);
-      if (!status.ok()) break;
-      replica_.revision = revision;
-      failures_ = 0;
-      Update(thread, std::exchange(transaction, {}));
-    }
-    return status;
-  }
-
-  // Gives the provider these puts and deletions. Unless `partial`, they are all
-  // that it has.
-  absl::StatusOr<Outcome> Provide(const std::vector<EtcdKey>& changes,
-                                  bool partial) const {
+  // Revision 0 stands for the replica's.
+  absl::StatusOr<Outcome> Provide(const EtcdKeys& changes, uint64_t revision,
+                                  unsigned how) {
     Provided provided = {provider_, options_.rank};
-    provided.actor = absl::StrCat("etcd revision ", replica_.revision);
+    provided.actor = absl::StrCat("etcd revision ",
+                                  revision != 0 ? revision : replica_.revision);
     provided.ignore_unknown = options_.ignore_unknown;
-    provided.partial = provided.retry = partial;
-    for (const auto& [key, text, revision] : changes) {
-      std::string name =
-          key.substr(std::min(options_.prefix.size(), key.size()));
-      if (text.has_value()) {
-        provided.values.emplace_back(std::move(name), *text);
+    provided.partial = (how & kPartial) != 0;
+    provided.retry = (how & kRetry) != 0;
+    for (const EtcdKey& change : changes) {
+      std::string name = change.key.substr(
+          std::min(options_.prefix.size(), change.key.size()));
+      if (change.text.has_value()) {
+        provided.values.emplace_back(std::move(name), *change.text);
       } else {
         provided.removed.push_back(std::move(name));
       }
     }
-    absl::StatusOr<Outcome> outcome = Config::Global().Provide(provided);
+    // A whole call with no values would cost the provider its place. So it has
+    // a key that names no option, which is then removed.
+    const bool is_padded = !provided.partial && changes.empty();
+    if (is_padded) provided.values = {{"", ""}};
+    provided.ignore_unknown |= is_padded;
+    absl::StatusOr<Outcome> outcome;
+    RunUserCode([&] { outcome = Config::Global().Provide(provided); });
+    if (is_padded && (outcome.ok() || provided.retry))
+      Provide({{options_.prefix, {}}}, revision, how | kPartial).IgnoreError();
+    if (is_padded && outcome.ok()) outcome->ignored.clear();
     if (outcome.ok()) return outcome;
     return Reword(outcome.status(),
                   absl::StrCat(provided.actor,
                                " is refused: ", outcome.status().message()));
   }
 
-  // Provides changes and tells `on_update`. If nothing `is_news`, it tells only
-  // that the values are now in force.
-  void Update(BackgroundThread& thread, const std::vector<EtcdKey>& changes,
-              bool is_news = true) {
-    if (is_news && std::exchange(outage_, {}) != absl::StatusCode::kOk)
-      Config::Global().SetProviderError(provider_, {}).IgnoreError();
-    thread.RunUserCode([&] {
-      const absl::StatusOr<Outcome> outcome =
-          Provide(changes, /*partial=*/true);
-      refused_ = !outcome.ok();
-      if (!thread.stopped() && (outcome.ok() || is_news))
-        options_.on_update(outcome);
-    });
+  void Notify(const absl::StatusOr<Outcome>& outcome) {
+    RunUserCode([&] { options_.on_update(outcome); });
   }
 
-  // Notes why the current endpoint failed, and moves to the next. Returns the
-  // time to wait first.
-  std::chrono::nanoseconds FailOver(absl::Status error) {
-    constexpr std::chrono::microseconds kFirstWait(100'000);
-    constexpr std::chrono::microseconds kLongestWait(5'000'000);
-    errors_[current_] = std::move(error);
-    current_ = (current_ + 1) % errors_.size();
-    gateway_.Use(options_.endpoints[current_]);
-    const size_t rounds = std::min<size_t>(failures_++ / errors_.size(), 10);
-    const int64_t most =
-        std::min(kFirstWait * (1 << rounds), kLongestWait).count();
-    return std::chrono::microseconds(
-        std::uniform_int_distribution<int64_t>(0, most)(random_));
+  // An OK status ends the outage. `on_update` is notified of each kind once.
+  void SetOutage(const absl::Status& error) {
+    RunUserCode([&] {
+      Config::Global().SetProviderError(provider_, error).IgnoreError();
+    });
+    if (std::exchange(outage_, error.code()) != error.code() && !error.ok())
+      Notify(error);
+  }
+
+  void RunUserCode(const std::function<void()>& work) {
+    thread_ != nullptr ? thread_->RunUserCode(work) : work();
   }
 
   // The code is Unavailable only if no endpoint gave a more telling one.
   absl::Status EveryError() const {
     std::string message =
         absl::StrCat("cannot follow ", Escaped(options_.prefix), " in etcd");
-    absl::StatusCode code = absl::StatusCode::kUnavailable;
-    for (size_t i = 0; i < errors_.size(); ++i) {
-      if (errors_[i].ok()) continue;
+    Code code = Code::kUnavailable;
+    for (size_t i = 0; i < members_.size(); ++i) {
+      const absl::Status& error = members_[i].error;
       absl::StrAppend(&message, "\n", options_.endpoints[i], ": ",
-                      errors_[i].message());
-      if (code == absl::StatusCode::kUnavailable) code = errors_[i].code();
+                      error.message());
+      if (code == Code::kUnavailable) code = error.code();
     }
     return Error(code, message);
   }
 
   const EtcdOptions options_;
   const std::string provider_ = "etcd " + options_.prefix;
-  const std::chrono::nanoseconds timeout_;
-  Gateway gateway_;
-  Replica replica_;
-  // The replica's revision when a watch last missed a change.
-  uint64_t silent_at_ = 0;
+  const std::chrono::nanoseconds timeout_ =
+      absl::ToChronoNanoseconds(options_.timeout);
+  BackgroundThread* thread_ = nullptr;  // There is none during Start.
+  Gateway gateway_{options_};
+  Replica replica_;         // Its revision is 0 until the first read.
+  bool lost_keys_ = false;  // Is kept, since a compaction erases the evidence.
 
-  // No watch can bring the replica up to date, because its events are past a
-  // limit or have twice failed to arrive.
-  bool must_skip_ahead_ = false;
-
-  bool refused_ = false;  // The replica's values are not in force.
-
-  std::minstd_rand random_{std::random_device()()};
-  size_t current_;                    // The index of the endpoint in use.
-  std::vector<absl::Status> errors_;  // The last error of each endpoint.
-  size_t failures_ = 0;  // The number of those since a watch worked.
-
-  // The code of the outage that `on_update` was last told of, or kOk if it has
-  // ended.
-  absl::StatusCode outage_ = absl::StatusCode::kOk;
+  std::vector<Member> members_ = std::vector<Member>(options_.endpoints.size());
+  size_t current_ = 0;   // The index of the endpoint in use.
+  size_t failures_ = 0;  // The number of tries since a watch worked.
+  Code outage_ = Code::kOk;
 };
 
 void WarnOfUpdate(const absl::StatusOr<Outcome>& outcome) {
@@ -363,6 +320,9 @@ const char* CompleteOptions(EtcdOptions& options) {
   if (options.endpoints.empty()) return ".endpoints is empty";
   if (options.prefix.empty())
     return ".prefix is empty, which would follow every key";
+  if (options.rank != Rank::kPreset && options.rank != Rank::kFile &&
+      options.rank != Rank::kLive)
+    return ".rank must be kPreset, kFile or kLive";
   if (options.timeout < absl::Milliseconds(1) ||
       options.timeout > absl::Hours(24))
     return ".timeout must be from 1 ms to a day";

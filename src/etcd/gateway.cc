@@ -3,6 +3,7 @@
 
 #include "etcd/gateway.h"
 
+#include <random>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -40,21 +41,29 @@ uint64_t NumberField(const json& object, const char* name) {
   return absl::SimpleAtoi(TextField(object, name), &number) ? number : 0;
 }
 
-absl::Status NoAnswer() {
-  return Error(Code::kUnavailable, "it did not answer in time");
-}
-
 // A request's error is in the reply itself, and a watch's in its member
 // "error". Their codes are gRPC's, which Abseil shares.
 absl::Status ErrorIn(const json& reply, const std::string& line,
-                     long http_status) {
+                     long http_status, const EtcdOptions& options) {
   const json& error =
       Field(reply, "error").is_object() ? Field(reply, "error") : reply;
   const uint64_t code =
       std::max(NumberField(error, "code"), NumberField(error, "grpc_code"));
-  if (code >= 1 && code <= 16)
-    return Error(static_cast<Code>(code),
-                 kServerSays + Escaped(TextField(error, "message")));
+  const std::string message = Escaped(TextField(error, "message"));
+  const bool is_busy =
+      http_status == 429 || absl::StrContains(message, "too many requests");
+  // The gateway is a client of its own member, with the member's certificate.
+  if (code == 14 && !options.cert_file.empty() &&
+      (absl::StrContains(message, "connection") ||
+       absl::StrContains(message, "transport"))) {
+    return Error(Code::kUnavailable,
+                 "etcd's JSON gateway cannot reach its own member; check that "
+                 "etcd's certificate allows clientAuth");
+  }
+  if (code >= 1 && code <= 16) {
+    return Error(is_busy ? Code::kUnavailable : static_cast<Code>(code),
+                 kServerSays + message);
+  }
   if (http_status == 200 && reply.is_object()) return absl::OkStatus();
   if (absl::StrContains(line, "CommonName")) {
     return Error(Code::kFailedPrecondition,
@@ -62,19 +71,23 @@ absl::Status ErrorIn(const json& reply, const std::string& line,
                  "certificate that has a common name");
   }
   return Error(
-      http_status >= 500 ? Code::kUnavailable : Code::kFailedPrecondition,
+      is_busy || http_status >= 500 ? Code::kUnavailable
+                                    : Code::kFailedPrecondition,
       absl::StrCat("HTTP status ", http_status,
                    " with a reply that is not from etcd's JSON gateway"));
 }
 
 // Returns null at the deadline.
-absl::StatusOr<json> NextJson(HttpPost& post, Deadline deadline) {
+absl::StatusOr<json> NextJson(HttpPost& post, const EtcdOptions& options,
+                              Deadline deadline) {
   const absl::StatusOr<std::optional<std::string>> line =
       post.NextLine(deadline);
+  if (absl::IsUnavailable(line.status()) && post.http_status() >= 300)
+    return ErrorIn(json(), "", post.http_status(), options);
   if (!line.ok()) return line.status();
   if (!line->has_value()) return json();
   json reply = json::parse(**line, nullptr, /*allow_exceptions=*/false);
-  if (absl::Status status = ErrorIn(reply, **line, post.http_status());
+  if (absl::Status status = ErrorIn(reply, **line, post.http_status(), options);
       !status.ok())
     return status;
   return reply;
@@ -100,6 +113,7 @@ absl::StatusOr<EtcdReply> Decode(const json& whole) {
         "etcd ended the watch: " + Escaped(TextField(body, "cancel_reason")));
   }
   EtcdReply reply;
+  reply.cluster = NumberField(Field(body, "header"), "cluster_id");
   reply.revision = NumberField(Field(body, "header"), "revision");
   reply.count = NumberField(body, "count");
   reply.more = Field(body, "more") == true;
@@ -136,6 +150,20 @@ bool NeedsNewToken(const absl::Status& error) {
 
 }  // namespace
 
+absl::Status NoAnswer() {
+  return Error(Code::kUnavailable, "it did not answer in time");
+}
+
+std::chrono::nanoseconds RandomWait(std::chrono::nanoseconds most) {
+  return most / 1000 * (std::random_device()() % 1000);
+}
+
+void Gateway::Use(std::string endpoint) {
+  endpoint_ = std::move(endpoint);
+  token_.reset();
+  watch_.reset();
+}
+
 json Gateway::Range(const std::string& first_key) const {
   // The first key past the prefix. A single NUL stands for the end of all keys.
   std::string end =
@@ -166,7 +194,7 @@ absl::Status Gateway::Authenticate(Deadline deadline) {
   const auto post =
       Post("/v3/auth/authenticate",
            {{"name", options_.user}, {"password", options_.password}});
-  const absl::StatusOr<json> reply = NextJson(*post, deadline);
+  const absl::StatusOr<json> reply = NextJson(*post, options_, deadline);
   if (absl::StrContains(reply.status().message(),
                         "authentication is not enabled")) {
     token_ = "";
@@ -187,7 +215,7 @@ absl::StatusOr<EtcdReply> Gateway::Call(const char* path, const json& body,
                                         std::unique_ptr<HttpPost>& post) {
   const auto attempt = [&]() -> absl::StatusOr<EtcdReply> {
     post = Post(path, body);
-    const absl::StatusOr<json> reply = NextJson(*post, deadline);
+    const absl::StatusOr<json> reply = NextJson(*post, options_, deadline);
     return reply.ok() ? Decode(*reply) : reply.status();
   };
   if (options_.user.empty() || token_.has_value()) {
@@ -198,10 +226,10 @@ absl::StatusOr<EtcdReply> Gateway::Call(const char* path, const json& body,
   return attempt();
 }
 
-absl::StatusOr<EtcdReply> Gateway::ReadPage(const std::string& first_key,
+absl::StatusOr<EtcdReply> Gateway::ReadPage(const std::string& last_key,
                                             uint64_t revision,
                                             Deadline deadline) {
-  json request = Range(first_key);
+  json request = Range(last_key.empty() ? options_.prefix : last_key + '\0');
   request["limit"] = kKeysInAPage;
   request["revision"] = absl::StrCat(revision);
   std::unique_ptr<HttpPost> post;
@@ -219,16 +247,16 @@ absl::StatusOr<EtcdReply> Gateway::FindChange(uint64_t revision,
   return Call("/v3/kv/range", request, deadline, post);
 }
 
-absl::Status Gateway::StartWatch(uint64_t revision, Deadline deadline) {
+absl::StatusOr<EtcdReply> Gateway::StartWatch(uint64_t revision,
+                                              Deadline deadline) {
   json request = Range(options_.prefix);
   request["start_revision"] = absl::StrCat(revision);
-  return Call("/v3/watch", {{"create_request", request}}, deadline, watch_)
-      .status();
+  return Call("/v3/watch", {{"create_request", request}}, deadline, watch_);
 }
 
 absl::StatusOr<std::optional<EtcdReply>> Gateway::NextEvents(
     Deadline deadline) {
-  const absl::StatusOr<json> line = NextJson(*watch_, deadline);
+  const absl::StatusOr<json> line = NextJson(*watch_, options_, deadline);
   if (!line.ok()) return line.status();
   if (line->is_null()) return std::optional<EtcdReply>();
   absl::StatusOr<EtcdReply> reply = Decode(*line);

@@ -34,7 +34,12 @@ bool IsBadSetUp(CURLcode code) {
 
 }  // namespace
 
-HttpClient::HttpClient() : multi_(NewMulti()) {}
+HttpClient::HttpClient() : multi_(NewMulti()) {
+#if LIBCURL_VERSION_NUM >= 0x081400
+  // From 8.20 on, it is the multi handle that would wait for a DNS lookup.
+  curl_multi_setopt(multi_, CURLMOPT_QUICK_EXIT, 1L);
+#endif
+}
 
 HttpClient::~HttpClient() {
   const NoCancellation no_cancellation;
@@ -67,7 +72,10 @@ HttpPost::HttpPost(HttpClient& client, const EtcdOptions& options,
 #if LIBCURL_VERSION_NUM >= 0x075700
   // Never waits for a DNS lookup.
   curl_easy_setopt(easy_, CURLOPT_QUICK_EXIT, 1L);
+  // Each connection is verified against what the file holds by then.
+  curl_easy_setopt(easy_, CURLOPT_CA_CACHE_TIMEOUT, 0L);
 #endif
+  curl_easy_setopt(easy_, CURLOPT_SSL_SESSIONID_CACHE, 0L);
   if (!options.ca_file.empty()) {
     curl_easy_setopt(easy_, CURLOPT_CAINFO, options.ca_file.c_str());
     // No other authority counts.

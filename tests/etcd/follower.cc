@@ -3,6 +3,7 @@
 //   commit A B        The values of fleet_a and fleet_b after a commit.
 //   update ok|...     What on_update heard.
 //   ready | failed    WatchEtcd has returned.
+//   done ...          The answer to a line of input.
 
 #include <pthread.h>
 #include <sys/wait.h>
@@ -10,6 +11,7 @@
 
 #include <cstdio>
 #include <iostream>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
@@ -21,6 +23,7 @@
 
 KNOBS_OPTION(int, fleet_a, 0, "");
 KNOBS_OPTION(int, fleet_b, 0, "");
+KNOBS_OPTION(int, fleet_c, 0, "");
 KNOBS_OPTION(int, fleet_port, 80, "",
              .mutability = knobs::Mutability::kStartup);
 KNOBS_OPTION(int, fleet_pin, 0, "", .secret = true);
@@ -35,6 +38,7 @@ KNOBS_OPTION_NAMED(knobs::Map<std::string>, kAccess, "access", {},
                    "Any of ca, cert, key, user and password.", .env = "");
 KNOBS_OPTION_NAMED(bool, kStrict, "strict", false, "Refuse unknown keys.",
                    .env = "");
+KNOBS_OPTION_NAMED(bool, kRequired, "required", true, "", .env = "");
 
 namespace {
 
@@ -54,9 +58,21 @@ void SayUpdate(const absl::StatusOr<knobs::Outcome>& outcome) {
 
 knobs::EtcdOptions OptionsFor(const std::string& prefix) {
   knobs::Map<std::string> access = kAccess.Get();
-  return {kEndpoints.Get(), prefix,         knobs::Rank::kLive, !kStrict.Get(),
-          &SayUpdate,       kTimeout.Get(), access["ca"],       access["cert"],
-          access["key"],    access["user"], access["password"]};
+  return {
+      kEndpoints.Get(), prefix,         knobs::Rank::kLive, !kStrict.Get(),
+      &SayUpdate,       kTimeout.Get(), access["ca"],       access["cert"],
+      access["key"],    access["user"], access["password"], kRequired.Get()};
+}
+
+// Returns the values, and then the errors of the sources.
+std::string State() {
+  std::string line =
+      absl::StrCat(fleet_a.Get(), " ", fleet_b.Get(), " ", fleet_c.Get());
+  for (const knobs::SourceInfo& source : knobs::Config::Global().Sources()) {
+    if (!source.error.ok()) line += " " + source.error.ToString();
+    for (const std::string& key : source.ignored) line += " ignored=" + key;
+  }
+  return line;
 }
 
 }  // namespace
@@ -66,6 +82,9 @@ int main(int argc, char** argv) {
   const knobs::Subscription listener = knobs::Config::Global().OnCommit(
       [](const std::vector<knobs::Change>& /*changes*/) {
         Say(absl::StrCat("commit ", fleet_a.Get(), " ", fleet_b.Get()));
+#ifdef __cpp_exceptions
+        if (fleet_c.Get() == -1) throw std::runtime_error("unlucky");
+#endif
       });
   const auto rule =
       knobs::Config::Global().AddRule("near", [](const knobs::Values& values) {
@@ -86,7 +105,19 @@ int main(int argc, char** argv) {
   Say(absl::StrCat("ready on port ", fleet_port.Get()));
 
   for (std::string command; std::getline(std::cin, command);) {
+    if (command == "state") {
+      Say("done " + State());
+      continue;
+    }
+    if (command == "define") {
+      const auto late =
+          knobs::Config::Global().Define<int>("fleet_late", 0, "");
+      Say(absl::StrCat("done ", late.value()->Get()));
+      continue;
+    }
     if (command == "stop") watches.clear();
+    if (command == "watch")
+      watches.push_back(knobs::WatchEtcd(OptionsFor("/app/")).value());
     if (command == "restart while cancelled") {
       std::thread([&] {
         pthread_cancel(pthread_self());

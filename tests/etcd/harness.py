@@ -1,6 +1,7 @@
 """An etcd cluster on loopback, and processes whose lines a test waits for."""
 
 import base64
+import contextlib
 import json
 import os
 import queue
@@ -23,6 +24,16 @@ def need(*programs):
         if not shutil.which(program):
             print(f"Skipped: {program} is not installed.")
             sys.exit(77)
+
+
+def need_etcd_3_5():
+    """Puts first on the path the folder that ETCD_3_5 names. See scripts/packages.sh."""
+    folder = os.environ.get("ETCD_3_5", "")
+    if not folder or not shutil.which("etcd", path=folder):
+        print("Skipped: ETCD_3_5 does not name a folder that has etcd 3.5.")
+        sys.exit(77)
+    os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
+    assert "Version: 3.5." in subprocess.check_output(["etcd", "--version"], text=True)
 
 
 def free_ports(count):
@@ -77,6 +88,7 @@ class Cluster:
         self.flags, self.tls = list(flags), tls
         self.members = {}
         self.headers = {}
+        self.token = "first"  # The cluster's id is made from this, and from the peers.
 
     def __enter__(self):
         self.start(*range(len(self.urls)))
@@ -91,14 +103,17 @@ class Cluster:
         self.stop(*self.members, how=signal.SIGKILL)
         self.folder.cleanup()
 
+    def identity(self, i):
+        return [f"--name=m{i}", f"--data-dir={self.folder.name}/{i}", f"--initial-advertise-peer-urls={self.peers[i]}",
+                "--initial-cluster=" + ",".join(f"m{k}={peer}" for k, peer in enumerate(self.peers)),
+                "--initial-cluster-token=" + self.token]
+
     def start(self, *indexes):
         for i in indexes:
             self.members[i] = subprocess.Popen(
-                ["etcd", f"--name=m{i}", f"--data-dir={self.folder.name}/{i}",
+                ["etcd", *self.identity(i), f"--listen-peer-urls={self.peers[i]}",
                  f"--listen-client-urls={self.urls[i]}", f"--advertise-client-urls={self.urls[i]}",
-                 f"--listen-peer-urls={self.peers[i]}", f"--initial-advertise-peer-urls={self.peers[i]}",
-                 "--initial-cluster=" + ",".join(f"m{k}={peer}" for k, peer in enumerate(self.peers)),
-                 "--heartbeat-interval=50", "--election-timeout=500", *self.flags],
+                 "--heartbeat-interval=20", f"--election-timeout={500 if len(self.urls) > 1 else 100}", *self.flags],
                 stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def stop(self, *indexes, how=signal.SIGKILL):
@@ -107,9 +122,22 @@ class Cluster:
         for i in indexes:
             self.members.pop(i).wait()
 
-    def erase(self):
+    def snapshot(self, *flags):
+        path = tempfile.mkdtemp(dir=self.folder.name) + "/snapshot"
+        subprocess.run(["etcdctl", "--endpoints=" + self.urls[0], *flags, "snapshot", "save", path],
+                       check=True, capture_output=True)
+        return path
+
+    def restore(self, snapshot=None, new_id=False):
+        """Replaces every member with one that has the snapshot, or else no data."""
+        self.stop(*self.members)
+        self.token += "+" * new_id
         for i in range(len(self.urls)):
             shutil.rmtree(f"{self.folder.name}/{i}")
+            if snapshot:
+                subprocess.run(["etcdctl", "snapshot", "restore", snapshot, *self.identity(i)],
+                               check=True, capture_output=True)
+        self.start(*range(len(self.urls)))
 
     def ask(self, member, path, **body):
         request = urllib.request.Request(f"{self.urls[member]}/v3/{path}", json.dumps(body).encode(), self.headers)
@@ -166,7 +194,23 @@ class Process:
 
     def tell(self, command):
         print(command, file=self.process.stdin, flush=True)
-        return self.expect("done")
+        return self.expect("done")[len("done "):]
+
+    def reach(self, pattern):
+        """Waits for a state that `pattern` matches whole: three values, and then the sources' errors."""
+        deadline = time.monotonic() + PATIENCE
+        while not re.fullmatch(pattern, state := self.tell("state")):
+            assert time.monotonic() < deadline, f"{state!r} is not {pattern!r}"
+            time.sleep(0.02)
+
+    @contextlib.contextmanager
+    def frozen(self):
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def commits(self):
         return [tuple(map(int, line.split()[1:])) for line in self.lines if line.startswith("commit ")]
