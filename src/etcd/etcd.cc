@@ -72,7 +72,7 @@ class Follower {
   void Interrupt() { gateway_.Interrupt(); }
 
  private:
-  enum How : unsigned { kWhole = 0, kPartial = 1, kRetry = 2 };
+  enum How : uint8_t { kWhole = 0, kPartial = 1, kRetry = 2 };
 
   struct Member {
     absl::Status error;    // The last one.
@@ -175,7 +175,7 @@ class Follower {
     // A restore may give a cluster a new id, at the endpoints that it had.
     if (read->cluster != replica_.cluster &&
         member.cluster != replica_.cluster) {
-      const absl::Status error =
+      absl::Status error =
           Error(Code::kFailedPrecondition, "it is of another etcd cluster");
       if (member.error != error) {
         RunUserCode([&] {

@@ -13,6 +13,12 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
+// These are numbers because the library may be newer than its headers were. One
+// that is too old for an option ignores it.
+constexpr auto kCaCacheTimeout = static_cast<CURLoption>(321);  // From 7.87.
+constexpr auto kQuickExit = static_cast<CURLoption>(322);       // From 7.87.
+constexpr auto kMultiQuickExit = static_cast<CURLMoption>(21);  // From 8.20.
+
 CURLM* NewMulti() {
   // A program may have initialised libcurl already; the calls are counted.
   static const CURLcode kInitialised = curl_global_init(CURL_GLOBAL_DEFAULT);
@@ -35,10 +41,7 @@ bool IsBadSetUp(CURLcode code) {
 }  // namespace
 
 HttpClient::HttpClient() : multi_(NewMulti()) {
-#if LIBCURL_VERSION_NUM >= 0x081400
-  // From 8.20 on, it is the multi handle that would wait for a DNS lookup.
-  curl_multi_setopt(multi_, CURLMOPT_QUICK_EXIT, 1L);
-#endif
+  curl_multi_setopt(multi_, kMultiQuickExit, 1L);
 }
 
 HttpClient::~HttpClient() {
@@ -69,12 +72,9 @@ HttpPost::HttpPost(HttpClient& client, const EtcdOptions& options,
   curl_easy_setopt(easy_, CURLOPT_WRITEDATA, this);
   curl_easy_setopt(easy_, CURLOPT_PRIVATE, this);
   curl_easy_setopt(easy_, CURLOPT_ERRORBUFFER, curl_error_.data());
-#if LIBCURL_VERSION_NUM >= 0x075700
-  // Never waits for a DNS lookup.
-  curl_easy_setopt(easy_, CURLOPT_QUICK_EXIT, 1L);
+  curl_easy_setopt(easy_, kQuickExit, 1L);  // Never waits for a DNS lookup.
   // Each connection is verified against what the file holds by then.
-  curl_easy_setopt(easy_, CURLOPT_CA_CACHE_TIMEOUT, 0L);
-#endif
+  curl_easy_setopt(easy_, kCaCacheTimeout, 0L);
   curl_easy_setopt(easy_, CURLOPT_SSL_SESSIONID_CACHE, 0L);
   if (!options.ca_file.empty()) {
     curl_easy_setopt(easy_, CURLOPT_CAINFO, options.ca_file.c_str());

@@ -229,6 +229,15 @@ class RestoreTest(unittest.TestCase):
                 etcd.write({"fleet_a": 2})
                 app.reach("2 1 0")
 
+    def test_follows_three_members_that_are_restored_twice_with_a_new_id(self):
+        with Cluster() as etcd, watching(etcd) as app:
+            snapshot = etcd.snapshot()
+            for value in [2, 3]:
+                etcd.write(both(value))
+                app.reach(f"{value} {value} 0")
+                etcd.restore(snapshot, new_id=True)
+                app.reach("1 1 0")
+
     def test_notices_another_history_under_the_same_revisions(self):
         with Cluster(1) as etcd, watching(etcd) as app:
             with app.frozen():

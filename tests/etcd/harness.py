@@ -109,11 +109,12 @@ class Cluster:
                 "--initial-cluster-token=" + self.token]
 
     def start(self, *indexes):
+        beat = 50 if len(self.urls) > 1 else 10  # A lone member need not wait to elect itself.
         for i in indexes:
             self.members[i] = subprocess.Popen(
                 ["etcd", *self.identity(i), f"--listen-peer-urls={self.peers[i]}",
                  f"--listen-client-urls={self.urls[i]}", f"--advertise-client-urls={self.urls[i]}",
-                 "--heartbeat-interval=20", f"--election-timeout={500 if len(self.urls) > 1 else 100}", *self.flags],
+                 f"--heartbeat-interval={beat}", f"--election-timeout={10 * beat}", *self.flags],
                 stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def stop(self, *indexes, how=signal.SIGKILL):
