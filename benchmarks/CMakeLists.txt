@@ -31,6 +31,7 @@ endif()
 
 add_executable(growth growth.cc)
 add_executable(limits limits.cc)
+add_executable(load load.cc)
 add_executable(memory memory.cc)
 
 foreach(style knobs absl)

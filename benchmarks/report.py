@@ -228,6 +228,8 @@ def limits():
             # A child of this large process would report its size as its own peak.
             run = subprocess.run(["/usr/bin/time", "-f", "\n%e %M", BUILD / "benchmarks/load", *line],
                                  stderr=subprocess.PIPE, text=True, errors="replace")
+        if "cannot read" in run.stderr:
+            sys.exit(run.stderr)
         time_taken, kibibytes = run.stderr.split()[-2:]
         row(label, {0: "Loads", 1: "Refused"}[run.returncode], time_taken, f"{int(kibibytes) / 1024:.0f}")
 

@@ -30,7 +30,7 @@ need_peers() {
   }
   echo "Installing Abseil, folly and their compiler into $PEERS"
   micromamba create -q -y -p "$PEERS" -c conda-forge libabseil=20260526 folly \
-    gxx_linux-64 benchmark nlohmann_json
+    gxx_linux-64 benchmark nlohmann_json yaml tomlplusplus
 }
 
 # need_tool NAME VERSION [PACKAGE...] puts conda-forge's build of a program on the

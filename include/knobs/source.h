@@ -75,6 +75,9 @@ struct Provided {
   // tried again after each commit, and Config::Sources has the error. A refused
   // partial call does not hold up the next.
   bool retry = false;
+
+  // A call with no values then empties the provider, and does not withdraw it.
+  bool keep_place = false;
 };
 
 // Which environment variables options read, unless their spec names one.

@@ -19,22 +19,16 @@ TakeLater TakeTextLater(std::string_view text) {
   };
 }
 
-absl::StatusOr<Value> ValidateOutside(Domain domain, const Input& input,
+absl::StatusOr<Value> ValidateOutside(const Domain& domain, const Input& input,
                                       const Origin& origin, UserCheck check) {
-  if (input.value == nullptr && !domain.secret) {
-    if (const absl::Status error = CheckNoSecretInside(input.text);
-        !error.ok()) {
-      domain.secret = true;
-      return BadValue(domain, input, origin.ToString(), error);
-    }
+    const absl::Status runs_on = input.value == nullptr && !domain.secret ? CheckNoSecretInside(input.text) : absl::OkStatus();
+  absl::StatusOr<Value> value = runs_on.ok() ? ValidateFrom(domain, input, origin, check) : runs_on;
+  if (!value.ok() && !domain.secret && GivesSecret(input.value ? input.value->text : input.text, Certainty::kPossible)) {
+    Domain hidden = domain;
+    hidden.secret = true;
+    value = runs_on.ok() ? ValidateFrom(hidden, input, origin, check) : BadValue(hidden, input, origin.ToString(), runs_on);
   }
-  absl::StatusOr<Value> value = ValidateFrom(domain, input, origin, check);
-  if (value.ok() || domain.secret ||
-      !GivesSecret(input.value ? input.value->text : input.text,
-                   Certainty::kPossible))
-    return value;
-  domain.secret = true;
-  return ValidateFrom(domain, input, origin, check);
+  return value;
 }
 
 absl::StatusOr<Value> ValidateGiven(Entry& entry, const Input& input,

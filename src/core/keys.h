@@ -89,7 +89,7 @@ struct SourceValues {
 };
 
 // Like ValidateFrom, for input that may have run on into a secret.
-absl::StatusOr<Value> ValidateOutside(Domain domain, const Input& input,
+absl::StatusOr<Value> ValidateOutside(const Domain& domain, const Input& input,
                                       const Origin& origin, UserCheck check);
 
 // The same for a source, without the user's check. It warns of what is

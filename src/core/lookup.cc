@@ -1,6 +1,6 @@
 #include "core/lookup.h"
 
-#include <algorithm>
+#include <forward_list>
 
 #include "base/typos.h"
 #include "core/evaluation.h"
@@ -21,9 +21,11 @@ std::vector<Entry*> AllEntries() {
 }
 
 std::vector<Entry*> EntriesByName(std::vector<Entry*> entries) {
-  std::sort(entries.begin(), entries.end(),
-            [](const Entry* a, const Entry* b) { return a->name < b->name; });
-  return entries;
+    // A merge sort makes few comparisons of names that are partly in order.
+  std::forward_list<Entry*> sorted(entries.begin(), entries.end());
+  sorted.sort([](const Entry* a, const Entry* b) { return a->name < b->name; });
+  entries.assign(sorted.begin(), sorted.end());
+return entries;
 }
 
 const Name* FindName(std::string_view name) { return Names().FindName(name); }

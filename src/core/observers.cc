@@ -245,8 +245,10 @@ Subscription AddListener(ObserverFunction function) {
   return Enter(listener, nullptr, std::move(function));
 }
 
+bool HasObservers() { return observer_count.load() != 0; }
+
 absl::Status RunRules(const Committed& commit) {
-  if (observer_count.load() == 0) return absl::OkStatus();
+  if (!HasObservers()) return absl::OkStatus();
   Observers rules;
   {
     const MutexLock lock(registry_mutex);
@@ -263,7 +265,7 @@ void QueueForListenersLocked(const Committed& commit) {
 }
 
 void RunCallbacks(const Committed& commit, std::optional<DelayFork>& delay) {
-  if (observer_count.load() == 0) return;
+  if (!HasObservers()) return;
   WarnUnlessOk(CatchInBackground([&] {
     CallAll(CallbacksAndListeners(commit.transitions), commit, &delay)
         .IgnoreError();

@@ -40,6 +40,9 @@ Subscription AddObserver(const Entry* entry, ObserverFunction function);
 // Adds a listener, which is called once for each commit, in their order.
 Subscription AddListener(ObserverFunction function);
 
+// False if there is no rule, callback or listener. It changes under the lock.
+bool HasObservers();
+
 // Calls every rule, and returns their errors together.
 absl::Status RunRules(const Committed& commit)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex);

@@ -116,19 +116,17 @@ absl::Status CheckFollowers(Entry& entry, const Value& value,
 
 }  // namespace
 
-absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
-                                       const Origin& origin) {
+absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input, const Origin& origin) {
   EvaluateOnce(entry);
+  absl::Status status;
+  DerivationPtr derivation;
   if (entry.spec().mutability != Mutability::kScoped) {
-    return FailedPrecondition(Cat(entry.name, ": allows no ", origin.ToString(),
-                                  ": ", WhyNoOverrides(entry)));
+    status = FailedPrecondition(Cat(entry.name, ": allows no ", origin.ToString(), ": ", WhyNoOverrides(entry)));
+  } else if (entry.derived()) {
+    derivation = DeriveOnThisThread(entry).derivation;
+    status = derivation->limits_error;
   }
-  const DerivationPtr derivation =
-      entry.derived() ? DeriveOnThisThread(entry).derivation : nullptr;
-  if (derivation && !derivation->limits_error.ok())
-    return derivation->limits_error;
-  absl::StatusOr<Value> value = ValidateOutside(entry.domain(derivation.get()),
-                                                input, origin, UserCheck::kRun);
+  absl::StatusOr<Value> value = status.ok() ? ValidateOutside(entry.domain(derivation.get()), input, origin, UserCheck::kRun) : status;
   if (!value.ok()) return value;
   WarnIfDeprecated(entry);
   if (!entry.published.takes_overrides()) {
@@ -137,10 +135,8 @@ absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
     if (this_thread.user_code == nullptr) InitializeDependentsWithLimits();
     entry.published.EnableOverrides(FindValidRange(entry));
   }
-  if (entry.published.has_dependents()) {
-    if (absl::Status error = CheckFollowers(entry, *value, origin); !error.ok())
-      return error;
-  }
+  if (entry.published.has_dependents()) status = CheckFollowers(entry, *value, origin);
+  if (!status.ok()) value = status;
   return value;
 }
 

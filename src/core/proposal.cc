@@ -98,7 +98,8 @@ class Proposal::Attempt {
     } else {
       Settle();
     }
-    drafts_.ListTransitions(commit.transitions);
+    is_listed_ = mode_ != CommitMode::kChange || HasObservers();
+    if (is_listed_) drafts_.ListTransitions(commit.transitions);
     if (!errors_.empty()) return errors_.ToStatus();
     if (mode_ == CommitMode::kStep || mode_ == CommitMode::kRestore)
       return absl::OkStatus();
@@ -130,7 +131,7 @@ class Proposal::Attempt {
       if (record != nullptr && record->entries.size() != plan.entries)
         return false;
     }
-    return drafts_.IsCurrent();
+    return drafts_.IsCurrent() && (is_listed_ || !HasObservers());
   }
 
   void Install() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
@@ -277,6 +278,7 @@ class Proposal::Attempt {
   Errors errors_;
   Drafts drafts_;
   std::vector<Plan> plans_;
+  bool is_listed_ = false;  // A plain change that nobody observes needs no record.
 };
 
 absl::Status MissingRequired(const Entry& entry) {

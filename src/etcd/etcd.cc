@@ -237,6 +237,7 @@ class Follower {
     provided.ignore_unknown = options_.ignore_unknown;
     provided.partial = (how & kPartial) != 0;
     provided.retry = (how & kRetry) != 0;
+    provided.keep_place = true;
     for (const EtcdKey& change : changes) {
       std::string name = change.key.substr(
           std::min(options_.prefix.size(), change.key.size()));
@@ -246,16 +247,8 @@ class Follower {
         provided.removed.push_back(std::move(name));
       }
     }
-    // A whole call with no values would cost the provider its place. So it has
-    // a key that names no option, which is then removed.
-    const bool is_padded = !provided.partial && changes.empty();
-    if (is_padded) provided.values = {{"", ""}};
-    provided.ignore_unknown |= is_padded;
     absl::StatusOr<Outcome> outcome;
     RunUserCode([&] { outcome = Config::Global().Provide(provided); });
-    if (is_padded && (outcome.ok() || provided.retry))
-      Provide({{options_.prefix, {}}}, revision, how | kPartial).IgnoreError();
-    if (is_padded && outcome.ok()) outcome->ignored.clear();
     if (outcome.ok()) return outcome;
     return Reword(outcome.status(),
                   absl::StrCat(provided.actor,

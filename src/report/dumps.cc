@@ -110,7 +110,8 @@ bool IsUtf8(const Dynamic& value) {
 }
 
 absl::StatusOr<std::string> JsonOf(const Dynamic& values) {
-  std::string json = values.ToJson(/*indent=*/2) + "\n";
+  std::string json = values.ToJson(/*indent=*/2);
+  json += '\n';
   if (json.size() > kMaxFileBytes)
     return About("the dump could not be loaded", TooLarge(kMaxFileBytes));
   if (!absl::StrContains(json, "\\ufffd")) return json;

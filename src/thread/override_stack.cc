@@ -132,17 +132,16 @@ ABSL_ATTRIBUTE_NOINLINE void Unlink(Frame& frame) {
   size_t most = 0;
   bool may_keep = true;
   const Frame* end = &top;
-  for (; end && !end->layers && !end->is_scope(); end = end->below) {
-    if (!IsLiveGuard(*end)) continue;
-    ++most;
-    may_keep = may_keep && AsMovable(*end) == nullptr;
-  }
-  const LayerSet* below = end != nullptr ? end->layers : nullptr;
+    for (; end && !end->layers && !end->is_scope(); end = end->below) most += end->slot != 0 ? 1 : 0;
+const LayerSet* below = end != nullptr ? end->layers : nullptr;
   if (most == 0 && below == nullptr) return {};
 
   const auto add_guards = [&](LayerSet& set) {
     for (const Frame* at = &top; at != end; at = at->below) {
-      if (!IsLiveGuard(*at)) continue;
+      if (ABSL_PREDICT_FALSE(at->slot == 0 || AsMovable(*at) != nullptr)) {
+        may_keep = may_keep && at->slot == 0;
+        if (!IsLiveGuard(*at)) continue;
+      }
       const auto& guard = static_cast<const Guard&>(*at);
       // A layer copies a place in a plugin, which the set may outlive.
       const bool needs_layer =
@@ -151,10 +150,13 @@ ABSL_ATTRIBUTE_NOINLINE void Unlink(Frame& frame) {
               needs_layer ? LayerOf(guard) : nullptr);
     }
   };
-  const LayerSet* set =
-      LayerSet::Over(below, most, /*references=*/may_keep ? 2 : 1, add_guards);
-  if (may_keep) top.layers = set;
-  return LayerSetPtr(set);
+    const LayerSet* set = below == nullptr ? LayerSet::Over(nullptr, most, /*references=*/2, add_guards) : LayerSet::Over(below, most, /*references=*/2, add_guards);
+  if (ABSL_PREDICT_TRUE(may_keep)) {
+    top.layers = set;
+  } else {
+    set->Release();
+  }
+return LayerSetPtr(set);
 }
 
 KNOBS_INTERNAL_END

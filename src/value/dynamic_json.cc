@@ -11,6 +11,7 @@ KNOBS_INTERNAL_BEGIN_PUBLIC
 namespace {
 
 nlohmann::json AsJson(const Dynamic& dynamic) {
+  if (const auto truth = dynamic.As<bool>()) return *truth;
   if (const Dynamic::List* items = dynamic.list()) {
     nlohmann::json::array_t list;
     for (const Dynamic& item : *items) list.push_back(AsJson(item));
@@ -22,7 +23,6 @@ nlohmann::json AsJson(const Dynamic& dynamic) {
       map.emplace_hint(map.end(), key, AsJson(item));
     return map;
   }
-  if (const auto truth = dynamic.As<bool>()) return *truth;
   if (auto text = dynamic.As<std::string>()) return *std::move(text);
   if (const auto number = dynamic.As<int64_t>()) return *number;
   if (const auto number = dynamic.As<uint64_t>()) return *number;

@@ -53,7 +53,7 @@ absl::StatusOr<Value> ToFloat(const Domain& domain, const Value& value) {
 absl::StatusOr<Value> ToEnumOrClass(const Domain& domain, const Value& value) {
   const ItemType& type = *domain.type->item;
   if (type.kind == Kind::kCustom) {
-    Value copy(type, value.object.get());
+    Value copy = value.type == &type ? value : Value(type, value.object.get());
     copy.text = type.unparse(copy.object.get());
     return copy;
   }

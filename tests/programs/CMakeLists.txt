@@ -12,7 +12,7 @@ foreach(program bad_definition bad_enum bad_literal every_type first_use many_op
 endforeach()
 
 knobs_shell_tests(programs_test.sh ${CMAKE_CURRENT_BINARY_DIR}
-  leak_check testing_main bash_completion bad_definitions check_of_a_default first_use)
+  leak_check all_values testing_main bash_completion bad_definitions check_of_a_default first_use)
 
 # An emulated program cannot start another.
 if(NOT CMAKE_CROSSCOMPILING)

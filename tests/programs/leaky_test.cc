@@ -36,6 +36,11 @@ TEST(Clean, StartsAfreshAndResets) {
   ASSERT_TRUE(leak_n.Reset().ok());
 }
 
+KNOBS_OPTION(bool, leak_fixed, false, "Help.", .mutability = knobs::Mutability::kProcess);
+using DISABLED_Invalid = testing::TestWithParam<knobs::Context>;  // NOLINT(*-naming)
+INSTANTIATE_TEST_SUITE_P(All, DISABLED_Invalid, knobs::testing::AllValues(leak_fixed), testing::PrintToStringParamName());
+TEST_P(DISABLED_Invalid, FailsBeforeItsBody) { std::abort(); }
+
 TEST(DISABLED_Flags, ReachTestsAndDeathTests) {
   EXPECT_EQ(leak_n.Get(), 7);
   GTEST_FLAG_SET(death_test_style, "threadsafe");

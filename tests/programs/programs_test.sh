@@ -8,6 +8,11 @@ leak_check() {
     'FAILED.*Leaks.Variable' 'PASSED.* 1 test'
 }
 
+all_values() {
+  run 1 leaky_test --gtest_also_run_disabled_tests --gtest_filter='*Invalid*:Clean.*'
+  has 'AllValues: leak_fixed: allows no override' 'PASSED.* 1 test' '1 FAILED TEST'
+}
+
 testing_main() {
   local flags=(--gtest_also_run_disabled_tests --gtest_filter='*Flags.*')
   # A death test runs the program again, which an emulated one cannot do.

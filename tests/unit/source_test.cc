@@ -397,6 +397,15 @@ TEST_F(SourceTest, APartialCallAddsToWhatIsWaiting) {
   EXPECT_OK(Info("p").error);
 }
 
+TEST_F(SourceTest, AnEmptiedProviderMayKeepItsPlace) {
+  ASSERT_OK(Registry().Provide({.name = "p", .values = {{"t_low", "2"}}}));
+  ASSERT_OK(Registry().Provide({.name = "p", .keep_place = true}));
+  EXPECT_EQ(low.Get(), 1);
+  ASSERT_OK(Load("a.env", "T_LOW=3"));
+  ASSERT_OK(Registry().Provide({.name = "p", .values = {{"t_low", "2"}}}));
+  EXPECT_EQ(low.Get(), 3);
+}
+
 TEST_F(SourceTest, ARefusedPartialCallHoldsUpNoOther) {
   EXPECT_FALSE(
       Amend({{"t_port", "many"}, {"t_high", "20"}}, {}, /*retry=*/true).ok());

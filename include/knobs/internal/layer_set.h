@@ -11,6 +11,7 @@
 
 #include "absl/base/optimization.h"
 #include "knobs/internal/handle.h"
+#include "absl/base/attributes.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -67,7 +68,7 @@ class LayerSet {
   }
 
   // Returns the option's item, or null.
-  const Item* Find(const Entry& entry) const {
+  ABSL_ATTRIBUTE_ALWAYS_INLINE const Item* Find(const Entry& entry) const {
     for (const LayerSet* at = this; at != nullptr; at = at->below_) {
       const uint32_t number = at->BucketOf(entry);
       if (ABSL_PREDICT_TRUE(number != 0)) return at->begin() + (number - 1);
