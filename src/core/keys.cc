@@ -21,12 +21,18 @@ TakeLater TakeTextLater(std::string_view text) {
 
 absl::StatusOr<Value> ValidateOutside(const Domain& domain, const Input& input,
                                       const Origin& origin, UserCheck check) {
-    const absl::Status runs_on = input.value == nullptr && !domain.secret ? CheckNoSecretInside(input.text) : absl::OkStatus();
-  absl::StatusOr<Value> value = runs_on.ok() ? ValidateFrom(domain, input, origin, check) : runs_on;
-  if (!value.ok() && !domain.secret && GivesSecret(input.value ? input.value->text : input.text, Certainty::kPossible)) {
+  const absl::Status runs_on = input.value == nullptr && !domain.secret
+                                   ? CheckNoSecretInside(input.text)
+                                   : absl::OkStatus();
+  absl::StatusOr<Value> value =
+      runs_on.ok() ? ValidateFrom(domain, input, origin, check) : runs_on;
+  if (!value.ok() && !domain.secret &&
+      GivesSecret(input.value ? input.value->text : input.text,
+                  Certainty::kPossible)) {
     Domain hidden = domain;
     hidden.secret = true;
-    value = runs_on.ok() ? ValidateFrom(hidden, input, origin, check) : BadValue(hidden, input, origin.ToString(), runs_on);
+    value = runs_on.ok() ? ValidateFrom(hidden, input, origin, check)
+                         : BadValue(hidden, input, origin.ToString(), runs_on);
   }
   return value;
 }

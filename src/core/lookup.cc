@@ -1,6 +1,6 @@
 #include "core/lookup.h"
 
-#include <forward_list>
+#include <algorithm>
 
 #include "base/typos.h"
 #include "core/evaluation.h"
@@ -21,11 +21,13 @@ std::vector<Entry*> AllEntries() {
 }
 
 std::vector<Entry*> EntriesByName(std::vector<Entry*> entries) {
-    // A merge sort makes few comparisons of names that are partly in order.
-  std::forward_list<Entry*> sorted(entries.begin(), entries.end());
-  sorted.sort([](const Entry* a, const Entry* b) { return a->name < b->name; });
-  entries.assign(sorted.begin(), sorted.end());
-return entries;
+  // std::sort is slow on names that end in a count, as generated ones do.
+  const auto by_name = [](const Entry* a, const Entry* b) {
+    return a->name < b->name;
+  };
+  std::make_heap(entries.begin(), entries.end(), by_name);
+  std::sort_heap(entries.begin(), entries.end(), by_name);
+  return entries;
 }
 
 const Name* FindName(std::string_view name) { return Names().FindName(name); }

@@ -116,17 +116,23 @@ absl::Status CheckFollowers(Entry& entry, const Value& value,
 
 }  // namespace
 
-absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input, const Origin& origin) {
+absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
+                                       const Origin& origin) {
   EvaluateOnce(entry);
   absl::Status status;
   DerivationPtr derivation;
   if (entry.spec().mutability != Mutability::kScoped) {
-    status = FailedPrecondition(Cat(entry.name, ": allows no ", origin.ToString(), ": ", WhyNoOverrides(entry)));
+    status =
+        FailedPrecondition(Cat(entry.name, ": allows no ", origin.ToString(),
+                               ": ", WhyNoOverrides(entry)));
   } else if (entry.derived()) {
     derivation = DeriveOnThisThread(entry).derivation;
     status = derivation->limits_error;
   }
-  absl::StatusOr<Value> value = status.ok() ? ValidateOutside(entry.domain(derivation.get()), input, origin, UserCheck::kRun) : status;
+  absl::StatusOr<Value> value =
+      status.ok() ? ValidateOutside(entry.domain(derivation.get()), input,
+                                    origin, UserCheck::kRun)
+                  : status;
   if (!value.ok()) return value;
   WarnIfDeprecated(entry);
   if (!entry.published.takes_overrides()) {
@@ -135,7 +141,8 @@ absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input, const O
     if (this_thread.user_code == nullptr) InitializeDependentsWithLimits();
     entry.published.EnableOverrides(FindValidRange(entry));
   }
-  if (entry.published.has_dependents()) status = CheckFollowers(entry, *value, origin);
+  if (entry.published.has_dependents())
+    status = CheckFollowers(entry, *value, origin);
   if (!status.ok()) value = status;
   return value;
 }

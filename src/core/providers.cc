@@ -48,9 +48,10 @@ struct ProviderContent final : Content {
 
   ProviderContent(Origin provider, const Provided& provided)
       : source(std::move(provider)),
-        action(provided.partial          ? SourceUpdate::Action::kAmend
-               : provided.values.empty() && !provided.keep_place ? SourceUpdate::Action::kWithdraw
-                                         : SourceUpdate::Action::kReplace),
+        action(provided.partial ? SourceUpdate::Action::kAmend
+               : provided.values.empty() && !provided.keep_place
+                   ? SourceUpdate::Action::kWithdraw
+                   : SourceUpdate::Action::kReplace),
         ignore_unknown(provided.ignore_unknown),
         actor(provided.actor) {
     const auto details = DetailsWithActor(actor);

@@ -14,9 +14,9 @@ std::atomic<size_t> entry_count{0};
 struct Registry {
   std::vector<Entry*> entries ABSL_GUARDED_BY(registry_mutex);
 
-    // Memory for the next entries of KNOBS_OPTIONs.
+  // Memory for the next entries of KNOBS_OPTIONs.
   absl::Span<Entry> unused ABSL_GUARDED_BY(registry_mutex);
-// This starts a cache line, because readers use it without the lock.
+  // This starts a cache line, because readers use it without the lock.
   alignas(kCacheLine) NameTable names;
 };
 
@@ -52,9 +52,10 @@ absl::Span<Entry* const> EntriesLocked() { return GetRegistry().entries; }
 size_t EntryCount() { return entry_count.load(); }
 
 void AddOptionLocked(const Handle& handle) {
-    constexpr size_t kAtATime = 16;
+  constexpr size_t kAtATime = 16;
   absl::Span<Entry>& unused = GetRegistry().unused;
-  if (unused.empty()) unused = {std::allocator<Entry>().allocate(kAtATime), kAtATime};
+  if (unused.empty())
+    unused = {std::allocator<Entry>().allocate(kAtATime), kAtATime};
   Entry& entry = *new (unused.data()) Entry(handle.name, handle);
   unused.remove_prefix(1);
   AddHandleLocked(entry, handle);

@@ -127,36 +127,50 @@ ABSL_ATTRIBUTE_NOINLINE void Unlink(Frame& frame) {
   SignalFence();
 }
 
-[[gnu::flatten]] LayerSetPtr CaptureIn(Frame& top) {
-  // A frame that has a set stands for all that are beneath it.
-  size_t most = 0;
-  bool may_keep = true;
-  const Frame* end = &top;
-    for (; end && !end->layers && !end->is_scope(); end = end->below) most += end->slot != 0 ? 1 : 0;
-const LayerSet* below = end != nullptr ? end->layers : nullptr;
-  if (most == 0 && below == nullptr) return {};
-
+// Returns a set of the `count` guards from `top` down to `end`, over `below`.
+ABSL_ATTRIBUTE_ALWAYS_INLINE static inline LayerSetPtr Capture(
+    Frame& top, const Frame* end, size_t count, const LayerSet* below,
+    bool has_movable) {
   const auto add_guards = [&](LayerSet& set) {
     for (const Frame* at = &top; at != end; at = at->below) {
-      if (ABSL_PREDICT_FALSE(at->slot == 0 || AsMovable(*at) != nullptr)) {
-        may_keep = may_keep && at->slot == 0;
-        if (!IsLiveGuard(*at)) continue;
-      }
+      if (has_movable ? !IsLiveGuard(*at) : at->slot == 0) continue;
       const auto& guard = static_cast<const Guard&>(*at);
+      Entry& entry = *guard.entry;
       // A layer copies a place in a plugin, which the set may outlive.
-      const bool needs_layer =
-          !IsScalar(guard.entry->type) || !StaysLoaded(guard.site.file);
-      set.Add(*guard.entry, guard.word, guard.site,
-              needs_layer ? LayerOf(guard) : nullptr);
+      LayerPtr layer;
+      if (has_movable || !IsScalar(entry.type) || !StaysLoaded(guard.site.file))
+        layer = has_movable ? LayerOf(guard)
+                            : entry.LayerAt(guard.word, guard.site);
+      set.Add(entry, guard.word, guard.site, std::move(layer));
     }
   };
-    const LayerSet* set = below == nullptr ? LayerSet::Over(nullptr, most, /*references=*/2, add_guards) : LayerSet::Over(below, most, /*references=*/2, add_guards);
-  if (ABSL_PREDICT_TRUE(may_keep)) {
-    top.layers = set;
-  } else {
-    set->Release();
+  const LayerSet* set = LayerSet::Over(
+      below, count, /*references=*/has_movable ? 1 : 2, add_guards);
+  if (!has_movable) top.layers = set;
+  return LayerSetPtr(set);
+}
+
+ABSL_ATTRIBUTE_NOINLINE static LayerSetPtr CaptureSlowly(Frame& top,
+                                                         const Frame* end,
+                                                         size_t count,
+                                                         bool has_movable) {
+  const LayerSet* below = end != nullptr ? end->layers : nullptr;
+  if (count == 0 && below == nullptr) return {};
+  return Capture(top, end, count, below, has_movable);
+}
+
+[[gnu::flatten]] LayerSetPtr CaptureIn(Frame& top) {
+  // A frame that has a set stands for all that are beneath it.
+  size_t count = 0;
+  bool has_movable = false;
+  const Frame* end = &top;
+  for (; end && !end->layers && !end->is_scope(); end = end->below) {
+    if (end->slot != 0) ++count;
+    has_movable |= AsMovable(*end) != nullptr;
   }
-return LayerSetPtr(set);
+  if (end != nullptr || count == 0 || has_movable)
+    return CaptureSlowly(top, end, count, has_movable);
+  return Capture(top, nullptr, count, nullptr, /*has_movable=*/false);
 }
 
 KNOBS_INTERNAL_END

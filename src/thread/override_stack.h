@@ -64,7 +64,8 @@ inline bool MayHaveOverrides() {
 
 // Returns the word of the override that this thread sees, which lives until the
 // override ends, or else null. This clears `may_cache` for a MovableGuard.
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Word* FindOverride(const Entry& entry, bool* may_cache = nullptr) {
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Word* FindOverride(
+    const Entry& entry, bool* may_cache = nullptr) {
   const uint32_t slot = entry.published.slot();
   if (slot == 0) return nullptr;
   const Frame* at = this_thread.top;

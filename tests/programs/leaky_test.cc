@@ -36,9 +36,13 @@ TEST(Clean, StartsAfreshAndResets) {
   ASSERT_TRUE(leak_n.Reset().ok());
 }
 
-KNOBS_OPTION(bool, leak_fixed, false, "Help.", .mutability = knobs::Mutability::kProcess);
-using DISABLED_Invalid = testing::TestWithParam<knobs::Context>;  // NOLINT(*-naming)
-INSTANTIATE_TEST_SUITE_P(All, DISABLED_Invalid, knobs::testing::AllValues(leak_fixed), testing::PrintToStringParamName());
+KNOBS_OPTION(bool, leak_fixed, false, "Help.",
+             .mutability = knobs::Mutability::kProcess);
+using DISABLED_Invalid =
+    testing::TestWithParam<knobs::Context>;  // NOLINT(*-naming)
+INSTANTIATE_TEST_SUITE_P(All, DISABLED_Invalid,
+                         knobs::testing::AllValues(leak_fixed),
+                         testing::PrintToStringParamName());
 TEST_P(DISABLED_Invalid, FailsBeforeItsBody) { std::abort(); }
 
 TEST(DISABLED_Flags, ReachTestsAndDeathTests) {

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "absl/base/attributes.h"
 #include "absl/base/optimization.h"
 #include "knobs/internal/handle.h"
-#include "absl/base/attributes.h"
 
 KNOBS_INTERNAL_BEGIN
 
