@@ -21,12 +21,18 @@ std::vector<Entry*> AllEntries() {
 }
 
 std::vector<Entry*> EntriesByName(std::vector<Entry*> entries) {
-  // std::sort is slow on names that end in a count, as generated ones do.
-  const auto by_name = [](const Entry* a, const Entry* b) {
-    return a->name < b->name;
+  // Options tend to be defined in runs of sorted names, which a merge sort is
+  // quick on. std::stable_sort draws a warning from clang 19 with libstdc++ 12.
+  std::vector<Entry*> merged(entries.size());
+  const auto at = [&](size_t i) {
+    return entries.data() + std::min(i, entries.size());
   };
-  std::make_heap(entries.begin(), entries.end(), by_name);
-  std::sort_heap(entries.begin(), entries.end(), by_name);
+  for (size_t run = 1; run < entries.size(); run *= 2, entries.swap(merged)) {
+    for (size_t i = 0; i < entries.size(); i += 2 * run) {
+      std::merge(at(i), at(i + run), at(i + run), at(i + 2 * run), &merged[i],
+                 [](Entry* a, Entry* b) { return a->name < b->name; });
+    }
+  }
   return entries;
 }
 
