@@ -134,7 +134,7 @@ double ChangeOneKey(size_t count, const std::string& /*folder*/) {
   for (size_t i = 0; i < count; ++i) {
     const std::string name = "app_" + std::to_string(i);
     Define<int>(name);
-    if (kPartial) provided.values.push_back({name, "1"});
+    if (kPartial) provided.values.emplace_back(name, "1");
   }
   Check(Config::Global().Provide(provided).status());
   provided.partial = kPartial;

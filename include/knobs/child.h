@@ -23,7 +23,9 @@ KNOBS_INTERNAL_BEGIN_PUBLIC
 absl::StatusOr<std::vector<std::string>> ChildFlags();
 
 struct ChildOptions {
-  bool secrets = false;  // If false, the secrets' variables are taken out.
+  // If false, the secrets' variables are taken out, and so is any variable
+  // whose text gives one a value, as APP_FLAGS=--app_token=S does.
+  bool secrets = false;
 
   // Says that the child is given ChildFlags too, so that an option needs no
   // variable.

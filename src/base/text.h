@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/base/attributes.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "knobs/internal/support.h"
@@ -77,6 +78,10 @@ std::string NameOfKey(std::string_view path);
 // Returns the keys that a file may nest a name under: "a" and "a_b" for
 // "a_b_c".
 std::vector<std::string_view> SectionsOf(std::string_view name);
+
+inline bool IsInWord(char c) {
+  return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_';
+}
 
 // True for any byte of a UTF-8 sequence except the first.
 inline bool ContinuesUtf8(char byte) {

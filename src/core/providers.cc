@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "base/containers.h"
 #include "core/commit.h"
 #include "core/source_table.h"

@@ -39,10 +39,6 @@ std::vector<SecretName> SecretNames() {
   return names;
 }
 
-bool IsInWord(char c) {
-  return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_';
-}
-
 // One place where text has a secret's name.
 struct Mention {
   std::string_view before;
@@ -51,12 +47,7 @@ struct Mention {
 
   bool StartsWord() const {
     return before.empty() ||
-           before.find_last_of(" \t\n,;{\"'") == before.size() - 1;
-  }
-
-  bool StartsLaterLine() const {
-    const size_t last = before.find_last_not_of(" \t");
-    return last != kNotFound && before[last] == '\n';
+           before.find_last_of(" \t\r\n,;{\"'") == before.size() - 1;
   }
 
   // A word processor may have put a typographic dash for "--".
@@ -67,14 +58,34 @@ struct Mention {
     return !before.empty() && ContinuesUtf8(before.back());
   }
 
-  bool IsGivenValue(Certainty certainty) const {
-    const size_t sign = after.find_first_not_of(" \t\n\"'");
-    if (sign == kNotFound) return false;
-    if (after[sign] != '=' && after[sign] != ':') return sign > 0 && IsFlag();
-    if (sign + 1 == after.size()) return false;
-    // Hosts and paths have ":" too.
-    return after[sign] == '=' || certainty == Certainty::kPossible ||
-           after[sign + 1] == ' ' || StartsWord() || IsFlag();
+  // Returns the "=", ":" or space that gives the name a value, or else 0.
+  char Sign() const {
+    const size_t at = after.find_first_not_of(" \t\n\"'");
+    if (at == kNotFound) return 0;
+    if (after[at] == '=' || after[at] == ':')
+      return at + 1 < after.size() ? after[at] : '\0';
+    return at > 0 && IsFlag() ? ' ' : '\0';
+  }
+
+  // True if it is written as a flag, a variable or a key is, and not as a part
+  // of a URL, a path or a sentence.
+  bool IsAssignment() const {
+    if (Sign() == 0) return false;
+    // Spelt --app-token, it may be in another program's arguments, or in prose.
+    if (name.find('-') != kNotFound)
+      return IsFlag() && before != "--" && StartsWith(after, "=");
+    if (IsFlag() || EndsWith(before, "FLAGS_")) return true;
+    const bool is_one_word = name.find('_') == kNotFound;
+    if (name == Upper(name)) {
+      return Sign() == '=' &&
+             !(is_one_word && !before.empty() &&
+               absl::ascii_isupper(static_cast<unsigned char>(before.back())));
+    }
+    if (is_one_word || StartsWith(after, " ")) return false;
+    // A lost line break joins the name to the value before it.
+    return StartsWord() ||
+           (absl::ascii_isalnum(static_cast<unsigned char>(before.back())) &&
+            Sign() == '=');
   }
 };
 
@@ -96,44 +107,35 @@ std::optional<Mention> Find(std::string_view name, std::string_view text,
 
 }  // namespace
 
-bool GivesSecret(std::string_view text, Certainty certainty) {
-  if (text.find_first_of("=: \t\n") == kNotFound) return false;
+std::string SecretGivenIn(std::string_view text, Certainty certainty) {
+  if (text.find_first_of("=: \t\n") == kNotFound) return "";
   const std::vector<SecretName> secrets = SecretNames();
-  if (secrets.empty()) return false;
-  const std::string folded = Folded(text);
+  const std::string folded = secrets.empty() ? "" : Folded(text);
   for (const SecretName& secret : secrets) {
     const std::string_view name = secret.folded;
     // Each name ends in its last word, which is its key in a nested file.
     const std::string_view word = name.substr(name.rfind('_') + 1);
-    const auto is_given = [&](const Mention& mention) {
-      return mention.IsGivenValue(certainty);
-    };
-    const auto whole_name = [&](const Mention& mention) {
-      // Spelt --app-token, it may be in another program's arguments, or in
-      // prose.
-      const bool may_be_anothers =
-          mention.name.find('-') != kNotFound &&
-          (mention.before == "--" || !StartsWith(mention.after, "="));
-      if (may_be_anothers && certainty == Certainty::kSure) return false;
-      return is_given(mention) &&
-             (name != word || mention.IsFlag() || mention.name == Upper(name));
-    };
-    const auto last_word = [&](const Mention& mention) {
-      return is_given(mention) &&
-             (certainty == Certainty::kPossible || mention.StartsLaterLine());
-    };
-    if (Find(name, text, folded, whole_name) ||
-        (!word.empty() && Find(word, text, folded, last_word)))
-      return true;
+    const auto mention =
+        certainty == Certainty::kSure || word.empty()
+            ? Find(name, text, folded,
+                   [](const Mention& one) { return one.IsAssignment(); })
+            : Find(word, text, folded, [&](Mention one) {
+                // The rest of the name may be between the dashes and this word.
+                if (one.before.find('-') != kNotFound) one.before = "--";
+                return one.Sign() != 0;
+              });
+    if (mention.has_value()) return secret.folded;
   }
-  return false;
+  return "";
 }
 
 absl::Status CheckNoSecretInside(std::string_view text) {
-  if (!GivesSecret(text, Certainty::kSure)) return absl::OkStatus();
-  return InvalidArgument(
-      "it runs on into the name and value of a secret; give each its own "
-      "argument or line, or if you mean it, use a JSON file");
+  const std::string secret = SecretGivenIn(text, Certainty::kSure);
+  if (secret.empty()) return absl::OkStatus();
+  return InvalidArgument(Cat("it runs on into a value for the secret ",
+                             Printable(secret),
+                             "; give each its own argument or line, or if you "
+                             "mean it, use a JSON file"));
 }
 
 std::string WithoutSecret(std::string_view name) {

@@ -15,13 +15,16 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// kSure is enough to refuse text. kPossible is enough not to quote it, and also
-// covers a short name, and the last part of a nested one, wherever they are.
+// kSure is enough to refuse text. kPossible is enough not to quote it, and
+// covers even the last word of a name, wherever it is.
 enum class Certainty : uint8_t { kPossible, kSure };
 
-// True if `text` gives a value to a secret, as a flag, a variable or a key
-// does.
-bool GivesSecret(std::string_view text, Certainty certainty);
+// Returns the name of a secret that `text` gives a value to, or else "".
+std::string SecretGivenIn(std::string_view text, Certainty certainty);
+
+inline bool GivesSecret(std::string_view text, Certainty certainty) {
+  return !SecretGivenIn(text, certainty).empty();
+}
 
 // Returns an error, which quotes nothing, if `text` surely gives a secret.
 absl::Status CheckNoSecretInside(std::string_view text);

@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "core/derivation.h"
 #include "core/drafts.h"
+#include "core/evaluation.h"
 #include "core/validation.h"
 #include "knobs/internal/read.h"
 #include "thread/read_cache.h"

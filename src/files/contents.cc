@@ -38,13 +38,14 @@ bool IsInVolume(std::string_view real_path) {
 bool IsLeftover(std::string_view name) {
   const std::string lower = Lower(name) + "/";
   for (const char* part :
-       {".json.", ".yaml.", ".yml.", ".toml.", ".env.", ".bak/", ".old/",
-        ".orig/", ".new/", ".tmp/", ".swp/", ".save/", ".rej/", ".md/", ".rpm",
-        ".dpkg-", ".ucf-", ".pacnew/", ".pacsave/"}) {
+       {".json.", ".yaml.", ".yml.",    ".toml.",    ".env.",     ".bak/",
+        ".old/",  ".orig/", ".new/",    ".tmp/",     ".swp/",     ".save/",
+        ".rej/",  ".md/",   ".rpmnew/", ".rpmsave/", ".rpmorig/", "___jb_",
+        ".dpkg-", ".ucf-",  ".pacnew/", ".pacsave/"}) {
     if (lower.find(part) != std::string::npos) return true;
   }
-  return StartsWith(lower, "#") || StartsWith(lower, "readme") ||
-         StartsWith(lower, "license");
+  return StartsWith(lower, "#") || StartsWith(lower, "readme.") ||
+         lower == "readme/" || lower == "license/";
 }
 
 bool IsSkipped(std::string_view name, bool is_volume) {
@@ -126,6 +127,7 @@ class VersionReader {
   struct Node {
     std::string path;
     mode_t mode = 0;      // 0 if there is nothing there.
+    uint64_t inode = 0;   // Of a file.
     bool is_real = true;  // The path has no link in it.
   };
 
@@ -154,7 +156,7 @@ class VersionReader {
       if (known == targets_.end()) {
         if (lstat(next.c_str(), &found) != 0) break;
         if (!S_ISLNK(found.st_mode) && !S_ISDIR(found.st_mode) && rest.empty())
-          return {std::move(next), found.st_mode};
+          return {std::move(next), found.st_mode, found.st_ino};
         if (!S_ISLNK(found.st_mode) && !S_ISDIR(found.st_mode)) break;
         known = targets_
                     .emplace(next, S_ISLNK(found.st_mode)
@@ -172,13 +174,13 @@ class VersionReader {
       rest.insert(0, known->second);
     }
     return {path, stat(path.c_str(), &found) == 0 ? found.st_mode : mode_t{0},
-            /*is_real=*/false};
+            0, /*is_real=*/false};
   }
 
   static absl::Status AddFile(const std::string& name, const Node& node,
                               PathContents& contents) {
     absl::StatusOr<std::string> bytes = ReadFile(node.path, kMaxFileBytes);
-    contents.real_paths.push_back(node.path);
+    contents.inodes[node.path] = node.inode;
     if (bytes.ok()) contents.files.emplace(name, *std::move(bytes));
     return bytes.status();
   }
@@ -192,6 +194,7 @@ class VersionReader {
         contents.links.count(data) != 0 || S_ISDIR(current.mode);
     const std::string& version = has_versions ? current.path : directory;
     contents.is_volume |= has_versions;
+    contents.inodes[version + "/"] = 0;
 
     // While this is open, no other directory can have its inode's number.
     const int held = open(version.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);

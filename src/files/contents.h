@@ -28,8 +28,9 @@ struct PathContents {
   bool is_volume = false;
 
   std::map<std::string, std::string> files{};  // By name.
-  std::vector<std::string> real_paths{};       // Of the files, with no link.
-  Links links{};                               // Those that led to them.
+  std::map<std::string, uint64_t>
+      inodes{};   // By path with no link. A directory ends in "/".
+  Links links{};  // Those that led to them.
 };
 using ContentsPtr = std::shared_ptr<const PathContents>;
 

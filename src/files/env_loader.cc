@@ -13,8 +13,17 @@ namespace {
 
 constexpr size_t kLongestVariable = 128;  // That is looked for in other text.
 
-bool IsInName(char c) {
-  return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_';
+// True if `given` may be the last line of `secret`, in base64 that was wrapped.
+bool MayContinue(const Assignment& secret, const Assignment& given) {
+  constexpr size_t kShortestWrapped = 60;
+  return given.line == secret.line + 1 &&
+         (given.is_bare ||
+          (secret.text.size() >= kShortestWrapped &&
+           given.text.find_first_not_of('=') == std::string::npos &&
+           (secret.text.size() + given.name.size() + 1 + given.text.size()) %
+                   4 ==
+               0 &&
+           given.name.find('_') == std::string_view::npos));
 }
 
 }  // namespace
@@ -41,7 +50,7 @@ bool EnvLoader::HasAssignment(std::string_view text) const {
   for (size_t end = 0;
        (end = text.find('=', end + 1)) != std::string_view::npos;) {
     for (size_t at = end;
-         at > 0 && IsInName(text[at - 1]) && end - at < kLongestVariable;) {
+         at > 0 && IsInWord(text[at - 1]) && end - at < kLongestVariable;) {
       const std::string_view name = text.substr(at - 1, end - at + 1);
       const char before = --at > 0 ? text[at - 1] : '=';
       const bool counts =
@@ -61,7 +70,8 @@ const char* EnvLoader::CheckBareName(std::string_view name) const {
     const std::string_view start = name.substr(0, size);
     const bool counts =
         start == name ||
-        (name[size] != '_' && start.find('_') != std::string_view::npos);
+        (size > 3 && name[size] != '_' &&
+         !absl::ascii_isupper(static_cast<unsigned char>(name[size])));
     if (counts && IsRead(start))
       return "an option's variable has no value; write NAME=value";
   }
@@ -100,11 +110,11 @@ void EnvLoader::Take(const std::string& variable, const Assignment& given) {
 
 absl::Status EnvLoader::Load(std::string_view text) {
   std::map<std::string, Assignment>
-      latest;            // As in a shell, the last one wins.
-  int after_secret = 0;  // A line number.
+      latest;                          // As in a shell, the last one wins.
+  const Assignment* secret = nullptr;  // The last one.
   bool after_secret_map = false;
   const auto read = [&](const Assignment& given) -> const char* {
-    if (given.is_bare && given.line == after_secret)
+    if (secret != nullptr && MayContinue(*secret, given))
       return "this may be the rest of the secret above; put the secret on one "
              "line, or a blank line after it";
     if (given.is_bare) return CheckBareName(given.name);
@@ -117,10 +127,10 @@ absl::Status EnvLoader::Load(std::string_view text) {
       return nullptr;
     }
     const Entry& entry = *reader->second.entry;
-    if (entry.secret()) after_secret = given.line + 1;
     after_secret_map =
         entry.secret() && entry.type.container == Container::kMap;
-    latest[reader->first] = given;
+    const Assignment& kept = latest[reader->first] = given;
+    if (entry.secret()) secret = &kept;
     return nullptr;
   };
   if (absl::Status status = ReadEnvFile(text, read); !status.ok())

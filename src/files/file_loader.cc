@@ -13,6 +13,7 @@
 #include "base/read_file.h"
 #include "core/evaluation.h"
 #include "core/keys.h"
+#include "core/lookup.h"
 #include "core/naming.h"
 #include "core/secrets.h"
 #include "files/env_loader.h"
@@ -100,9 +101,7 @@ class TreeLoader final : public TreeSink {
   void Key(std::string_view key, int line) override {
     if (depth_ > 0) {
       item_key_ = key;
-      Entry* sibling = MayHideSecret() ? SiblingNamed(key) : nullptr;
-      if (sibling != nullptr) EvaluateOnce(*sibling);
-      if (sibling != nullptr && sibling->secret()) Flaw(kHoldsSecret);
+      if (MayHideSecret() && IsSecretBeside(key)) Flaw(kHoldsSecret);
       return;
     }
     path_.resize(sections_.empty() ? 0 : sections_.back().path_size);
@@ -124,9 +123,13 @@ class TreeLoader final : public TreeSink {
     }
   }
 
-  void Scalar(Value value, std::string_view as_float) override {
-    if (MayHideSecret() && GivesSecret(value.text, Certainty::kSure))
+  void Scalar(Value value, std::string_view as_float, bool is_folded) override {
+    if (MayHideSecret() && HoldsSecret(value.text, is_folded))
       return Flaw(kHoldsSecret);
+    if (is_folded && depth_ == 0 && entry_ != nullptr && HasItems(entry_->type))
+      return Flaw(
+          "has several lines that YAML joins into one; start each item with "
+          "\"- \", or write KEY: VALUE");
     if (entry_ != nullptr && entry_->type.item->kind == Kind::kFloat &&
         ParseFloat<double>(as_float).has_value()) {
       value.text = as_float;
@@ -143,12 +146,12 @@ class TreeLoader final : public TreeSink {
       return;
     }
     if (entry_ == nullptr) {
-      return Finish([exact = exact_, kept = std::move(value),
+      return Finish([exact = exact_, is_folded, kept = std::move(value),
                      number = std::string(as_float)](
                         Entry& /*entry*/, internal::Key key, KeyLoader& keys) {
         TreeLoader tree(keys, exact);
         tree.Key(key.path, key.line);
-        tree.Scalar(kept, number);
+        tree.Scalar(kept, number, is_folded);
       });
     }
     value_ = std::move(value);
@@ -200,14 +203,27 @@ class TreeLoader final : public TreeSink {
     return !exact_ && entry_ != nullptr && !entry_->secret();
   }
 
-  // Returns the option that `key` would name beside the last key, or null.
-  Entry* SiblingNamed(std::string_view key) const {
+  // True if `key` would name a secret, were it beside the last key.
+  bool IsSecretBeside(std::string_view key) const {
     const size_t section =
         sections_.empty() ? 0 : sections_.back().path_size + 1;
-    Entry* nested = FindRegistered(
-        NameOfKey(Cat(path_.substr(0, section), key)), Case::kAny);
-    return nested != nullptr ? nested
-                             : FindRegistered(NameOfKey(key), Case::kAny);
+    Entry* entry = FindRegistered(NameOfKey(Cat(path_.substr(0, section), key)),
+                                  Case::kAny);
+    if (entry != nullptr) EvaluateOnce(*entry);
+    return entry != nullptr && entry->secret();
+  }
+
+  // A secret's line that is indented too far becomes a part of the text above.
+  bool HoldsSecret(std::string_view text, bool is_folded) const {
+    const char line_break = is_folded ? ' ' : '\n';
+    for (size_t at = 0;
+         (at = text.find(line_break, at)) != std::string_view::npos;) {
+      const size_t end = text.find_first_of(is_folded ? ": " : ":\n", ++at);
+      if (end != std::string_view::npos && text[end] == ':' &&
+          IsSecretBeside(Trim(text.substr(at, end - at))))
+        return true;
+    }
+    return GivesSecret(text, Certainty::kSure);
   }
 
   // Ends the value of the last key.

@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -78,6 +79,16 @@ std::vector<Look> LookAt(const std::vector<LoadedFile>& files) {
   return looks;
 }
 
+// True if a file has been renamed over, or a link swapped, since `before`.
+bool IsAnotherFile(const PathContents& now, const PathContents& before) {
+  return absl::c_any_of(before.inodes, [&](const auto& old) {
+    const auto file = now.inodes.find(old.first);
+    return old.second != 0 &&
+           (file != now.inodes.end() ? file->second != old.second
+                                     : now.links != before.links);
+  });
+}
+
 // True if `now` only adds to `before`, as it does while it is being written.
 bool Extends(const PathContents& now, const PathContents& before) {
   return absl::c_all_of(before.files, [&](const auto& old) {
@@ -117,12 +128,14 @@ class Watcher {
     std::map<std::string, Seen> seen;
     bool is_changing = false;
     bool is_due = refused_;
-    wanted_.clear();
-    for (const Look& look : LookAt(files_)) {
-      const LoadedFile& file = files_[wanted_.size()];
+    const std::vector<Look> looks = LookAt(files_);
+    std::vector<bool> is_whole;
+    std::set<std::string> held_links;
+    for (const Look& look : looks) {
+      const LoadedFile& file = files_[is_whole.size()];
       const Seen& last = seen_[file.source.ToString()];
       Seen& now = seen[file.source.ToString()] = {look.contents, look.hash};
-      for (const std::string& path : look.contents->real_paths)
+      for (const auto& [path, inode] : look.contents->inodes)
         now.is_open |= writers_.WasBusy(path);
       const bool is_new = !last.contents || last.hash != now.hash;
       now.was_replaced =
@@ -136,12 +149,27 @@ class Watcher {
                                        : absl::OkStatus());
       }
 
-      const bool is_whole =
-          !now.is_open && (!is_new || (now.was_replaced && last.was_replaced));
-      wanted_.push_back(is_whole ? look.hash : file.state.hash);
-      if (!is_whole) continue;
-      offers.push_back(look.offer);
-      is_due |= look.offer.is_news || file.is_refused;
+      is_whole.push_back(
+          !now.is_open &&
+          (!is_new || (now.was_replaced && last.was_replaced) ||
+           (last.contents && IsAnotherFile(*now.contents, *last.contents))));
+      for (const auto& link : look.contents->links) {
+        if (!is_whole.back() && !absl::c_linear_search(file.state.links, link))
+          held_links.insert(link.first);
+      }
+    }
+    // A file that is left as it was holds back all that share its swapped link.
+    const auto is_held = [&](const auto& link) {
+      return held_links.count(link.first) != 0;
+    };
+    wanted_.clear();
+    for (size_t i = 0; i < looks.size(); ++i) {
+      const bool is_offered =
+          is_whole[i] && absl::c_none_of(looks[i].contents->links, is_held);
+      wanted_.push_back(is_offered ? looks[i].hash : files_[i].state.hash);
+      if (!is_offered) continue;
+      offers.push_back(looks[i].offer);
+      is_due |= looks[i].offer.is_news || files_[i].is_refused;
     }
     seen_ = std::move(seen);
 
@@ -217,7 +245,7 @@ Subscription WatchFiles(WatchOptions options) {
   options.period =
       std::clamp(options.period, absl::Milliseconds(1), absl::Hours(24));
   const auto watcher = std::make_shared<internal::Watcher>(options);
-  watcher->LookForChanges();  // From here on, it knows of every writer.
+  watcher->LookForChanges();  // So that it knows of every later writer.
   absl::StatusOr<std::shared_ptr<void>> thread =
       internal::BackgroundThread::Start(
           [watcher](internal::BackgroundThread& self) { watcher->Run(self); });

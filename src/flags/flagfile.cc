@@ -31,6 +31,21 @@ std::string_view TakeLine(std::string_view& text, char end) {
   return line.substr(0, line.find_last_not_of('\r') + 1);
 }
 
+// True if an option's flag follows other text in a value.
+bool RunsOn(std::string_view value) {
+  if (StartsWith(value, "-")) return false;  // It is arguments to pass on.
+  for (size_t at = 0; (at = value.find("--", at)) != std::string_view::npos;) {
+    const size_t start = at += 2;
+    while (at < value.size() && IsInWord(value[at])) ++at;
+    // Within a word, "--" is ordinary.
+    const bool is_flag = value.substr(at, 1) == "=" ||
+                         (start > 2 && !IsInWord(value[start - 3]));
+    if (is_flag && FindRegistered(value.substr(start, at - start)) != nullptr)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool NamesMoreFlags(const Token& token) {
@@ -203,6 +218,15 @@ void CommandLine::AddLine(std::string_view text, std::string place,
        name == kFlagfileFlag)) {
     text = Trim(text);
     abseil_reads_alike_ = false;
+  }
+  if (equals != std::string_view::npos && !FindAdopted(name) &&
+      KnobsFlagArity(name) != FlagArity::kNotAFlag &&
+      RunsOn(text.substr(equals + 1))) {
+    return errors_.Add(AtPlace(
+        place,
+        InvalidArgument(Cat("flag --", name,
+                            " runs on into a second flag; give each its own "
+                            "line, or if you mean it, use a config file"))));
   }
   if (text[0] == '-' && text != "-" && text != "--") {
     out.texts.push_back(texts_.emplace_back(text).c_str());

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "knobs/internal/support.h"
+#include "option/layer.h"
+#include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

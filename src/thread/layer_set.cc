@@ -5,6 +5,8 @@
 
 #include "absl/numeric/bits.h"
 #include "knobs/internal/thread_state.h"
+#include "option/entry.h"
+#include "option/layer.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {

@@ -252,7 +252,7 @@ absl::StatusOr<Value> SplitPlain(const Type& type, std::string_view text) {
 }
 
 bool IsSurelyBracketed(const Type& type, std::string_view text) {
-  if (!IsList(type)) return StartsWith(text, "{");
+  if (!IsList(type) && StartsWith(text, "{")) return true;
   return ConsumePrefix(text, "[") &&
          (Trim(text).find_first_of("\"']") == 0 ||
           text.find_first_of(",\n") < text.find(']'));

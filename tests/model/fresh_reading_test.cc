@@ -49,7 +49,7 @@ KNOBS_OPTION(int, f_port, 4, "Is held back.", .max = 8,
              .mutability = Mutability::kStartup);
 
 // An option comes after its inputs. The last two are defined at run time.
-enum : size_t { kA, kB, kNext, kTwice, kEither, kPin, kUrl, kPort, kLate };
+enum : uint8_t { kA, kB, kNext, kTwice, kEither, kPin, kUrl, kPort, kLate };
 constexpr size_t kOptions = kLate + 2;
 constexpr std::array<const char*, kOptions> kKeys = {
     "a", "b", "next", "twice", "either", "pin", "url", "port", "late", "later"};
@@ -74,7 +74,13 @@ int DefaultOf(size_t i, const Numbers& v) {
 }
 
 // The sources that have a place among their equals.
-enum : size_t { kJson, kEnvFile, kDirectory, kPreset, kProvider = kPreset + 2 };
+enum : uint8_t {
+  kJson,
+  kEnvFile,
+  kDirectory,
+  kPreset,
+  kProvider = kPreset + 2
+};
 constexpr size_t kStore = kProvider + 1;  // From here on, providers retry.
 constexpr std::array<const char*, 8> kSources = {
     "f.json", "f.env", "f.d", "small", "large", "admin", "store", "mirror"};

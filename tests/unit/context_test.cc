@@ -178,12 +178,12 @@ TEST_F(ContextTest, ALargeContextHasTheLatestValueOfEachOption) {
   }
   for (size_t at = 0; at < history.size(); at += 37) {
     const auto& [context, values] = history[at];
-    const std::string text = context.ToString() + ",";
+    const std::string printed = context.ToString() + ",";
     for (size_t i = 0; i < options.size(); ++i) {
       ASSERT_EQ(context.Get(*options[i]), values[i]);
       if (values[i] == 0) continue;
-      ASSERT_THAT(text, HasSubstr("t_many_" + std::to_string(i) + "=" +
-                                  std::to_string(values[i]) + ","));
+      ASSERT_THAT(printed, HasSubstr("t_many_" + std::to_string(i) + "=" +
+                                     std::to_string(values[i]) + ","));
     }
   }
 }

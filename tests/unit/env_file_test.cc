@@ -84,6 +84,9 @@ TEST_F(EnvFileTest, BadFilesNameTheCause) {
       {"OTHER=C:\\\nT_DB_POOL_SIZE=5", "runs on into an option's variable"},
       {"T_NAME=a \\\n  b", "may join the next line"},
       {"T_ON", "write NAME=value"},
+      {"export T_NAME=web OTHER=hunter2", "a second assignment"},
+      {"T_TOKEN=" + std::string(64, 'a') + "\nhunter2=",
+       "the rest of the secret"},
       {"T_TOKEN-hunter2", "write NAME=value"},
       {"A=1\rT_ON=1", "carriage return"},
   });
@@ -92,8 +95,10 @@ TEST_F(EnvFileTest, BadFilesNameTheCause) {
 TEST_F(EnvFileTest, WhatOtherReadersTakeLoads) {
   ExpectValues("T_DB_POOL_SIZE=x\nT_DB_POOL_SIZE=2\nT_RATE=1\nT_RATE=",
                {{"t_db_pool_size", "2"}, {"t_rate", "0"}});
-  ExpectValues("HOME\n; A note.\nOPTS=-a \\\n  -b \\\n  -c\nMY_T_ON=0\nT_ON=1",
-               {{"t_on", "true"}});
+  ExpectValues(
+      "HOME\nT_NAMESPACE\n; A note.\nOPTS=-a \\\n  -b \\\n  "
+      "-c\nMY_T_ON=0\nT_ON=1",
+      {{"t_on", "true"}});
   ExpectValues("T_NAME=\\$(JOB)\\a", {{"t_name", "$(JOB)\\a"}});
   ExpectValues("OTHER=\"T_ON=1 run\"\nT_NAME=C:\\",
                {{"t_on", "false"}, {"t_name", "C:\\"}});

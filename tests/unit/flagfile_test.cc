@@ -220,5 +220,14 @@ TEST_F(FlagfileTest, FromenvMayNameAFlagfile) {
               HasSubstr("cannot name --tryfromenv"));
 }
 
+TEST_F(FlagfileTest, ALineThatRunsOnIntoAnotherFlagIsRefused) {
+  for (const char* text : {"--app_dir=a --app_on", "--app_dir=a--app_n=3"}) {
+    EXPECT_ERROR(ParseKnown({Flagfile("f", text)}), kInvalidArgument,
+                 "f:1: flag --app_dir runs on");
+  }
+  EXPECT_OK(ParseKnown({Flagfile("f", "--app_dir=--app_n=3 --app_on")}));
+  EXPECT_OK(ParseKnown({Flagfile("f", "--app_dir=a --other=1 b--app_on")}));
+}
+
 }  // namespace
 }  // namespace test

@@ -31,7 +31,7 @@ KNOBS_OPTION(std::optional<Strings>, opt_maybe_list, Strings({"a"}), "Help.");
 static KNOBS_OPTION(int, opt_static, 3, "Help.");
 
 int evaluations = 0;
-KNOBS_OPTION(int, opt_derived, ++evaluations * -opt_i32.Get(), "Help.");
+KNOBS_OPTION(int, opt_derived, (++evaluations, -opt_i32.Get()), "Help.");
 
 KNOBS_OPTION(
     bool, opt_one_way, true, "Help.", .check = [](const bool& on) {
@@ -61,11 +61,13 @@ TEST_F(OptionTest, EveryTypeHasItsDefault) {
   EXPECT_EQ(opt_bool.name(), "opt_bool");
 }
 
-TEST_F(OptionTest, DefaultIsEvaluatedOnce) {
+TEST_F(OptionTest, DefaultIsNotEvaluatedAgainWhileItsInputsStay) {
   EXPECT_EQ(opt_derived.Get(), 4);
+  evaluations = 0;
   ASSERT_OK(opt_derived.Reset());
+  ASSERT_OK(opt_list.Set({3}));
   EXPECT_EQ(opt_derived.Get(), 4);
-  EXPECT_EQ(evaluations, 1);
+  EXPECT_EQ(evaluations, 0);
 }
 
 TEST_F(OptionTest, SetAndReset) {

@@ -113,7 +113,7 @@ TEST_F(SecretTest, NoSlipOnTheCommandLineShowsIt) {
       {{"--undefok", "--t_token=hunter"}, "missing its value"},
       {{"--t_name", "\u2013t_token=hunter"}, "missing its value"},
       {{"--t_name=x --t_token=hunter"}, "runs on into a secret's flag"},
-      {{in_file("--t_n=1 --t_token=hunter")}, "runs on into a secret's flag"},
+      {{in_file("--t_n=1 --t_token=hunter")}, "runs on into a second flag"},
       {{"--t_n=1 --t_token hunter"}, "runs on into a secret's flag"},
       {{"--t_n=1\n--t_token=hunter"}, "runs on into a secret's flag"},
       {{"--t_n=1\u00a0--t_token=hunter"}, "runs on into a secret's flag"},
@@ -216,7 +216,9 @@ TEST_F(SecretTest, OrdinaryTextIsNotTakenForOne) {
   Define<std::string>("t_url", "");
   for (const char* text :
        {"https://a.example/?token=1", "http://t-token:80", "/run/t_token:ro",
-        "Enter the token: here", "t_token", "t_token_ttl=5"}) {
+        "Enter the token: here", "t_token", "t_token_ttl=5", "a\ntoken: b",
+        "https://a.example/?t_token={x}", "need_t_token=true",
+        "WHERE t_token = $1"}) {
     EXPECT_OK(Registry().UpdateFromText("t_url", text)) << text;
   }
   // A dump loads, whatever it holds.

@@ -8,6 +8,7 @@
 #include <optional>
 #include <thread>
 
+#include "absl/time/clock.h"
 #include "support.h"
 
 namespace test {
@@ -63,7 +64,8 @@ TEST_F(SignalTest, HandlerLeavesNoFinishedOverrideInForce) {
     while (handled < 250 * round) {
       const int before = handled;
       pthread_kill(worker.native_handle(), SIGUSR1);
-      while (handled == before) std::this_thread::yield();
+      // On a busy machine, a yield would give up a whole time slice.
+      while (handled == before) absl::SleepFor(absl::Microseconds(1));
     }
     stop.Raise();
     worker.join();

@@ -253,7 +253,7 @@ TEST_F(TextTest, ListsAsOtherProgramsWriteThem) {
 TEST_F(TextTest, MapsAsOtherProgramsWriteThem) {
   Define<knobs::Map<std::string>>("t_x", {});
   Check({{"a=1\nb=2", "a=1,b=2"}, {"{'a': 'x', 'b': 2}", "a=x,b=2"}},
-        {"a=1\nb", "a=1,b=2\nc=3"});
+        {"[a=1, b=2]", "a=1\nb", "a=1,b=2\nc=3"});
 }
 
 TEST_F(TextTest, WarnsOfQuoteMarksInAVariable) {

@@ -145,6 +145,51 @@ TEST_F(WatchTest, AppliesChangesWhileAFileKeepsBeingReplaced) {
   watch = {};
 }
 
+TEST_F(WatchTest, WaitsForTheFirstFileOfADirectoryToBeClosed) {
+  Define("t_qps", 0);
+  std::filesystem::create_directory(Path("d"));
+  ASSERT_OK(knobs::LoadFile(Path("d")));
+  Watch();
+  std::ofstream file(Path("d/t_qps"));
+  file << "50" << std::flush;
+  Save("a.json", R"({"t_n": 2})");
+  EXPECT_EQ(Next(), "t_n: 1 -> 2");
+  file << "00";
+  file.close();
+  EXPECT_EQ(Next(), "t_qps: 0 -> 5000");
+}
+
+TEST_F(WatchTest, NeverMixesFilesWhileTheirLinkKeepsBeingSwapped) {
+  const auto& often = Define("t_often", 0);
+  const auto& seldom = Define<std::string>("t_seldom", "");
+  const auto swap = [&](int version) {
+    const std::string name = std::to_string(version);
+    std::filesystem::create_directory(Path(name));
+    Write(name + "/a.env", "T_OFTEN=" + name);
+    Write(name + "/b.env",
+          "T_SELDOM=" + std::string(static_cast<size_t>(version / 8), 'x'));
+    std::filesystem::create_directory_symlink(name, Path("next"));
+    std::filesystem::rename(Path("next"), Path("current"));
+  };
+  swap(0);
+  ASSERT_OK(knobs::LoadFile(Path("current/a.env")));
+  ASSERT_OK(knobs::LoadFile(Path("current/b.env")));
+  std::atomic<int> reloads = 0;
+  const auto rule =
+      Registry().AddRule("one version", [&](const knobs::Values& next) {
+        EXPECT_EQ(next.Get(seldom).size(),
+                  static_cast<size_t>(next.Get(often) / 8));
+        ++reloads;
+        return absl::OkStatus();
+      });
+  Watch();
+  for (int version = 1; reloads < 20; ++version) {
+    swap(version);
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+  }
+  watch = {};
+}
+
 TEST_F(WatchTest, FollowsAVolumeThatIsLoadedLater) {
   Define("t_m", 0);
   Watch();

@@ -128,6 +128,10 @@ TEST_F(YamlTest, AKeyForAnchorsThatNamesAnOptionIsRefused) {
 TEST_F(YamlTest, TextWithTwoReadingsIsRefused) {
   ExpectRefused({{"t_ports: [010, 020]", "may mean octal"},
                  {"t_rate: 010", "may mean octal"},
+                 {"t_hosts:\n  a\n  b", "several lines"},
+                 {"t_limits:\n  a=1\n  b=2", "several lines"},
+                 {"t:\n  name: web\n    token:hunter2",
+                  "holds the name and value of a secret"},
                  {"t: {token: abc,hunter2}", "has a comma in quotes"},
                  {"t:\n  name: |\n    text\n    token: hunter2",
                   "holds the name and value of a secret"},

@@ -120,6 +120,10 @@ const char* TakeStatement(std::string_view& text, Assignment& assignment) {
   TakeWhile(value, IsSpaceOrTab);
   if (!StartsWith(value, "\"") && !StartsWith(value, "'")) {
     TakeUnquoted(text, assignment);
+    const size_t space = assignment.text.find_first_of(" \t");
+    if (exported && assignment.text.find('=', space) != std::string::npos)
+      assignment.flaw =
+          "is followed by a second assignment; give each its own line";
     return nullptr;
   }
   text = value;

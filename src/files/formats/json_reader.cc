@@ -114,7 +114,7 @@ class JsonReader final : public nlohmann::json::json_sax_t {
 
   bool Add(Value value) {
     if (!IsInObject()) return false;
-    sink_.Scalar(std::move(value), {});
+    sink_.Scalar(std::move(value), {}, /*is_folded=*/false);
     return true;
   }
 

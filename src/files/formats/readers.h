@@ -43,7 +43,9 @@ class TreeSink {
   virtual void SkippedKey(std::string_view key, int line) = 0;
 
   // If `as_float` is a number, a float option takes it in place of the string.
-  virtual void Scalar(Value value, std::string_view as_float) = 0;
+  // `is_folded` says that YAML has put spaces for line breaks in bare text.
+  virtual void Scalar(Value value, std::string_view as_float,
+                      bool is_folded) = 0;
 
   // Stands for a value that no option can take. `why` says what is wrong.
   virtual void Flaw(const char* why) = 0;

@@ -100,11 +100,12 @@ class TomlWalker {
 
   void Walk(const knobs_toml::node& node, size_t depth) {
     if (const auto* string = node.as_string())
-      return sink_.Scalar(Value(string->get()), {});
+      return sink_.Scalar(Value(string->get()), {}, /*is_folded=*/false);
     if (node.is_value()) {
       const std::string_view written = TextAt(node.source().begin);
       return sink_.Scalar(Value(written),
-                          absl::StrReplaceAll(ToAbsl(written), {{"_", ""}}));
+                          absl::StrReplaceAll(ToAbsl(written), {{"_", ""}}),
+                          /*is_folded=*/false);
     }
     sink_.Begin(node.is_table() ? Kind::kMap : Kind::kList);
     if (depth == kMaxDepth) {

@@ -27,6 +27,7 @@ constexpr size_t kNodeBytes = 16;
 struct YamlNode {
   Kind kind = Kind::kNull;  // Or else kString, kList or kMap.
   bool is_plain = false;    // A scalar with no quotes.
+  bool is_folded = false;   // And it has several lines.
   size_t line = 0;
   size_t levels = 0;  // Of nesting, with this one.
   size_t bytes = 0;   // With every alias expanded.
@@ -147,6 +148,9 @@ class YamlTree {
     node.text.assign(reinterpret_cast<const char*>(scalar.value),
                      scalar.length);
     node.is_plain = scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    node.is_folded = node.is_plain && scalar.tag == nullptr &&
+                     scalar.anchor == nullptr &&
+                     event.end_mark.line > event.start_mark.line;
     if (scalar.tag != nullptr
             ? View(scalar.tag) == YAML_NULL_TAG
             : node.is_plain &&
@@ -285,9 +289,9 @@ void WalkMembers(const YamlNode& map, bool is_root, TreeSink& sink) {
 
 void Walk(const YamlNode& node, TreeSink& sink) {
   if (node.flaw != nullptr) return sink.Flaw(node.flaw);
-  if (node.kind == Kind::kNull) return sink.Scalar(Value(), {});
+  if (node.kind == Kind::kNull) return sink.Scalar(Value(), {}, false);
   if (node.kind == Kind::kString)
-    return sink.Scalar(Value(node.text), AsFloat(node));
+    return sink.Scalar(Value(node.text), AsFloat(node), node.is_folded);
   sink.Begin(node.kind);
   if (node.kind == Kind::kMap) {
     WalkMembers(node, /*is_root=*/false, sink);
