@@ -93,7 +93,7 @@ class Context {
 
   absl::StatusOr<Context> WithInput(internal::Entry& entry,
                                     internal::Input input,
-                                    internal::Caller origin) const;
+                                    internal::Caller caller) const;
 
   internal::LayerSetPtr rep_;  // Null if it is empty.
 };

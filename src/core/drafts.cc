@@ -129,6 +129,7 @@ size_t Drafts::Add(Entry& entry) {
 void Drafts::AddDependents() {
   const size_t edited = drafts_.size();
   bool any_is_derived = false;
+  // NOLINTNEXTLINE(modernize-loop-convert): the loop adds drafts.
   for (size_t i = 0; i < drafts_.size(); ++i) {
     Entry& entry = *drafts_[i].entry;
     any_is_derived |= entry.derived();
@@ -229,7 +230,7 @@ void Drafts::Settle(Draft& draft) {
   if (!is_placeholder &&
       (has_new_limits ||
        (is_new && (state.derivation || top.get() != draft.checked) &&
-        !(for_reader_ && entry.adoption != nullptr)))) {
+        (!for_reader_ || entry.adoption == nullptr)))) {
     state.after_restart =
         CheckedLayer(top, state.derivation.get(), *state.default_layer);
   }

@@ -161,6 +161,7 @@ uint64_t RecallOrHash(FingerprintCache& cache, OwnValues& values) {
 ABSL_ATTRIBUTE_NOINLINE uint64_t RecallOrHashDerived(FingerprintCache& cache,
                                                      OwnValues& values) {
   std::vector<Reading> alive;
+  // NOLINTNEXTLINE(modernize-loop-convert): a read may renew the cache.
   for (size_t i = 0; i < cache.derived.size(); ++i) {
     alive.push_back(Read(*cache.derived[i], Overrides::kUse));
     values.push_back({alive.back().entry, alive.back().word});

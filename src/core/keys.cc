@@ -105,8 +105,9 @@ void KeyLoader::Take(Entry& entry, Key key, const Input& input) {
   secret_map_ = entry.secret() && entry.type.container == Container::kMap
                     ? &entry
                     : nullptr;
-  if (const size_t items = LargeItemsIn(entry.type, input);
-      items > 0 && (large_items_ += items) > kMostLargeItems)
+  const size_t items = LargeItemsIn(entry.type, input);
+  large_items_ += items;
+  if (items > 0 && large_items_ > kMostLargeItems)
     return Refuse(&entry, key, ToStd(TooManyItems().message()));
   const bool is_name = key.path == entry.name;
   if (!is_name) WarnIfAlias(entry, NameOfKey(key.path));
@@ -227,7 +228,7 @@ SkippedKeys::Claimed SkippedKeys::Claim(const Entry& entry) {
 std::vector<std::string> SkippedKeys::Paths() const {
   std::vector<const Skipped*> keys;
   for (const auto& [name, key] : by_name_) {
-    if (!key.taken && !(key.may_be_secret && key.kind == KeyKind::kVariable))
+    if (!key.taken && (!key.may_be_secret || key.kind != KeyKind::kVariable))
       keys.push_back(&key);
   }
   absl::c_sort(keys, kInOrder);

@@ -213,7 +213,7 @@ absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
   if (!status.ok()) return CannotDefine(name, handle.site, status);
   AddFlagsOrDie();
   RetryRefused();
-  return status;
+  return absl::OkStatus();
 }
 
 KNOBS_INTERNAL_END

@@ -75,17 +75,15 @@ struct Mention {
     if (name.find('-') != kNotFound)
       return IsFlag() && before != "--" && StartsWith(after, "=");
     if (IsFlag() || EndsWith(before, "FLAGS_")) return true;
+    const auto previous =
+        static_cast<unsigned char>(before.empty() ? ' ' : before.back());
     const bool is_one_word = name.find('_') == kNotFound;
     if (name == Upper(name)) {
-      return Sign() == '=' &&
-             !(is_one_word && !before.empty() &&
-               absl::ascii_isupper(static_cast<unsigned char>(before.back())));
+      return Sign() == '=' && (!is_one_word || !absl::ascii_isupper(previous));
     }
     if (is_one_word || StartsWith(after, " ")) return false;
     // A lost line break joins the name to the value before it.
-    return StartsWord() ||
-           (absl::ascii_isalnum(static_cast<unsigned char>(before.back())) &&
-            Sign() == '=');
+    return StartsWord() || (absl::ascii_isalnum(previous) && Sign() == '=');
   }
 };
 

@@ -25,17 +25,17 @@ constexpr int kKeysInAPage = 500;
 constexpr const char* kServerSays = "the server says: ";
 
 // These give null, "" or 0 for a field that is missing or of another type.
-const json& Field(const json& object, const char* name) {
+const json& Member(const json& object, const char* name) {
   static const json* const kNull = new json;
   const auto found = object.find(name);
   return found != object.end() ? *found : *kNull;
 }
 std::string TextField(const json& object, const char* name) {
-  const json& field = Field(object, name);
+  const json& field = Member(object, name);
   return field.is_string() ? field.get<std::string>() : "";
 }
 uint64_t NumberField(const json& object, const char* name) {
-  const json& field = Field(object, name);
+  const json& field = Member(object, name);
   if (field.is_number_unsigned()) return field.get<uint64_t>();
   uint64_t number = 0;
   return absl::SimpleAtoi(TextField(object, name), &number) ? number : 0;
@@ -46,7 +46,7 @@ uint64_t NumberField(const json& object, const char* name) {
 absl::Status ErrorIn(const json& reply, const std::string& line,
                      long http_status, const EtcdOptions& options) {
   const json& error =
-      Field(reply, "error").is_object() ? Field(reply, "error") : reply;
+      Member(reply, "error").is_object() ? Member(reply, "error") : reply;
   const uint64_t code =
       std::max(NumberField(error, "code"), NumberField(error, "grpc_code"));
   const std::string message = Escaped(TextField(error, "message"));
@@ -104,8 +104,8 @@ bool AddKey(const json& pair, bool is_deleted, EtcdReply& reply) {
 
 absl::StatusOr<EtcdReply> Decode(const json& whole) {
   if (whole.is_null()) return NoAnswer();
-  const json& body = whole.contains("result") ? Field(whole, "result") : whole;
-  if (Field(body, "canceled") == true) {
+  const json& body = whole.contains("result") ? Member(whole, "result") : whole;
+  if (Member(body, "canceled") == true) {
     if (NumberField(body, "compact_revision") != 0)
       return Error(Code::kOutOfRange, "the watch's revision is compacted");
     return Error(
@@ -113,15 +113,15 @@ absl::StatusOr<EtcdReply> Decode(const json& whole) {
         "etcd ended the watch: " + Escaped(TextField(body, "cancel_reason")));
   }
   EtcdReply reply;
-  reply.cluster = NumberField(Field(body, "header"), "cluster_id");
-  reply.revision = NumberField(Field(body, "header"), "revision");
+  reply.cluster = NumberField(Member(body, "header"), "cluster_id");
+  reply.revision = NumberField(Member(body, "header"), "revision");
   reply.count = NumberField(body, "count");
-  reply.more = Field(body, "more") == true;
+  reply.more = Member(body, "more") == true;
   bool is_whole = reply.revision != 0;
-  for (const json& pair : Field(body, "kvs"))
+  for (const json& pair : Member(body, "kvs"))
     is_whole = is_whole && AddKey(pair, /*is_deleted=*/false, reply);
-  for (const json& event : Field(body, "events")) {
-    is_whole = is_whole && AddKey(Field(event, "kv"),
+  for (const json& event : Member(body, "events")) {
+    is_whole = is_whole && AddKey(Member(event, "kv"),
                                   TextField(event, "type") == "DELETE", reply);
   }
   if (!is_whole)

@@ -181,8 +181,9 @@ class VersionReader {
                               PathContents& contents) {
     absl::StatusOr<std::string> bytes = ReadFile(node.path, kMaxFileBytes);
     contents.inodes[node.path] = node.inode;
-    if (bytes.ok()) contents.files.emplace(name, *std::move(bytes));
-    return bytes.status();
+    if (!bytes.ok()) return bytes.status();
+    contents.files.emplace(name, *std::move(bytes));
+    return absl::OkStatus();
   }
 
   absl::Status ReadDirectory(const std::string& directory,
@@ -223,7 +224,7 @@ class VersionReader {
     for (const auto& [name, path] : paths) {
       const Node node = Resolve(path, contents.links);
       const bool is_other = node.mode != 0 && !S_ISREG(node.mode);
-      if (is_other && !(S_ISDIR(node.mode) && FormatByName(name))) continue;
+      if (is_other && (!S_ISDIR(node.mode) || !FormatByName(name))) continue;
       if (status = AddFile(name, node, contents); !status.ok())
         return About(Printable(name), status);
       total += contents.files[name].size();

@@ -366,7 +366,7 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
     }
     reports = given.Finish();
   };
-  const absl::Status status = CommitAtStartUp(propose, HiddenByFlag::kWarning);
+  absl::Status status = CommitAtStartUp(propose, HiddenByFlag::kWarning);
   if (!status.ok()) return status;
 
   // The flags have taken effect, and an error must mean that nothing changed.

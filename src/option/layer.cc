@@ -14,6 +14,7 @@ const LayerPtr& LayerStack::TopOr(const LayerPtr& fallback) const {
   while (at != nullptr && at->layer->origin.kind.named &&
          !at->layer->error.ok())
     at = at->below.get();
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): as std::max does.
   return at != nullptr ? at->layer : fallback;
 }
 

@@ -412,7 +412,7 @@ class History {
 
   size_t PickDefined() {
     const size_t i = Pick(kOptions);
-    return world_.IsDefined(i) ? i : kA;
+    return world_.IsDefined(i) ? i : size_t{kA};
   }
 
   // Adds a line to the log, and returns whether the call succeeded.

@@ -107,7 +107,7 @@ class LayerSet {
   const Item* end() const { return begin() + size_; }
 
   // Returns the option's bucket, or else the empty one where it would go.
-  uint32_t& BucketOf(const Entry& entry) const {
+  ABSL_ATTRIBUTE_ALWAYS_INLINE uint32_t& BucketOf(const Entry& entry) const {
     constexpr uint64_t kScatter = 0x9e3779b97f4a7c15U;
     for (uint64_t hash = reinterpret_cast<uintptr_t>(&entry) * kScatter >> 32U;;
          ++hash) {

@@ -54,8 +54,8 @@ void TakeUnquoted(std::string_view& text, Assignment& assignment) {
         "ends with a \\ that may join the next line; put the value in quotes";
     text.remove_prefix(1);
     line = TakeToLineEnd(text);
-    assignment.unquoted = {value.data(),
-                           static_cast<size_t>(text.data() - value.data())};
+    assignment.unquoted = std::string_view(
+        value.data(), static_cast<size_t>(text.data() - value.data()));
   }
   for (; !value.empty(); value.remove_prefix(1)) {
     if (BeginsExpansion(value)) assignment.flaw = kExpands;

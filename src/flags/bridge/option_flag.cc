@@ -95,7 +95,7 @@ absl::Status CommitFlag(std::string_view name, std::string_view text,
     given.Add(name, text);
     reports = given.Finish();
   };
-  const absl::Status status =
+  absl::Status status =
       Commit(propose, parsing ? CommitMode::kStep : CommitMode::kChange);
   if (!status.ok()) return status;
   if (!reports.empty())
