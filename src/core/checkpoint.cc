@@ -54,7 +54,7 @@ Checkpoint::Checkpoint() {
   for (const Entry* entry : EntriesLocked()) {
     if (!entry->retired()) states_.emplace(entry, StateOrEmpty(*entry));
   }
-  shared->sources = SourceTable::Get().records();
+  shared->sources = SourceTable::Records(SourceTable::Get().records());
 }
 
 Checkpoint::Checkpoint(Entry& entry) {

@@ -35,6 +35,7 @@ class KeyLoader;
 // Gives a skipped key's value to the option that has since taken its name.
 using TakeLater = std::function<void(Entry&, Key, KeyLoader&)>;
 
+// It can be copied and moved, but not copy-assigned, because an origin cannot.
 class SkippedKeys {
  public:
   static constexpr size_t kMostListed = 10'000;

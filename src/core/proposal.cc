@@ -261,7 +261,7 @@ class Proposal::Attempt {
       record.skipped.Merge(update.values.skipped);
     } else {
       has_changed |= record.skipped.Paths() != update.values.skipped.Paths();
-      record.skipped = update.values.skipped;
+      record.skipped = SkippedKeys(update.values.skipped);
       record.refused.clear();
     }
     for (const LayerPtr& layer : update.values.layers)
