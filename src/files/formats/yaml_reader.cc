@@ -200,7 +200,9 @@ class YamlTree {
   absl::Status Attach(const YamlNode& node) {
     if (node.levels > kMaxDepth) return TooDeep(line_);
     if (bytes_ > kMaxFileBytes) {
-      return ErrorAt(line_, Cat("with its aliases expanded, the file is ",
+      return ErrorAt(line_, Cat("at ", kNodeBytes,
+                                " more bytes for each key and value, and with "
+                                "its aliases expanded, the file is ",
                                 TooLarge(kMaxFileBytes).message()));
     }
     if (!open_.empty()) {
