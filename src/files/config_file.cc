@@ -81,6 +81,7 @@ void ProposeFile(const std::string& path, bool ignore_unknown,
     const std::vector<SourceUpdate*> others =
         UpdateFilesBehind(contents->links, proposal);
     std::vector<std::string> paths;
+    paths.reserve(others.size() + 1);
     for (const SourceUpdate* other : others)
       paths.push_back(other->source.name);
     paths.push_back(path);

@@ -45,6 +45,7 @@ bool BeginsExpansion(std::string_view text) {
 }
 
 void TakeUnquoted(std::string_view& text, Assignment& assignment) {
+  const std::string_view whole = text;
   std::string_view value = assignment.unquoted = TakeToLineEnd(text);
   // A shell and systemd join the next line after a backslash. Others do not.
   for (std::string_view line = value; EndsWith(line, "\\") &&
@@ -54,8 +55,7 @@ void TakeUnquoted(std::string_view& text, Assignment& assignment) {
         "ends with a \\ that may join the next line; put the value in quotes";
     text.remove_prefix(1);
     line = TakeToLineEnd(text);
-    assignment.unquoted = std::string_view(
-        value.data(), static_cast<size_t>(text.data() - value.data()));
+    assignment.unquoted = whole.substr(0, whole.size() - text.size());
   }
   for (; !value.empty(); value.remove_prefix(1)) {
     if (BeginsExpansion(value)) assignment.flaw = kExpands;
