@@ -1,5 +1,6 @@
 # Seeded tests of whole histories. Each needs KNOBS_OPTIONs, or processes, that no
-# other test has used, so each is a program of its own.
+# other test has used, so each is a program of its own. They fork thousands of
+# times, which is too slow under an emulator.
 set(names fresh_reading)
 if(KNOBS_WITH_YAML AND KNOBS_WITH_TOML)
   list(APPEND names secret_leak)
