@@ -75,7 +75,7 @@ def latency(etcd, follower, stack):
 
     print(f"| To the last of {PROCESSES} processes | Median, ms | 99th percentile, ms |\n|---|---|---|")
     rows = [(statistics.median(all_), statistics.quantiles(all_, n=100)[-1]) for all_ in times.values()]
-    for name, row in zip([*times, "Ratio (goal 1.5 at the median)"], [*rows, [a / b for a, b in zip(*rows)]]):
+    for name, row in zip([*times, "Ratio"], [*rows, [a / b for a, b in zip(*rows)]]):
         print(f"| {name} | {row[0]:.2f} | {row[1]:.2f} |")
 
 
