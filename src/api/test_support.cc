@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "base/containers.h"
 #include "base/errors.h"
@@ -193,8 +192,7 @@ std::string TestName(const Context& context) {
     const auto write = is_listed ? &ToText : &PublicText;
     for (const char c : write(layer->entry.domain(), layer->value)) {
       const auto byte = static_cast<unsigned char>(c);
-      name += absl::ascii_isalnum(byte) || c == '_' ? std::string(1, c)
-                                                    : Cat("_", byte, "_");
+      name += IsInWord(c) ? std::string(1, c) : Cat("_", byte, "_");
     }
   }
   return absl::StrJoin(values, "__", absl::PairFormatter("_"));

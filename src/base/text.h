@@ -83,6 +83,9 @@ inline bool IsInWord(char c) {
   return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_';
 }
 
+// A key may have "." or "-" where a name has "_".
+inline bool IsInKey(char c) { return IsInWord(c) || c == '.' || c == '-'; }
+
 // True for any byte of a UTF-8 sequence except the first.
 inline bool ContinuesUtf8(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;

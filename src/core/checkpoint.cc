@@ -126,13 +126,7 @@ void Checkpoint::Restore(const std::vector<Entry*>& entries,
     now = std::move(saved);
     return absl::OkStatus();
   };
-  // A commit is refused only inside the user's code, where nothing has changed.
-  Commit(
-      [&](Proposal& proposal) {
-        for (Entry* entry : entries) proposal.Edit(*entry, restore);
-      },
-      CommitMode::kRestore)
-      .IgnoreError();
+  RestoreEach(entries, restore);
 }
 
 void Checkpoint::RestoreSources() const {

@@ -166,6 +166,16 @@ absl::Status Commit(absl::FunctionRef<void(Proposal&)> propose,
   }
 }
 
+void RestoreEach(absl::Span<Entry* const> entries, const Proposal::Step& edit) {
+  // A commit is refused only inside the user's code, where nothing has changed.
+  Commit(
+      [&](Proposal& proposal) {
+        for (Entry* entry : entries) proposal.Edit(*entry, edit);
+      },
+      CommitMode::kRestore)
+      .IgnoreError();
+}
+
 absl::StatusOr<Outcome> Preview(absl::FunctionRef<void(Proposal&)> propose) {
   Proposal proposal;
   propose(proposal);

@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "core/content.h"
 #include "core/proposal.h"
 #include "knobs/source.h"
@@ -18,6 +19,9 @@ KNOBS_INTERNAL_BEGIN
 // Calls `propose` and commits the result. If that is outdated, it starts again.
 absl::Status Commit(absl::FunctionRef<void(Proposal&)> propose,
                     CommitMode mode = CommitMode::kChange);
+
+// Edits the options in one commit that checks nothing, as a saver does.
+void RestoreEach(absl::Span<Entry* const> entries, const Proposal::Step& edit);
 
 // Returns what Commit would change, or its error.
 absl::StatusOr<Outcome> Preview(absl::FunctionRef<void(Proposal&)> propose);

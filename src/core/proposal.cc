@@ -278,8 +278,8 @@ class Proposal::Attempt {
   Errors errors_;
   Drafts drafts_;
   std::vector<Plan> plans_;
-  bool is_listed_ =
-      false;  // A plain change that nobody observes needs no record.
+  // A plain change that nobody observes needs no record.
+  bool is_listed_ = false;
 };
 
 absl::Status MissingRequired(const Entry& entry) {

@@ -61,13 +61,7 @@ void ForgetEnvironment(absl::Span<Entry* const> entries) {
     state.initialized = false;
     return absl::OkStatus();
   };
-  // A commit is refused only inside the user's code, where nothing has changed.
-  Commit(
-      [&](Proposal& proposal) {
-        for (Entry* entry : entries) proposal.Edit(*entry, forget);
-      },
-      CommitMode::kRestore)
-      .IgnoreError();
+  RestoreEach(entries, forget);
 }
 
 absl::Status ChangeEnvPolicy(EnvPolicy policy) {

@@ -47,8 +47,8 @@ std::vector<SourceUpdate*> UpdateFilesBehind(const Links& links,
     if (update.existed) {
       update.file = file.state;
     } else {
-      update.action =
-          Action::kWithdraw;  // Another thread has just unloaded it.
+      // Another thread has just unloaded it.
+      update.action = Action::kWithdraw;
     }
   }
   std::vector<SourceUpdate*> updates;

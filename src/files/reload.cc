@@ -216,8 +216,8 @@ class Watcher {
   OpenWriters writers_;
   std::map<std::string, Seen> seen_;  // At the last look, by source.
   int changing_looks_ = 0;
-  std::vector<size_t>
-      wanted_;  // For each file, the hash that is to be in force.
+  // For each file, the hash that is to be in force.
+  std::vector<size_t> wanted_;
   std::vector<uint64_t> tried_;
 
   // The last reload was refused. So `on_reload` is to be told of the next, even

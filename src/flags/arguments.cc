@@ -7,7 +7,6 @@
 #include "absl/algorithm/container.h"
 #include "absl/flags/commandlineflag.h"
 #include "absl/flags/reflection.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "base/errors.h"
 #include "base/typos.h"
@@ -86,13 +85,7 @@ Named FindFlag(std::string_view name, Line line) {
 // known name.
 size_t LengthOfName(std::string_view text, Line line) {
   const auto word =
-      static_cast<size_t>(absl::c_find_if_not(text,
-                                              [](unsigned char c) {
-                                                return absl::ascii_isalnum(c) ||
-                                                       c == '_' || c == '-' ||
-                                                       c == '.';
-                                              }) -
-                          text.begin());
+      static_cast<size_t>(absl::c_find_if_not(text, IsInKey) - text.begin());
   if (word < text.size() &&
       FindFlag(text.substr(0, word), line).arity != FlagArity::kNotAFlag)
     return word;

@@ -15,11 +15,6 @@ constexpr const char* kExpands =
 
 bool IsSpaceOrTab(char c) { return c == ' ' || c == '\t'; }
 
-bool IsInVariableName(char c) {
-  return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_' ||
-         c == '.' || c == '-';
-}
-
 // Removes and returns the characters at the start of `text` that pass `test`.
 template <typename Test>
 std::string_view TakeWhile(std::string_view& text, Test test) {
@@ -104,7 +99,7 @@ const char* TakeStatement(std::string_view& text, Assignment& assignment) {
   const bool exported =
       ConsumePrefix(text, "export ") || ConsumePrefix(text, "export\t");
   TakeWhile(text, IsSpaceOrTab);
-  const std::string_view name = TakeWhile(text, IsInVariableName);
+  const std::string_view name = TakeWhile(text, IsInKey);
   const std::string_view after_name = text;
   TakeWhile(text, IsSpaceOrTab);
   if (name.empty() || !ConsumePrefix(text, "=")) {
