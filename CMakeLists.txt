@@ -16,6 +16,7 @@ option(KNOBS_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(KNOBS_BUILD_FUZZERS "Build the libFuzzer targets (clang only)" OFF)
 option(KNOBS_WITH_YAML "Read YAML files, with libyaml" ON)
 option(KNOBS_WITH_TOML "Read TOML files, with toml++" ON)
+option(KNOBS_WITH_INI "Read INI files, with inih" ON)
 option(KNOBS_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 # A unity build takes a third of the time. It also makes a static library one
 # object file, so a program has all of knobs to export to its plugins.

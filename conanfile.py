@@ -23,9 +23,16 @@ class Knobs(ConanFile):
         "shared": [True, False],
         "with_yaml": [True, False],
         "with_toml": [True, False],
+        "with_ini": [True, False],
         "with_etcd": [True, False],
     }
-    default_options = {"shared": False, "with_yaml": True, "with_toml": True, "with_etcd": False}
+    default_options = {
+        "shared": False,
+        "with_yaml": True,
+        "with_toml": True,
+        "with_ini": True,
+        "with_etcd": False,
+    }
     exports_sources = "CMakeLists.txt", "LICENSE", "cmake/*", "include/*", "src/*", "testing/*"
     test_package_folder = "tests/consumers"
     # Abseil's ABI depends on the standard, so a binary serves only its own.
@@ -43,6 +50,8 @@ class Knobs(ConanFile):
             self.requires("libyaml/[~0.2.5]")
         if self.options.with_toml:
             self.requires("tomlplusplus/[^3.3]")
+        if self.options.with_ini:
+            self.requires("inih/[>=55]")
         if self.options.with_etcd:
             self.requires("libcurl/[>=7.68 <9]")
 
@@ -67,6 +76,7 @@ class Knobs(ConanFile):
             KNOBS_BUILD_EXAMPLES=False,
             KNOBS_BUILD_TESTS=False,
             KNOBS_WITH_ETCD=bool(self.options.with_etcd),
+            KNOBS_WITH_INI=bool(self.options.with_ini),
             KNOBS_WITH_TOML=bool(self.options.with_toml),
             KNOBS_WITH_YAML=bool(self.options.with_yaml),
         )
@@ -100,6 +110,8 @@ class Knobs(ConanFile):
             knobs.requires.append("libyaml::libyaml")
         if self.options.with_toml:
             knobs.requires.append("tomlplusplus::tomlplusplus")
+        if self.options.with_ini:
+            knobs.requires.append("inih::inih")
         if self.options.with_etcd:
             self._add_library("etcd", "knobs_etcd", ["core", "libcurl::libcurl"])
         self.cpp_info.components["testing"].requires = ["core"]

@@ -33,6 +33,9 @@ add_executable(growth growth.cc)
 add_executable(limits limits.cc)
 add_executable(load load.cc)
 add_executable(memory memory.cc)
+add_executable(yaml_load yaml_load.cc)
+target_include_directories(yaml_load SYSTEM PRIVATE ${KNOBS_YAML_INCLUDE_DIR})
+target_link_libraries(yaml_load PRIVATE ${KNOBS_YAML_LIBRARY})
 
 foreach(style knobs absl)
   add_custom_command(OUTPUT start_${style}.cc DEPENDS sources.py

@@ -33,6 +33,12 @@ def inputs() -> Iterator[tuple[str, str, str]]:
     yield "JSON: a map", "a.json", filled('{"app_map": {"": ""', (f',"{n}":""' for n in names()), "}}")
     yield "JSON: unknown keys", "shared.json", filled('{"": 1', (f',"{n}":1' for n in names()), "}")
     yield "JSON: unknown keys, as errors", "a.json", filled('{"": 1', (f',"{n}":1' for n in names()), "}")
+    yield "JSON: the most records", "a.json", filled('{"app_pairs": [{}', same(',{"a":"b"}', 800_000), "]}")
+    yield "JSON: unknown fields", "shared.json", filled('{"app_pairs": [{"": 1', (f',"{n}":1' for n in names()), "}]}")
+    yield "JSON: the most maps in a `Dynamic`", "a.json", filled('{"app_any": [1', same(',{"a":1}', 999_990), "]}")
+    yield "JSON: a map in a `Dynamic`", "a.json", filled('{"app_any": {"": 1', (f',"{n}":1' for n in names()), "}}")
+    yield "JSON: too many lists", "a.json", filled('{"app_any": [1', same(",[1]"), "]}")
+    yield ".env: references", "a.env", filled("APP_TEXT=", (f"${{_{n}:-}}" for n in names()))
     yield ".env: commas", "a.env", filled("APP_STRINGS=", same(","))
     yield ".env: the most durations", "a.env", filled("APP_DURATIONS=1s", same(",1s", most))
     yield ".env: a map", "a.env", filled("APP_MAP=_=", (f",{n}=" for n in itertools.islice(names(), most)))
@@ -48,6 +54,8 @@ def inputs() -> Iterator[tuple[str, str, str]]:
     yield "TOML: too many dotted keys", "shared.toml", filled("", dotted, size=MIB)
     tables = (f"[{n}.a]\n" for n in itertools.islice(names(), 50_000))
     yield "TOML: the most tables", "shared.toml", "".join(tables)
+    yield "INI: sections", "shared.ini", filled("", (f"[{n}{'.a' * 20}]\na=1\n" for n in names()), size=MIB)
+    yield "`.flags`: one flag repeated", "a.flags", filled("", same("--app_ints=1\n"))
     yield "Flagfile: the most flags", "flags", "--app_text=some text\n" * 100_000
     yield "Flagfile: a million flags", "flags", "--app_n=1\n" * 1_000_000
     yield "Flagfile: the most durations", "flags", filled("--app_durations=1s", same(",1s", most))

@@ -6,6 +6,19 @@
 
 #include "knobs/knobs.h"
 
+struct Pair {
+  std::string a;
+  std::string b;
+};
+
+static knobs::Schema<Pair> KnobsSchema(const Pair* /*type*/) {
+  return knobs::Schema<Pair>()
+      .Field("a", &Pair::a, "")
+      .Field("b", &Pair::b, "");
+}
+
+KNOBS_OPTION(std::vector<Pair>, app_pairs, {}, "");
+KNOBS_OPTION(knobs::Dynamic, app_any, {}, "");
 KNOBS_OPTION(int, app_n, 0, "");
 KNOBS_OPTION(std::string, app_text, "", "");
 KNOBS_OPTION(std::string, app_token, "", "", .secret = true);

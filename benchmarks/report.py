@@ -193,6 +193,21 @@ def growth():
                 f"{ratio:.2f}", shown(counts[1] / counts[0]))
 
 
+def yaml():
+    table("A YAML file", "knobs", "libyaml", "Ratio", "Time at ten times the size", "Memory at ten times")
+    for kind in ("keys", "records"):
+        with tempfile.TemporaryDirectory() as folder:
+            # /usr/bin/time keeps this large process's size out of its child's peak.
+            runs = [[json.loads(output_of("/usr/bin/time", "-o", "/dev/null", BUILD / "benchmarks/yaml_load",
+                                          kind, count, side, folder))
+                     for count, side in [("10000", "knobs"), ("10000", "libyaml"), ("100000", "knobs")]]
+                    for _ in range(21)]
+        times = (f"{statistics.median(run[side]['ms'] for run in runs):.1f} ms" for side in (0, 1))
+        ratios = (statistics.median(run[a][unit] / run[b][unit] for run in runs)
+                  for a, b, unit in [(0, 1, "ms"), (2, 0, "ms"), (2, 0, "KiB")])
+        row(f"10,000 {kind}", *times, *(f"{ratio:.2f}" for ratio in ratios))
+
+
 def limits():
     table("Large input", "N", "At N", "At ten times N", "Ratio")
     for label, kind, count, unit in [
@@ -247,7 +262,7 @@ def memory():
     row("A thread that has overridden an int and a string", f"{result['bytes per thread']:.0f}")
 
 
-PARTS = {"hot": hot, "start": start, "compile": compile_, "growth": growth, "limits": limits,
-         "memory": memory}
+PARTS = {"hot": hot, "start": start, "compile": compile_, "growth": growth, "yaml": yaml,
+         "limits": limits, "memory": memory}
 for part in sys.argv[2:] or PARTS:
     PARTS[part]()

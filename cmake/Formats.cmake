@@ -1,4 +1,4 @@
-# The libraries that read YAML and TOML. Like every dependency, each is the
+# The libraries that read YAML, INI and TOML. Like every dependency, each is the
 # parent project's target, else an installed package, else a pinned download.
 
 # Downloads a library's source, and adds none of its targets.
@@ -10,42 +10,68 @@ function(knobs_fetch_source out package repository commit)
   set(${out} ${${package}_SOURCE_DIR} PARENT_SCOPE)
 endfunction()
 
-# Debian's libyaml has no CMake package, so this looks for its files. It sets
-# knobs_needs_libyaml if the users of an installed knobs must link it too.
-set(knobs_needs_libyaml FALSE)
-if(KNOBS_WITH_YAML AND NOT TARGET yaml)
-  find_path(KNOBS_YAML_INCLUDE_DIR yaml.h)
-  find_library(KNOBS_YAML_LIBRARY yaml)
-  if(NOT KNOBS_YAML_INCLUDE_DIR OR NOT KNOBS_YAML_LIBRARY)
-    knobs_fetch_source(knobs_yaml_source libyaml yaml/libyaml
-      2c891fc7a770e8ba2fec34fc6b545c672beb37e6)  # 0.2.5
-    enable_language(C)
+# Finds a C library by its files, since Debian's have no CMake packages. It sets
+# knobs_NAME_source if it downloads the library, and otherwise adds it to
+# knobs_c_libraries if the users of an installed knobs must link it too.
+set(knobs_c_libraries)
+macro(knobs_find_c_library name target header repository commit)
+  string(TOUPPER KNOBS_${name} knobs_variable)
+  if(NOT TARGET ${target})
+    find_path(${knobs_variable}_INCLUDE_DIR ${header})
+    find_library(${knobs_variable}_LIBRARY ${name})
+    if(NOT ${knobs_variable}_INCLUDE_DIR OR NOT ${knobs_variable}_LIBRARY)
+      get_filename_component(knobs_package ${repository} NAME)
+      knobs_fetch_source(knobs_${name}_source ${knobs_package} ${repository} ${commit})
+      enable_language(C)
+    endif()
   endif()
+  if(NOT knobs_${name}_source AND NOT BUILD_SHARED_LIBS)
+    list(APPEND knobs_c_libraries ${name})
+  endif()
+endmacro()
+
+if(KNOBS_WITH_YAML)
+  knobs_find_c_library(yaml yaml yaml.h yaml/libyaml
+    2c891fc7a770e8ba2fec34fc6b545c672beb37e6)  # 0.2.5
 endif()
-if(KNOBS_WITH_YAML AND NOT knobs_yaml_source AND NOT BUILD_SHARED_LIBS)
-  set(knobs_needs_libyaml TRUE)
+if(KNOBS_WITH_INI)
+  knobs_find_c_library(inih inih::inih ini.h benhoyt/inih
+    26254ee9de7681f8825433415443e7116ff24b98)  # r62
 endif()
 
-function(knobs_use_libyaml target)
-  if(knobs_yaml_source)
-    # The parser becomes a private part of knobs.
-    set(sources api.c parser.c reader.c scanner.c)
-    list(TRANSFORM sources PREPEND ${knobs_yaml_source}/src/)
-    add_library(knobs_libyaml OBJECT ${sources})
-    set_target_properties(knobs_libyaml PROPERTIES
+# The other arguments say how to compile a download, which becomes a private part
+# of knobs.
+function(knobs_use_c_library user name target)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" HEADERS "SOURCES;DEFINITIONS")
+  string(TOUPPER KNOBS_${name} variable)
+  set(source ${knobs_${name}_source})
+  if(source)
+    list(TRANSFORM arg_SOURCES PREPEND ${source}/)
+    add_library(knobs_${name} OBJECT ${arg_SOURCES})
+    set_target_properties(knobs_${name} PROPERTIES
       POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-    target_compile_options(knobs_libyaml PRIVATE -w)
-    target_compile_definitions(knobs_libyaml PRIVATE YAML_VERSION_STRING="0.2.5"
-      YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2 YAML_VERSION_PATCH=5)
-    target_include_directories(knobs_libyaml PRIVATE ${knobs_yaml_source}/include)
-    target_include_directories(${target} SYSTEM PRIVATE ${knobs_yaml_source}/include)
-    target_sources(${target} PRIVATE $<TARGET_OBJECTS:knobs_libyaml>)
-  elseif(TARGET yaml)
-    target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:yaml>)
+    target_compile_options(knobs_${name} PRIVATE -w)
+    target_compile_definitions(knobs_${name} PRIVATE ${arg_DEFINITIONS})
+    target_include_directories(knobs_${name} PRIVATE ${source}/${arg_HEADERS})
+    target_include_directories(${user} SYSTEM PRIVATE ${source}/${arg_HEADERS})
+    target_sources(${user} PRIVATE $<TARGET_OBJECTS:knobs_${name}>)
+  elseif(TARGET ${target})
+    target_link_libraries(${user} PRIVATE $<BUILD_INTERFACE:${target}>)
   else()
-    target_include_directories(${target} SYSTEM PRIVATE ${KNOBS_YAML_INCLUDE_DIR})
-    target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:${KNOBS_YAML_LIBRARY}>)
+    target_include_directories(${user} SYSTEM PRIVATE ${${variable}_INCLUDE_DIR})
+    target_link_libraries(${user} PRIVATE $<BUILD_INTERFACE:${${variable}_LIBRARY}>)
   endif()
+endfunction()
+
+function(knobs_use_libyaml user)
+  knobs_use_c_library(${user} yaml yaml HEADERS include
+    SOURCES src/api.c src/parser.c src/reader.c src/scanner.c
+    DEFINITIONS YAML_VERSION_STRING="0.2.5"
+      YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2 YAML_VERSION_PATCH=5)
+endfunction()
+
+function(knobs_use_inih user)
+  knobs_use_c_library(${user} inih inih::inih HEADERS . SOURCES ini.c DEFINITIONS INI_API=)
 endfunction()
 
 # knobs takes only the headers. Debian's target would add a library that throws.

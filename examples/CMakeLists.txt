@@ -1,7 +1,10 @@
-foreach(example jax_style launcher request_server service trainer)
+foreach(example broker jax_style launcher request_server service trainer)
   add_executable(${example} ${example}.cc)
   target_link_libraries(${example} PRIVATE knobs::knobs absl::str_format)
 endforeach()
+
+target_compile_options(broker PRIVATE -Wno-c++20-extensions)
+configure_file(broker.yaml . COPYONLY)
 
 add_library(fetcher OBJECT adopt/fetcher.cc)
 target_link_libraries(fetcher PUBLIC absl::flags absl::strings absl::time)

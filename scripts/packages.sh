@@ -17,7 +17,7 @@ need_packages() {
 }
 
 build_packages=(make libabsl-dev nlohmann-json3-dev libyaml-dev libtomlplusplus-dev
-  libgtest-dev libgmock-dev)
+  libinih-dev libgtest-dev libgmock-dev)
 
 # The benchmarks' peers must be release builds, and Debian's Abseil is not. They
 # and the compiler that built them come from conda-forge, into PEERS.

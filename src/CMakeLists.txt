@@ -52,12 +52,16 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   base/text.cc
   base/typos.cc
   base/warnings.cc
+  value/describe.cc
   value/dynamic.cc
   value/fields.cc
   value/format.cc
+  value/item.cc
+  value/merge.cc
   value/number.cc
   value/type.cc
   value/validate.cc
+  value/validator.cc
   value/value.cc
   option/entry.cc
   option/layer.cc
@@ -98,18 +102,22 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
 target_link_libraries(knobs_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS}
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_features(knobs_core PUBLIC cxx_std_17)
-target_sources(knobs_core PRIVATE value/dynamic_json.cc)
-set_property(SOURCE value/dynamic_json.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+target_sources(knobs_core PRIVATE value/dynamic_json.cc value/json.cc)
+set_property(SOURCE value/dynamic_json.cc value/json.cc
+  PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   files/config_file.cc
   files/contents.cc
   files/env_loader.cc
+  files/expansion.cc
   files/file_loader.cc
+  files/flagfile_loader.cc
   files/formats/env_reader.cc
-  files/formats/json_reader.cc
+  files/formats/readers.cc
   files/open_writers.cc
   files/reload.cc
+  files/tree_loader.cc
   report/dumps.cc
   report/report.cc
   flags/arguments.cc
@@ -125,10 +133,15 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
 target_link_libraries(knobs PUBLIC knobs_core
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(knobs PRIVATE
-  KNOBS_WITH_YAML=$<BOOL:${KNOBS_WITH_YAML}> KNOBS_WITH_TOML=$<BOOL:${KNOBS_WITH_TOML}>)
+  KNOBS_WITH_YAML=$<BOOL:${KNOBS_WITH_YAML}> KNOBS_WITH_TOML=$<BOOL:${KNOBS_WITH_TOML}>
+  KNOBS_WITH_INI=$<BOOL:${KNOBS_WITH_INI}>)
 if(KNOBS_WITH_YAML)
   target_sources(knobs PRIVATE files/formats/yaml_reader.cc)
   knobs_use_libyaml(knobs)
+endif()
+if(KNOBS_WITH_INI)
+  target_sources(knobs PRIVATE files/formats/ini_reader.cc)
+  knobs_use_inih(knobs)
 endif()
 if(KNOBS_WITH_TOML)
   target_sources(knobs PRIVATE files/formats/toml_reader.cc)

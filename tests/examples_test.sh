@@ -80,6 +80,25 @@ request_server() {
     '^\[workers=1\] FAILED_PRECONDITION' '^computed 3 results$'
 }
 
+broker() {
+  cp "$programs/broker.yaml" .
+  run 1 broker --knobs_file=broker.yaml
+  has 'broker_superuser.password: .*line 24.*"ADMIN_PASSWORD", which is not set'
+  export ADMIN_PASSWORD=hunter2
+  NODE_ID=3 run 0 broker --knobs_file=broker.yaml --broker_features=+quotas
+  has '^node 3 ' '^internal listens on 127.0.0.1:9092$' '^external .*0.0.0.0:9093 with /etc/broker/tls.crt$' \
+    '^joining broker-0.example.com:33145$' '^features: transactions, tiered_storage, quotas$' \
+    '^plugin audit gets \{"sampleRate":0.1,"topics":\["orders","payments"\]\}$'
+  run 0 broker --knobs_file=broker.yaml --knobs_print=text --knobs_print=html
+  lacks hunter2
+
+  sed 's/port: 9093/&\n      quic: true/' broker.yaml >next.yaml
+  run 1 broker --knobs_file=next.yaml
+  has 'broker_listeners\[1\]: .*line 13.*unknown field "quic"'
+  run 0 broker --knobs_file=next.yaml --knobs_unknown=warn
+  has 'skips an unknown field "quic"' '^external listens'
+}
+
 service() {
   save() { printf '%s\n' "${@:2}" >next && mv next "$1"; }
   # publish VERSION KEY TEXT swaps the directory's contents, as the kubelet does.

@@ -19,12 +19,19 @@
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
 struct LoadOptions {
-  // Skips keys that name no option, for a file that programs share.
+  // Skips keys that name no option or field, for a file that programs share.
   bool ignore_unknown = false;
+
+  // "json", "yaml", "toml", "ini", "env" or "flags". If this is empty, the
+  // file's name decides.
+  std::string format{};
+
+  // The file may be absent. It then sets nothing, until a reload finds it.
+  bool optional = false;
 };
 
-// Loads a JSON, YAML, TOML or .env file, or a directory, all or nothing, and
-// reports all bad keys together. The name decides the format. Among files, the
+// Loads a config file or a directory, all or nothing, and
+// reports all bad keys together. Among files, the
 // one loaded last wins. Loading a path again replaces what it gave before, so a
 // deleted key falls back.
 //
@@ -62,8 +69,8 @@ struct WatchOptions {
 Subscription WatchFiles(WatchOptions options = {});
 
 // Returns this thread's values, without the secrets, as JSON that LoadFile
-// reads back exactly. Fails on a string that is not UTF-8 and on a value from a
-// bad variable.
+// reads back exactly. Fails on a string that is not UTF-8, on inf or nan in a
+// Dynamic, and on a value from a bad variable.
 absl::StatusOr<std::string> DumpJson();
 
 // A table of every value on this thread and its origin. For people; the format

@@ -8,6 +8,9 @@
 // forms also take:
 //
 //   --knobs_file=PATH      Loads a config file or a directory. Repeatable.
+//                          FORMAT:PATH names the file's format.
+//   --knobs_optional_file=PATH   The same, for a path that may be absent.
+//   --knobs_unknown=warn   Skips the unknown keys of those files.
 //   --knobs_preset=NAME    Applies a preset. Repeatable.
 //   --knobs_explain=NAME   Prints why an option has its value.
 //   --knobs_print=FORMAT   Prints every option: text, json, markdown, schema,

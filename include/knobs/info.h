@@ -50,7 +50,19 @@ struct OptionInfo {
 
   // The JSON Schema of the option's value, in the form that dumps have.
   Dynamic schema{};
+
+  bool merge = false;
+  bool has_flag = true;  // False for a name that Abseil keeps, such as "help".
+  // The fields of the record that the option is or holds. A record that holds
+  // itself is described only once.
+  std::vector<OptionInfo> fields{};
 };
+
+namespace internal {
+// Returns a line for each field, and for the fields of those, such as
+// "tls.port (uint16; default 443): The port."
+std::vector<std::string> FieldLines(const std::vector<OptionInfo>& fields);
+}  // namespace internal
 
 struct Explanation {
   // The value that one source gives.
@@ -66,6 +78,8 @@ struct Explanation {
 
     std::string from{};  // For people, as in "file /etc/app.yaml, line 3".
     Dynamic data{};      // The value itself. Null for a secret or an error.
+    // The winner is made of this layer, and does not hide it. See Spec::merge.
+    bool merged = false;
   };
 
   // For people; the format may change.

@@ -75,7 +75,7 @@ enum class Mutability : uint8_t {
 template <typename T>
 struct Spec {
   // Inclusive, for numbers and for classes with `<=` such as absl::Duration.
-  // NaN fails either. They apply to each item of a list, map or optional.
+  // NaN fails either. They apply to each innermost item of a list or map.
   internal::Bound<T> min{};
   internal::Bound<T> max{};
 
@@ -122,6 +122,11 @@ struct Spec {
   // Start-up fails unless some source gives the option a value, and no later
   // commit may take the last such value away. The default need not be valid.
   bool required = false;
+
+  // For a list or map: each source and override edits the value beneath it. A
+  // map's keys are added or replaced. A list takes `+a,-b`, and is replaced by
+  // items that have no signs.
+  bool merge = false;
 };
 
 KNOBS_INTERNAL_END_PUBLIC
@@ -166,6 +171,7 @@ void ForEachPlainField(A& a, B& b, Visit visit) {
   visit(".tags", a.tags, b.tags);
   visit(".hidden", a.hidden, b.hidden);
   visit(".required", a.required, b.required);
+  visit(".merge", a.merge, b.merge);
 }
 
 template <typename T, typename Out>

@@ -40,6 +40,13 @@ static absl::Status CheckNotANamesake(const Entry& entry,
                     ToString(entry.handle.site)));
 }
 
+static const internal::ItemType* FirstItemType(const internal::Value& value) {
+  for (internal::ItemReader items(value); const auto* item = items.Next();) {
+    if (const internal::ItemType* type = FirstItemType(*item)) return type;
+  }
+  return value.type;
+}
+
 Config& Config::Global() {
   static Config config;
   return config;
@@ -83,9 +90,7 @@ absl::Status Config::UpdateFrom(std::string_view name, Input input,
                                 CallSite site) {
   Entry* entry = internal::FindEntry(name);
   if (entry != nullptr && input.value != nullptr) {
-    internal::ItemReader items(*input.value);
-    const internal::Value* item = items.Next();
-    const internal::ItemType* type = (item ? item : input.value)->type;
+    const internal::ItemType* type = FirstItemType(*input.value);
     absl::Status status =
         type ? CheckNotANamesake(*entry, *type) : absl::OkStatus();
     if (!status.ok()) return status;
@@ -134,10 +139,13 @@ absl::Status Config::SetEnvPolicy(EnvPolicy policy) {
 
 absl::Status Config::Validate() {
   internal::InitializeAll();
-  absl::Status status = CommitAtStartUp([](Proposal& /*nothing*/) {},
-                                        internal::HiddenByFlag::kError);
-  if (const internal::FlagHooks* flags = internal::GetFlagHooks())
-    status.Update(flags->end_parse(status.ok()));
+  const internal::FlagHooks* flags = internal::GetFlagHooks();
+  absl::Status status = flags ? flags->take_variables() : absl::OkStatus();
+  if (status.ok()) {
+    status = CommitAtStartUp([](Proposal& /*nothing*/) {},
+                             internal::HiddenByFlag::kError);
+  }
+  if (flags != nullptr) status.Update(flags->end_parse(status.ok()));
   return status;
 }
 
@@ -147,7 +155,7 @@ void Transaction::Add(Entry* entry, std::string_view name,
                       const internal::Value& value, internal::Caller origin) {
   rep_.assignments.push_back(
       {entry, std::string(name),
-       entry != nullptr ? WithType(*entry->type.item, value) : value,
+       entry != nullptr ? WithOwnTypes({&entry->type}, value) : value,
        OriginOf(internal::kFromCode, origin).Name()});
 }
 

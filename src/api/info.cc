@@ -9,8 +9,10 @@
 #include "core/naming.h"
 #include "core/winners.h"
 #include "knobs/config.h"
+#include "value/describe.h"
 #include "value/dynamic.h"
 #include "value/format.h"
+#include "value/merge.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -33,8 +35,17 @@ Explanation::Layer ShowLayer(const Layer& layer) {
 Explanation ToExplanation(const Standing& standing) {
   const Layer& winner = *standing.layers.front();
   Explanation why = {std::string(winner.entry.name), ShowLayer(winner), {}};
-  for (size_t i = 1; i < standing.layers.size(); ++i)
-    why.hidden.push_back(ShowLayer(*standing.layers[i]));
+  // What edits have made has the origin of the last, which comes next.
+  bool is_merged = false;
+  for (size_t i = 1; i < standing.layers.size(); ++i) {
+    const Layer& layer = *standing.layers[i];
+    if (IsEdit(layer.value) && layer.origin == standing.layers[i - 1]->origin)
+      is_merged = true;
+    why.hidden.push_back(ShowLayer(layer));
+    if (!layer.is_in_force()) continue;
+    why.hidden.back().merged = is_merged;
+    if (!IsEdit(layer.value)) is_merged = false;
+  }
   if (standing.derivation == nullptr) return why;
   for (const Reading& input : standing.derivation->inputs) {
     if (!absl::c_linear_search(why.inputs, input.entry->name))
@@ -65,25 +76,13 @@ OptionInfo AnyOption::Info() const {
           to = from;
       });
   info.name = entry.name;
-  info.type = TypeName(entry.type);
   info.help = entry.help();
-  info.default_value = fallback->error.ok()
-                           ? PublicText(domain, fallback->value)
-                           : std::string(internal::kErrorText);
-  internal::Limits limits = LimitsOf(domain);
-  info.limits = limits.ToString("");
-  info.min = std::move(limits.min);
-  info.max = std::move(limits.max);
-  info.choices = std::move(limits.choices);
+  info.default_value = internal::kErrorText;
+  Describe(domain, fallback->error.ok() ? &fallback->value : nullptr, info);
   info.env = VariableOf(entry);
-  info.secret = domain.secret;
   info.defined_at = ToString(entry.handle.site);
   info.adopted = entry.adoption != nullptr;
-  info.value_name = ValueName(domain);
-  Dynamic::Map schema = JsonSchemaOf(domain);
-  if (!domain.secret && fallback->error.ok())
-    schema["default"] = ToDynamic(domain, fallback->value);
-  info.schema = std::move(schema);
+  info.has_flag = HasFlag(entry);
   return info;
 }
 
@@ -121,7 +120,8 @@ absl::StatusOr<Dynamic> Config::Dump() const {
 std::string Explanation::ToString() const {
   std::string text = name + " = " + internal::LineFor(winner);
   for (const Layer& layer : hidden)
-    text += "\n  hides " + internal::LineFor(layer);
+    text += (layer.merged ? "\n  merges " : "\n  hides ") +
+            internal::LineFor(layer);
   if (!inputs.empty())
     text += "\n  its definition reads " + internal::Join(inputs, ", ");
   return text;

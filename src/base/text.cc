@@ -128,6 +128,28 @@ std::string NameOfKey(std::string_view path) {
   return name;
 }
 
+std::string NameOfCamelKey(std::string_view path) {
+  const auto at = [&](size_t i) {
+    return static_cast<unsigned char>(i < path.size() ? path[i] : ' ');
+  };
+  std::string name;
+  for (size_t i = 0; i < path.size(); ++i) {
+    // In "useTLSCert", the last capital of a run starts a word too.
+    if (absl::ascii_isupper(at(i)) && absl::ascii_isalnum(at(i - 1)) &&
+        (!absl::ascii_isupper(at(i - 1)) || absl::ascii_islower(at(i + 1))))
+      name += '_';
+    name += path[i];
+  }
+  return NameOfKey(name);
+}
+
+bool KeyMatches(std::string_view path, std::string_view name) {
+  if (path.size() > name.size()) return false;
+  return SameIgnoringCase(
+      path.size() == name.size() ? NameOfKey(path) : NameOfCamelKey(path),
+      name);
+}
+
 std::vector<std::string_view> SectionsOf(std::string_view name) {
   std::vector<std::string_view> sections;
   for (size_t end = 1; end + 1 < name.size(); ++end) {

@@ -2,8 +2,10 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,6 +52,11 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline bool ConsumePrefix(
   return found;
 }
 
+inline bool IsOneOf(std::string_view text,
+                    std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), text) != words.end();
+}
+
 inline bool EndsWith(std::string_view text, std::string_view suffix) {
   return text.size() >= suffix.size() &&
          text.substr(text.size() - suffix.size()) == suffix;
@@ -74,6 +81,12 @@ std::string Join(const Texts& texts, const char* separator) {
 
 // Returns the name that a file's key stands for, in which "." and "-" are "_".
 std::string NameOfKey(std::string_view path);
+
+// The same with "_" between the words of camelCase, as in "max_Open_Files".
+std::string NameOfCamelKey(std::string_view path);
+
+// True if either of those is `name`, in any case.
+bool KeyMatches(std::string_view path, std::string_view name);
 
 // Returns the keys that a file may nest a name under: "a" and "a_b" for
 // "a_b_c".

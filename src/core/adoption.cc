@@ -174,7 +174,7 @@ absl::Status Adopt(std::vector<FlagToAdopt> flags) {
     for (const auto& flag : made) {
       const Entry& entry = flag->entry();
       const Entry* other = Names().Find(entry.name);
-      if (other ? other->adoption != nullptr : !IsReservedName(entry.name))
+      if (other ? other->adoption != nullptr : !IsBuiltinName(entry.name))
         continue;
       errors.Add(About(Cat("cannot adopt the ABSL_FLAG ", entry.name, " in ",
                            ToString(entry.handle.site)),

@@ -32,10 +32,19 @@ class Content {
   }
 };
 
+// What becomes of a key that names no option. The last two skip it.
+enum class UnknownKeys : uint8_t { kRefuse, kWarn, kSkip };
+
+struct HowToLoad {
+  UnknownKeys unknown = UnknownKeys::kRefuse;
+  std::string format{};  // If this is empty, the file's name tells.
+  bool optional = false;
+};
+
 // How a file or directory was last loaded.
 struct FileState {
   size_t hash = 0;  // Of what it held.
-  bool ignore_unknown = false;
+  HowToLoad how{};
   bool had_files = false;
   std::map<std::string, std::string>
       links{};  // Those on its way, and their targets.

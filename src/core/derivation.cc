@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "knobs/internal/frames.h"
 #include "value/format.h"
+#include "value/merge.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -74,6 +75,7 @@ DerivationPtr MakeDerivation(Entry& entry, Domain domain, Formula& formula) {
   derivation->inputs = std::move(formula.inputs);
   Metadata& limits = derivation->limits;
   limits.choices = domain.spec->choices;
+  limits.merge = domain.spec->merge;
   const bool is_required = domain.spec->required;
   domain.spec = &limits;
   if (Metadata* given = formula.arguments->spec) {
@@ -126,7 +128,7 @@ bool StillHolds(const Derivation& derivation,
 
 LayerPtr CheckedLayer(const LayerPtr& layer, const Derivation* derivation,
                       const Layer& other) {
-  if (!layer->error.ok()) return layer;
+  if (!layer->error.ok() || IsEdit(layer->value)) return layer;
   absl::Status error = derivation ? derivation->limits_error : RunCheck(*layer);
   if (derivation != nullptr && error.ok()) {
     error =

@@ -56,8 +56,7 @@ LayerPtr LayerOfSkipped(Entry& entry, const State& state,
                         const SkippedValue& skipped) {
   SourceValues values;
   Errors errors;
-  KeyLoader keys(skipped.source, /*ignore_unknown=*/true, values, errors,
-                 &entry);
+  KeyLoader keys(skipped.source, UnknownKeys::kSkip, values, errors, &entry);
   if (skipped.claimed.read_again) skipped.claimed.read_again(keys);
   for (const SkippedKeys::Skipped& key : skipped.claimed.keys) {
     keys.MoveTo(key.origin.details);
@@ -219,7 +218,10 @@ void Drafts::Settle(Draft& draft) {
   // A layer passed the check when it was added. But the check may read options
   // that have changed since, so it runs again when the layer comes to win.
   // Config::Define has checked its default, and Abseil what is in a flag.
-  const LayerPtr& top = state.top();
+  LayerPtr top = entry.Merged(state.layers, state.default_layer);
+  if (top != state.top() && top->origin == state.after_restart->origin &&
+      SameValueAndError(*top, *state.after_restart))
+    top = state.after_restart;
   const bool was_held_back = state.is_held_back();
   const LayerPtr was = std::exchange(state.after_restart, top);
   const bool is_new =
@@ -250,7 +252,8 @@ void Drafts::SettleLater() {
     State& state = draft.state;
     if (state.derivation != nullptr) state.initialized = false;
     if (!state.initialized && !state.is_held_back())
-      state.winner = state.after_restart = state.top();
+      state.winner = state.after_restart =
+          draft.entry->Merged(state.layers, state.default_layer);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "core/naming.h"
 #include "core/registry.h"
 #include "core/validation.h"
+#include "knobs/internal/fields.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -42,6 +43,25 @@ Evaluated WithDefault(Entry& entry, Value&& valid) {
                              std::move(valid))};
 }
 
+// Checks all but the bounds and the aliases.
+absl::Status CheckSpec(const Domain& domain) {
+  const Type& type = *domain.type;
+  const Metadata& spec = *domain.spec;
+  if (spec.repeatable && !HasItems(type))
+    return InvalidArgument("only a list or map can be .repeatable");
+  if (spec.merge && (!HasItems(type) || type.optional || spec.repeatable ||
+                     (IsList(type) && type.json != nullptr))) {
+    return InvalidArgument(
+        ".merge needs a map or a list of plain items, which is not optional or "
+        ".repeatable");
+  }
+  absl::Status status = CheckChoices(domain);
+  if (spec.env) status.Update(CheckVariableName(*spec.env));
+  ForEachRecord(type,
+                [&](const Fields& fields) { status.Update(fields.error()); });
+  return status;
+}
+
 void EvaluateClaimed(Entry& entry) {
   const DeferWarnings until_released;
   // If the user's code throws, the next use of the option tries again.
@@ -73,7 +93,9 @@ void EvaluateClaimed(Entry& entry) {
 // moves `done` past those that need nothing more.
 void EvaluateEach(size_t& done, uint64_t bits) {
   const auto is_due = [bits](const Entry& entry) {
-    return !entry.evaluated() && (entry.handle.digest & bits) == bits;
+    const uint64_t in_fields = entry.type.item->fields ? kHasSecret : 0;
+    return !entry.evaluated() &&
+           ((entry.handle.digest | in_fields) & bits) == bits;
   };
   for (size_t index = 0;;) {
     Entry* claimed = nullptr;
@@ -128,11 +150,12 @@ absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
       NeedsNoConversion(entry.type, arguments.default_value))
     return WithDefault(entry, Value(arguments.default_value));
 
+  if (HasSecretField(entry.type)) {
+    if (arguments.spec == nullptr) arguments.spec = NewMetadata();
+    arguments.spec->secret = true;
+  }
   Domain domain = DomainOf(entry, arguments);
-  if (domain.spec->repeatable && !HasItems(entry.type))
-    return InvalidArgument("only a list or map can be .repeatable");
-  absl::Status status = CheckChoices(domain);
-  if (domain.spec->env) status.Update(CheckVariableName(*domain.spec->env));
+  absl::Status status = CheckSpec(domain);
   if (!status.ok()) return status;
 
   if (is_derived) {

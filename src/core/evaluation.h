@@ -25,7 +25,7 @@ void EvaluateAll();
 // other names are unknown until then.
 void EvaluateOtherNames();
 
-// The same for those that are written with `.secret`.
+// The same for those that are written with `.secret`, or that hold records.
 void EvaluateSecrets();
 
 // The domain of an option that is not evaluated yet.

@@ -33,14 +33,24 @@ void AppendText(std::string_view text, std::string& bytes) {
   absl::StrAppend(&bytes, text.size(), ":", ToAbsl(text));
 }
 
+// Tells apart the items of a Dynamic that have the same text.
+char LetterOf(Kind kind) {
+  if (kind == Kind::kBool) return 'b';
+  if (kind == Kind::kFloat) return 'd';
+  return kind == Kind::kString ? 's' : 'i';
+}
+
 void AppendValue(const Domain& domain, const Value& value, std::string& bytes) {
   if (value.kind == Kind::kNull) return bytes.push_back('~');
-  if (!value.has_items()) return AppendText(ToText(domain, value), bytes);
+  if (!value.has_items()) {
+    if (IsDynamic(*domain.type)) bytes += LetterOf(value.kind);
+    return AppendText(ItemText(domain, value), bytes);
+  }
   const bool is_map = value.kind == Kind::kMap;
   bytes += is_map ? '{' : '[';
   for (ItemReader items(value); const Value* item = items.Next();) {
     if (is_map) AppendText(items.key(), bytes);
-    AppendValue(domain, *item, bytes);
+    AppendValue(domain.Inside(items.key()), *item, bytes);
   }
   bytes += is_map ? '}' : ']';
 }

@@ -19,21 +19,37 @@ TakeLater TakeTextLater(std::string_view text) {
   };
 }
 
-absl::StatusOr<Value> ValidateOutside(const Domain& domain, const Input& input,
+// Each key that a source skips draws at most one warning.
+static std::string SkipWarningKey(const Origin& origin, std::string_view path) {
+  return Cat(origin.name, " skips ", path);
+}
+
+static bool MayGiveSecret(const Value& value) {
+  for (ItemReader items(value); const Value* item = items.Next();) {
+    if (GivesSecret(items.key(), Certainty::kPossible) || MayGiveSecret(*item))
+      return true;
+  }
+  return !value.has_items() && GivesSecret(value.text, Certainty::kPossible);
+}
+
+absl::StatusOr<Value> ValidateOutside(const Domain& domain, Input input,
                                       const Origin& origin, UserCheck check) {
+  input.may_edit = origin.kind.source != Source::kDefault;
   const absl::Status runs_on = input.value == nullptr && !domain.secret
                                    ? CheckNoSecretInside(input.text)
                                    : absl::OkStatus();
   absl::StatusOr<Value> value =
       runs_on.ok() ? ValidateFrom(domain, input, origin, check) : runs_on;
-  if (!value.ok() && !domain.secret &&
-      GivesSecret(input.value ? input.value->text : input.text,
-                  Certainty::kPossible)) {
-    Domain hidden = domain;
-    hidden.secret = true;
-    value = runs_on.ok() ? ValidateFrom(hidden, input, origin, check)
-                         : BadValue(hidden, input, origin.ToString(), runs_on);
+  if (value.ok() || domain.secret) return value;
+  Domain hidden = domain;
+  hidden.secret = true;
+  if (!runs_on.ok()) {
+    return BadValue(domain.name, {FaultOf(hidden, input, runs_on)},
+                    [&](int /*line*/) { return origin.ToString(); });
   }
+  if (input.value != nullptr ? MayGiveSecret(*input.value)
+                             : GivesSecret(input.text, Certainty::kPossible))
+    return ValidateFrom(hidden, input, origin, check);
   return value;
 }
 
@@ -53,8 +69,7 @@ absl::StatusOr<Value> ValidateGiven(Entry& entry, const Input& input,
 }
 
 Entry* KeyLoader::Find(std::string_view path) const {
-  return only_ == nullptr ? FindByKey(path)
-                          : FindRegistered(NameOfKey(path), Case::kAny);
+  return only_ == nullptr ? FindByKey(path) : FindRegisteredByKey(path);
 }
 
 std::vector<Entry*> KeyLoader::Options() const {
@@ -73,7 +88,8 @@ bool KeyLoader::IsSection(std::string_view path) {
       for (const std::string& alias : entry->spec().aliases) add(alias);
     }
   }
-  return sections_->count(Lower(NameOfKey(path))) != 0;
+  return sections_->count(Lower(NameOfKey(path))) != 0 ||
+         sections_->count(Lower(NameOfCamelKey(path))) != 0;
 }
 
 void KeyLoader::MoveTo(std::shared_ptr<const OriginDetails> details) {
@@ -94,7 +110,41 @@ Origin KeyLoader::OriginOf(Key key, bool show_path) const {
   return origin;
 }
 
-void KeyLoader::Take(Entry& entry, Key key, const Input& input) {
+// A file of the next release may have thousands of new keys.
+bool KeyLoader::ShouldWarn() {
+  if (unknown_ != UnknownKeys::kWarn || warnings_left_ == 0) return false;
+  if (--warnings_left_ == 0)
+    WarnOnce(source_.ToString() +
+             ": it has more unknown keys, which are skipped");
+  return warnings_left_ > 0;
+}
+
+void KeyLoader::SkipUnknownFields(const Entry& entry, Key key,
+                                  Faults& unknown) {
+  for (const Fault& field : unknown) {
+    const Key inner = {key.path, field.line != 0 ? field.line : key.line,
+                       /*may_be_secret=*/false, field.path};
+    Origin origin = OriginOf(inner, /*show_path=*/false);
+    if (ShouldWarn()) {
+      WarnOnce(Cat(origin.ToString(), ": ", entry.name, " skips an ",
+                   WithoutSecret(ToStd(field.reason.message()))));
+    }
+    out_.skipped.Add(inner, KeyKind::kField, std::move(origin), nullptr);
+  }
+  unknown.clear();
+}
+
+std::optional<Value> KeyLoader::Validate(Entry& entry, Key key, Input input) {
+  if (only_ != nullptr && &entry != only_) return std::nullopt;
+  input.tally = &parts_tally_;
+  absl::StatusOr<Value> value = ValidateGiven(entry, input, OriginOf(key));
+  SkipUnknownFields(entry, key, parts_tally_.unknown);
+  errors_.Add(value.status());
+  if (!value.ok()) return std::nullopt;
+  return *std::move(value);
+}
+
+void KeyLoader::Take(Entry& entry, Key key, Input input) {
   if (only_ != nullptr && &entry != only_) return;
   if (entry.id >= seen_.size()) seen_.resize(2 * entry.id + 1);
   if (seen_[entry.id]) {
@@ -102,17 +152,13 @@ void KeyLoader::Take(Entry& entry, Key key, const Input& input) {
                   Cat("it is a duplicate; ", entry.name, " is given twice"));
   }
   seen_[entry.id] = true;
-  secret_map_ = entry.secret() && entry.type.container == Container::kMap
-                    ? &entry
-                    : nullptr;
-  const size_t items = LargeItemsIn(entry.type, input);
-  large_items_ += items;
-  if (items > 0 && large_items_ > kMostLargeItems)
-    return Refuse(&entry, key, ToStd(TooManyItems().message()));
+  secret_map_ = entry.secret() && TakesMap(entry.type) ? &entry : nullptr;
   const bool is_name = key.path == entry.name;
-  if (!is_name) WarnIfAlias(entry, NameOfKey(key.path));
+  if (!is_name) WarnIfAlias(entry, key.path);
   Origin origin = OriginOf(key, /*show_path=*/!is_name);
+  input.tally = &tally_;
   absl::StatusOr<Value> value = ValidateGiven(entry, input, origin);
+  SkipUnknownFields(entry, key, tally_.unknown);
   if (!value.ok()) return errors_.Add(value.status());
   out_.layers.push_back(entry.MakeLayer(std::move(origin), *std::move(value)));
 }
@@ -127,9 +173,16 @@ void KeyLoader::Unknown(Key key, TakeLater take, KeyKind kind) {
   if (only_ != nullptr) return;
   Origin origin = OriginOf(key, /*show_path=*/false);
   key.may_be_secret |= secret_map_ != nullptr;
-  if (ignore_unknown_ || kind == KeyKind::kVariable)
-    return out_.skipped.Add(key, kind, std::move(origin), std::move(take));
-  errors_.Add(UnknownKey(key.path, origin, errors_, key.may_be_secret));
+  if (kind == KeyKind::kName && unknown_ == UnknownKeys::kRefuse) {
+    return errors_.Add(
+        UnknownKey(key.path, origin, errors_, key.may_be_secret));
+  }
+  if (kind == KeyKind::kName && ShouldWarn()) {
+    WarnOnce(Cat(origin.ToString(), ": skipping an ",
+                 NoSuchOption(key.path, key.may_be_secret).message()),
+             SkipWarningKey(origin, key.path));
+  }
+  out_.skipped.Add(key, kind, std::move(origin), std::move(take));
 }
 
 void KeyLoader::Refuse(const Entry* entry, Key key, std::string_view why) {
@@ -146,9 +199,22 @@ absl::Status UnknownKey(std::string_view name, const Origin& origin,
 
 namespace {
 
-// Variables match exactly, and "=" keeps them apart from names.
+// Every spelling of a name has the same index. The first character keeps the
+// other kinds, which match exactly, apart from names.
 std::string IndexOf(std::string_view path, KeyKind kind) {
-  return kind == KeyKind::kName ? Lower(NameOfKey(path)) : Cat("=", path);
+  if (kind != KeyKind::kName)
+    return Cat(kind == KeyKind::kVariable ? "=" : ".", path);
+  std::string index = Lower(NameOfKey(path));
+  index.erase(std::remove(index.begin(), index.end(), '_'), index.end());
+  return index;
+}
+
+// True if the key is nested under one that matches `name`.
+bool IsUnder(std::string_view path, std::string_view name) {
+  for (size_t dot = 0; (dot = path.find('.', dot + 1)) <= name.size();) {
+    if (KeyMatches(path.substr(0, dot), name)) return true;
+  }
+  return false;
 }
 
 // The result is yet to go through WithoutSecret, which cannot be called under
@@ -169,7 +235,7 @@ void SkippedKeys::Add(Key key, KeyKind kind, Origin origin, TakeLater take) {
   is_incomplete_ = read_again && by_name_.size() == kMostListed;
   if (is_incomplete_) return;
   by_name_.emplace(IndexOf(key.path, kind),
-                   Skipped{std::string(key.path), kind, std::move(origin),
+                   Skipped{Cat(key.path, key.field), kind, std::move(origin),
                            std::move(take), added_++, key.may_be_secret});
 }
 
@@ -180,9 +246,10 @@ void SkippedKeys::Merge(const SkippedKeys& newer) {
 }
 
 bool SkippedKeys::Erase(std::string_view path) {
+  const size_t fields = by_name_.erase(IndexOf(path, KeyKind::kField));
   auto [at, end] = by_name_.equal_range(IndexOf(path, KeyKind::kName));
   while (at != end && at->second.path != path) ++at;
-  if (at == end) return false;
+  if (at == end) return fields > 0;
   by_name_.erase(at);
   return true;
 }
@@ -190,29 +257,29 @@ bool SkippedKeys::Erase(std::string_view path) {
 SkippedKeys::Claimed SkippedKeys::Claim(const Entry& entry) {
   std::vector<Skipped*> found;
   bool must_read = is_incomplete_;
-  const auto add = [&](auto first, auto last) {
-    for (; first != last; ++first) found.push_back(&first->second);
+  const auto add_name = [&](std::string_view name, bool is_map) {
+    const std::string index = IndexOf(name, KeyKind::kName);
+    for (auto at = by_name_.lower_bound(index);
+         at != by_name_.end() &&
+         (is_map ? StartsWith(at->first, index) : at->first == index);
+         ++at) {
+      // The items of a map were taken for nested keys.
+      const bool is_item = is_map && IsUnder(at->second.path, name);
+      if (is_item || KeyMatches(at->second.path, name))
+        found.push_back(&at->second);
+      must_read |= is_item;
+    }
   };
-  const auto add_name = [&](std::string_view path, KeyKind kind) {
-    const std::string name = IndexOf(path, kind);
-    add(by_name_.lower_bound(name), by_name_.upper_bound(name));
-    if (!read_again || entry.type.container != Container::kMap) return;
-    // The items of a map were taken for nested keys. "`" comes after "_".
-    const size_t before = found.size();
-    add(by_name_.lower_bound(name + "_"), by_name_.lower_bound(name + "`"));
-    found.erase(
-        std::remove_if(
-            found.begin() + static_cast<ptrdiff_t>(before), found.end(),
-            [&](const Skipped* key) { return key->path[path.size()] != '.'; }),
-        found.end());
-    must_read |= found.size() > before;
-  };
-  add_name(entry.name, KeyKind::kName);
-  for (const std::string& alias : entry.spec().aliases)
-    add_name(alias, KeyKind::kName);
-  for (const std::string& variable : VariablesOf(entry))
-    add_name(variable, KeyKind::kVariable);
-
+  const bool is_map = read_again && TakesMap(entry.type);
+  add_name(entry.name, is_map);
+  if (read_again && entry.type.item->kind == Kind::kBool)
+    add_name(Cat("no", entry.name), /*is_map=*/false);  // In a flagfile.
+  for (const std::string& alias : entry.spec().aliases) add_name(alias, is_map);
+  for (const std::string& variable : VariablesOf(entry)) {
+    auto [at, end] =
+        by_name_.equal_range(IndexOf(variable, KeyKind::kVariable));
+    for (; at != end; ++at) found.push_back(&at->second);
+  }
   absl::c_sort(found, kInOrder);
   must_read |= read_again && found.size() > 1;  // A later key may win.
   Claimed claimed;
@@ -255,7 +322,7 @@ void SkippedKeys::WarnOfTypos() const {
       WarnOnce(Cat(key.origin.ToString(), ": the key ",
                    QuoteName(WithoutSecret(key.path)),
                    " is skipped; did you mean ", Printable(meant), "?"),
-               Cat(key.origin.name, " skips ", key.path));
+               SkipWarningKey(key.origin, key.path));
     });
   };
   const bool has_variables = absl::c_any_of(

@@ -16,6 +16,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/errors.h"
+#include "core/content.h"
 #include "option/entry.h"
 #include "value/validate.h"
 
@@ -25,10 +26,12 @@ struct Key {
   std::string_view path;  // As it is written, with "." between nested keys.
   int line = 0;
   bool may_be_secret = false;  // If it names no option, it is not shown.
+  std::string_view field{};    // For kField, the path within the key's value.
 };
 
-// What a key has to match: an option's name, or its environment variable.
-enum class KeyKind : uint8_t { kName, kVariable };
+// What a key has to match: an option's name, its environment variable, or a
+// field of its record.
+enum class KeyKind : uint8_t { kName, kVariable, kField };
 
 class KeyLoader;
 
@@ -56,7 +59,7 @@ class SkippedKeys {
   bool empty() const { return by_name_.empty(); }
   void Add(Key key, KeyKind kind, Origin origin, TakeLater take);
   void Merge(const SkippedKeys& newer);
-  bool Erase(std::string_view path);
+  bool Erase(std::string_view path);  // With its fields.
 
   // Returns the keys that match an option, which no longer count as ignored. If
   // they cannot tell its value, the result has `read_again` instead.
@@ -89,8 +92,9 @@ struct SourceValues {
   SkippedKeys skipped;
 };
 
-// Like ValidateFrom, for input that may have run on into a secret.
-absl::StatusOr<Value> ValidateOutside(const Domain& domain, const Input& input,
+// Like ValidateFrom, for input that may be an edit, or have run on into a
+// secret.
+absl::StatusOr<Value> ValidateOutside(const Domain& domain, Input input,
                                       const Origin& origin, UserCheck check);
 
 // The same for a source, without the user's check. It warns of what is
@@ -102,10 +106,10 @@ class KeyLoader {
  public:
   // Each value's origin is `source` with the key's path and line. With `only`,
   // the loader passes over every other option's keys, and evaluates none.
-  KeyLoader(Origin source, bool ignore_unknown, SourceValues& out,
+  KeyLoader(Origin source, UnknownKeys unknown, SourceValues& out,
             Errors& errors, Entry* only = nullptr)
       : source_(std::move(source)),
-        ignore_unknown_(ignore_unknown),
+        unknown_(unknown),
         out_(out),
         errors_(errors),
         only_(only) {}
@@ -123,8 +127,12 @@ class KeyLoader {
   // may repeat an earlier one.
   void MoveTo(std::shared_ptr<const OriginDetails> details);
 
+  // For a value that several keys make together: returns one key's part of it,
+  // or else adds an error.
+  std::optional<Value> Validate(Entry& entry, Key key, Input input);
+
   // Takes a value, unless another key has given the option one.
-  void Take(Entry& entry, Key key, const Input& input);
+  void Take(Entry& entry, Key key, Input input);
 
   // Takes value text for the option that the key names, if there is one.
   void TakeText(Key key, std::string_view text);
@@ -142,13 +150,17 @@ class KeyLoader {
 
  private:
   Origin OriginOf(Key key, bool show_path = true) const;
+  void SkipUnknownFields(const Entry& entry, Key key, Faults& unknown);
+  bool ShouldWarn();
 
   Origin source_;
-  const bool ignore_unknown_;
+  const UnknownKeys unknown_;
   SourceValues& out_;
   Errors& errors_;
   Entry* const only_;
-  size_t large_items_ = 0;
+  Tally tally_ = {0, unknown_ != UnknownKeys::kRefuse};
+  Tally parts_tally_ = tally_;  // Take counts those items again.
+  size_t warnings_left_ = 20;
 
   // The last option, if it is a secret map. An unknown key after it may be one
   // of its own, at the wrong indent.

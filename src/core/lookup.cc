@@ -65,8 +65,19 @@ Entry* FindEntry(std::string_view name, Case match) {
   return entry;
 }
 
+template <typename Find>
+static Entry* FindEitherSpelling(std::string_view path, Find find) {
+  if (Entry* entry = find(NameOfKey(path), Case::kAny)) return entry;
+  const std::string name = NameOfCamelKey(path);
+  return name.size() > path.size() ? find(name, Case::kAny) : nullptr;
+}
+
 Entry* FindByKey(std::string_view path) {
-  return FindEntry(NameOfKey(path), Case::kAny);
+  return FindEitherSpelling(path, &FindEntry);
+}
+
+Entry* FindRegisteredByKey(std::string_view path) {
+  return FindEitherSpelling(path, &FindRegistered);
 }
 
 absl::StatusOr<Entry*> UseEntry(std::string_view name) {
@@ -80,6 +91,11 @@ absl::StatusOr<Entry*> UseEntry(std::string_view name) {
 Entry* FindAdopted(std::string_view name) {
   Entry* entry = Names().Find(name);
   return entry != nullptr && entry->adoption != nullptr ? entry : nullptr;
+}
+
+Entry* FindOptionOfFlag(std::string_view name) {
+  Entry* entry = FindRegistered(name);
+  return entry != nullptr && HasFlag(*entry, name) ? entry : nullptr;
 }
 
 absl::Status NoSuchOption(std::string_view name, bool may_be_secret) {

@@ -25,7 +25,7 @@ enum class Case : uint8_t { kExact, kAny };
 // the name is exact and the option has been used before.
 Entry* FindEntry(std::string_view name, Case match = Case::kExact);
 
-// Returns the option that a file's key names, in any case, or null.
+// Returns the option that a file's key names, or null. See KeyMatches.
 Entry* FindByKey(std::string_view path);
 
 // Like FindEntry, for a name that the program is about to use. It warns of an
@@ -36,7 +36,11 @@ absl::StatusOr<Entry*> UseEntry(std::string_view name);
 // names from an index on, in the order that they were first assigned.
 const Name* FindName(std::string_view name);
 Entry* FindRegistered(std::string_view name, Case match = Case::kExact);
+Entry* FindRegisteredByKey(std::string_view path);
 std::vector<const Name*> NamesFrom(size_t index);
+
+// Returns the option that has this flag, or null. It evaluates nothing.
+Entry* FindOptionOfFlag(std::string_view name);
 
 // Returns the adopted ABSL_FLAG with this name, or null.
 Entry* FindAdopted(std::string_view name);

@@ -17,7 +17,7 @@ namespace {
 
 // Unlike a loop over an array, this compiles to a test of the name's length.
 template <typename... Names>
-bool IsOneOf(std::string_view name, Names... names) {
+bool IsAnyOf(std::string_view name, Names... names) {
   return ((name == names) || ...);
 }
 
@@ -51,9 +51,13 @@ bool IsFirstWarning(std::string_view name) {
 
 }  // namespace
 
-[[gnu::flatten]] bool IsReservedName(std::string_view name) {
-  return IsOneOf(name, kFileFlag, kPresetFlag, kExplainFlag, kPrintFlag,
-                 "flagfile", "fromenv", "tryfromenv", "undefok", "help",
+[[gnu::flatten]] bool IsBuiltinName(std::string_view name) {
+  return IsAnyOf(name, kFileFlag, kOptionalFileFlag, kUnknownFlag, kPresetFlag,
+                 kExplainFlag, kPrintFlag);
+}
+
+[[gnu::flatten]] bool IsAbseilsName(std::string_view name) {
+  return IsAnyOf(name, "flagfile", "fromenv", "tryfromenv", "undefok", "help",
                  "helpfull", "helpmatch", "helpon", "helpshort", "helppackage",
                  "version", "only_check_args");
 }
@@ -64,7 +68,7 @@ absl::Status CheckNameLocked(std::string_view name, const Type& type) {
         Cat(QuoteName(name),
             " is not a name: use letters, digits and _, with no digit first"));
   }
-  if (IsReservedName(name)) {
+  if (IsBuiltinName(name)) {
     return AlreadyExists(Cat("--", name, " is a built-in flag"));
   }
   const NameTable& names = Names();
@@ -107,7 +111,7 @@ absl::Status CheckAliasesLocked(const Domain& domain) {
 
 void WarnIfAlias(const Entry& entry, std::string_view spelling) {
   for (const std::string& alias : entry.spec().aliases) {
-    if (SameIgnoringCase(alias, spelling) && IsFirstWarning(alias)) {
+    if (KeyMatches(spelling, alias) && IsFirstWarning(alias)) {
       Warn(Cat(alias, " is an old name; use ", entry.name));
     }
   }

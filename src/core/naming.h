@@ -14,12 +14,22 @@ KNOBS_INTERNAL_BEGIN
 
 // The names of the built-in flags. flags/given_flags.cc gives their meanings.
 inline constexpr std::string_view kFileFlag = "knobs_file";
+inline constexpr std::string_view kOptionalFileFlag = "knobs_optional_file";
+inline constexpr std::string_view kUnknownFlag = "knobs_unknown";
 inline constexpr std::string_view kPresetFlag = "knobs_preset";
 inline constexpr std::string_view kExplainFlag = "knobs_explain";
 inline constexpr std::string_view kPrintFlag = "knobs_print";
 
-// True for a built-in flag and for one of Abseil's own.
-bool IsReservedName(std::string_view name);
+// No option may have a built-in flag's name.
+bool IsBuiltinName(std::string_view name);
+
+// True for a flag of Abseil's own, such as "help". An option may have such a
+// name, but then has no flag under it.
+bool IsAbseilsName(std::string_view name);
+inline bool HasFlag(const Entry& entry, std::string_view name) {
+  return entry.adoption != nullptr || !IsAbseilsName(name);
+}
+inline bool HasFlag(const Entry& entry) { return HasFlag(entry, entry.name); }
 
 // These return an error if a new option may not take `name`, or its aliases.
 absl::Status CheckNameLocked(std::string_view name, const Type& type)
@@ -27,7 +37,7 @@ absl::Status CheckNameLocked(std::string_view name, const Type& type)
 absl::Status CheckAliasesLocked(const Domain& domain)
     ABSL_SHARED_LOCKS_REQUIRED(registry_mutex);
 
-// Warns if `spelling` is, in any case, one of the option's aliases. Each alias
+// Warns if `spelling`, as a key, is one of the option's aliases. Each alias
 // warns once.
 void WarnIfAlias(const Entry& entry, std::string_view spelling);
 

@@ -187,7 +187,7 @@ class Proposal::Attempt {
       }
     } else if (record != nullptr) {
       for (const std::string& key : update.removed) {
-        Entry* entry = FindRegistered(NameOfKey(key), Case::kAny);
+        Entry* entry = FindRegisteredByKey(key);
         if (entry != nullptr && record->entries.count(entry) != 0)
           plan.losing.emplace_back(drafts_.Add(*entry), key);
       }
@@ -284,10 +284,12 @@ class Proposal::Attempt {
 
 absl::Status MissingRequired(const Entry& entry) {
   const std::string variable = VariableOf(entry);
-  return InvalidArgument(
-      Cat(entry.name, " is required: give the flag --", entry.name,
-          variable.empty() ? "" : Cat(", the variable ", Printable(variable)),
-          " or a key in a config file"));
+  std::vector<std::string> ways;
+  if (HasFlag(entry)) ways.push_back(Cat("the flag --", entry.name));
+  if (!variable.empty()) ways.push_back("the variable " + Printable(variable));
+  return InvalidArgument(Cat(entry.name, " is required: give ",
+                             Join(ways, ", "), ways.empty() ? "" : " or ",
+                             "a key in a config file"));
 }
 
 void Proposal::Put(Entry& entry, const Input& input, Origin&& origin) {

@@ -68,7 +68,9 @@ struct ProviderContent final : Content {
   void Propose(Proposal& proposal) const override {
     SourceUpdate& update = proposal.Update(source, action);
     proposal.By(actor);
-    KeyLoader loader(source, ignore_unknown, update.values, proposal.errors());
+    KeyLoader loader(source,
+                     ignore_unknown ? UnknownKeys::kSkip : UnknownKeys::kRefuse,
+                     update.values, proposal.errors());
     for (const auto& [key, edit] : edits) {
       if (partial()) update.removed.push_back(key);
       if (!edit.text.has_value()) continue;
@@ -158,7 +160,7 @@ void ProposePreset(std::string_view name, Proposal& proposal) {
   SourceUpdate& update = proposal.Update({kFromPreset, std::string(name)},
                                          SourceUpdate::Action::kReplace);
   update.keeps_place = false;
-  KeyLoader keys(update.source, /*ignore_unknown=*/false, update.values,
+  KeyLoader keys(update.source, UnknownKeys::kRefuse, update.values,
                  proposal.errors());
   for (const auto& [key, text] : preset->values) keys.TakeText({key}, text);
 }

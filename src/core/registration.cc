@@ -27,7 +27,9 @@ bool MayBeAnotherClass(const Entry& entry, const Type& type, CallSite site) {
   const auto file_name = [](std::string_view path) {
     return path.substr(path.rfind('/') + 1);
   };
-  return type.item != entry.type.item && type.item->kind == Kind::kCustom &&
+  return type.item != entry.type.item &&
+         (type.item->kind == Kind::kCustom ||
+          type.item->kind == Kind::kRecord) &&
          IsInAnonymousNamespace(*type.item) &&
          (site.line != entry.handle.site.line ||
           file_name(site.file) != file_name(entry.handle.site.file));

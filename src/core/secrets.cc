@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "base/typos.h"
 #include "core/evaluation.h"
+#include "core/naming.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -30,7 +31,9 @@ std::vector<SecretName> SecretNames() {
   for (const Entry* entry : SecretsLocked()) {
     if (entry->retired()) continue;
     const auto add = [&](std::string_view name) {
-      if (!name.empty()) names.push_back({Folded(name), HasItems(entry->type)});
+      if (!name.empty())
+        names.push_back(
+            {Folded(name), HasItems(entry->type) || TakesMap(entry->type)});
     };
     add(entry->name);
     add(entry->spec().env.value_or(""));
@@ -125,6 +128,18 @@ std::string SecretGivenIn(std::string_view text, Certainty certainty) {
     if (mention.has_value()) return secret.folded;
   }
   return "";
+}
+
+std::set<std::string> SecretVariables() {
+  EvaluateSecrets();
+  std::set<std::string> variables;
+  const MutexLock lock(registry_mutex);
+  for (const Entry* entry : SecretsLocked()) {
+    if (entry->retired()) continue;
+    for (std::string& variable : VariablesOf(*entry))
+      variables.insert(std::move(variable));
+  }
+  return variables;
 }
 
 absl::Status CheckNoSecretInside(std::string_view text) {

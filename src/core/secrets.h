@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,9 @@ std::string SecretGivenIn(std::string_view text, Certainty certainty);
 inline bool GivesSecret(std::string_view text, Certainty certainty) {
   return !SecretGivenIn(text, certainty).empty();
 }
+
+// Returns the environment variables that secrets read.
+std::set<std::string> SecretVariables();
 
 // Returns an error, which quotes nothing, if `text` surely gives a secret.
 absl::Status CheckNoSecretInside(std::string_view text);

@@ -249,7 +249,8 @@ absl::Status CommitAtStartUp(absl::FunctionRef<void(Proposal&)> propose,
     absl::Status error = FindError(state);
     const LayerPtr variable = state.layers.Find({kFromVariable});
     if (hidden == HiddenByFlag::kError || !variable ||
-        variable->error != error || !state.layers.Find({kFromFlag}))
+        variable->error != error || !state.layers.Find({kFromFlag}) ||
+        state.winner == variable)
       return error;
     excused[draft.entry->name] = error;
     return absl::OkStatus();

@@ -12,6 +12,7 @@
 #include "core/registry.h"
 #include "thread/override_stack.h"
 #include "value/format.h"
+#include "value/merge.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -85,7 +86,8 @@ struct Secrets {
 
   void Add(const Domain& domain, const Value& value, bool was_seen) {
     if (!domain.secret) return;
-    AddText(ToText(domain, value), was_seen);
+    AddText(value.has_items() ? ToText(domain, value) : ItemText(domain, value),
+            was_seen);
     // The user's code sees a quantity as its count, and may print a float as a
     // stream does.
     if (IsQuantity(value.type) && IsInteger(value.kind))
@@ -96,8 +98,8 @@ struct Secrets {
       AddText(ToText({&kType<double>}, Encode(number)), was_seen);
     }
     for (ItemReader items(value); const Value* item = items.Next();) {
-      AddText(std::string(items.key()), was_seen);
-      Add(domain, *item, was_seen);
+      if (!IsRecord(*domain.type)) AddText(std::string(items.key()), was_seen);
+      Add(domain.Inside(items.key()), *item, was_seen);
     }
   }
 
@@ -131,39 +133,50 @@ absl::Status HideSecrets(const absl::Status& error,
   return secrets.TakeOutOf(error);
 }
 
+// True if the user's code runs while a value is parsed.
+static bool HasUserCode(const Domain& domain) {
+  const ItemType& item = *domain.type->item;
+  return item.parse != nullptr || item.fields != nullptr;
+}
+
 static absl::StatusOr<Value> ValidateInScope(const Domain& domain,
                                              const Input& input,
-                                             bool runs_check) {
+                                             bool runs_check, Faults& faults) {
   const UserCodeScope scope;
-  absl::StatusOr<Value> value = Validate(domain, input, UserCheck::kSkip);
-  if (!value.ok() && domain.type->item->parse != nullptr)
-    value = HideSecrets(value.status());
-  if (value.ok() && runs_check) {
+  absl::StatusOr<Value> value =
+      Validate(domain, input, UserCheck::kSkip, &faults);
+  for (size_t i = 0; i < faults.size() && HasUserCode(domain); ++i)
+    faults[i].reason = HideSecrets(faults[i].reason);
+  if (value.ok() && runs_check && !IsEdit(*value)) {
     if (const absl::Status error = domain.spec->check(*value); !error.ok()) {
       Secrets secrets = {error.message()};
       secrets.AddReadable({});
       secrets.Add(domain, *value, /*was_seen=*/true);
-      value = secrets.TakeOutOf(error);
+      faults = {FaultOf(domain, input, secrets.TakeOutOf(error))};
     }
   }
-  if (!scope.error.ok()) value = scope.error;
+  if (!scope.error.ok()) faults = {FaultOf(domain, input, scope.error)};
   return value;
 }
 
 absl::StatusOr<Value> ValidateFrom(const Domain& domain, const Input& input,
                                    const Origin& origin, UserCheck check) {
   const bool runs_check = check == UserCheck::kRun && domain.spec->check;
+  Faults faults;
   absl::StatusOr<Value> value =
-      runs_check || domain.type->item->parse != nullptr
-          ? ValidateInScope(domain, input, runs_check)
-          : Validate(domain, input, UserCheck::kSkip);
-  if (!value.ok())
-    value = BadValue(domain, input, origin.ToString(), value.status());
-  return value;
+      runs_check || HasUserCode(domain)
+          ? ValidateInScope(domain, input, runs_check, faults)
+          : Validate(domain, input, UserCheck::kSkip, &faults);
+  if (faults.empty()) return value;
+  return BadValue(domain.name, faults, [&](int line) {
+    Origin there = origin;
+    if (line != 0 && origin.line() != 0) there.site.line = line;
+    return there.ToString();
+  });
 }
 
 absl::Status RunCheck(const Layer& layer) {
-  if (!layer.entry.spec().check) return absl::OkStatus();
+  if (!layer.entry.spec().check || IsEdit(layer.value)) return absl::OkStatus();
   return ValidateFrom(layer.entry.domain(), Input::Of(layer.value),
                       layer.origin, UserCheck::kRun)
       .status();

@@ -12,6 +12,7 @@
 #include "core/validation.h"
 #include "knobs/internal/read.h"
 #include "thread/read_cache.h"
+#include "value/merge.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -75,6 +76,13 @@ OnThisThread DeriveOnce(Entry& entry, bool may_use_cache) {
     const LayerPtr cycle = CycleAt(*winner).layer;
     return {shared, cycle, default_wins ? cycle : winner};
   }
+  const auto winner_over =
+      [&, layers = cache.process_wide.layers](const LayerPtr& own_default) {
+        return default_wins || entry.spec().merge
+                   ? entry.Merged(layers, own_default)
+                   : winner;
+      };
+
   DerivationPtr own = cache.own;
   {
     UserCodeScope comparing(Running::kThreadDefinition, &entry);
@@ -89,9 +97,9 @@ OnThisThread DeriveOnce(Entry& entry, bool may_use_cache) {
     const LayerPtr unchecked = cache.own_default = own->default_layer;
     LayerPtr checked = CheckedLayer(unchecked, own.get(), *unchecked);
     if (cache.own == own) cache.own_default = checked;
-    return {own, checked, default_wins ? checked : winner};
+    return {own, checked, winner_over(checked)};
   }
-  return {own, cache.own_default, default_wins ? cache.own_default : winner};
+  return {own, cache.own_default, winner_over(cache.own_default)};
 }
 
 Reading PeekOverride(Entry& entry, const Word& word) {
@@ -228,7 +236,8 @@ static Standing StandingOf(Entry& entry, const State& state) {
   std::vector<LayerPtr> rest = state.layers.ToVector();
   rest.push_back(default_layer);
   for (LayerPtr& layer : rest) {
-    if (layer != winner && !(layer->origin == next->origin))
+    if (layer != winner &&
+        (IsEdit(layer->value) || !(layer->origin == next->origin)))
       standing.layers.push_back(std::move(layer));
   }
   return standing;

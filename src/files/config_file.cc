@@ -7,6 +7,7 @@
 #include "base/read_file.h"
 #include "core/commit.h"
 #include "files/file_loader.h"
+#include "files/formats/readers.h"
 #include "knobs/files.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -60,14 +61,19 @@ std::vector<SourceUpdate*> UpdateFilesBehind(const Links& links,
 
 }  // namespace
 
-void ProposeFile(const std::string& path, bool ignore_unknown,
+void ProposeFile(const std::string& path, const HowToLoad& how,
                  Proposal& proposal) {
   if (path.empty())
     return proposal.Fail(InvalidArgument("a file's path is empty"));
+  if (!how.format.empty() && !FormatNamed(how.format)) {
+    return proposal.Fail(
+        InvalidArgument(Cat("unknown format ", QuoteName(how.format),
+                            "; the formats are ", FormatNames())));
+  }
   SourceUpdate& update =
       proposal.Update({kFromFile, AbsolutePath(path)}, Action::kReplace);
   update.keeps_place = false;
-  FileState before = {0, ignore_unknown};
+  FileState before = {0, how};
   ContentsPtr contents = ReadTogether({path}, Streams::kRead).front();
   if (contents->files.empty() && update.existed) {
     for (const LoadedFile& file : LoadedFiles())
@@ -93,13 +99,28 @@ void ProposeFile(const std::string& path, bool ignore_unknown,
   LoadContents(contents, before, update, proposal);
 }
 
+void ProposeFileArgument(std::string_view argument, HowToLoad how,
+                         Proposal& proposal) {
+  const size_t colon = argument.find(':');
+  if (colon != std::string_view::npos &&
+      FormatNamed(argument.substr(0, colon))) {
+    how.format = argument.substr(0, colon);
+    argument.remove_prefix(colon + 1);
+  }
+  ProposeFile(std::string(argument), how, proposal);
+}
+
 KNOBS_INTERNAL_END
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
 absl::Status LoadFile(const std::filesystem::path& path, LoadOptions options) {
+  const internal::HowToLoad how = {options.ignore_unknown
+                                       ? internal::UnknownKeys::kSkip
+                                       : internal::UnknownKeys::kRefuse,
+                                   std::move(options.format), options.optional};
   return internal::Commit([&](internal::Proposal& proposal) {
-    ProposeFile(path.string(), options.ignore_unknown, proposal);
+    ProposeFile(path.string(), how, proposal);
   });
 }
 

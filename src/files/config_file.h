@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "core/proposal.h"
 
@@ -10,7 +11,11 @@ KNOBS_INTERNAL_BEGIN
 
 // Reads a path and proposes its values, in place of what the same path gave
 // before. It becomes the latest of the files.
-void ProposeFile(const std::string& path, bool ignore_unknown,
+void ProposeFile(const std::string& path, const HowToLoad& how,
                  Proposal& proposal);
+
+// The same for PATH or FORMAT:PATH, as --knobs_file takes it.
+void ProposeFileArgument(std::string_view argument, HowToLoad how,
+                         Proposal& proposal);
 
 KNOBS_INTERNAL_END

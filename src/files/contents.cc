@@ -38,10 +38,11 @@ bool IsInVolume(std::string_view real_path) {
 bool IsLeftover(std::string_view name) {
   const std::string lower = Lower(name) + "/";
   for (const char* part :
-       {".json.", ".yaml.", ".yml.",    ".toml.",    ".env.",     ".bak/",
-        ".old/",  ".orig/", ".new/",    ".tmp/",     ".swp/",     ".save/",
-        ".rej/",  ".md/",   ".rpmnew/", ".rpmsave/", ".rpmorig/", "___jb_",
-        ".dpkg-", ".ucf-",  ".pacnew/", ".pacsave/"}) {
+       {".json.", ".yaml.",  ".yml.",    ".toml.",    ".env.",
+        ".ini.",  ".flags.", ".gflags.", ".bak/",     ".old/",
+        ".orig/", ".new/",   ".tmp/",    ".swp/",     ".save/",
+        ".rej/",  ".md/",    ".rpmnew/", ".rpmsave/", ".rpmorig/",
+        "___jb_", ".dpkg-",  ".ucf-",    ".pacnew/",  ".pacsave/"}) {
     if (lower.find(part) != std::string::npos) return true;
   }
   return StartsWith(lower, "#") || StartsWith(lower, "readme.") ||
@@ -51,10 +52,10 @@ bool IsLeftover(std::string_view name) {
 bool IsSkipped(std::string_view name, bool is_volume) {
   if (EndsWith(name, "~")) return true;
   if (StartsWith(name, "."))
-    return !is_volume || !StartsWith(name, ".env") || !FormatByName(name) ||
+    return !is_volume || !StartsWith(name, ".env") || !FormatOfFile(name) ||
            IsLeftover(name.substr(1));
-  return !FormatByName(name) && IsLeftover(name) &&
-         FindRegistered(NameOfKey(name), Case::kAny) == nullptr;
+  return !FormatOfFile(name) && IsLeftover(name) &&
+         FindRegisteredByKey(name) == nullptr;
 }
 
 // Adds the path of each entry of `directory` under its name.
@@ -98,7 +99,7 @@ class VersionReader {
       contents.error = ReadDirectory(node.path, contents);
       // Docker makes such a directory when a file that it is to mount is
       // missing.
-      if (contents.files.empty() && FormatByName(name))
+      if (contents.files.empty() && FormatOfFile(name))
         contents.error.Update(InvalidArgument("it is a directory"));
     } else if (contents.is_stream && streams == Streams::kRefuse) {
       contents.error = InvalidArgument("it has become a pipe or a device");
@@ -224,7 +225,7 @@ class VersionReader {
     for (const auto& [name, path] : paths) {
       const Node node = Resolve(path, contents.links);
       const bool is_other = node.mode != 0 && !S_ISREG(node.mode);
-      if (is_other && (!S_ISDIR(node.mode) || !FormatByName(name))) continue;
+      if (is_other && (!S_ISDIR(node.mode) || !FormatOfFile(name))) continue;
       if (status = AddFile(name, node, contents); !status.ok())
         return About(Printable(name), status);
       total += contents.files[name].size();

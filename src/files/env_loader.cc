@@ -1,8 +1,10 @@
 #include "files/env_loader.h"
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "base/platform.h"
 #include "core/naming.h"
@@ -26,9 +28,21 @@ bool MayContinue(const Assignment& secret, const Assignment& given) {
            given.name.find('_') == std::string_view::npos));
 }
 
+// Returns the names that follow "${".
+std::set<std::string_view> NamesExpandedIn(std::string_view text) {
+  std::set<std::string_view> names;
+  for (size_t at = 0; (at = text.find("${", at)) != std::string_view::npos;) {
+    const size_t start = at += 2;
+    while (at < text.size() && IsInWord(text[at])) ++at;
+    names.insert(text.substr(start, at - start));
+  }
+  return names;
+}
+
 }  // namespace
 
-EnvLoader::EnvLoader(KeyLoader& keys) : keys_(keys) {
+EnvLoader::EnvLoader(Expander& expander, KeyLoader& keys)
+    : expander_(expander), keys_(keys) {
   for (Entry* entry : keys.Options()) {
     const VariableList variables = VariablesOf(*entry);
     for (size_t i = 0; i < variables.size(); ++i) {
@@ -90,27 +104,38 @@ void EnvLoader::Skip(const Assignment& given, bool after_secret_map) {
   key.may_be_secret = after_secret_map ||
                       given.text.find_first_not_of('=') == std::string::npos;
   // The rules of this class apply to any other value, once it has an option.
-  const bool is_plain = given.flaw == nullptr && !Trim(given.text).empty();
+  const bool is_plain = given.flaw == nullptr && !Trim(given.text).empty() &&
+                        !MayExpand(given.text);
   keys_.Unknown(key, is_plain ? TakeTextLater(given.text) : nullptr,
                 KeyKind::kVariable);
 }
 
-void EnvLoader::Take(const std::string& variable, const Assignment& given) {
-  const Key key = {variable, given.line};
+absl::StatusOr<Expansion> EnvLoader::Expand(const Assignment& given,
+                                            bool is_secret) {
+  if (given.flaw != nullptr) return InvalidArgument(Cat("it ", given.flaw));
+  if (given.is_literal) return Expansion{given.text};
+  return expander_.Expand(given.text, is_secret);
+}
+
+void EnvLoader::Take(const std::string& variable, const Line& line) {
+  const Key key = {variable, line.given.line};
   const auto [first, last] = readers_.equal_range(variable);
-  if (given.flaw != nullptr)
-    return keys_.Refuse(first->second.entry, key, Cat("it ", given.flaw));
+  if (!line.value.ok())
+    return keys_.Refuse(first->second.entry, key,
+                        ToStd(line.value.status().message()));
   for (auto reader = first; reader != last; ++reader) {
     const auto [entry, index] = reader->second;
-    if (CountsAsUnset(entry->domain(), variable, given.text)) continue;
+    if (CountsAsUnset(entry->domain(), variable, line.value->text)) continue;
     if (index > 0) WarnIfAlias(*entry, entry->spec().aliases[index - 1]);
-    keys_.Take(*entry, key, Input::Text(given.text));
+    if (line.value->is_secret) entry->NoteSecretInput();
+    keys_.Take(*entry, key, Input::Text(line.value->text));
   }
 }
 
 absl::Status EnvLoader::Load(std::string_view text) {
-  std::map<std::string, Assignment>
-      latest;                          // As in a shell, the last one wins.
+  const std::set<std::string_view> expanded = NamesExpandedIn(text);
+  const absl::Cleanup forget = [this] { expander_.assigned.clear(); };
+  std::map<std::string, Line> latest;  // As in a shell, the last one wins.
   const Assignment* secret = nullptr;  // The last one.
   bool after_secret_map = false;
   const auto read = [&](const Assignment& given) -> const char* {
@@ -122,15 +147,23 @@ absl::Status EnvLoader::Load(std::string_view text) {
       return "a value runs on into an option's variable; give each its own "
              "line, or put the value in quotes";
     const auto reader = readers_.find(given.name);
-    if (reader == readers_.end()) {
+    const Entry* entry =
+        reader != readers_.end() ? reader->second.entry : nullptr;
+    const bool is_used = expanded.count(given.name) != 0;
+    absl::StatusOr<Expansion> value = Expansion();
+    if (entry != nullptr || is_used)
+      value = Expand(given, entry && entry->secret());
+    if (is_used && value.ok())
+      expander_.assigned[std::string(given.name)] = *value;
+    if (is_used && !value.ok())
+      expander_.assigned.erase(std::string(given.name));
+    if (entry == nullptr) {
       Skip(given, after_secret_map);
       return nullptr;
     }
-    const Entry& entry = *reader->second.entry;
-    after_secret_map =
-        entry.secret() && entry.type.container == Container::kMap;
-    const Assignment& kept = latest[reader->first] = given;
-    if (entry.secret()) secret = &kept;
+    after_secret_map = entry->secret() && TakesMap(entry->type);
+    const Line& kept = latest[reader->first] = {given, std::move(value)};
+    if (entry->secret()) secret = &kept.given;
     return nullptr;
   };
   if (absl::Status status = ReadEnvFile(text, read); !status.ok())
@@ -138,7 +171,7 @@ absl::Status EnvLoader::Load(std::string_view text) {
 
   std::map<int, decltype(latest)::const_iterator> by_line;
   for (auto it = latest.begin(); it != latest.end(); ++it)
-    by_line[it->second.line] = it;
+    by_line[it->second.given.line] = it;
   for (const auto& [line, it] : by_line) Take(it->first, it->second);
   return absl::OkStatus();
 }

@@ -14,6 +14,7 @@
 #include "core/lookup.h"
 #include "core/naming.h"
 #include "core/secrets.h"
+#include "files/flagfile_loader.h"
 #include "flags/help.h"
 #include "value/validate.h"
 
@@ -73,7 +74,12 @@ Named FindFlag(std::string_view name, Line line) {
   }
   const std::string plain = WithUnderscores(name);
   const Named other = FindExactly(plain, line);
-  if (KnobsFlagArity(other.name) == FlagArity::kNotAFlag) return exact;
+  if (KnobsFlagArity(other.name) == FlagArity::kNotAFlag) {
+    if (!ConsumePrefix(name, "no-") || StartsWith(name, "no-")) return exact;
+    const Named bare = FindFlag(name, line);
+    if (bare.arity == FlagArity::kNotAFlag || bare.negated) return exact;
+    return {bare.name, bare.arity, true, true};
+  }
   // These copies of the name live for ever.
   const BuiltinFlag* builtin = FindBuiltinFlag(other.name);
   return {builtin ? builtin->name : FindName(other.name)->text, other.arity,
@@ -108,7 +114,7 @@ bool IsFlagAndNoValue(std::string_view flag, std::string_view next, Line line) {
     return true;
   if (name.empty() || FindFlag(name, line).arity == FlagArity::kNotAFlag)
     return false;
-  const Entry* entry = FindRegistered(flag);
+  const Entry* entry = FindOptionOfFlag(flag);
   if (entry != nullptr) return entry->adoption == nullptr;
   return FindBuiltinFlag(flag) != nullptr || line != Line::kOwn;
 }
@@ -211,7 +217,7 @@ std::string WithPlainDashes(std::string_view name) {
 std::vector<std::string> FlagNames(Listing listing) {
   std::vector<std::string> names;
   for (const ListedFlag& flag : ListFlags(listing)) {
-    if (flag.hidden) continue;
+    if (flag.hidden || !flag.has_flag) continue;
     names.emplace_back(flag.name);
     if (flag.is_bool) names.push_back(Cat("no", flag.name));
   }
@@ -227,8 +233,8 @@ absl::Status AtPlace(std::string_view place, const absl::Status& status) {
 FlagArity KnobsFlagArity(std::string_view name) {
   if (FindBuiltinFlag(name) != nullptr) return FlagArity::kValue;
   const Entry* entry = FindEntry(name);
-  if (entry == nullptr) return FlagArity::kNotAFlag;
-  return IsBool(entry->type) ? FlagArity::kNoValue : FlagArity::kValue;
+  if (entry == nullptr || !HasFlag(*entry, name)) return FlagArity::kNotAFlag;
+  return IsSwitch(*entry) ? FlagArity::kNoValue : FlagArity::kValue;
 }
 
 absl::Status CheckNoSecretInside(std::string_view name, std::string_view text) {
@@ -305,7 +311,7 @@ void WarnOfUnknownFlags(const std::vector<Token>& tokens) {
   std::vector<const Token*> unknown;
   std::vector<std::string> given;
   for (const Token& token : tokens) {
-    if (token.is != Token::Is::kUnknownFlag || IsReservedName(token.name) ||
+    if (token.is != Token::Is::kUnknownFlag || IsAbseilsName(token.name) ||
         token.miswritten)
       continue;
     unknown.push_back(&token);

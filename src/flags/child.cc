@@ -13,6 +13,7 @@
 #include "core/secrets.h"
 #include "core/validation.h"
 #include "core/winners.h"
+#include "files/flagfile_loader.h"
 #include "value/format.h"
 #include "value/validate.h"
 
@@ -29,6 +30,7 @@ bool IsDefault(const Layer& layer) {
 bool ReadsBack(const Layer& layer, const std::string& text, Carrier carrier) {
   const Entry& entry = layer.entry;
   if (text.find('\0') != std::string::npos ||
+      (carrier == Carrier::kFlag && !HasFlag(entry)) ||
       (carrier == Carrier::kVariable &&
        CountsAsUnset(entry.domain(), VariableOf(entry), text))) {
     return false;
@@ -51,6 +53,9 @@ absl::StatusOr<std::string> TextForChild(const Layer& layer, Carrier carrier) {
   if (carrier == Carrier::kFlag && layer.entry.adoption &&
       layer.value.has_items())
     text = Join(Decode<std::vector<std::string>>(layer.value), ",");
+  // Abseil refuses a switch with empty text.
+  if (carrier == Carrier::kFlag && IsSwitch(layer.entry) && text.empty())
+    text = "null";
   if (ReadsBack(layer, text, carrier)) return text;
   return InvalidArgument(Cat(
       layer.entry.name, ": ",

@@ -13,6 +13,8 @@
 #include "base/read_file.h"
 #include "base/warnings.h"
 #include "core/lookup.h"
+#include "files/flagfile_loader.h"
+#include "files/formats/readers.h"
 #include "value/format.h"
 #include "value/validate.h"
 
@@ -23,28 +25,6 @@ constexpr size_t kDeepestFlagfile = 32;
 constexpr size_t kLongestPlace = 300;  // Each flag keeps a copy.
 constexpr size_t kMostFlagfiles = 1000;
 constexpr size_t kMostFlags = 100'000;
-
-// Removes a line with its ending, which is `end` and any CR before that.
-std::string_view TakeLine(std::string_view& text, char end) {
-  const std::string_view line = text.substr(0, text.find(end));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line.substr(0, line.find_last_not_of('\r') + 1);
-}
-
-// True if an option's flag follows other text in a value.
-bool RunsOn(std::string_view value) {
-  if (StartsWith(value, "-")) return false;  // It is arguments to pass on.
-  for (size_t at = 0; (at = value.find("--", at)) != std::string_view::npos;) {
-    const size_t start = at += 2;
-    while (at < value.size() && IsInWord(value[at])) ++at;
-    // Within a word, "--" is ordinary.
-    const bool is_flag = value.substr(at, 1) == "=" ||
-                         (start > 2 && !IsInWord(value[start - 3]));
-    if (is_flag && FindRegistered(value.substr(start, at - start)) != nullptr)
-      return true;
-  }
-  return false;
-}
 
 }  // namespace
 
@@ -179,28 +159,23 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
   }
 
   Arguments& arguments = arguments_.emplace_back();
-  std::string_view text = *contents;
+  const std::string_view text = *contents;
   if (!Spend(0, text.size(), 0)) return;
-  const char end = text.find('\n') != std::string_view::npos ? '\n' : '\r';
   const std::string name = Shorten(path, kLongestPlace);
-  for (size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line =
-        ToStd(absl::StripLeadingAsciiWhitespace(ToAbsl(TakeLine(text, end))));
-    if (line.find('\r') != std::string_view::npos) {
-      return errors_.Add(
-          InvalidArgument(Cat(Printable(name), ":", number,
-                              ": a carriage return may or may not end a line "
-                              "here; save the file with LF or CRLF")));
-    }
-    if (line.empty() || line[0] == '#') continue;
-    if (!Spend(0, 0, /*flags=*/1)) return;
-    items_ += CountSeparators(line);
-    if (items_ > kMostLargeItems) {
-      given_up_ = true;
-      return errors_.Add(About(subject, TooManyItems()));
-    }
-    AddLine(line, Cat(name, ":", number), arguments);
+  const size_t stray =
+      ReadFlagfileLines(text, [&](std::string_view line, size_t number) {
+        if (!Spend(0, 0, /*flags=*/1)) return false;
+        items_ += CountSeparators(line);
+        given_up_ = items_ > kMostLargeItems;
+        given_up_ ? errors_.Add(About(subject, TooManyItems()))
+                  : AddLine(line, Cat(name, ":", number), arguments);
+        return !given_up_;
+      });
+  if (stray != 0) {
+    return errors_.Add(
+        InvalidArgument(Cat(Printable(name), ":", stray, ": ", kStrayReturn)));
   }
+  if (given_up_) return;
   open_.push_back(path);
   AddPlaced(arguments);
   open_.pop_back();
@@ -222,11 +197,8 @@ void CommandLine::AddLine(std::string_view text, std::string place,
   if (equals != std::string_view::npos && !FindAdopted(name) &&
       KnobsFlagArity(name) != FlagArity::kNotAFlag &&
       RunsOn(text.substr(equals + 1))) {
-    return errors_.Add(AtPlace(
-        place,
-        InvalidArgument(Cat("flag --", name,
-                            " runs on into a second flag; give each its own "
-                            "line, or if you mean it, use a config file"))));
+    return errors_.Add(
+        AtPlace(place, InvalidArgument(Cat("flag --", name, " ", kRunsOn))));
   }
   if (text[0] == '-' && text != "-" && text != "--") {
     out.texts.push_back(texts_.emplace_back(text).c_str());

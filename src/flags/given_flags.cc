@@ -1,22 +1,28 @@
 #include "flags/given_flags.h"
 
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <optional>
 #include <set>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "base/errors.h"
+#include "base/platform.h"
 #include "base/warnings.h"
 #include "core/adoption.h"
+#include "core/checkpoint.h"
 #include "core/providers.h"
 #include "core/winners.h"
 #include "files/config_file.h"
+#include "files/flagfile_loader.h"
 #include "flags/arguments.h"
 #include "flags/help.h"
 #include "knobs/files.h"
 #include "report/report.h"
 #include "value/format.h"
+#include "value/merge.h"
 #include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -25,7 +31,7 @@ namespace {
 // For a map, only its keys count.
 bool LosesItems(const Domain& domain, const Value& before, const Value& after) {
   const auto identity = [&](const ItemReader& items, const Value& item) {
-    return IsList(*domain.type) ? ToText(domain, item)
+    return IsList(*domain.type) ? ToText(domain.Inside(""), item)
                                 : std::string(items.key());
   };
   std::set<std::string> kept;
@@ -42,27 +48,53 @@ bool IsPlaceholder(Entry& entry, std::string_view text) {
   return text == kSecretText && entry.secret();
 }
 
+// Returns the text of a built-in flag's variable, or "".
+std::string FromVariable(std::string_view flag) {
+  const EnvPolicy* policy = CurrentEnvPolicy();
+  if (policy == nullptr || policy->prefix.empty() || !policy->automatic)
+    return "";
+  return GetVariable(policy->prefix + Upper(flag)).value_or("");
+}
+
+// One more than RestoreCount was then, as a ConfigSaver undoes a parse.
+std::atomic<uint64_t> variables_taken_at{0};
+
 }  // namespace
+
+bool VariablesAreDue() {
+  return variables_taken_at.load() != RestoreCount() + 1 &&
+         absl::c_any_of(kBuiltinFlags, [](const BuiltinFlag& flag) {
+           return !FromVariable(flag.name).empty();
+         });
+}
+
+void NoteVariablesTaken() {
+  if (VariablesAreDue()) variables_taken_at = RestoreCount() + 1;
+}
+
+void GivenFlags::AddVariables() {
+  if (!VariablesAreDue()) return;
+  for (const BuiltinFlag& flag : kBuiltinFlags) {
+    const std::string text = FromVariable(flag.name);
+    // Finish reads that one, for every parse.
+    if (!text.empty() && flag.name != kUnknownFlag) Add(flag.name, text);
+  }
+}
 
 void RepeatedFlags::Add(Entry& entry, Value items, Origin origin) {
   Given& given =
       by_id_.try_emplace(entry.id, Given{&entry, {}, &origin.kind, ""})
           .first->second;
   const Domain& domain = entry.domain();
-  if (entry.spec().repeatable && given.items.has_items()) {
-    for (ItemReader more(items); const Value* item = more.Next();)
-      given.items.Append(*item, more.key());
-  } else {
-    if (!given.warned && given.items.has_items() &&
-        LosesItems(domain, given.items, items)) {
-      given.warned = true;
-      Warn(Cat(origin.ToString(), " gives ", entry.name, " again, so ",
-               DisplayBriefly(domain, given.items),
-               " is lost; give all of the items in one flag, with commas "
-               "between them"));
-    }
-    given.items = std::move(items);
+  if (!given.warned && given.items.has_items() && !domain.spec->repeatable &&
+      !IsEdit(items) && LosesItems(domain, given.items, items)) {
+    given.warned = true;
+    Warn(Cat(origin.ToString(), " gives ", entry.name, " again, so ",
+             DisplayBriefly(domain, given.items),
+             " is lost; give all of the items in one flag, with commas "
+             "between them"));
   }
+  given.items = AfterRepeat(domain, std::move(given.items), std::move(items));
   given.origin = std::move(origin.name);
 }
 
@@ -100,8 +132,16 @@ void GivenFlags::AddReport(std::string_view text) {
 
 void GivenFlags::AddBuiltin(std::string_view name, std::string_view text) {
   if (text == kNoneText) return;
-  if (name == kFileFlag)
-    return ProposeFile(std::string(text), /*ignore_unknown=*/false, proposal_);
+  if (name == kFileFlag || name == kOptionalFileFlag)
+    return files_.push_back({std::string(text), name == kOptionalFileFlag});
+  if (name == kUnknownFlag) {
+    const std::string word = Lower(Trim(text));
+    unknown = word == "warn" ? UnknownKeys::kWarn : UnknownKeys::kRefuse;
+    if (word == "warn" || word == "error") return;
+    return proposal_.Fail(
+        InvalidArgument(Cat("flag --", name, ": bad value ", Excerpt(text),
+                            ": expected error or warn")));
+  }
   if (name == kPresetFlag) return ProposePreset(text, proposal_);
   if (name == kPrintFlag) return AddReport(text);
   const absl::StatusOr<AnyOption> found = Config::Global().Find(text);
@@ -151,6 +191,13 @@ void GivenFlags::AddParsed(Entry& entry, std::string_view text,
 }
 
 std::vector<Report> GivenFlags::Finish() {
+  if (!files_.empty() && !unknown && !FromVariable(kUnknownFlag).empty())
+    AddBuiltin(kUnknownFlag, FromVariable(kUnknownFlag));
+  for (const auto& [argument, is_optional] : files_) {
+    ProposeFileArgument(
+        argument, {unknown.value_or(UnknownKeys::kRefuse), "", is_optional},
+        proposal_);
+  }
   repeated.Propose(proposal_);
   return std::move(reports_);
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -18,8 +19,8 @@ KNOBS_INTERNAL_BEGIN
 // The flags of lists and maps, which one parse may give several times.
 class RepeatedFlags {
  public:
-  // `items` is valid. If the option has been given before, they are added to
-  // the earlier ones if it is repeatable, and otherwise replace them.
+  // `items` is valid. If the option has been given before, they replace the
+  // earlier ones, unless it has `.repeatable` or `.merge`.
   void Add(Entry& entry, Value items, Origin origin);
 
   // Call this after the last flag, so that a check sees all of the items.
@@ -57,6 +58,11 @@ class GivenFlags {
   void Add(std::string_view name, std::string_view text,
            std::string_view place = {});
 
+  // Adds the built-in flags that variables such as APP_KNOBS_FILE give, unless
+  // they have been taken. Call this first, and NoteVariablesTaken after the
+  // commit.
+  void AddVariables();
+
   // Adds the flag of an adopted option that Abseil has parsed already.
   void AddParsed(Entry& entry, std::string_view text, std::string_view place);
 
@@ -67,6 +73,7 @@ class GivenFlags {
   std::string variable;  // For kFromFlagsInVariable.
   std::string program;   // The name that completion is for.
   RepeatedFlags repeated;
+  std::optional<UnknownKeys> unknown;  // What --knobs_unknown gave.
 
  private:
   void AddBuiltin(std::string_view name, std::string_view text);
@@ -75,8 +82,14 @@ class GivenFlags {
   Proposal& proposal_;
   const OriginKind& kind_;
   std::vector<Report> reports_;
+  // Each argument, and whether it is optional. They wait for --knobs_unknown.
+  std::vector<std::pair<std::string, bool>> files_;
   std::set<const Entry*> parsed_;
 };
+
+// True if a built-in flag has a variable that no parse has taken yet.
+bool VariablesAreDue();
+void NoteVariablesTaken();
 
 // True if --knobs_print with this text tells of the options, and not of their
 // values.

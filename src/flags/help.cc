@@ -12,6 +12,8 @@
 #include "absl/strings/str_split.h"
 #include "core/lookup.h"
 #include "core/providers.h"
+#include "files/flagfile_loader.h"
+#include "files/formats/readers.h"
 #include "report/report.h"
 #include "value/format.h"
 
@@ -46,8 +48,10 @@ std::string PrintableLines(std::string_view text) {
 }
 
 std::string DescriptionOf(const OptionInfo& info) {
-  if (info.deprecated.empty()) return PrintableLines(info.help);
-  return PrintableLines(Cat(info.help, " Deprecated: ", info.deprecated));
+  std::string text = info.help;
+  if (!info.deprecated.empty()) text += Cat(" Deprecated: ", info.deprecated);
+  for (const std::string& line : FieldLines(info.fields)) text += "\n- " + line;
+  return PrintableLines(text);
 }
 
 // Returns short notes such as "repeatable" and "variable APP_N". They leave out
@@ -56,6 +60,9 @@ std::vector<std::string> NotesOn(const OptionInfo& info) {
   std::vector<std::string> notes;
   if (info.required) notes.emplace_back("required");
   if (info.repeatable) notes.emplace_back("repeatable");
+  if (info.merge)
+    notes.emplace_back(StartsWith(info.type, "list") ? "+a,-b edits it"
+                                                     : "merged by key");
   if (!info.env.empty()) notes.push_back(Cat("variable ", Printable(info.env)));
   if (!info.tags.empty())
     notes.push_back(PrintableProse(Join(info.tags, ", ")));
@@ -67,7 +74,9 @@ std::vector<std::string> NotesOn(const OptionInfo& info) {
 void Describe(const std::string& value_name, const std::string& fallback,
               const std::string& current, bool is_required, Row& row) {
   row.syntax = Cat("--", row.flag.name);
-  if (!row.flag.is_bool) {
+  if (!row.flag.has_flag) {
+    row.syntax = Cat(row.flag.name, " (no flag)");
+  } else if (!row.flag.is_bool) {
     row.syntax += Cat("=", value_name);
   } else if (fallback != "false" || is_required) {
     row.syntax += Cat(", --no", row.flag.name);
@@ -213,7 +222,7 @@ std::string Lists(const Usage& usage, Listing listing) {
                         ? "Options"
                         : Cat("Options from ", Printable(row.file));
     }
-    sections[{row.part, row.heading}][row.flag.name] = Render(row);
+    sections[{row.part, row.heading}][row.flag.name] += Render(row);
   }
   std::string text;
   for (const auto& [heading, flags] : sections) {
@@ -275,6 +284,7 @@ std::vector<std::string> ChoicesFor(const ListedFlag& flag,
                                     const std::vector<ListedFlag>& all) {
   std::vector<std::string> choices;
   if (flag.is_bool) return {"true", "false"};
+  if (flag.name == kUnknownFlag) return {"error", "warn"};
   if (flag.name == kPrintFlag)
     return {kPrintFormats.begin(), kPrintFormats.end()};
   if (flag.name == kExplainFlag) {
@@ -285,7 +295,7 @@ std::vector<std::string> ChoicesFor(const ListedFlag& flag,
     for (const auto& [name, preset] : DefinedPresets()) choices.push_back(name);
   } else if (flag.option) {
     const OptionInfo info = flag.option->Info();
-    if (!StartsWith(info.value_name, "KEY=")) return info.choices;
+    if (StartsWith(info.value_name, "CHOICE")) return info.choices;
   }
   return choices;
 }
@@ -312,13 +322,14 @@ std::string CaseFor(const ListedFlag& flag,
 std::vector<ListedFlag> ListFlags(Listing listing) {
   std::vector<ListedFlag> flags;
   for (Entry* entry : AllEntries()) {
-    flags.push_back({entry->name, IsBool(entry->type), entry->spec().hidden,
-                     Access::Make<AnyOption>(entry)});
+    flags.push_back({entry->name, IsSwitch(*entry), entry->spec().hidden,
+                     Access::Make<AnyOption>(entry), std::nullopt,
+                     HasFlag(*entry)});
   }
   for (const BuiltinFlag& flag : kBuiltinFlags) flags.push_back({flag.name});
   if (listing == Listing::kKnobsFlags) return flags;
   for (const ProgramFlag& flag : ProgramFlag::All()) {
-    if (FindRegistered(flag.name()) != nullptr) continue;
+    if (FindOptionOfFlag(flag.name()) != nullptr) continue;
     flags.push_back({flag.name(), IsBool(flag.type()), flag.help_is_stripped(),
                      std::nullopt, flag});
   }
@@ -354,6 +365,8 @@ std::string HelpFor(const BuiltinFlag& flag) {
   if (flag.name == kPrintFlag) {
     help += Cat(" The formats are ", Join(kPrintFormats, ", "), ".");
   }
+  if (flag.name == kFileFlag)
+    help += Cat(" The formats are ", FormatNames(), ".");
   if (flag.name != kPresetFlag) return help;
   for (const auto& [name, preset] : DefinedPresets()) {
     help += Cat("\n", Printable(name), preset.help.empty() ? "" : ": ",
@@ -366,7 +379,7 @@ std::string BashCompletion(std::string_view program) {
   const std::vector<ListedFlag> all = ListFlags(Listing::kEveryFlag);
   std::map<std::string_view, const ListedFlag*> by_name;
   for (const ListedFlag& flag : all) {
-    if (!flag.hidden) by_name[flag.name] = &flag;
+    if (!flag.hidden && flag.has_flag) by_name[flag.name] = &flag;
   }
   std::string flags = "--help";
   std::string cases;

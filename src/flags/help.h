@@ -22,8 +22,14 @@ struct BuiltinFlag {
   std::string_view value;  // What help calls the flag's value.
   std::string_view help;
 };
-inline constexpr std::array<BuiltinFlag, 4> kBuiltinFlags = {{
-    {kFileFlag, "PATH", "Loads a config file or a directory. Repeatable."},
+inline constexpr std::array<BuiltinFlag, 6> kBuiltinFlags = {{
+    {kFileFlag, "[FORMAT:]PATH",
+     "Loads a config file or a directory. Repeatable."},
+    {kOptionalFileFlag, "[FORMAT:]PATH",
+     "Loads a config file or a directory, if it exists. Repeatable."},
+    {kUnknownFlag, "ACTION",
+     "With warn, the unknown keys of those files are skipped. The default is "
+     "error."},
     {kPresetFlag, "NAME", "Applies a preset. Repeatable."},
     {kExplainFlag, "NAME", "Prints why the named option has its value."},
     {kPrintFlag, "FORMAT", "Prints every option."},
@@ -46,6 +52,7 @@ struct ListedFlag {
   bool hidden = false;
   std::optional<AnyOption> option{};
   std::optional<ProgramFlag> program_flag{};
+  bool has_flag = true;  // False for an option that only help lists.
 };
 
 enum class Listing : uint8_t { kKnobsFlags, kEveryFlag };

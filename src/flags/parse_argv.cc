@@ -23,6 +23,7 @@
 #include "core/start_up.h"
 #include "core/validation.h"
 #include "core/winners.h"
+#include "files/flagfile_loader.h"
 #include "flags/arguments.h"
 #include "flags/bridge/parser.h"
 #include "flags/bridge/program_flag.h"
@@ -72,7 +73,7 @@ class TakenLines {
   // True if the token's line was taken, and its flag has not been reset since.
   bool Has(const Token& token) const {
     if (lines_.empty() || lines_.count(LineOf(token)) == 0) return false;
-    const Entry* entry = FindRegistered(token.name);
+    const Entry* entry = FindOptionOfFlag(token.name);
     return entry == nullptr || FindLayer(*entry, kFromFlag) != nullptr;
   }
 
@@ -94,7 +95,7 @@ absl::Status CheckUnadopted(const ProgramFlag& flag, const Token& token) {
 // True for a flag such as --help or --version.
 bool IsUsageFlag(const Token& token) {
   return token.is == Token::Is::kUnknownFlag && token.error.ok() &&
-         IsReservedName(token.name);
+         IsAbseilsName(token.name);
 }
 
 // Prepares the arguments that ParseCommandLine gives to Abseil's parser.
@@ -162,9 +163,13 @@ class AbseilArguments {
   // flags does. So bare text is checked here only if that is worth a second
   // call.
   std::optional<std::string> CheckValue(const Token& token) {
-    const Entry* entry = FindRegistered(token.name);
+    const Entry* entry = FindOptionOfFlag(token.name);
     const bool in_flagfile = !token.place.empty();
-    if (entry != nullptr && entry->adoption == nullptr) return std::nullopt;
+    if (entry != nullptr && entry->adoption == nullptr) {
+      if (token.text.empty() && entry->type.optional && IsSwitch(*entry))
+        return "null";
+      return std::nullopt;
+    }
     const std::optional<ProgramFlag> flag = ProgramFlag::Find(token.name);
     if (!flag.has_value()) return std::nullopt;
     if (entry == nullptr) {
@@ -211,7 +216,7 @@ absl::Status CheckUnknown(const std::vector<Token>& tokens, bool is_parsed) {
     return undefok.count(name) != 0 || (is_parsed && AbseilSetFlag(name));
   };
   return CheckUnknownFlags(tokens, Line::kOwn, [&](const Token& token) {
-    return IsReservedName(token.name) || excused(token.name) ||
+    return IsAbseilsName(token.name) || excused(token.name) ||
            (StartsWith(token.name, "no") && excused(token.name.substr(2)));
   });
 }
@@ -239,7 +244,7 @@ void AddFlags(const std::vector<Token>& tokens, const CollectedFlags& collected,
   std::vector<const Token*> expected;
   for (const Token& token : tokens) {
     if (token.is != Token::Is::kKnownFlag) continue;
-    Entry* entry = FindRegistered(token.name);
+    Entry* entry = FindOptionOfFlag(token.name);
     if (entry != nullptr && entry->adoption != nullptr) {
       given.AddParsed(*entry, token.text, token.place);
     } else if (entry != nullptr || FindBuiltinFlag(token.name) != nullptr) {
@@ -294,6 +299,7 @@ std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
   const auto propose = [&](Proposal& proposal) {
     GivenFlags given(proposal, kFromFlag);
     given.program = ProgramName();
+    given.AddVariables();
     proposal.Reserve(collected.size());
     AddFlags(line.tokens(), collected, taken, given);
     reports = given.Finish();
@@ -301,6 +307,7 @@ std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
   ExitOnError(AsksOnlyForDescriptions(usage, collected)
                   ? Commit(propose, CommitMode::kStep)
                   : CommitAtStartUp(propose, HiddenByFlag::kWarning));
+  NoteVariablesTaken();
   ExitOnError(usage.is == Usage::Is::kVersion ? Print(ProgramVersion())
                                               : PrintReports(reports));
   if (usage.is != Usage::Is::kNothing || !reports.empty()) std::exit(0);
@@ -356,6 +363,7 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
   const auto propose = [&](Proposal& proposal) {
     GivenFlags given(proposal, kFromFlag);
     if (!argv.empty()) given.program = argv[0];
+    given.AddVariables();
     proposal.Reserve(line.tokens().size());
     proposal.Fail(line.status());
     for (const Token& token : line.tokens()) {
@@ -368,7 +376,7 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
   };
   absl::Status status = CommitAtStartUp(propose, HiddenByFlag::kWarning);
   if (!status.ok()) return status;
-
+  NoteVariablesTaken();
   // The flags have taken effect, and an error must mean that nothing changed.
   WarnUnlessOk(PrintReports(reports));
   std::vector<std::string> rest = Rest(argv, line.tokens());

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "base/containers.h"
+#include "value/merge.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -30,13 +32,36 @@ std::vector<const Entry*>& SecretsLocked() {
 Domain Entry::domain(const Derivation* derivation) const {
   if (!evaluated()) return {&type, name};
   return {&type,           name,     derivation ? &derivation->limits : &spec(),
-          default_object_, secret(), read_secret_.load()};
+          default_object_, secret(), derived() && read_secret_.load()};
 }
 
 LayerPtr Entry::MakeLayer(Origin&& origin, Value&& value,
                           absl::Status&& error) {
   return std::make_shared<const Layer>(*this, type, std::move(origin),
                                        std::move(value), std::move(error));
+}
+
+LayerPtr Entry::Merged(const LayerStack& layers,
+                       const LayerPtr& default_layer) {
+  LayerPtr base = layers.TopOr(default_layer);
+  if (!IsEdit(base->value)) return base;
+  std::vector<LayerPtr> edits = layers.ToVector();
+  EraseIf(edits, [](const LayerPtr& layer) { return !layer->is_in_force(); });
+  auto below = absl::c_find_if(
+      edits, [](const LayerPtr& layer) { return !IsEdit(layer->value); });
+  base = below != edits.end() ? *below : default_layer;
+  if (!base->error.ok()) return base;
+  Value value = base->value;
+  while (below != edits.begin())
+    value = Merge(domain(), std::move(value), (*--below)->value);
+  return MakeLayer(Origin(edits.front()->origin), std::move(value));
+}
+
+void Entry::NoteSecretInput() {
+  if (read_secret_.exchange(true)) return;
+  const MutexLock lock(registry_mutex);
+  published.MakeIndirect();
+  published.SetReady(published.ready());
 }
 
 LayerPtr Entry::LayerAt(Word word, CallSite site) {

@@ -61,14 +61,20 @@ class Entry {
   std::string_view help() const { return help_; }
   Domain domain(const Derivation* derivation = nullptr) const;
 
-  // True if the definition reads other options, and if it has read a secret or
-  // is marked as one. Neither ever becomes false again.
+  // True if the definition reads other options, and if the option is marked as
+  // a
+  // secret or has had a value that was made from one. Neither ever becomes
+  // false again.
   bool derived() const { return derived_.load(std::memory_order_relaxed); }
   bool secret() const { return spec().secret || read_secret_.load(); }
-  void NoteSecretInput() { read_secret_ = true; }
+  void NoteSecretInput() ABSL_LOCKS_EXCLUDED(registry_mutex);
 
   // `value` must be valid for this option.
   LayerPtr MakeLayer(Origin&& origin, Value&& value, absl::Status&& error = {});
+
+  // Returns the highest of the layers that is in force. If that is an edit, the
+  // result is a new layer with all of the edits applied.
+  LayerPtr Merged(const LayerStack& layers, const LayerPtr& default_layer);
 
   // Returns a layer for one of this option's words. A scalar has no layer of
   // its own, so it is given a new one, as an override at `site`.

@@ -11,9 +11,7 @@ LayerStack::Node::~Node() {
 
 const LayerPtr& LayerStack::TopOr(const LayerPtr& fallback) const {
   const Node* at = top_.get();
-  while (at != nullptr && at->layer->origin.kind.named &&
-         !at->layer->error.ok())
-    at = at->below.get();
+  while (at != nullptr && !at->layer->is_in_force()) at = at->below.get();
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): as std::max does.
   return at != nullptr ? at->layer : fallback;
 }

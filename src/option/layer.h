@@ -55,6 +55,10 @@ struct Layer : std::enable_shared_from_this<Layer> {
     return *absl::bit_cast<const Layer*>(static_cast<uintptr_t>(word));
   }
 
+  // False for a named source's value that turned out bad once its option was
+  // defined.
+  bool is_in_force() const { return error.ok() || !origin.kind.named; }
+
   Entry& entry;
   Origin origin;
   Value value;
@@ -79,8 +83,7 @@ inline bool SameValueAndError(const Layer& a, const Layer& b) {
 // lie beneath.
 class LayerStack {
  public:
-  // Returns the highest layer that is in force. That passes over a named
-  // source's value that turned out bad once its option was defined.
+  // Returns the highest layer that is in force.
   const LayerPtr& TopOr(const LayerPtr& fallback) const;
 
   // Returns the layers, highest rank first.

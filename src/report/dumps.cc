@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cmath>
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
@@ -109,18 +110,46 @@ bool IsUtf8(const Dynamic& value) {
   return IsUtf8(value.As<std::string>().value_or(""));
 }
 
+// JSON has a string for a number such as inf. That loads back as the number
+// only where the option's schema asks for one, which a Dynamic's does not.
+bool KeepsNumbers(const Dynamic& value, const Dynamic& schema) {
+  const auto member = [](const Dynamic& of, const std::string& key) {
+    return of.map() && of.map()->count(key) != 0 ? of.map()->at(key)
+                                                 : Dynamic();
+  };
+  if (const Dynamic::List* items = value.list()) {
+    return absl::c_all_of(*items, [&](const Dynamic& item) {
+      return KeepsNumbers(item, member(schema, "items"));
+    });
+  }
+  if (const Dynamic::Map* items = value.map()) {
+    const Dynamic fields = member(schema, "properties");
+    return absl::c_all_of(*items, [&](const auto& item) {
+      return KeepsNumbers(
+          item.second, fields.map() ? member(fields, item.first)
+                                    : member(schema, "additionalProperties"));
+    });
+  }
+  return std::isfinite(value.As<double>().value_or(0)) ||
+         member(schema, "type") != Dynamic();
+}
+
 absl::StatusOr<std::string> JsonOf(const Dynamic& values) {
   std::string json = values.ToJson(/*indent=*/2);
   json += '\n';
   if (json.size() > kMaxFileBytes)
     return About("the dump could not be loaded", TooLarge(kMaxFileBytes));
-  if (!absl::StrContains(json, "\\ufffd")) return json;
+  const bool may_be_bytes = absl::StrContains(json, "\\ufffd");
   for (const auto& [name, value] : *values.map()) {
-    if (IsUtf8(value)) continue;
-    const auto why = Config::Global().Explain(name);
+    const bool is_utf8 = !may_be_bytes || IsUtf8(value);
+    if (is_utf8 && KeepsNumbers(value, {})) continue;
+    const absl::StatusOr<AnyOption> option = Config::Global().Find(name);
+    if (!option.ok()) return option.status();
+    if (is_utf8 && KeepsNumbers(value, option->Info().schema)) continue;
     return InvalidArgument(Cat(name, ": JSON cannot hold the value from ",
-                               why.ok() ? why->winner.from : "its source",
-                               ", which is not UTF-8"));
+                               option->Explain().winner.from,
+                               is_utf8 ? ", which has inf or nan in a Dynamic"
+                                       : ", which is not UTF-8"));
   }
   return json;
 }

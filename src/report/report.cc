@@ -109,6 +109,7 @@ p, ol { margin: 0; padding: 0; list-style: none }
 li { max-height: 12rem; overflow-y: auto }
 small, li + li, #count { color: var(--faint) }
 li + li::before { content: "hides "; font-size: smaller }
+li.merged::before { content: "merges " }
 .differs { border-left-color: var(--mark) }
 .differs li:first-child code { color: var(--mark); font-weight: 600 }
 .error { color: var(--bad) }
@@ -157,7 +158,8 @@ std::string HtmlProse(std::string_view text) {
 std::string LayerHtml(const Explanation::Layer& layer) {
   if (!layer.error.empty())
     return Cat("<li class=\"error\">", EscapeHtml(layer.error), "</li>\n");
-  return Cat("<li><code>", EscapeHtml(layer.value), "</code> <small>from ",
+  return Cat(layer.merged ? "<li class=\"merged\">" : "<li>", "<code>",
+             EscapeHtml(layer.value), "</code> <small>from ",
              EscapeHtml(layer.from), "</small></li>\n");
 }
 
@@ -200,10 +202,13 @@ std::string Described::HelpWithNotes() const {
   std::string help = info.help;
   if (info.required) help += " Required.";
   if (info.repeatable) help += " Repeatable.";
+  if (info.merge) help += " Sources edit it.";
   if (!info.tags.empty()) help += Cat(" Tags: ", Join(info.tags, ", "), ".");
   for (const std::string& alias : info.aliases)
     help += Cat(" Old name: ", alias, ".");
   if (!info.deprecated.empty()) help += Cat(" Deprecated: ", info.deprecated);
+  if (!info.fields.empty())
+    help += Cat(" Fields: ", Join(FieldLines(info.fields), " "));
   return help;
 }
 
@@ -266,7 +271,7 @@ std::string ConfigFileSchema() {
     Json& own = names[section];
     if (own.is_null()) {
       own = SectionSchema(section, names);
-    } else if (!own.contains("additionalProperties")) {
+    } else if (own.contains("type") && !own.contains("additionalProperties")) {
       // Under a map's name, an object is the map's value.
       own = {{"description", own["description"]},
              {"anyOf", {own, SectionSchema(section, names)}}};

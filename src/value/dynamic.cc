@@ -12,69 +12,46 @@
 #include "base/text.h"
 #include "value/format.h"
 #include "value/number.h"
-#include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-// JSON has no such numbers, so a dump gives them as strings.
-constexpr std::array<const char*, 3> kNonFinite = {"nan", "inf", "-inf"};
 
 // The float 0.1 becomes 0.1, not 0.10000000149. The long form is needed only if
 // reading the short one through a double gives a different float.
 double ShortestDouble(const Domain& domain, const Value& value) {
   const auto exact = Decode<double>(value);
-  if (domain.type->item->size == sizeof(double)) return exact;
+  if (domain.type->item->size != sizeof(float)) return exact;
   const double brief = *ParseFloat<double>(ToText(domain, value));
   return static_cast<float>(brief) == Decode<float>(value) ? brief : exact;
 }
 
-void AllowType(Dynamic::Map& schema, const char* type) {
-  Dynamic& types = schema["type"];
-  Dynamic::List list = types.list() ? *types.list() : Dynamic::List(1, types);
-  list.emplace_back(type);
-  types = std::move(list);
-}
-
-void AllowNonFinite(const Domain& domain, Dynamic::Map& schema) {
-  const Type one_item = {domain.type->item};
-  std::vector<std::string> allowed;
-  for (const char* text : kNonFinite) {
-    if (Validate({&one_item, "", domain.spec}, Input::Text(text),
-                 UserCheck::kSkip)
-            .ok())
-      allowed.emplace_back(text);
+// Past the limit on depth, this leaves a flaw for Validate to refuse.
+Value FromDynamicAt(const Domain& domain, const Dynamic& dynamic,
+                    size_t depth) {
+  if (depth > kMaxDepth) return Value::Flaw("it is nested too deeply");
+  if (const Dynamic::List* items = dynamic.list()) {
+    Value list = Value::List();
+    const Domain inner = domain.Inside("");
+    for (const Dynamic& item : *items)
+      list.Append(FromDynamicAt(inner, item, depth + 1));
+    return list;
   }
-  if (allowed.empty()) return;
-  AllowType(schema, "string");
-  schema["pattern"] = Cat("^(", Join(allowed, "|"), ")$");
-}
-
-Dynamic::Map ItemSchema(const Domain& domain) {
-  const ItemType& type = *domain.type->item;
-  Dynamic::Map schema = {{"type", "string"}};
-  if (type.measure == Measure::kTime || type.kind == Kind::kCustom)
-    return schema;
-  if (type.kind == Kind::kBool) {
-    schema["type"] = "boolean";
-  } else if (type.kind == Kind::kFloat) {
-    schema["type"] = "number";
-  } else if (IsInteger(type.kind)) {
-    schema = {{"type", "integer"},
-              {"minimum", LowestOf(type)},
-              {"maximum", HighestOf(type)}};
+  if (const Dynamic::Map* items = dynamic.map()) {
+    Value map = Value::Map();
+    for (const auto& [key, item] : *items)
+      map.Append(FromDynamicAt(domain.Inside(key), item, depth + 1), key);
+    return map;
   }
-  for (const auto& [keyword, bound] :
-       {std::pair("minimum", domain.spec->min),
-        std::pair("maximum", domain.spec->max)}) {
-    if (!bound || domain.secret_bounds) continue;
-    const Dynamic number =
-        IsQuantity(&type) ? Dynamic(bound->bits) : ToDynamic(domain, *bound);
-    if (std::isfinite(*number.As<double>())) schema[keyword] = number;
+  if (const auto text = dynamic.As<std::string>()) {
+    const ItemType& item = *domain.type->item;
+    const bool is_number = item.kind == Kind::kFloat && !IsQuantity(&item) &&
+                           absl::c_linear_search(kNonFinite, *text);
+    return is_number ? Encode(ParseFloat<double>(*text)) : Value(*text);
   }
-  if (IsQuantity(&type)) AllowType(schema, "string");
-  if (type.kind == Kind::kFloat) AllowNonFinite(domain, schema);
-  return schema;
+  if (const auto truth = dynamic.As<bool>()) return Encode(truth);
+  if (const auto number = dynamic.As<int64_t>()) return Encode(number);
+  if (const auto number = dynamic.As<uint64_t>()) return Encode(number);
+  return Encode(dynamic.As<double>());
 }
 
 }  // namespace
@@ -94,60 +71,33 @@ Dynamic ToDynamic(const Domain& domain, const Value& value) {
       return ShortestDouble(domain, value);
     case Kind::kList: {
       Dynamic::List list;
+      list.reserve(value.bits);
       for (ItemReader items(value); const Value* item = items.Next();)
-        list.push_back(ToDynamic(domain, *item));
+        list.push_back(ToDynamic(domain.Inside(""), *item));
       return list;
     }
     case Kind::kMap: {
       Dynamic::Map map;
       for (ItemReader items(value); const Value* item = items.Next();)
-        map.emplace_hint(map.end(), items.key(), ToDynamic(domain, *item));
+        map.emplace_hint(map.end(), items.key(),
+                         ToDynamic(domain.Inside(items.key()), *item));
       return map;
     }
     default:
-      return ToText(domain, value);
+      return ItemText(domain, value);
   }
 }
 
 Value FromDynamic(const Type& type, const Dynamic& dynamic) {
-  if (const Dynamic::List* items = dynamic.list()) {
-    Value list = Value::List();
-    for (const Dynamic& item : *items) list.Append(FromDynamic(type, item));
-    return list;
-  }
-  if (const Dynamic::Map* items = dynamic.map()) {
-    Value map = Value::Map();
-    for (const auto& [key, item] : *items)
-      map.Append(FromDynamic(type, item), key);
-    return map;
-  }
-  if (const auto text = dynamic.As<std::string>()) {
-    const bool is_number = type.item->kind == Kind::kFloat &&
-                           !IsQuantity(type.item) &&
-                           absl::c_linear_search(kNonFinite, *text);
-    return is_number ? Encode(ParseFloat<double>(*text)) : Value(*text);
-  }
-  if (const auto truth = dynamic.As<bool>()) return Encode(truth);
-  if (const auto number = dynamic.As<int64_t>()) return Encode(number);
-  if (const auto number = dynamic.As<uint64_t>()) return Encode(number);
-  return Encode(dynamic.As<double>());
+  return FromDynamicAt({&type}, dynamic, 1);
 }
 
-Dynamic::Map JsonSchemaOf(const Domain& domain) {
-  const Type& type = *domain.type;
-  Dynamic::Map schema = ItemSchema(domain);
-  Dynamic::List names;
-  for (const Choice& choice : domain.spec->choices)
-    names.emplace_back(choice.name);
-  if (!names.empty() && type.optional && !HasItems(type)) names.emplace_back();
-  if (!names.empty()) schema["enum"] = names;
-  if (IsList(type)) {
-    schema = {{"type", "array"}, {"items", schema}};
-  } else if (HasItems(type)) {
-    schema = {{"type", "object"}, {"additionalProperties", schema}};
-  }
-  if (type.optional) AllowType(schema, "null");
-  return schema;
+Value EncodeDynamic(const Dynamic& dynamic) {
+  return FromDynamic(kAnyType, dynamic);
+}
+
+void DecodeDynamic(const Value& valid, Dynamic& dynamic) {
+  dynamic = ToDynamic({&kAnyType}, valid);
 }
 
 KNOBS_INTERNAL_END

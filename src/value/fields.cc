@@ -1,81 +1,109 @@
 #include "knobs/internal/fields.h"
 
+#include <algorithm>
+#include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "base/errors.h"
-#include "base/typos.h"
+#include "base/text.h"
+#include "value/dynamic.h"
 #include "value/format.h"
-#include "value/validate.h"
+#include "value/validator.h"
 
 KNOBS_INTERNAL_BEGIN
-namespace {
-
-Domain DomainOf(const Field& field) {
-  return {field.type, field.name, &field.spec,
-          field.default_value.class_object()};
-}
-
-absl::Status AssignField(const Field& field, Input input,
-                         std::string_view origin, void* object) {
-  const absl::StatusOr<Value> value = Validate(DomainOf(field), input);
-  if (!value.ok())
-    return BadValue(DomainOf(field), input, origin, value.status());
-  field.assign(*value, object);
-  return absl::OkStatus();
-}
-
-}  // namespace
 
 void Fields::Add(Field field) {
-  absl::Status status = CheckChoices(DomainOf(field));
-  status.Update(CompleteBounds(DomainOf(field), field.spec));
-  if (by_name_.count(field.name) != 0) {
+  const Domain domain = {field.type, field.name, &field.spec};
+  absl::Status status = CheckChoices(domain);
+  status.Update(CompleteBounds(domain, field.spec));
+  const auto place = absl::c_find_if(
+      list_, [&](const auto& other) { return other->name >= field.name; });
+  if (place != list_.end() && (*place)->name == field.name)
     status = AlreadyExists("the schema has this field twice");
-  }
   error_.Update(About(Cat("field ", QuoteName(field.name)), status));
-  if (!status.ok()) return;
-  const auto shared = std::make_shared<Field>(std::move(field));
-  by_name_.emplace(shared->name, shared);
+  if (status.ok())
+    list_.insert(place, std::make_shared<Field>(std::move(field)));
 }
 
-absl::Status Fields::Assign(const NamedInputs& inputs, void* object) const {
-  if (!error_.ok()) return error_;
-  std::map<std::string_view, std::vector<Input>> by_name;
-  std::vector<std::string_view> known;
-  for (const auto& [name, field] : by_name_) {
-    by_name[name] = {};
-    known.push_back(name);
+size_t Fields::Find(std::string_view key) const {
+  auto found = absl::c_lower_bound(
+      list_, key, [](auto& field, auto name) { return field->name < name; });
+  if (found == list_.end() || (*found)->name != key) {
+    found = absl::c_find_if(list_, [&](const auto& field) {
+      return KeyMatches(key, NameOfKey(field->name));
+    });
   }
-  for (const auto& [name, input] : inputs) by_name[name].push_back(input);
+  return static_cast<size_t>(found - list_.begin());
+}
 
-  Errors errors;
-  for (const auto& [name, given] : by_name) {
-    const auto found = by_name_.find(name);
-    if (found == by_name_.end()) {
-      errors.Add(UnknownOption(name, known));
-    } else if (given.size() > 1) {
-      errors.Add(InvalidArgument(Cat(name, ": given more than once")));
-    } else if (const Field& field = *found->second; given.empty()) {
-      errors.Add(AssignField(field, Input::Of(field.default_value),
-                             "the default, as none was given", object));
-    } else {
-      errors.Add(AssignField(field, given[0], "", object));
-    }
-  }
-  return errors.ToStatus();
+bool Fields::IsSection(std::string_view key) const {
+  return absl::c_any_of(list_, [&](const auto& field) {
+    const std::string name = NameOfKey(field->name);
+    return absl::c_any_of(SectionsOf(name), [&](std::string_view section) {
+      return KeyMatches(key, section);
+    });
+  });
+}
+
+absl::Status Fields::Parse(const Value& map, void* object) const {
+  if (!error_.ok()) return error_;
+  if (map.kind != Kind::kMap) return WrongKind("expected a map", map);
+  Faults faults;
+  const std::optional<Value> valid =
+      Validator(Input::Of(map), faults).VisitRecord({}, *this, map);
+  if (!valid) return BadValue("", faults, [](int /*line*/) { return ""; });
+  DecodeRecord(*this, *valid, object);
+  return absl::OkStatus();
 }
 
 std::string Fields::Help() const {
   std::string help;
-  for (const auto& [name, field] : by_name_) {
-    const Domain domain = DomainOf(*field);
-    const auto value = Validate(domain, Input::Of(field->default_value));
-    help +=
-        Cat(Printable(name), " (", Summary(domain), "; ",
-            value.ok() ? Cat("default ", Display(domain, *value)) : "required",
-            "): ", PrintableProse(field->help), "\n");
-  }
+  for (const std::string& line : FieldLines(Describe())) help += line + "\n";
   return help;
+}
+
+Value EncodeRecord(const Fields& fields, const void* object) {
+  Value record = Value::Map();
+  for (const auto& field : fields.list())
+    record.Append(field->get(object), field->name);
+  return record;
+}
+
+void DecodeRecord(const Fields& fields, const Value& valid, void* object) {
+  ItemReader items(valid);
+  for (const auto& field : fields.list()) field->set(*items.Next(), object);
+}
+
+Value FieldsFromDynamic(const Fields& fields, const Dynamic& dynamic) {
+  if (dynamic.map() == nullptr) return EncodeDynamic(dynamic);
+  Value map = Value::Map();
+  for (const auto& [key, item] : *dynamic.map()) {
+    const size_t index = fields.Find(key);
+    map.Append(index < fields.list().size()
+                   ? FromDynamic(*fields.list()[index]->type, item)
+                   : EncodeDynamic(item),
+               key);
+  }
+  return map;
+}
+
+std::vector<std::string> FieldLines(const std::vector<OptionInfo>& fields) {
+  std::vector<std::string> lines;
+  for (const OptionInfo& field : fields) {
+    const std::string name = Printable(field.name);
+    std::string fallback = field.type == "string" && !field.secret
+                               ? Quote(field.default_value)
+                               : Printable(field.default_value);
+    if (fallback.empty()) fallback = "empty";
+    lines.push_back(Cat(name, " (", field.type,
+                        field.limits.empty() ? "" : ", ", field.limits, "; ",
+                        field.required ? "required" : "default " + fallback,
+                        "): ", ProseOnOneLine(field.help)));
+    for (const std::string& line : FieldLines(field.fields))
+      lines.push_back(Cat(name, ".", line));
+  }
+  return lines;
 }
 
 KNOBS_INTERNAL_END

@@ -110,6 +110,11 @@ std::string EnumText(const Domain& domain, const Value& value) {
                            : domain.type->item->unparse(&value.bits);
 }
 
+const char* SignOf(const Value& item) {
+  if (item.mark == Mark::kAdded) return "+";
+  return item.mark == Mark::kRemoved ? "-" : "";
+}
+
 using Writer = std::string (*)(const Domain&, const Value&);
 
 // These join the items of a list or map, each as `write` gives it.
@@ -119,7 +124,7 @@ std::string Plain(const Domain& domain, const Value& value, Writer write) {
   for (ItemReader items(value); const Value* item = items.Next();) {
     text += std::exchange(before, ",");
     if (value.kind == Kind::kMap) text += Cat(items.key(), "=");
-    text += write(domain, *item);
+    text += Cat(SignOf(*item), write(domain.Inside(items.key()), *item));
   }
   return text;
 }
@@ -131,7 +136,7 @@ std::string Bracketed(const Domain& domain, const Value& value, Writer write) {
   for (ItemReader items(value); const Value* item = items.Next();) {
     text += std::exchange(before, ", ");
     if (is_map) text += Cat(Quote(items.key()), ": ");
-    text += write(domain, *item);
+    text += Cat(SignOf(*item), write(domain.Inside(items.key()), *item));
   }
   return text += is_map ? "}" : "]";
 }
@@ -155,7 +160,8 @@ std::string ItemsText(const Domain& domain, const Value& value) {
   const bool is_ambiguous = text.empty()
                                 ? value.bits > 0 || domain.type->optional
                                 : IsSurelyBracketed(*domain.type, text) ||
-                                      HasTwoReadings(domain, text);
+                                      HasTwoReadings(domain, text) ||
+                                      ClearsOptional(*domain.type, text);
   if (!is_ambiguous && PlainTextCarries(domain, value)) return text;
   return Bracketed(domain, value, [](const Domain& of, const Value& item) {
     return Quote(ToText(of, item));
@@ -241,8 +247,7 @@ absl::StatusOr<Value> SplitPlain(const Type& type, std::string_view text) {
       const size_t equals = item.find('=');
       key = Trim(item.substr(0, equals));
       if (equals == std::string_view::npos || key.empty()) {
-        return InvalidArgument(
-            Cat("item ", items.bits + 1, ": expected KEY=VALUE"));
+        return InvalidArgument("expected KEY=VALUE for each item");
       }
       item.remove_prefix(equals + 1);
     }
@@ -265,6 +270,11 @@ bool HasTwoReadings(const Domain& domain, std::string_view text) {
          SplitBracketed(*domain.type, text);
 }
 
+bool ClearsOptional(const Type& type, std::string_view text) {
+  return type.optional && (text == "null" || text == "~" || text == "None") &&
+         (HasItems(type) || type.item->kind != Kind::kString);
+}
+
 absl::Status Expected(const Domain& domain) {
   if (IsQuantity(domain.type->item))
     return ExpectedQuantity(*domain.type->item);
@@ -272,6 +282,13 @@ absl::Status Expected(const Domain& domain) {
 }
 
 std::string ToText(const Domain& domain, const Value& value) {
+  const Type& type = *domain.type;
+  if (type.json != nullptr && (value.has_items() || IsDynamic(type)))
+    return type.json->write(domain, value);
+  return value.has_items() ? ItemsText(domain, value) : ItemText(domain, value);
+}
+
+std::string ItemText(const Domain& domain, const Value& value) {
   if (IsQuantity(value.type)) return QuantityText(value);
   switch (value.kind) {
     case Kind::kBool:
@@ -286,9 +303,6 @@ std::string ToText(const Domain& domain, const Value& value) {
                  : FloatText(Decode<double>(value));
     case Kind::kEnum:
       return EnumText(domain, value);
-    case Kind::kList:
-    case Kind::kMap:
-      return ItemsText(domain, value);
     default:
       return value.text;
   }
@@ -304,8 +318,12 @@ std::string Display(const Domain& domain, const Value& value) {
   if (value.kind == Kind::kString ||
       (domain.type->item->is_bare_text && value.text.empty()))
     return Quote(value.text);
-  return value.has_items() ? Bracketed(domain, value, &Display)
-                           : Printable(ToText(domain, value));
+  if (value.has_items()) return Bracketed(domain, value, &Display);
+  // In a Dynamic, 1.0 is not 1.
+  return Printable(IsDynamic(*domain.type) && value.kind == Kind::kFloat &&
+                           std::isfinite(Decode<double>(value))
+                       ? ToText(domain, value)
+                       : ItemText(domain, value));
 }
 
 std::string DisplayBriefly(const Domain& domain, const Value& value) {
@@ -314,24 +332,20 @@ std::string DisplayBriefly(const Domain& domain, const Value& value) {
 
 std::string InvalidText(const Domain& domain, const Value& value) {
   if (IsQuantity(value.type)) return QuantityText(value);
-  switch (value.kind) {
-    case Kind::kNull:
-      return "null";
-    case Kind::kFloat:
-      return value.text.empty() ? FloatText(Decode<double>(value)) : value.text;
-    case Kind::kEnum:
-      return SameType(*value.type, *domain.type->item) &&
-                     domain.FindChoice(value.bits) != nullptr
-                 ? ToText(domain, value)
-                 : Cat(Decode<int64_t>(value));
-    case Kind::kCustom:
-      return value.type->unparse(value.object.get());
-    case Kind::kList:
-    case Kind::kMap:
-      return Plain(domain, value, &InvalidText);
-    default:
-      return ToText(domain, value);
+  if (value.kind == Kind::kNull) return "null";
+  if (value.kind == Kind::kCustom)
+    return value.type->unparse(value.object.get());
+  if (value.has_items()) {
+    return domain.type->json != nullptr || !HasItems(*domain.type)
+               ? Bracketed(domain, value, &InvalidText)
+               : Plain(domain, value, &InvalidText);
   }
+  if (!value.text.empty()) return value.text;
+  if (value.kind == Kind::kFloat) return FloatText(Decode<double>(value));
+  const bool has_no_name = value.kind == Kind::kEnum &&
+                           (!SameType(*value.type, *domain.type->item) ||
+                            domain.FindChoice(value.bits) == nullptr);
+  return has_no_name ? Cat(Decode<int64_t>(value)) : ItemText(domain, value);
 }
 
 Limits LimitsOf(const Domain& domain) {
@@ -361,6 +375,7 @@ std::string Summary(const Domain& domain) {
 
 std::string ValueName(const Domain& domain) {
   if (IsBool(*domain.type)) return "";
+  if (domain.type->json != nullptr) return "JSON";
   const ItemType& item = *domain.type->item;
   std::string name = Upper(TypeName(item));
   if (item.kind == Kind::kCustom || item.kind == Kind::kEnum) name = "VALUE";

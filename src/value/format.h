@@ -3,6 +3,8 @@
 //
 //   plain         a,b            a=1,b=2           or one item on each line
 //   bracketed     ["a", "b"]     {"a": 1, "b": 2}
+//
+// The text of a nested type is JSON.
 
 #pragma once
 
@@ -22,6 +24,9 @@ KNOBS_INTERNAL_BEGIN
 // Returns the canonical text of a valid value or item. The text parses back to
 // the value, except for an optional "".
 std::string ToText(const Domain& domain, const Value& value);
+
+// The same for an item. A Dynamic's string has no quotes here.
+std::string ItemText(const Domain& domain, const Value& value);
 
 // Returns ToText, or kSecretText for a secret.
 std::string PublicText(const Domain& domain, const Value& value);
@@ -70,6 +75,9 @@ bool IsSurelyBracketed(const Type& type, std::string_view text);
 // For other text. True for one string in brackets, as in "[a-z]", unless it is
 // an IPv6 address.
 bool HasTwoReadings(const Domain& domain, std::string_view text);
+
+// True if `text` is a word for null, and the type is an optional but no string.
+bool ClearsOptional(const Type& type, std::string_view text);
 
 // Returns about as many as a split would give items.
 size_t CountSeparators(std::string_view text);

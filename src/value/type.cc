@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/base/log_severity.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
+#include "knobs/internal/fields.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -68,14 +70,17 @@ std::string TypeName(const ItemType& type) {
       return type.size == sizeof(float) ? "float" : "double";
     case Kind::kString:
       return "string";
+    case Kind::kDynamic:
+      return "dynamic";
     default:
       return DeclaredName(type);
   }
 }
 
 std::string TypeName(const Type& type) {
-  std::string name = TypeName(*type.item);
-  if (HasItems(type)) name = Cat(IsList(type) ? "list<" : "map<", name, ">");
+  const std::string name = HasItems(type) ? Cat(IsList(type) ? "list<" : "map<",
+                                                TypeName(*type.element), ">")
+                                          : TypeName(*type.item);
   return type.optional ? Cat("optional<", name, ">") : name;
 }
 
@@ -87,7 +92,8 @@ bool SameType(const ItemType& a, const ItemType& b) {
 
 bool SameType(const Type& a, const Type& b) {
   return a.container == b.container && a.optional == b.optional &&
-         SameType(*a.item, *b.item);
+         (HasItems(a) ? SameType(*a.element, *b.element)
+                      : SameType(*a.item, *b.item));
 }
 
 bool IsInAnonymousNamespace(const ItemType& type) {
@@ -111,7 +117,53 @@ uint64_t HighestOf(const ItemType& type) {
 }
 
 bool SameValue(const Value& a, const Value& b) {
-  return a.kind == b.kind && a.bits == b.bits && a.text == b.text;
+  if (a.kind != b.kind || a.bits != b.bits || a.text != b.text) return false;
+  if (!a.has_items() || a.object == nullptr) return true;
+  ItemReader others(b);
+  for (ItemReader items(a); const Value* item = items.Next();) {
+    const Value* other = others.Next();
+    if (item != other && !SameValue(*item, *other)) return false;
+  }
+  return true;
+}
+
+void ForEachRecord(const Type& type,
+                   absl::FunctionRef<void(const Fields&)> visit) {
+  if (type.item->kind != Kind::kRecord) return;
+  std::vector<const Fields*> found = {&type.item->fields()};
+  for (size_t i = 0; i < found.size(); ++i) {
+    visit(*found[i]);
+    for (const auto& field : found[i]->list()) {
+      const ItemType& item = *field->type->item;
+      if (item.fields && !absl::c_linear_search(found, &item.fields()))
+        found.push_back(&item.fields());
+    }
+  }
+}
+
+bool HasSecretField(const Type& type) {
+  bool found = false;
+  ForEachRecord(type, [&](const Fields& fields) {
+    for (const auto& field : fields.list()) found |= field->spec.secret;
+  });
+  return found;
+}
+
+Domain Domain::Inside(std::string_view key) const {
+  Domain inner = *this;
+  if (HasItems(*type)) inner.type = type->element;
+  if (!IsRecord(*type)) return inner;
+  const Fields& fields = type->item->fields();
+  const size_t index = fields.Find(key);
+  if (index < fields.list().size()) return Inside(*fields.list()[index]);
+  inner.type = &kAnyType;
+  return inner;
+}
+
+Domain Domain::Inside(const Field& field) const {
+  return {
+      field.type, name,      &field.spec, nullptr, secret || field.spec.secret,
+      false,      has_limits};
 }
 
 Word ToWord(const Type& type, const Value& value) {

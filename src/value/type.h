@@ -7,8 +7,10 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "knobs/internal/codec.h"
 #include "knobs/spec.h"
+#include "absl/status/statusor.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -30,6 +32,16 @@ inline bool IsList(const Type& type) {
 inline bool HasItems(const Type& type) {
   return type.container != Container::kNone;
 }
+inline bool IsRecord(const Type& type) {
+  return !HasItems(type) && type.item->kind == Kind::kRecord;
+}
+inline bool IsDynamic(const Type& type) {
+  return !HasItems(type) && type.item->kind == Kind::kDynamic;
+}
+// True if a map in a file is the type's value, and not more keys.
+inline bool TakesMap(const Type& type) {
+  return type.container == Container::kMap || IsRecord(type) || IsDynamic(type);
+}
 inline bool IsQuantity(const ItemType* type) {
   return type != nullptr && type->measure != Measure::kNothing;
 }
@@ -44,6 +56,16 @@ inline bool IsBool(const Type& type) {
 inline Value NoItems(const Type& type) {
   return IsList(type) ? Value::List() : Value::Map();
 }
+
+// Calls `visit` once for each record that a value of the type may hold.
+void ForEachRecord(const Type& type,
+                   absl::FunctionRef<void(const Fields&)> visit);
+
+bool HasSecretField(const Type& type);
+
+// The levels of lists and maps that a file may have, with its top-level map. So
+// that a dump loads, an option's value may have one fewer.
+inline constexpr size_t kMaxDepth = 32;
 
 // The range of an integer type, or of a quantity that counts in one.
 int64_t LowestOf(const ItemType& type);
@@ -60,6 +82,8 @@ Value ToValue(const Type& type, Word word);
 // The spec of an option that has none.
 const Metadata& NoSpec();
 
+struct Field;
+
 // A domain borrows all of its parts.
 struct Domain {
   // Returns the first choice with this value of an enum, or null.
@@ -70,6 +94,11 @@ struct Domain {
     return nullptr;
   }
 
+  // Returns the domain of what a list, map, record or Dynamic holds at `key`.
+  // For a key that names no field, it is that of a Dynamic.
+  Domain Inside(std::string_view key) const;
+  Domain Inside(const Field& field) const;
+
   const Type* type = nullptr;
   std::string_view name{};  // What errors call the option or field.
   const Metadata* spec = &NoSpec();
@@ -79,6 +108,16 @@ struct Domain {
 
   bool secret = false;
   bool secret_bounds = false;  // The bounds may be made from a secret.
+  bool has_limits = true;      // If false, bounds and checks do not count.
 };
+
+struct JsonText {
+  absl::StatusOr<Value> (*read)(std::string_view text);
+  std::string (*write)(const Domain& domain, const Value& valid);
+};
+
+// The type of a Dynamic, without the text that needs a JSON parser.
+inline constexpr ItemType kAnyItem = {Kind::kDynamic};
+inline constexpr Type kAnyType = {&kAnyItem};
 
 KNOBS_INTERNAL_END

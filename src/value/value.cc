@@ -8,8 +8,9 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// An item's first byte is its kind, with this bit if its type follows.
-constexpr unsigned kHasType = 0x40;
+// An item's first byte is its kind, with this bit if its mark, line and type
+// follow.
+constexpr unsigned kHasDetails = 0x40;
 
 // A packed number is a count of bytes and then those bytes, highest first.
 void Pack(uint64_t number, std::string& packed) {
@@ -43,6 +44,19 @@ Objects* ObjectsOf(const Value& list) {
   return static_cast<Objects*>(const_cast<void*>(list.object.get()));
 }
 
+void AddObject(std::shared_ptr<const void> object, Value& list) {
+  if (list.object == nullptr) list.object = std::make_shared<Objects>();
+  ObjectsOf(list)->push_back(std::move(object));
+}
+
+// Such an item is kept whole, so that reading it copies nothing.
+bool IsKeptWhole(const Value& item) {
+  return item.has_items() && item.bits > 0;
+}
+
+// Stands in a packed list for an item that is kept whole.
+constexpr char kNextObject = 0x3f;
+
 }  // namespace
 
 Value::Value() noexcept = default;
@@ -60,6 +74,8 @@ Value::Value(const ItemType& custom_type, const void* object_to_copy)
 
 Value::Value(const Value& other)
     : kind(other.kind),
+      mark(other.mark),
+      line(other.line),
       bits(other.bits),
       type(other.type),
       text(other.text),
@@ -74,6 +90,18 @@ Value::Value(Value&& other) noexcept = default;
 Value& Value::operator=(Value&& other) noexcept = default;
 Value::~Value() = default;
 
+Value Value::Text(std::string_view text) {
+  Value value(text);
+  value.mark = Mark::kText;
+  return value;
+}
+
+Value Value::Flaw(std::string_view why) {
+  Value value(why);
+  value.kind = Kind::kFlaw;
+  return value;
+}
+
 Value Value::List() { return {Kind::kList, 0}; }
 
 Value Value::Map() { return {Kind::kMap, 0}; }
@@ -83,35 +111,52 @@ const void* Value::class_object() const {
 }
 
 void Value::Append(const Value& item, std::string_view key) {
+  if (IsKeptWhole(item)) return Append(Value(item), key);
   if (kind == Kind::kMap) PackText(key, text);
+  const bool has_details =
+      item.mark != Mark::kNone || item.line != 0 || item.type != nullptr;
   text += static_cast<char>(static_cast<unsigned>(item.kind) |
-                            (item.type != nullptr ? kHasType : 0));
-  Pack(item.bits, text);
-  if (item.type != nullptr) Pack(absl::bit_cast<uintptr_t>(item.type), text);
-  // No option takes a list of lists, so the inner items are not needed.
-  PackText(item.has_items() ? std::string_view() : item.text, text);
-  if (item.kind == Kind::kCustom) {
-    if (object == nullptr) object = std::make_shared<Objects>();
-    ObjectsOf(*this)->push_back(item.object);
+                            (has_details ? kHasDetails : 0));
+  if (has_details) {
+    text += static_cast<char>(item.mark);
+    Pack(static_cast<uint64_t>(item.line), text);
+    Pack(absl::bit_cast<uintptr_t>(item.type), text);
   }
+  Pack(item.bits, text);
+  PackText(item.text, text);
+  if (item.kind == Kind::kCustom) AddObject(item.object, *this);
+  ++bits;
+}
+
+void Value::Append(Value&& item, std::string_view key) {
+  if (!IsKeptWhole(item)) return Append(std::as_const(item), key);
+  if (kind == Kind::kMap) PackText(key, text);
+  text += kNextObject;
+  AddObject(std::make_shared<const Value>(std::move(item)), *this);
   ++bits;
 }
 
 ItemReader::ItemReader(const Value& list)
     : has_keys_(list.kind == Kind::kMap),
-      packed_(list.has_items() ? list.text : std::string_view()),
-      next_object_(ObjectsOf(list) ? ObjectsOf(list)->data() : nullptr) {}
+      at_{list.has_items() ? list.text : std::string_view(),
+          ObjectsOf(list) ? ObjectsOf(list)->data() : nullptr} {}
 
 const Value* ItemReader::Next() {
-  if (packed_.empty()) return nullptr;
-  if (has_keys_) key_ = Take(Unpack(packed_), packed_);
-  const auto first = static_cast<uint8_t>(Take(1, packed_)[0]);
-  item_.kind = static_cast<Kind>(first & ~kHasType);
-  item_.bits = Unpack(packed_);
+  auto& [packed, next_object] = at_;
+  if (packed.empty()) return nullptr;
+  if (has_keys_) key_ = Take(Unpack(packed), packed);
+  const auto first = static_cast<uint8_t>(Take(1, packed)[0]);
+  if (first == kNextObject)
+    return static_cast<const Value*>(next_object++->get());
+  const bool has_details = (first & kHasDetails) != 0;
+  item_.kind = static_cast<Kind>(first & ~kHasDetails);
+  item_.mark = static_cast<Mark>(has_details ? Take(1, packed)[0] : 0);
+  item_.line = static_cast<int>(has_details ? Unpack(packed) : 0);
   item_.type = absl::bit_cast<const ItemType*>(
-      static_cast<uintptr_t>((first & kHasType) != 0 ? Unpack(packed_) : 0));
-  item_.text = Take(Unpack(packed_), packed_);
-  item_.object = item_.kind == Kind::kCustom ? *next_object_++ : nullptr;
+      static_cast<uintptr_t>(has_details ? Unpack(packed) : 0));
+  item_.bits = Unpack(packed);
+  item_.text = Take(Unpack(packed), packed);
+  item_.object = item_.kind == Kind::kCustom ? *next_object++ : nullptr;
   return &item_;
 }
 

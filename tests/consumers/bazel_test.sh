@@ -58,6 +58,9 @@ done >modules/rules_cc/cc/defs.bzl
 for name in abseil-cpp googletest libyaml nlohmann_json tomlplusplus; do module $name; done
 library googletest gtest -lgtest
 library libyaml libyaml -lyaml
+library inih inih -linih
+touch modules/inih/REPO.bazel
+echo "common --override_repository=knobs~~_repo_rules~inih=$PWD/modules/inih" >>project/.bazelrc
 library nlohmann_json json
 touch modules/tomlplusplus/toml.hpp
 link_headers modules/tomlplusplus/include toml++
@@ -89,7 +92,7 @@ done
 
 # With the optional parts off, their modules are not even opened.
 echo 'fail("A module that is not needed was loaded.")' |
-  tee modules/{googletest,libyaml,tomlplusplus}/BUILD >/dev/null
+  tee modules/{googletest,inih,libyaml,tomlplusplus}/BUILD >/dev/null
 rm modules/tomlplusplus/toml.hpp
-quietly bazel build //:app --@knobs//:with_yaml=false --@knobs//:with_toml=false
+quietly bazel build //:app --@knobs//:with_{yaml,toml,ini}=false
 bare=1 check_app 17 project/bazel-bin

@@ -8,6 +8,7 @@ sed -n '/^```cpp/,/^```$/{/^```/!p}' "$checkout/README.md" >project/readme.cc
 
 echo 'app: {on: yes}' >a.yaml
 echo 'app.wait = "2s"' >a.toml
+echo '[app]' >a.ini
 
 quietly() {
   output=$("$@" 2>&1) || fail "$*"
@@ -19,16 +20,16 @@ check_app() {
   run 0 "$2/app" --app_on file
   has '^file.*a duration \(such as' '"app_on": true' "^standard 20$1" '^a task waits 3h$'
   if [[ ${bare-} ]]; then
-    run 1 "$2/app" --knobs_file=a.yaml --knobs_file=a.toml
-    has 'a.yaml: .*cannot read YAML' 'a.toml: .*cannot read TOML'
+    run 1 "$2/app" --knobs_file=a.{yaml,toml,ini}
+    has 'a.yaml: .*cannot read YAML' 'a.toml: .*cannot read TOML' 'a.ini: .*cannot read INI'
   else
-    run 0 "$2/app" --knobs_file=a.yaml --knobs_file=a.toml
+    run 0 "$2/app" --knobs_file=a.{yaml,toml,ini}
     has '"app_on": true' '"app_wait": "2s"'
     run 0 "$2/fleet"
     has 'endpoints is empty'
   fi
   output=$(ldd "$2/app")
-  lacks "curl${bare+|yaml}"
+  lacks "curl${bare+|yaml|inih}"
   echo "Passed: $2"
 }
 

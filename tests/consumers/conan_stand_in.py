@@ -8,6 +8,7 @@ from conan import ConanFile
 RECIPES = {
     "abseil": ("absl", "abseil::abseil", []),
     "gtest": ("GTest", "GTest::gtest", ["gtest"]),
+    "inih": ("inih", "inih::inih", ["-linih"]),
     "libcurl": ("CURL", "CURL::libcurl", ["curl"]),
     "libyaml": ("yaml", "yaml", ["-lyaml"]),  # CMake would take "yaml" for the target.
     "nlohmann_json": ("nlohmann_json", "nlohmann_json::nlohmann_json", []),

@@ -28,10 +28,12 @@ create() {
 stand_in abseil absl_base
 stand_in nlohmann_json nlohmann_json
 stand_in gtest gtest
-create -s compiler.cppstd=20 -o '&:shared=True' -o '&:with_yaml=False' -o '&:with_toml=False'
+create -s compiler.cppstd=20 -o '&:shared=True' -o '&:with_yaml=False' -o '&:with_toml=False' \
+  -o '&:with_ini=False'
 bare=1 check_app 20 built
 [[ ! -e built/fleet ]] || fail 'knobs::etcd was packaged'
 
+stand_in inih inih
 stand_in libcurl libcurl
 stand_in libyaml yaml-0.1
 stand_in tomlplusplus tomlplusplus

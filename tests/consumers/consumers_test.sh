@@ -73,7 +73,7 @@ rm -r shared shared-moved
 consume 17 cpack_archive -DCMAKE_PREFIX_PATH="$PWD/unpacked"
 
 install_knobs bare -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Werror \
-  -DKNOBS_WITH_YAML=OFF -DKNOBS_WITH_TOML=OFF -DKNOBS_WITH_ETCD=OFF
+  -DKNOBS_WITH_YAML=OFF -DKNOBS_WITH_TOML=OFF -DKNOBS_WITH_INI=OFF -DKNOBS_WITH_ETCD=OFF
 bare=1 consume 17 find_bare -DCMAKE_PREFIX_PATH="$PWD/bare-moved"
 output=$(cat find_bare/CMakeFiles/app.dir/link.txt; find bare-moved -name knobs.pc -exec cat {} +)
 lacks yaml

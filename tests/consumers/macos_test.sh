@@ -16,10 +16,10 @@ chmod +x c++
 
 # The dependencies' headers serve any system, but their libraries do not. So their
 # targets are empty, and their symbols stay undefined.
-link_headers headers absl curl gtest nlohmann toml++ yaml.h
+link_headers headers absl curl gtest ini.h nlohmann toml++ yaml.h
 {
   echo "include_directories(SYSTEM $PWD/headers)"
-  for target in $(pkg-config --list-package-names | sed -n 's/^absl_/absl::/p') yaml \
+  for target in $(pkg-config --list-package-names | sed -n 's/^absl_/absl::/p') yaml inih::inih \
     CURL::libcurl GTest::gtest nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus; do
     echo "add_library($target INTERFACE IMPORTED)"
   done
@@ -42,7 +42,7 @@ quietly cmake --build macos --parallel 2
 for file in macos/knobs/src/libknobs{_core,,_etcd}.dylib macos/{app,app_test,fleet,host}; do
   quietly llvm-nm-19 -mu "$file"
   has '\(from libSystem\)'
-  output=$(grep -Ev '\(from lib|external _(_Z[A-Z]*(4absl|7testing)|FLAGS_|yaml_|curl_)' <<<"$output" || true)
+  output=$(grep -Ev '\(from lib|external _(_Z[A-Z]*(4absl|7testing)|FLAGS_|yaml_|ini_|curl_)' <<<"$output" || true)
   lacks .
 done
 quietly llvm-otool-19 -l macos/knobs/src/libknobs.dylib

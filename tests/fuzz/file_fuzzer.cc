@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <filesystem>
 #include <string>
 
@@ -16,12 +17,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<const char*, 4> kNames = {"a.json", "a.yaml", "a.toml",
-                                               "a.env"};
+constexpr std::array<const char*, 6> kNames = {"a.json", "a.yaml", "a.toml",
+                                               "a.env",  "a.ini",  "a.flags"};
 
 // Gives the file in memory a name in each format.
 struct Links {
   Links() {
+    setenv("V", "1,${V}", /*overwrite=*/1);  // For expansion.
     fs::create_directory(directory);
     for (const char* name : kNames)
       fs::create_symlink(FileWith(""), directory / name);

@@ -13,11 +13,34 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "knobs/internal/test_support.h"
 #include "knobs/knobs.h"
 
 enum class Mode : int8_t { kOff = -1, kOn = 1 };
 
+struct Node {
+  uint16_t port = 0;
+  std::optional<Mode> mode;
+  knobs::Map<std::string> the_tags;
+  std::vector<Node> kids;
+};
+
+static knobs::Schema<Node> KnobsSchema(const Node* /*type*/) {
+  return knobs::Schema<Node>()
+      .Field("p", &Node::port, "", {1})
+      .Field("e", &Node::mode, "", {{}, {}, {{"on", Mode::kOn}}})
+      .Field("a_b", &Node::the_tags, "")
+      .Field("r", &Node::kids, "");
+}
+
+KNOBS_OPTION(std::vector<Node>, r, {}, "");
+KNOBS_OPTION(knobs::Dynamic, a, {}, "");
+KNOBS_OPTION(knobs::Map<std::vector<std::optional<double>>>, j, {}, "",
+             .merge = true);
+KNOBS_OPTION(std::vector<std::string>, k, std::vector<std::string>({"a"}), "",
+             .merge = true);
+KNOBS_OPTION(std::optional<bool>, z, std::nullopt, "");
 KNOBS_OPTION(bool, b, false, "");
 KNOBS_OPTION(int32_t, i, 1, "", .min = -5, .aliases = {"old"});
 KNOBS_OPTION(int64_t, n, 1, "");
@@ -97,7 +120,9 @@ void Attempt(const std::function<absl::Status()>& change) {
   restore();
   if (!dump.ok()) {
     // The text of a map may have a byte outside ASCII as an escape.
-    return Require(values.find("\\x") != std::string::npos ||
+    return Require(absl::StrContains(dump.status().message(), "inf or nan") ||
+                       values.find("\\ufffd") != std::string::npos ||
+                       values.find("\\x") != std::string::npos ||
                        std::any_of(values.begin(), values.end(),
                                    [](unsigned char c) { return c > 0x7f; }),
                    "ASCII always dumps");

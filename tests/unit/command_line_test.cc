@@ -81,6 +81,55 @@ TEST_P(EitherParserTest, AbseilsOwnFlagsWork) {
   EXPECT_EQ(outcome.err, "");
 }
 
+TEST_P(EitherParserTest, AnOptionalBoolIsASwitch) {
+  Define<std::optional<bool>>("app_fast", std::nullopt);
+  for (const auto& [flag, value] :
+       knobs::KeysAndTexts{{"--app_fast", "true"},
+                           {"--noapp_fast", "false"},
+                           {"--app_fast=null", "null"}}) {
+    EXPECT_THAT(
+        Parse({"--app_fast", flag, "x", "--knobs_explain=app_fast"}).out,
+        HasSubstr("app_fast = " + value + " from flag"));
+  }
+}
+
+TEST_P(EitherParserTest, AnOptionMayHaveOneOfAbseilsNames) {
+  Define("version", 1, {.env = "", .aliases = {"flagfile"}});
+  const std::string flags =
+      Write("flags", "--knobs_file=" + Write("a.json", R"({"version": 2})"));
+  EXPECT_THAT(Parse({"--flagfile=" + flags, "--knobs_explain=version"}).out,
+              HasSubstr("version = 2 from file"));
+  const Outcome outcome = Parse({"--version"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, Not(HasSubstr("n=4")));
+  EXPECT_THAT(Run({"--help"}).out, HasSubstr("version (no flag)"));
+  EXPECT_EQ(*ParseKnown({"--version=3"}), (Strings{"prog", "--version=3"}));
+  ASSERT_OK(Registry().Update("version", 3));
+  EXPECT_ERROR(knobs::ChildFlags(), kInvalidArgument,
+               "version: a flag cannot carry");
+}
+
+TEST_P(EitherParserTest, TheBuiltinFlagsVariablesComeFirst) {
+  ASSERT_OK(Registry().SetEnvPolicy({.prefix = "MY_"}));
+  const ScopedEnv env("MY_KNOBS_FILE",
+                      Write("a.json", R"({"app_n": 2, "app_debug": true})"));
+  EXPECT_THAT(Parse({}).out, HasSubstr("n=2,2,2,2 debug=1"));
+  EXPECT_THAT(
+      Parse({"--knobs_unknown=warn",
+             "--knobs_file=" + Write("b.json", R"({"app_n": 3, "x": 1})")})
+          .out,
+      HasSubstr("n=3,3,3,3 debug=1"));
+}
+
+TEST_F(CommandLineTest, ASwitchTakesNoWithADash) {
+  Define<std::optional<bool>>("app_fast", true);
+  for (const char* flag : {"--no-app-debug", "--no-app_debug"})
+    EXPECT_THAT(Run({"--app_debug", flag}).out, HasSubstr("debug=0"));
+  EXPECT_THAT(Run({"--no-programs_own"}).err, HasSubstr("is no bool"));
+  EXPECT_THAT(Run({"--app_fast=", "--knobs_explain=app_fast"}).out,
+              HasSubstr("app_fast = null"));
+}
+
 TEST_P(EitherParserTest, BadValuesExitWithTheCause) {
   const Outcome flag = Parse({"--app_n=0"});
   EXPECT_EQ(flag.status, 1);

@@ -77,8 +77,8 @@ TEST_F(ConfigTest, SecondDefinitionNamesBothPlaces) {
 TEST_F(ConfigTest, NamesThatWouldHideAnotherAreRefused) {
   Define("t_b", false, {.aliases = {"t_old"}});
   Define("not_c", 0);
-  for (const char* name : {"T_B", "t_old", "not_b", "help", "helpfull",
-                           "version", "flagfile", "undefok", "knobs_file"}) {
+  for (const char* name :
+       {"T_B", "t_old", "not_b", "knobs_file", "knobs_unknown"}) {
     EXPECT_ERROR(Registry().Define<int>(name, 0, ""), kAlreadyExists) << name;
   }
   EXPECT_ERROR(Registry().Define<bool>("t_c", false, ""), kAlreadyExists,

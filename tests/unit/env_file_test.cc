@@ -68,7 +68,7 @@ TEST_F(EnvFileTest, BadFilesNameTheCause) {
       {"A='\n'\nT_DB_POOL_SIZE=x",
        "line 3, key \"T_DB_POOL_SIZE\": expected an int32"},
       {"T_TOKEN=a$hunter2", "line 1, key \"T_TOKEN\": it has a $"},
-      {"T_NAME=\"${HOME}\"", "expands nothing"},
+      {"T_NAME=\"$HOME\"", "write ${NAME} for a variable"},
       {"T_TOKEN='a'hunter2", "text after its closing quote"},
       {"\nT_TOKEN=\"hunter2\nT_ON=1", "line 2: a quote is never closed"},
       {"T_TOKEN=a\nhunter2", "line 2: this may be the rest of the secret"},

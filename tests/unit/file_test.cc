@@ -41,8 +41,8 @@ TEST_F(FileTest, ListsAndOptionalsTakeTheSameLooseForms) {
   EXPECT_EQ(maybe.Get(), std::nullopt);
   ASSERT_OK(Load(R"({"t_list": "4, 5"})"));
   EXPECT_THAT(list.Get(), ElementsAre(4, 5));
-  EXPECT_ERROR(Load(R"({"t_list": [1, null]})"), kInvalidArgument, "item 2");
-  EXPECT_ERROR(Load(R"({"t_list": [[1]]})"), kInvalidArgument, "nested list");
+  EXPECT_ERROR(Load(R"({"t_list": [1, null]})"), kInvalidArgument, "t_list[1]");
+  EXPECT_ERROR(Load(R"({"t_list": [[1]]})"), kInvalidArgument, "not a list");
 }
 
 TEST_F(FileTest, StringsAreTextForDurationsAndChoices) {
@@ -73,8 +73,6 @@ TEST_F(FileTest, BadFilesNameTheCauseAndChangeNothing) {
   Define("t_x", 0.0F);
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"{\n\"t_n\": 8\n\"t_on\": true}", "line 3: not valid JSON"},
-      {"{\"t_n\": 8,\n}",
-       "line 2: not valid JSON: a comma follows the last item"},
       {"{\"t_n\": 8} x", "line 1"},
       {"{\"t_n\": 8", "unexpected end of input"},
       {"{\"t_n\": 8, \"t_on\": \"\xe9\"}", "ill-formed UTF-8"},
@@ -87,7 +85,7 @@ TEST_F(FileTest, BadFilesNameTheCauseAndChangeNothing) {
       {R"({"t_n": 8, "t_n": 8})", "key \"t_n\": it is a duplicate"},
       {R"({"t_n": 8, "T_N": 9})", "key \"T_N\": it is a duplicate"},
       {R"({"t_on": true, "t_enabled": true})", "t_on is given twice"},
-      {R"({"t_n": {"on": true}})", "key \"t_n\": it holds a nested object"},
+      {R"({"t_n": {"on": true}})", "not a map"},
       {R"({"t_n": 8.5})", "t_n: bad value \"8.5\""},
       {R"({"t_n": null})", "not null"},
       {R"({"t_n": [8]})", "not a list"},
@@ -96,8 +94,6 @@ TEST_F(FileTest, BadFilesNameTheCauseAndChangeNothing) {
       {R"({"t_big": -9223372036854775809})", "\"-9223372036854775809\""},
       {R"({"t_x": 1e60})", "t_x: bad value \"1e60\""},
       {R"({"t_x": NaN})", "take double quotes"},
-      {"{\"t_n\": 8,\n// \"t_on\": true\n}", "a comma follows the last item"},
-      {R"({"t_n": [8,]})", "a comma follows the last item"},
       {R"({"t_n": 8, "t_on": 1})", "expected a bool"}};
   for (const auto& [text, cause] : cases) {
     EXPECT_ERROR(Load(text), kInvalidArgument, Path("a.json"), cause) << text;
@@ -116,8 +112,7 @@ TEST_F(FileTest, AllBadKeysAreReportedTogether) {
   EXPECT_ERROR(Load(R"({"t_no": 1})"), kNotFound, "a.json",
                "did you mean t_n or t_on?");
   EXPECT_ERROR(Load(R"({"t_n": "x", "other": 1, "t_on": {}})"),
-               kInvalidArgument, "t_n: bad value", "\"other\"",
-               "nested object");
+               kInvalidArgument, "t_n: bad value", "\"other\"", "not a map");
   EXPECT_OK(
       Load(R"({"t_n": 1, "other": {"a": [[]]}})", {.ignore_unknown = true}));
   EXPECT_ERROR(Load(R"({"t_n": "x"})", {.ignore_unknown = true}),

@@ -42,11 +42,9 @@ TEST_F(NestingTest, ErrorsHaveTheLineAndTheFullPath) {
        "t_db_pool_size?"},
       {"{\"t_db_pool_size\": 2,\n\"t\": {\"db.pool.size\": 2}}",
        "line 2, key \"t.db.pool.size\": it is a duplicate"},
-      {R"({"t": {"name": {"a": 1}}})",
-       "key \"t.name\": it holds a nested object"},
-      {R"({"t": {"limits": {"a": {}}}})",
-       "key \"t.limits\": it holds a nested object"},
-      {R"({"t": {"ports": [1, "4294967296"]}})", "item 2: expected an int32"},
+      {R"({"t": {"name": {"a": 1}}})", "key \"t.name\": expected a"},
+      {R"({"t": {"limits": {"a": {}}}})", "key \"t.limits\": expected a"},
+      {R"({"t": {"ports": [1, "4294967296"]}})", "t_ports[1]: bad value"},
       {R"({"t": {"zebra": {}}})", "unknown option \"t.zebra\""},
       {R"({"t": {"zebra": null}})", "unknown option \"t.zebra\""},
       {R"({"t": 1})", "unknown option \"t\""},
@@ -80,12 +78,13 @@ TEST_F(NestingTest, AFileWithAnUnknownExtensionIsJson) {
   }
 }
 
-TEST_F(NestingTest, AnotherFormatAsJsonSaysToRename) {
+TEST_F(NestingTest, AnotherFormatAsJsonSaysToNameIt) {
   for (const char* text : {"t_on: true", "# A note.\nt_on: true",
-                           "[t]\non = true", "T_ON=1", "\"t_on\": 1"}) {
-    EXPECT_ERROR(Load(text), kInvalidArgument, "line 1", "rename the file");
+                           "[t]\non = true", "T_ON=1", "{t_on: true}"}) {
+    EXPECT_ERROR(knobs::LoadFile(Write("a.conf", text)), kInvalidArgument,
+                 "line 1", "yaml:PATH");
   }
-  EXPECT_THAT(Describe(Load("{t_on: true}")), Not(HasSubstr("rename")));
+  EXPECT_THAT(Describe(Load("{t_on: true}")), Not(HasSubstr("yaml:PATH")));
 }
 
 TEST_F(NestingTest, ASkippedKeyOneSlipFromAnOptionWarns) {

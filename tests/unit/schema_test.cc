@@ -51,21 +51,45 @@ TEST(SchemaTest, BracesMakeAList) {
   EXPECT_EQ(schema.Parse({{"devices", {0}}})->devices, std::vector({0}));
   EXPECT_ERROR(schema.Parse({{"devices", 1}}), kInvalidArgument, "list<int32>");
   EXPECT_ERROR(schema.Parse({{"devices", {0, -1}}}), kInvalidArgument,
-               "item 2");
+               "devices[1]");
 }
 
-TEST(SchemaTest, ReportsAllFaultsInNameOrder) {
+TEST(SchemaTest, ReportsAllFaults) {
   EXPECT_EQ(
-      Describe(MakeSchema().Parse({{"size", "8"},
-                                   {"id", int64_t{1} << 31},
+      Describe(MakeSchema().Parse({{"count", 0},
                                    {"cuont", 1},
-                                   {"count", 0}})),
+                                   {"id", int64_t{1} << 31},
+                                   {"size", "8"}})),
       "INVALID_ARGUMENT: count: bad value \"0\": expected int32, at least 1\n"
-      "unknown option \"cuont\"; did you mean count?\n"
+      "unknown field \"cuont\"; did you mean count?\n"
       "id: bad value \"2147483648\": expected an int32 (an integer from "
       "-2147483648 to 2147483647)\n"
       "size: bad value \"8\": expected an int64 (an integer from "
       "-9223372036854775808 to 9223372036854775807), not a string");
+}
+
+TEST(SchemaTest, ParsesADynamicAndMaySkipNames) {
+  const knobs::Dynamic::Map values = {{"devices", std::vector{2}},
+                                      {"other", 1}};
+  EXPECT_ERROR(MakeSchema().Parse(values), kNotFound, "other");
+  EXPECT_EQ(MakeSchema().IgnoreUnknown().Parse(knobs::Dynamic(values))->devices,
+            std::vector{2});
+  EXPECT_ERROR(MakeSchema().Parse(knobs::Dynamic(1)), kInvalidArgument,
+               "expected a map");
+}
+
+TEST(SchemaTest, DescribesItsFieldsAndReadsDefaultsAtEachParse) {
+  static int next = 0;
+  struct Counted {
+    int id = next;
+  };
+  const auto schema =
+      knobs::Schema<Counted>().Field("id", &Counted::id, "Who.", {.max = 9});
+  next = 7;
+  EXPECT_EQ(schema.Parse({})->id, 7);
+  const knobs::OptionInfo id = schema.Fields().at(0);
+  EXPECT_EQ((Strings{id.name, id.type, id.help, id.default_value, id.limits}),
+            (Strings{"id", "int32", "Who.", "7", "at most 9"}));
 }
 
 TEST(SchemaTest, KindsAreStrictAndNamesSingle) {

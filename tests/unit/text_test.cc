@@ -24,9 +24,9 @@ class TextTest : public KnobsTest {
       EXPECT_THAT(FromEverySource(text), ::testing::Each(canonical)) << text;
     }
     for (const std::string& text : refused) {
-      EXPECT_THAT(
-          FromEverySource(text),
-          ::testing::Each(HasSubstr("INVALID_ARGUMENT: t_x: bad value")))
+      EXPECT_THAT(FromEverySource(text),
+                  ::testing::Each(::testing::ContainsRegex(
+                      "^INVALID_ARGUMENT: t_x[^ ]*: bad value")))
           << text;
     }
   }
@@ -207,7 +207,7 @@ TEST_F(TextTest, Map) {
         {"a", "=1", "a=1,", "a=1,a=1", "a=0", "a=x", R"({"a": 1, "a": 2})",
          R"({"a": 1)"});
   EXPECT_ERROR(Registry().UpdateFromText("t_x", "a=1,b=x"), kInvalidArgument,
-               R"(key "b": expected an int32)");
+               R"(t_x["b"]: bad value "x")");
 }
 
 TEST_F(TextTest, MapSplitsAtTheFirstEquals) {
@@ -386,7 +386,7 @@ TEST_F(TextTest, List) {
   Check({{" 1 , 0x2", "1,2"}, {"", ""}, {"[1, 2]", "1,2"}, {R"(["1"])", "1"}},
         {"1,,2", "1,", "1,0", "[1,]", "[1", "[0]"});
   EXPECT_ERROR(Registry().UpdateFromText("t_x", "1,x"), kInvalidArgument,
-               "item 2: expected an int32");
+               "[1]: bad value");
 }
 
 TEST_F(TextTest, Optional) {

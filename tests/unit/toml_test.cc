@@ -56,7 +56,7 @@ TEST_F(TomlTest, BadFilesNameTheCause) {
        "line 3, key \"t.on\": it is a duplicate"},
       {"t_token = hunter2", "line 1: not valid TOML"},
       {"t_token = \"hunter2", "line 1: not valid TOML"},
-      {"[[t.hosts]]\na = 1", "key \"t.hosts\": it holds a nested object"},
+      {"[[t.hosts]]\na = 1", "key \"t.hosts\": expected a string, not a map"},
       {"t_name = \"\xe9\"", "utf-8"},
       {"[[[", "not valid TOML"},
       {"é = 1", "not valid TOML"},

@@ -51,8 +51,8 @@ TEST_F(TypesTest, AreSetWithinTheirBounds) {
                "milliseconds, at most 1h");
   EXPECT_ERROR(wait.Set(hours::max()), kInvalidArgument, "can hold exactly");
   EXPECT_ERROR(port.Set(65536), kInvalidArgument, "uint16");
-  EXPECT_ERROR(map.Set({{"c", Bytes(9001)}}), kInvalidArgument, R"(key "c")",
-               "map<bytes>, at most 9kB");
+  EXPECT_ERROR(map.Set({{"c", Bytes(9001)}}), kInvalidArgument, R"(t_map["c"])",
+               "bytes, at most 9kB");
   EXPECT_EQ(Texts(), "2KiB 2s 443 B=3B,b=2B");
   EXPECT_EQ(size.Get().count(), 2048);
   EXPECT_EQ(wait.Get().count(), 2000);
@@ -124,9 +124,9 @@ TEST_F(TypesTest, LoadFromFilesAndDumpBack) {
   EXPECT_ERROR(load(R"({"t_map": {"a": 1, "a": 1}})"), kInvalidArgument,
                "given twice");
   EXPECT_ERROR(load(R"({"t_map": {"a": {"b": 1}}})"), kInvalidArgument,
-               "nested object");
+               "not a map");
   EXPECT_ERROR(load(R"({"t_map": {"a": [1]}})"), kInvalidArgument,
-               "nested list");
+               "not a list");
   EXPECT_ERROR(load(R"({"t_size": -1})"), kInvalidArgument, "expected a size");
   EXPECT_ERROR(load(R"({"t_wait": 5})"), kInvalidArgument, "such as 250ms");
   EXPECT_EQ(Texts(), texts);
@@ -218,7 +218,7 @@ TEST_F(TypesTest, SecretMapShowsNoKey) {
        {"hunter=x", "hunter=1,hunter=1", "a=777k", "hunter=777MB"}) {
     const std::string error =
         Describe(Registry().UpdateFromText("t_secret", text));
-    EXPECT_THAT(error, HasSubstr("bad value <secret>"));
+    EXPECT_THAT(error, HasSubstr("bad value"));
     EXPECT_THAT(error, Not(::testing::ContainsRegex("hunter|777")));
   }
 }

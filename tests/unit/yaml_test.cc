@@ -95,10 +95,9 @@ TEST_F(YamlTest, BadFilesNameTheCause) {
       {"t:\n\ton: true", "indent with spaces"},
       {"t_on: true\nt_token: \"hunter2", "quoted scalar from line 2"},
       {"t_token: *hunter2", "line 1: an alias names no anchor"},
-      {"t_token: !hunter2", "key \"t_token\": it has a tag"},
+      {"t_token: !hunter2", "line 1: it has a tag"},
       {"t: !include other.yaml", "key \"t\": it has a tag"},
-      {"t_name: {{ .Values.name }}",
-       "key \"t_name\": it has a list or a map as a key"},
+      {"t_name: {{ .Values.name }}", "line 1: it has a list or a map as a key"},
       {"t_token:hunter2", "line 1: expected lines such as"},
       {"- t_on: true", "expected lines such as"},
       {"t_on: true\n---\nt_on: false", "line 3: a second document"},
@@ -110,7 +109,7 @@ TEST_F(YamlTest, BadFilesNameTheCause) {
       {".a: &a {}\nt:\n  <<: *a\n  <<: *a", "line 4: << is given twice"},
       {"t: {<<: 1}", "<< takes a map"},
       {"t: &t {db: *t}", "an alias names no anchor"},
-      {"t_hosts: [a: b]", "nested object"},
+      {"t_hosts: [a: b]", "not a map"},
   });
 }
 

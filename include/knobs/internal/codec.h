@@ -15,6 +15,7 @@
 #include "absl/base/log_severity.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "knobs/internal/support.h"
 #include "knobs/internal/traits.h"
 #include "knobs/internal/value.h"
 #include "knobs/version.h"
@@ -26,6 +27,19 @@ KNOBS_INTERNAL_BEGIN
 // These are an ItemType's `parse` and `unparse`, so `word` points at a Word.
 bool ParseLogSeverity(std::string_view text, void* word, std::string* error);
 std::string UnparseLogSeverity(const void* word);
+
+// These convert a record, and the value of a Dynamic option.
+Value EncodeRecord(const Fields& fields, const void* object);
+void DecodeRecord(const Fields& fields, const Value& valid, void* object);
+Value EncodeDynamic(const Dynamic& dynamic);
+void DecodeDynamic(const Value& valid, Dynamic& dynamic);
+
+template <typename Record>
+const Fields& FieldsOf() {
+  static const auto* const schema =
+      new Schema<Record>(KnobsSchema(static_cast<const Record*>(nullptr)));
+  return Access::Rep(*schema);
+}
 
 // These three are for scalars.
 template <typename T>
@@ -134,6 +148,8 @@ constexpr Kind KindOf() {
   }
   if (kIsFloat<T>) return Kind::kFloat;
   if (std::is_enum_v<T>) return Kind::kEnum;
+  if (std::is_same_v<T, Dynamic>) return Kind::kDynamic;
+  if (kIsRecord<T>) return Kind::kRecord;
   return IsCustom<T>() ? Kind::kCustom : Kind::kString;
 }
 
@@ -142,10 +158,10 @@ constexpr ItemType MakeItemType() {
   static_assert(
       kIsItem<T>,
       "knobs: the type must be bool, a 16-, 32- or 64-bit integer, float, "
-      "double, std::string, knobs::Bytes, a duration, an enum or a class with "
-      "AbslParseFlag "
-      "and AbslUnparseFlag, a std::vector or knobs::Map of one of those, or a "
-      "std::optional of any of them");
+      "double, std::string, knobs::Bytes, knobs::Dynamic, a duration, an enum, "
+      "a class with AbslParseFlag and AbslUnparseFlag, a struct with "
+      "KnobsSchema, or a std::vector, knobs::Map or std::optional of such a "
+      "type");
   using Functions = ItemFunctions<T>;
   ItemType type = {KindOf<T>(), sizeof(T)};
   if constexpr (std::is_same_v<T, Bytes>) type.measure = Measure::kBytes;
@@ -168,6 +184,10 @@ constexpr ItemType MakeItemType() {
       type.unparse = &Functions::Unparse;
     }
   }
+  if constexpr (kIsRecord<T>) {
+    type.signature = Signature<T>();
+    type.fields = &FieldsOf<T>;
+  }
   if constexpr (IsCustom<T>()) {
     type.copy = &Functions::Copy;
     type.destroy = &Functions::Destroy;
@@ -181,7 +201,7 @@ inline constexpr ItemType kItemType = MakeItemType<T>();
 
 template <typename V>
 Value Encode(const V& given) {
-  if constexpr (std::is_same_v<V, std::nullopt_t>) {
+  if constexpr (kIsOneOf<V, std::nullopt_t, std::nullptr_t>) {
     return {};
   } else if constexpr (kIsOptional<V>) {
     return given.has_value() ? internal::Encode(*given) : Value();
@@ -204,6 +224,10 @@ Value Encode(const V& given) {
     return {KindOf<V>(), ToWord(given)};
   } else if constexpr (IsCustom<V>()) {
     return {kItemType<V>, &given};
+  } else if constexpr (kIsRecord<V>) {
+    return internal::EncodeRecord(FieldsOf<V>(), &given);
+  } else if constexpr (std::is_same_v<V, Dynamic>) {
+    return internal::EncodeDynamic(given);
   } else if constexpr (std::is_same_v<V, absl::string_view>) {
     return Value(std::string_view(given.data(), given.size()));
   } else {
@@ -241,30 +265,52 @@ T Decode(const Value& value) {
     return FromWord<T>(value.bits);
   } else if constexpr (IsCustom<T>()) {
     return *static_cast<const T*>(value.object.get());
+  } else if constexpr (kIsRecord<T>) {
+    T record{};
+    internal::DecodeRecord(FieldsOf<T>(), value, &record);
+    return record;
+  } else if constexpr (std::is_same_v<T, Dynamic>) {
+    T dynamic;
+    internal::DecodeDynamic(value, dynamic);
+    return dynamic;
   } else {
     return value.text;
   }
 }
 
 template <typename T>
+constexpr Type MakeType();
+
+template <typename T>
+inline constexpr Type kType = MakeType<T>();
+
+template <typename T>
 constexpr Type MakeType() {
+  using Item = ItemOf<T>;
+  using Required = typename Shape<T>::Required;
+  using Element = typename Shape<T>::Element;
   static_assert(
-      std::is_same_v<T, ItemOf<T>> ||
-          std::is_default_constructible_v<ItemOf<T>>,
+      std::is_same_v<T, Item> || std::is_default_constructible_v<Item>,
       "knobs: the item of a list, map or optional needs a default constructor");
-  Type type = {&kItemType<ItemOf<T>>, Container::kNone, kIsOptional<T>};
-  if (kIsList<typename Shape<T>::Required>) type.container = Container::kList;
-  if (kIsMap<typename Shape<T>::Required>) type.container = Container::kMap;
+  static_assert(std::is_same_v<T, Required> ||
+                    (std::is_same_v<T, std::optional<Required>> &&
+                     !std::is_same_v<Required, Dynamic>),
+                "knobs: an optional or a Dynamic can be null already");
+  Type type = {&kItemType<Item>, Container::kNone, kIsOptional<T>};
   if constexpr (!kIsScalar<T>) {
     type.create = [](const Value& from) -> const void* {
       return new T(Decode<T>(from));
     };
     type.destroy = &ItemFunctions<T>::Destroy;
   }
+  if constexpr (!std::is_void_v<Element>) {
+    type.container = kIsList<Required> ? Container::kList : Container::kMap;
+    type.element = &kType<Element>;
+  }
+  if (!kIsOneOf<Element, void, Item> || kIsRecord<Item> ||
+      std::is_same_v<Item, Dynamic>)
+    type.json = &kJsonText;
   return type;
 }
-
-template <typename T>
-inline constexpr Type kType = MakeType<T>();
 
 KNOBS_INTERNAL_END

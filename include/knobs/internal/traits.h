@@ -15,6 +15,12 @@
 #include "knobs/bytes.h"
 #include "knobs/version.h"
 
+KNOBS_INTERNAL_BEGIN_PUBLIC
+class Dynamic;
+template <typename Struct>
+class Schema;
+KNOBS_INTERNAL_END_PUBLIC
+
 KNOBS_INTERNAL_BEGIN
 
 template <typename T>
@@ -56,32 +62,37 @@ inline constexpr bool kIsChrono<std::chrono::duration<Rep, Period>> =
 template <typename T>
 inline constexpr bool kIsQuantity = std::is_same_v<T, Bytes> || kIsChrono<T>;
 
-// A type without its container.
-template <typename T, bool = kIsMap<T>>
-struct Contents {
-  using Item = T;
-};
+// A record is a struct for which KnobsSchema gives a Schema.
+template <typename T, typename = void>
+inline constexpr bool kIsRecord = false;
 template <typename T>
-struct Contents<std::vector<T>, false> {
-  using Item = T;
-};
-template <typename T>
-struct Contents<T, true> {
-  using Item = typename T::mapped_type;
-};
+inline constexpr bool kIsRecord<
+    T, std::enable_if_t<std::is_same_v<
+           decltype(KnobsSchema(std::declval<const T*>())), Schema<T>>>> = true;
 
-template <typename T>
+// `Required` is `T` without its optional, `Element` is what that contains, and
+// `Item` is what is inside all of its containers.
+template <typename T, bool = kIsMap<T>>
 struct Shape {
-  using Required = T;  // `T` without its optional.
+  using Required = T;
+  using Element = void;
+  using Item = T;
 };
 template <typename T>
-struct Shape<std::optional<T>> {
+struct Shape<std::optional<T>, false> : Shape<T> {};
+template <typename T>
+struct Shape<std::vector<T>, false> {
+  using Required = std::vector<T>;
+  using Element = T;
+  using Item = typename Shape<T>::Item;
+};
+template <typename T>
+struct Shape<T, true> : Shape<std::vector<typename T::mapped_type>> {
   using Required = T;
 };
 
-// `T` without its optional and its container.
 template <typename T>
-using ItemOf = typename Contents<typename Shape<T>::Required>::Item;
+using ItemOf = typename Shape<T>::Item;
 
 template <typename T, typename... Candidates>
 inline constexpr bool kIsOneOf = (std::is_same_v<T, Candidates> || ...);
@@ -107,10 +118,10 @@ inline constexpr bool kIsStringLike =
 template <typename T>
 constexpr bool IsCustom() {
   if constexpr (!std::is_class_v<T> || kIsList<T> || kIsOptional<T> ||
-                kIsOneOf<T, std::string, Bytes>) {
+                kIsOneOf<T, std::string, Bytes, Dynamic>) {
     return false;
   } else {
-    return kHasFlagText<T>;
+    return kHasFlagText<T> && !kIsRecord<T>;
   }
 }
 
@@ -121,7 +132,7 @@ inline constexpr bool kIsScalar =
 
 template <typename T>
 inline constexpr bool kIsItem =
-    kIsOneOf<T, bool, float, double, std::string> ||
+    kIsOneOf<T, bool, float, double, std::string, Dynamic> || kIsRecord<T> ||
     (kIsInteger<T> && sizeof(T) >= 2) || std::is_enum_v<T> || kIsQuantity<T> ||
     IsCustom<T>();
 
@@ -160,6 +171,9 @@ constexpr bool IsRightKind() {
     return kIsInteger<V> || (kIsFloat<T> && kIsFloat<V>);
   } else if constexpr (std::is_same_v<T, std::string>) {
     return kIsStringLike<V>;
+  } else if constexpr (std::is_same_v<T, Dynamic>) {
+    return kIsOneOf<ItemOf<V>, Dynamic, std::nullptr_t, std::nullopt_t> ||
+           HasOwnText<ItemOf<V>>();
   } else {
     return std::is_same_v<V, T>;
   }

@@ -16,6 +16,7 @@ KNOBS_INTERNAL_BEGIN
 // A value in 64 bits: a scalar itself, or else the address of its Layer.
 using Word = uint64_t;
 
+class Fields;
 struct Layer;
 using LayerPtr = std::shared_ptr<const Layer>;
 
@@ -30,6 +31,24 @@ enum class Kind : uint8_t {
   kCustom,
   kList,
   kMap,
+  // Only an ItemType has these two. A record's value is a map of its fields.
+  kRecord,
+  kDynamic,
+  kFlaw,  // Stands for what no option can take. Its text says why.
+};
+
+enum class Mark : uint8_t {
+  kNone,
+  kText,  // A string that is value text, as a flag's is.
+  // How a file wrote a scalar.
+  kBare,     // With no quotes, so its type is the option's. A null is no text.
+  kFolded,   // The same, and YAML has put spaces for its line breaks.
+  kLiteral,  // In single quotes, so it is not expanded.
+  // A list or map that edits the value beneath it, and the items of such a
+  // list.
+  kEdit,
+  kAdded,
+  kRemoved,
 };
 
 // What a number measures, if it is a quantity.
@@ -43,7 +62,7 @@ struct ItemType {
   Measure measure = Measure::kNothing;
   int64_t tick = 0;  // For kTime, the nanoseconds that a count of 1 stands for.
 
-  // Contains the name of an enum or class. Names tell types apart where
+  // Contains the name of an enum, class or record. Names tell types apart where
   // addresses cannot: across shared libraries and without RTTI.
   const char* signature = nullptr;
 
@@ -60,6 +79,8 @@ struct ItemType {
   void* (*copy)(const void* object) = nullptr;
   void (*destroy)(const void* object) = nullptr;
   bool (*less_equal)(const void* a, const void* b) = nullptr;
+
+  const Fields& (*fields)() = nullptr;  // Only a record has this.
 };
 
 struct Value {
@@ -75,11 +96,14 @@ struct Value {
   Value& operator=(Value&& other) noexcept;
   ~Value();
 
+  static Value Text(std::string_view text);
+  static Value Flaw(std::string_view why);
   static Value List();
   static Value Map();
 
   // Adds an item to a list, or with its key to a map.
   void Append(const Value& item, std::string_view key = {});
+  void Append(Value&& item, std::string_view key = {});
 
   bool has_items() const { return kind == Kind::kList || kind == Kind::kMap; }
 
@@ -87,17 +111,21 @@ struct Value {
   const void* class_object() const;
 
   Kind kind = Kind::kNull;
-
+  Mark mark = Mark::kNone;
+  int line =
+      0;  // Where a file has the value or its key, until it is validated.
   // A sign-extended scalar, a double's bits, or a number of items.
   uint64_t bits = 0;
   const ItemType* type = nullptr;  // For kEnum, kCustom and a quantity.
 
-  // For kString, for kCustom once converted, and for a kFloat from a file. A
-  // list or map packs its items here, at a few bytes for a small number, and
-  // ItemReader unpacks them. A valid map is in the order of its keys.
+  // For kString, for kCustom once converted, and for a number or bool as a file
+  // wrote it. A list or map packs its items here, at a few bytes for a small
+  // number, and ItemReader unpacks them. A valid map is in the order of its
+  // keys.
   std::string text;
 
-  // A kCustom's object, or the objects of a list's or map's items.
+  // A kCustom's object. A list or map has here its items' objects, and the
+  // items that have items of their own.
   std::shared_ptr<const void> object;
 };
 
@@ -114,13 +142,22 @@ class ItemReader {
   // The last item's key. It is empty in a list.
   std::string_view key() const { return key_; }
 
+  // The place before the next item, to which Seek returns.
+  struct Place {
+    std::string_view packed;
+    const std::shared_ptr<const void>* next_object;
+  };
+  Place place() const { return at_; }
+  void Seek(Place place) { at_ = place; }
+
  private:
   bool has_keys_;
   std::string_view key_;
-  std::string_view packed_;
-  const std::shared_ptr<const void>* next_object_;
+  Place at_;
   Value item_;
 };
+
+struct Tally;
 
 // What a source gave: text to parse, or a value to convert. It borrows either.
 struct Input {
@@ -129,20 +166,31 @@ struct Input {
 
   const Value* value;  // Null for text.
   std::string_view text;
-  bool strings_are_text = false;  // A string among the items is to be parsed.
+  bool strings_are_text = false;  // As in a file, a string may be value text.
+  bool may_edit = false;          // For an option with `.merge`.
+  Tally* tally = nullptr;         // Shared by the values of one source.
 };
 
 enum class Container : uint8_t { kNone, kList, kMap };
 
-// The type of an option: an item, perhaps in a container, perhaps optional.
+// Reads and writes the text of nested values. Only a nested type refers to
+// this, so a program that has none links no JSON parser for it.
+struct JsonText;
+extern const JsonText kJsonText;
+
+// The type of an option, a field or an element: an item, or a container of
+// elements. Either may be optional.
 struct Type {
-  const ItemType* item = nullptr;
+  const ItemType* item = nullptr;  // The one inside all of the containers.
   Container container = Container::kNone;
   bool optional = false;
 
   // These build and free the C++ object. They are null for a scalar.
   const void* (*create)(const Value& value) = nullptr;
   void (*destroy)(const void* object) = nullptr;
+
+  const Type* element = nullptr;   // For a container.
+  const JsonText* json = nullptr;  // For a nested type.
 };
 
 KNOBS_INTERNAL_END

@@ -10,8 +10,8 @@ KNOBS_INTERNAL_BEGIN
 namespace {
 
 constexpr const char* kExpands =
-    "has a $ that a shell would expand, and knobs expands nothing; write the "
-    "value out, or put it in single quotes";
+    "has a $ that a shell would expand; write ${NAME} for a variable, or put "
+    "the value in single quotes";
 
 bool IsSpaceOrTab(char c) { return c == ' ' || c == '\t'; }
 
@@ -32,11 +32,18 @@ std::string_view TakeToLineEnd(std::string_view& text) {
   return Trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
 }
 
-// True if `text` begins with $NAME, ${ or $(.
+// True if `text` begins with $NAME or $(.
 bool BeginsExpansion(std::string_view text) {
   return text.size() > 1 && text[0] == '$' &&
          (absl::ascii_isalpha(static_cast<unsigned char>(text[1])) ||
-          text[1] == '_' || text[1] == '{' || text[1] == '(');
+          text[1] == '_' || text[1] == '(');
+}
+
+// `text` is the rest of a value that is not in single quotes.
+void NoteDollar(std::string_view text, Assignment& assignment) {
+  if (BeginsExpansion(text) || StartsWith(text, "\\$${"))
+    assignment.flaw = kExpands;
+  if (StartsWith(text, "\\${")) assignment.text += '$';
 }
 
 void TakeUnquoted(std::string_view& text, Assignment& assignment) {
@@ -53,7 +60,7 @@ void TakeUnquoted(std::string_view& text, Assignment& assignment) {
     assignment.unquoted = whole.substr(0, whole.size() - text.size());
   }
   for (; !value.empty(); value.remove_prefix(1)) {
-    if (BeginsExpansion(value)) assignment.flaw = kExpands;
+    NoteDollar(value, assignment);
     if (StartsWith(value, "\\$")) value.remove_prefix(1);
     assignment.text += value[0];
   }
@@ -66,9 +73,10 @@ bool TakeQuoted(std::string_view& text, Assignment& assignment) {
   constexpr std::string_view kEscaped = "\n\r\t\"\\$";
   const std::string_view whole = text;
   const char quote = text.front();
+  assignment.is_literal = quote == '\'';
   for (text.remove_prefix(1); !text.empty() && text[0] != quote;
        text.remove_prefix(1)) {
-    if (quote == '"' && BeginsExpansion(text)) assignment.flaw = kExpands;
+    if (quote == '"') NoteDollar(text, assignment);
     const size_t escape = quote == '"' && text[0] == '\\' && text.size() > 1
                               ? kEscapes.find(text[1])
                               : std::string_view::npos;

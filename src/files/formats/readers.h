@@ -1,9 +1,9 @@
-// The readers of JSON, YAML, TOML and .env. Each knows one syntax, and no
-// options.
+// The readers of each format. Each knows one syntax, and no options. An error
+// gives the line and the cause. It quotes nothing from the file, which may hold
+// secrets.
 
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,71 +11,25 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "base/errors.h"
-#include "knobs/internal/value.h"
+#include "absl/status/statusor.h"
+#include "value/json.h"
 
 KNOBS_INTERNAL_BEGIN
 
-enum class Format : uint8_t { kJson, kYaml, kToml, kEnv };
+enum class Format : uint8_t { kJson, kYaml, kToml, kIni, kEnv, kFlags };
 
-// `name` has no directory. Case does not count.
-inline std::optional<Format> FormatByName(std::string_view name) {
-  const std::string lower = Lower(name);
-  if (EndsWith(lower, ".json")) return Format::kJson;
-  if (EndsWith(lower, ".yaml") || EndsWith(lower, ".yml")) return Format::kYaml;
-  if (EndsWith(lower, ".toml")) return Format::kToml;
-  if (EndsWith(lower, ".env") || StartsWith(lower, ".env."))
-    return Format::kEnv;
-  return std::nullopt;
-}
+// A format's name is its extension, in any case.
+std::optional<Format> FormatNamed(std::string_view name);
+std::string FormatNames();  // For people.
 
-// Receives the members of a file's top-level map in order, with any repeated
-// keys. Each Key is followed by one value: a Scalar, a Flaw, or a Begin with
-// the items or members up to its End.
-//
-// A reader's own error gives the line and the cause. It quotes nothing from the
-// file, which may hold secrets. The sink may have been given members by then.
-class TreeSink {
- public:
-  virtual void Key(std::string_view key, int line) = 0;
+// `name` has no directory.
+std::optional<Format> FormatOfFile(std::string_view name);
 
-  // A top-level key of YAML that only holds anchors. No value follows.
-  virtual void SkippedKey(std::string_view key, int line) = 0;
-
-  // If `as_float` is a number, a float option takes it in place of the string.
-  // `is_folded` says that YAML has put spaces for line breaks in bare text.
-  virtual void Scalar(Value value, std::string_view as_float,
-                      bool is_folded) = 0;
-
-  // Stands for a value that no option can take. `why` says what is wrong.
-  virtual void Flaw(const char* why) = 0;
-
-  virtual void Begin(Kind list_or_map) = 0;
-  virtual void End() = 0;
-
- protected:
-  ~TreeSink() = default;
-};
-
-// The top-level map is the first level.
-inline constexpr size_t kMaxDepth = 32;
-
-inline absl::Status ErrorAt(size_t line, std::string_view why) {
-  return InvalidArgument(Cat("line ", line, ": ", why));
-}
-inline absl::Status TooDeep(size_t line) {
-  return ErrorAt(line,
-                 Cat("nested deeper than the limit of ", kMaxDepth, " levels"));
-}
-
-absl::Status ReadJson(std::string_view text, TreeSink& sink);
-
-// Each scalar but null is given as a string of its text.
-absl::Status ReadYaml(std::string_view text, TreeSink& sink);
-
-// Each scalar is given as a string. That of a number, bool or date is its text
-// in the file.
-absl::Status ReadToml(std::string_view text, TreeSink& sink);
+// These return a map, as ReadJson does. What no option can take is a kFlaw in
+// it, which matters only if an option reads that key.
+absl::StatusOr<Value> ReadYaml(std::string_view text);
+absl::StatusOr<Value> ReadToml(std::string_view text);
+absl::StatusOr<Value> ReadIni(std::string_view text);
 
 // One line of a file of environment variables, such as:
 //
@@ -83,22 +37,29 @@ absl::Status ReadToml(std::string_view text, TreeSink& sink);
 struct Assignment {
   std::string_view name;
   int line = 0;
-  std::string text{};
-
+  std::string text{};  // It is yet to be expanded, so it has "$${" for "\${".
   // Says what is wrong with the value. That matters only if an option reads it.
   const char* flaw = nullptr;
-
-  // What the value has outside quotes. An assignment in this
-  // may have been meant to stand alone.
+  // What the value has outside quotes. An assignment in this may have been
+  // meant to stand alone.
   std::string_view unquoted{};
-
-  bool is_bare = false;  // The line has only a name.
+  bool is_bare = false;     // The line has only a name.
+  bool is_literal = false;  // The value is in single quotes.
 };
 
-// An error gives the line and the cause, and quotes nothing from the file.
-// `take` returns such a cause, or null.
+// `take` returns the cause of an error, or null.
 absl::Status ReadEnvFile(
     std::string_view text,
     absl::FunctionRef<const char*(const Assignment&)> take);
+
+// Calls `take` for each line of a flagfile that is no comment, until that
+// returns false. The line has no whitespace in front. Returns the number of a
+// line that has a stray carriage return, or else 0.
+size_t ReadFlagfileLines(
+    std::string_view text,
+    absl::FunctionRef<bool(std::string_view line, size_t number)> take);
+inline constexpr const char* kStrayReturn =
+    "a carriage return may or may not end a line here; save the file with LF "
+    "or CRLF";
 
 KNOBS_INTERNAL_END

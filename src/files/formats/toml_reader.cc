@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_replace.h"
 #include "files/formats/readers.h"
 #include "files/formats/toml_library.h"
 
@@ -70,7 +69,7 @@ std::string WithoutFileText(std::string_view message) {
 
 class TomlWalker {
  public:
-  TomlWalker(std::string_view text, TreeSink& sink) : text_(text), sink_(sink) {
+  explicit TomlWalker(std::string_view text) : text_(text) {
     for (uint32_t at = 0; at < text.size(); ++at) {
       if (at == 0 || text[at - 1] == '\n')
         line_starts_.push_back(offsets_.size());
@@ -78,56 +77,72 @@ class TomlWalker {
     }
   }
 
-  absl::Status Read(const knobs_toml::table& root) && {
-    WalkMembers(root, 1);
-    return error_;
+  absl::StatusOr<Value> Read(const knobs_toml::table& root) && {
+    Value map = Walk(root, 1);
+    if (!error_.ok()) return error_;
+    return map;
   }
 
  private:
   // toml++ sorts a table by key, but errors are best read in the file's order.
-  void WalkMembers(const knobs_toml::table& table, size_t depth) {
+  Value WalkMembers(const knobs_toml::table& table, size_t depth) {
     std::vector<std::pair<const knobs_toml::key*, const knobs_toml::node*>>
         members;
     for (const auto& [key, node] : table) members.emplace_back(&key, &node);
     std::sort(members.begin(), members.end(), [](const auto& a, const auto& b) {
       return a.first->source().begin < b.first->source().begin;
     });
+    Value map = Value::Map();
     for (const auto& [key, node] : members) {
-      sink_.Key(key->str(), static_cast<int>(key->source().begin.line));
-      Walk(*node, depth);
+      Value member = Walk(*node, depth + 1);
+      member.line = static_cast<int>(key->source().begin.line);
+      map.Append(std::move(member), key->str());
     }
+    return map;
   }
 
-  void Walk(const knobs_toml::node& node, size_t depth) {
-    if (const auto* string = node.as_string())
-      return sink_.Scalar(Value(string->get()), {}, /*is_folded=*/false);
-    if (node.is_value()) {
-      const std::string_view written = TextAt(node.source().begin);
-      return sink_.Scalar(Value(written),
-                          absl::StrReplaceAll(ToAbsl(written), {{"_", ""}}),
-                          /*is_folded=*/false);
-    }
-    sink_.Begin(node.is_table() ? Kind::kMap : Kind::kList);
-    if (depth == kMaxDepth) {
+  Value Walk(const knobs_toml::node& node, size_t depth) {
+    if (node.is_value()) return ScalarOf(node);
+    if (depth > kMaxDepth) {
       error_.Update(TooDeep(node.source().begin.line));
-    } else if (const auto* table = node.as_table()) {
-      WalkMembers(*table, depth + 1);
-    } else {
-      for (const knobs_toml::node& item : *node.as_array())
-        Walk(item, depth + 1);
+      return {};
     }
-    sink_.End();
+    if (const auto* table = node.as_table()) return WalkMembers(*table, depth);
+    Value list = Value::List();
+    for (const knobs_toml::node& element : *node.as_array()) {
+      Value item = Walk(element, depth + 1);
+      item.line = static_cast<int>(element.source().begin.line);
+      list.Append(std::move(item));
+    }
+    return list;
   }
 
-  // Returns the number, bool or date that begins there.
-  std::string_view TextAt(knobs_toml::source_position begin) const {
-    const std::string_view rest =
-        text_.substr(offsets_[line_starts_[begin.line - 1] + begin.column - 1]);
-    return Trim(rest.substr(0, rest.find_first_of(",]}#\n")));
+  Value ScalarOf(const knobs_toml::node& node) const {
+    const std::string_view rest = TextFrom(node.source().begin);
+    if (const auto* string = node.as_string()) {
+      Value value(string->get());
+      if (StartsWith(rest, "'")) value.mark = Mark::kLiteral;
+      return value;
+    }
+    const std::string_view written =
+        Trim(rest.substr(0, rest.find_first_of(",]}#\n")));
+    Value value;
+    if (const auto* truth = node.as_boolean()) value = Encode(truth->get());
+    if (const auto* number = node.as_integer()) value = Encode(number->get());
+    if (const auto* number = node.as_floating_point())
+      value = Encode(number->get());
+    if (value.kind == Kind::kNull) return Value(written);  // A date or a time.
+    value.text = written;
+    value.mark = Mark::kBare;
+    return value;
+  }
+
+  std::string_view TextFrom(knobs_toml::source_position begin) const {
+    return text_.substr(
+        offsets_[line_starts_[begin.line - 1] + begin.column - 1]);
   }
 
   std::string_view text_;
-  TreeSink& sink_;
   std::vector<uint32_t> offsets_;  // Of each character; a column counts those.
   std::vector<size_t> line_starts_;  // Indexes into `offsets_`.
   absl::Status error_;
@@ -135,13 +150,13 @@ class TomlWalker {
 
 }  // namespace
 
-absl::Status ReadToml(std::string_view text, TreeSink& sink) {
+absl::StatusOr<Value> ReadToml(std::string_view text) {
   if (absl::Status status = CheckDottedKeys(text); !status.ok()) return status;
   // toml++ would skip a second byte-order mark, and not count its column.
   if (StartsWith(text, "\xef\xbb\xbf"))
     return ErrorAt(1, "not valid TOML: it has two byte-order marks");
   const knobs_toml::parse_result result = knobs_toml::parse(text);
-  if (result.succeeded()) return TomlWalker(text, sink).Read(result.table());
+  if (result.succeeded()) return TomlWalker(text).Read(result.table());
   return ErrorAt(
       result.error().source().begin.line,
       Cat("not valid TOML: ", WithoutFileText(result.error().description())));

@@ -1,22 +1,23 @@
-// A key may override a merged one that comes before it. So this builds a tree
-// from libyaml's events first, and then walks it.
+// Builds a value from libyaml's events. An alias shares its anchor's lists and
+// maps, but counts in full towards the limit on size.
 
 #include <yaml.h>
 
 #include <algorithm>
-#include <deque>
-#include <initializer_list>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/str_replace.h"
 #include "base/read_file.h"
+#include "base/text.h"
 #include "files/formats/readers.h"
+#include "value/number.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -24,67 +25,74 @@ namespace {
 // What a node counts for, besides its text, towards the limit on expansion.
 constexpr size_t kNodeBytes = 16;
 
-struct YamlNode {
-  Kind kind = Kind::kNull;  // Or else kString, kList or kMap.
-  bool is_plain = false;    // A scalar with no quotes.
-  bool is_folded = false;   // And it has several lines.
-  size_t line = 0;
-  size_t levels = 0;  // Of nesting, with this one.
-  size_t bytes = 0;   // With every alias expanded.
-  const char* flaw = nullptr;
-  std::string text{};
-  std::vector<const YamlNode*>
-      children{};  // A map's keys and values alternate.
-};
+constexpr const char* kUnknownTag =
+    "it has a tag that knobs does not know; put text that begins with ! in "
+    "quotes";
 
 std::string_view View(const yaml_char_t* text) {
   return text != nullptr ? reinterpret_cast<const char*>(text) : "";
 }
 
-bool IsOneOf(std::string_view text,
-             std::initializer_list<std::string_view> words) {
-  return absl::c_linear_search(words, text);
+// Returns "int" for !!int, "" for no tag, and nothing for an unknown one.
+std::optional<std::string_view> TypeOfTag(std::string_view tag) {
+  if (tag.empty()) return tag;
+  if (tag == "!") return "str";
+  if (!ConsumePrefix(tag, "tag:yaml.org,2002:") ||
+      !IsOneOf(tag, {"null", "bool", "int", "float", "str", "timestamp", "seq",
+                     "map", "merge"}))
+    return std::nullopt;
+  return tag;
 }
 
-bool IsKnownTag(std::string_view tag) {
-  return tag.empty() || tag == "!" ||
-         (ConsumePrefix(tag, "tag:yaml.org,2002:") &&
-          IsOneOf(tag, {"null", "bool", "int", "float", "str", "timestamp",
-                        "seq", "map", "merge"}));
+Value ScalarOf(const yaml_event_t& event) {
+  const auto& scalar = event.data.scalar;
+  const std::optional<std::string_view> type = TypeOfTag(View(scalar.tag));
+  if (!type.has_value()) return Value::Flaw(kUnknownTag);
+  Value value(std::string_view(reinterpret_cast<const char*>(scalar.value),
+                               scalar.length));
+  const bool is_plain =
+      type->empty() && scalar.style == YAML_PLAIN_SCALAR_STYLE;
+  if (is_plain ? IsOneOf(value.text, {"", "~", "null", "Null", "NULL"})
+               : type == "null") {
+    value.kind = Kind::kNull;
+    if (value.text.empty()) value.mark = Mark::kBare;
+  } else if (is_plain || IsOneOf(*type, {"bool", "int", "float", "merge"})) {
+    const bool is_folded = is_plain && scalar.anchor == nullptr &&
+                           event.end_mark.line > event.start_mark.line;
+    value.mark = is_folded ? Mark::kFolded : Mark::kBare;
+    if (type == "float" && ParseFloat<double>(value.text)) {
+      value.kind = Kind::kFloat;
+      value.bits = ToWord(*ParseFloat<double>(value.text));
+    }
+  } else if (scalar.style == YAML_SINGLE_QUOTED_SCALAR_STYLE) {
+    value.mark = Mark::kLiteral;
+  }
+  return value;
 }
 
-// Replaces a map's "<<" with the members that it brings. The map's own keys
-// win, and then those of the earlier maps in a list.
-absl::Status Merge(YamlNode& map) {
-  const YamlNode* merged = nullptr;
-  std::vector<const YamlNode*> own;
-  for (size_t i = 0; i < map.children.size(); i += 2) {
-    const YamlNode& key = *map.children[i];
-    if (key.levels > 0)
-      map.flaw =
-          "has a list or a map as a key; put text that begins with { or [ in "
-          "quotes";
-    if (!key.is_plain || key.text != "<<") {
-      own.insert(own.end(), {&key, map.children[i + 1]});
-    } else if (std::exchange(merged, map.children[i + 1]) != nullptr) {
-      return ErrorAt(key.line, "<< is given twice; write <<: [*a, *b]");
+// Adds the members that "<<" brings. The map's own keys win, and then those of
+// the earlier maps in a list.
+absl::Status MergeInto(Value& map, const Value& merged) {
+  std::set<std::string, std::less<>> taken;
+  const auto note_keys = [&](const Value& of) {
+    for (ItemReader items(of); items.Next();) taken.emplace(items.key());
+  };
+  note_keys(map);
+  Value alone = Value::List();
+  if (merged.kind != Kind::kList) alone.Append(merged);
+  for (ItemReader sources(alone.bits > 0 ? alone : merged);
+       const Value* from = sources.Next();) {
+    if (from->kind != Kind::kMap) {
+      return ErrorAt(static_cast<size_t>(merged.line),
+                     from->kind == Kind::kFlaw
+                         ? "<< takes a map, and " + from->text
+                         : "<< takes a map, or a list of maps");
     }
-  }
-  if (merged == nullptr) return absl::OkStatus();
-  std::set<std::string_view> taken;
-  size_t counted = 0;
-  for (const YamlNode* from :
-       merged->kind == Kind::kList ? merged->children : std::vector{merged}) {
-    if (from->kind != Kind::kMap)
-      return ErrorAt(map.line, "<< takes a map, or a list of maps");
-    if (from->flaw != nullptr) map.flaw = from->flaw;
-    for (; counted < own.size(); counted += 2) taken.insert(own[counted]->text);
-    for (size_t i = 0; i < from->children.size(); i += 2) {
-      if (taken.count(from->children[i]->text) == 0)
-        own.insert(own.end(), {from->children[i], from->children[i + 1]});
+    for (ItemReader items(*from); const Value* item = items.Next();) {
+      if (taken.count(items.key()) == 0) map.Append(*item, items.key());
     }
+    note_keys(*from);
   }
-  map.children = std::move(own);
   return absl::OkStatus();
 }
 
@@ -93,15 +101,18 @@ class YamlTree {
   absl::Status Add(const yaml_event_t& event) {
     line_ = event.start_mark.line + 1;
     switch (event.type) {
-      case YAML_SCALAR_EVENT:
-        return AddScalar(event);
+      case YAML_SCALAR_EVENT: {
+        const size_t before = bytes_;
+        bytes_ += event.data.scalar.length + View(event.data.scalar.tag).size();
+        return End(ScalarOf(event), 0, View(event.data.scalar.anchor), before);
+      }
       case YAML_SEQUENCE_START_EVENT:
-        return Open(Kind::kList, event.data.sequence_start.anchor,
-                    event.data.sequence_start.tag);
+        return Begin(Value::List(), event.data.sequence_start.anchor,
+                     event.data.sequence_start.tag, /*is_flow_map=*/false);
       case YAML_MAPPING_START_EVENT:
-        return Open(Kind::kMap, event.data.mapping_start.anchor,
-                    event.data.mapping_start.tag,
-                    event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE);
+        return Begin(Value::Map(), event.data.mapping_start.anchor,
+                     event.data.mapping_start.tag,
+                     event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE);
       case YAML_SEQUENCE_END_EVENT:
       case YAML_MAPPING_END_EVENT:
         return Close();
@@ -112,78 +123,59 @@ class YamlTree {
     }
   }
 
-  // This is null if the file has only comments.
-  const YamlNode* root() const { return root_; }
+  Value root;  // This stays null if the file has only comments.
 
  private:
-  struct OpenNode {
-    YamlNode* node;
+  // A list or map that has begun.
+  struct Open {
+    Value items;
     std::string anchor;
     size_t bytes_before;
     bool is_flow_map;
+    const char* flaw;
+    size_t levels = 0;              // Of nesting, in its items.
+    std::optional<Value> key{};     // It awaits its value.
+    std::optional<Value> merged{};  // The value of "<<".
+    bool ends_in_bare_text = false;
   };
 
-  absl::Status Open(Kind kind, const yaml_char_t* anchor,
-                    const yaml_char_t* tag, bool is_flow_map = false) {
-    if (kind != Kind::kString && open_.size() == kMaxDepth)
-      return TooDeep(line_);
-    YamlNode& node = nodes_.emplace_back();
-    node.kind = kind;
-    node.line = line_;
-    if (!IsKnownTag(View(tag)))
-      node.flaw =
-          "has a tag that knobs does not know; put text that begins with ! in "
-          "quotes";
-    open_.push_back({&node, std::string(View(anchor)), bytes_, is_flow_map});
+  struct Anchored {
+    Value value;
+    size_t levels;
+    size_t bytes;  // With every alias expanded.
+  };
+
+  absl::Status Begin(Value items, const yaml_char_t* anchor,
+                     const yaml_char_t* tag, bool is_flow_map) {
+    if (open_.size() == kMaxDepth) return TooDeep(line_);
+    items.line = static_cast<int>(line_);
+    open_.push_back({std::move(items), std::string(View(anchor)), bytes_,
+                     is_flow_map,
+                     TypeOfTag(View(tag)) ? nullptr : kUnknownTag});
     bytes_ += View(tag).size();
     anchors_.erase(open_.back().anchor);
     return absl::OkStatus();
   }
 
-  absl::Status AddScalar(const yaml_event_t& event) {
-    const auto& scalar = event.data.scalar;
-    Open(Kind::kString, scalar.anchor, scalar.tag)
-        .IgnoreError();  // It cannot be too deep.
-    YamlNode& node = *open_.back().node;
-    node.text.assign(reinterpret_cast<const char*>(scalar.value),
-                     scalar.length);
-    node.is_plain = scalar.style == YAML_PLAIN_SCALAR_STYLE;
-    node.is_folded = node.is_plain && scalar.tag == nullptr &&
-                     scalar.anchor == nullptr &&
-                     event.end_mark.line > event.start_mark.line;
-    if (scalar.tag != nullptr
-            ? View(scalar.tag) == YAML_NULL_TAG
-            : node.is_plain &&
-                  IsOneOf(node.text, {"", "~", "null", "Null", "NULL"})) {
-      node.kind = Kind::kNull;
+  absl::Status Close() {
+    Open open = std::move(open_.back());
+    open_.pop_back();
+    line_ = static_cast<size_t>(open.items.line);
+    if (open.merged.has_value()) {
+      absl::Status status = MergeInto(open.items, *open.merged);
+      if (!status.ok()) return status;
     }
-    return Close();
+    if (open.flaw != nullptr) open.items = Value::Flaw(open.flaw);
+    return End(std::move(open.items), open.levels + 1, open.anchor,
+               open.bytes_before);
   }
 
-  absl::Status Close() {
-    const OpenNode open = std::move(open_.back());
-    open_.pop_back();
-    YamlNode& node = *open.node;
-    // In {name: a,b}, the comma starts a key with no value.
-    for (size_t i = 3; open.is_flow_map && i < node.children.size(); i += 2) {
-      const YamlNode& before = *node.children[i - 2];
-      const YamlNode& value = *node.children[i];
-      if (before.is_plain && !before.text.empty() && value.is_plain &&
-          value.text.empty())
-        return ErrorAt(
-            before.line,
-            "a key has no value; put text that has a comma in quotes");
-    }
-    if (node.kind == Kind::kMap) {
-      if (absl::Status status = Merge(node); !status.ok()) return status;
-    }
-    for (const YamlNode* child : node.children)
-      node.levels = std::max(node.levels, child->levels);
-    if (node.kind == Kind::kList || node.kind == Kind::kMap) ++node.levels;
-    bytes_ += kNodeBytes + node.text.size();
-    node.bytes = bytes_ - open.bytes_before;
-    if (!open.anchor.empty()) anchors_[open.anchor] = &node;
-    return Attach(node);
+  absl::Status End(Value&& value, size_t levels, std::string_view anchor,
+                   size_t bytes_before) {
+    bytes_ += kNodeBytes;
+    if (!anchor.empty())
+      anchors_[std::string(anchor)] = {value, levels, bytes_ - bytes_before};
+    return Attach(std::move(value), levels);
   }
 
   absl::Status AddAlias(std::string_view name) {
@@ -193,32 +185,69 @@ class YamlTree {
                      "an alias names no anchor that ends before it; put text "
                      "that begins with * in quotes");
     }
-    bytes_ += found->second->bytes;
-    return Attach(*found->second);
+    bytes_ += found->second.bytes;
+    return Attach(Value(found->second.value), found->second.levels);
   }
 
-  absl::Status Attach(const YamlNode& node) {
-    if (node.levels > kMaxDepth) return TooDeep(line_);
+  absl::Status Attach(Value&& value, size_t levels) {
+    if (levels > kMaxDepth) return TooDeep(line_);
     if (bytes_ > kMaxFileBytes) {
       return ErrorAt(line_, Cat("at ", kNodeBytes,
                                 " more bytes for each key and value, and with "
                                 "its aliases expanded, the file is ",
                                 TooLarge(kMaxFileBytes).message()));
     }
-    if (!open_.empty()) {
-      open_.back().node->children.push_back(&node);
-    } else if (node.kind != Kind::kNull &&
-               std::exchange(root_, &node) != nullptr) {
-      return ErrorAt(node.line,
-                     "a second document begins; a file holds only one");
+    value.line = static_cast<int>(line_);
+    if (open_.empty()) {
+      if (value.kind == Kind::kNull) return absl::OkStatus();
+      if (std::exchange(root, std::move(value)).kind == Kind::kNull)
+        return absl::OkStatus();
+      return ErrorAt(line_, "a second document begins; a file holds only one");
     }
+    Open& open = open_.back();
+    if (open.key.has_value()) return AddMember(std::move(value), levels, open);
+    open.levels = std::max(open.levels, levels);
+    if (open.items.kind == Kind::kList) {
+      open.items.Append(std::move(value));
+      return absl::OkStatus();
+    }
+    if (value.kind == Kind::kFlaw) open.flaw = kUnknownTag;
+    if (levels > 0) {
+      open.flaw =
+          "it has a list or a map as a key; put text that begins with { or [ "
+          "in quotes";
+    }
+    open.key = std::move(value);
     return absl::OkStatus();
   }
 
-  std::deque<YamlNode> nodes_;
-  std::vector<OpenNode> open_;
-  std::map<std::string, const YamlNode*> anchors_;
-  const YamlNode* root_ = nullptr;
+  static absl::Status AddMember(Value&& value, size_t levels, Open& map) {
+    const Value& key = *map.key;
+    const auto line = static_cast<size_t>(value.line = key.line);
+    const bool is_bare =
+        value.mark == Mark::kBare || value.mark == Mark::kFolded;
+    const bool is_missing = is_bare && value.kind == Kind::kNull;
+    // In {name: a,b}, the comma starts a key with no value.
+    if (std::exchange(map.ends_in_bare_text, is_bare && !is_missing) &&
+        is_missing && map.is_flow_map) {
+      return ErrorAt(line,
+                     "a key has no value; put text that has a comma in quotes");
+    }
+    if (key.mark != Mark::kBare || key.text != "<<") {
+      map.items.Append(std::move(value), key.text);
+    } else if (map.merged.has_value()) {
+      return ErrorAt(line, "<< is given twice; write <<: [*a, *b]");
+    } else {
+      levels -= std::min<size_t>(levels, value.kind == Kind::kList ? 2 : 1);
+      map.merged = std::move(value);
+    }
+    map.levels = std::max(map.levels, levels);
+    map.key.reset();
+    return absl::OkStatus();
+  }
+
+  std::vector<Open> open_;
+  std::map<std::string, Anchored> anchors_;
   size_t line_ = 0;
   size_t bytes_ = 0;
 };
@@ -268,54 +297,18 @@ absl::Status ParseYaml(std::string_view text, YamlTree& tree) {
   }
 }
 
-// YAML writes 1_000.5, .inf and .nan.
-std::string AsFloat(const YamlNode& scalar) {
-  if (!scalar.is_plain) return "";
-  return absl::StrReplaceAll(Lower(scalar.text),
-                             {{"_", ""}, {".inf", "inf"}, {".nan", "nan"}});
-}
-
-void Walk(const YamlNode& node, TreeSink& sink);
-
-void WalkMembers(const YamlNode& map, bool is_root, TreeSink& sink) {
-  for (size_t i = 0; i < map.children.size(); i += 2) {
-    const YamlNode& key = *map.children[i];
-    if (is_root && (StartsWith(key.text, ".") || StartsWith(key.text, "x-"))) {
-      sink.SkippedKey(key.text, static_cast<int>(key.line));
-      continue;
-    }
-    sink.Key(key.text, static_cast<int>(key.line));
-    Walk(*map.children[i + 1], sink);
-  }
-}
-
-void Walk(const YamlNode& node, TreeSink& sink) {
-  if (node.flaw != nullptr) return sink.Flaw(node.flaw);
-  if (node.kind == Kind::kNull) return sink.Scalar(Value(), {}, false);
-  if (node.kind == Kind::kString)
-    return sink.Scalar(Value(node.text), AsFloat(node), node.is_folded);
-  sink.Begin(node.kind);
-  if (node.kind == Kind::kMap) {
-    WalkMembers(node, /*is_root=*/false, sink);
-  } else {
-    for (const YamlNode* item : node.children) Walk(*item, sink);
-  }
-  sink.End();
-}
-
 }  // namespace
 
-absl::Status ReadYaml(std::string_view text, TreeSink& sink) {
+absl::StatusOr<Value> ReadYaml(std::string_view text) {
   YamlTree tree;
-  absl::Status status = ParseYaml(text, tree);
-  const YamlNode* root = tree.root();
-  if (!status.ok() || root == nullptr) return status;
-  if (root->kind != Kind::kMap)
-    return ErrorAt(root->line, "expected lines such as \"name: value\"");
-  if (root->flaw != nullptr)
-    return ErrorAt(root->line, Cat("the document ", root->flaw));
-  WalkMembers(*root, /*is_root=*/true, sink);
-  return status;
+  if (absl::Status status = ParseYaml(text, tree); !status.ok()) return status;
+  Value& root = tree.root;
+  if (root.kind == Kind::kNull) return Value::Map();
+  if (root.kind == Kind::kMap) return std::move(root);
+  return ErrorAt(static_cast<size_t>(root.line),
+                 root.kind == Kind::kFlaw
+                     ? root.text
+                     : "expected lines such as \"name: value\"");
 }
 
 KNOBS_INTERNAL_END

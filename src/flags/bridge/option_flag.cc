@@ -29,6 +29,7 @@
 #include "core/registration.h"
 #include "core/validation.h"
 #include "core/winners.h"
+#include "files/flagfile_loader.h"
 #include "flags/bridge/parser.h"
 #include "flags/bridge/program_flag.h"
 #include "flags/given_flags.h"
@@ -50,6 +51,7 @@ struct OpenParse {
 
   // The layer that this parse has given each list and map so far.
   std::map<const Entry*, std::weak_ptr<const Layer>> layers;
+  std::optional<UnknownKeys> unknown;
 };
 
 OpenParse& OpenParseLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex) {
@@ -72,50 +74,85 @@ absl::Status EndAbseilParse(bool succeeded) {
   {
     const MutexLock lock(flags_mutex);
     OpenParseLocked().layers.clear();
+    OpenParseLocked().unknown.reset();
     if (succeeded) reports.swap(OpenParseLocked().reports);
   }
   return PrintReports(reports);
 }
 
-// A report waits for the end of the parse or, failing that, for the program's
-// exit.
+// Makes one commit of the parse. A report waits for the end of the parse or,
+// failing that, for the program's exit.
+absl::Status CommitStep(const OriginKind& kind,
+                        absl::FunctionRef<void(GivenFlags&)> add) {
+  const bool parsing = kind.source == Source::kFlag;
+  std::vector<Report> reports;
+  std::optional<UnknownKeys> unknown;
+  if (parsing) {
+    const MutexLock lock(flags_mutex);
+    unknown = OpenParseLocked().unknown;
+  }
+  const auto propose = [&](Proposal& proposal) {
+    GivenFlags given(proposal, kind);
+    given.unknown = unknown;
+    add(given);
+    reports = given.Finish();
+    unknown = given.unknown;
+  };
+  absl::Status status =
+      Commit(propose, parsing ? CommitMode::kStep : CommitMode::kChange);
+  if (!status.ok()) return status;
+
+  if (!reports.empty())
+    std::atexit([] { WarnUnlessOk(EndAbseilParse(/*succeeded=*/true)); });
+  const MutexLock lock(flags_mutex);
+  OpenParse& parse = OpenParseLocked();
+  if (parsing) parse.unknown = unknown;
+  for (Report& report : reports) parse.reports.push_back(std::move(report));
+  return status;
+}
+
+// The variables of the built-in flags come before the first flag that loads
+// something, or else at the end of the parse.
+absl::Status TakeVariables() {
+  if (!VariablesAreDue()) return absl::OkStatus();
+  absl::Status status = CommitStep(kFromFlag, [](GivenFlags& given) {
+    given.program = ProgramName();
+    given.AddVariables();
+  });
+  if (status.ok()) NoteVariablesTaken();
+  return status;
+}
+
 absl::Status CommitFlag(std::string_view name, std::string_view text,
                         const OriginKind& kind, bool only_if_default) {
   const bool parsing = kind.source == Source::kFlag;
-  Entry* entry =
-      parsing && FindBuiltinFlag(name) == nullptr ? FindEntry(name) : nullptr;
+  const bool is_builtin = FindBuiltinFlag(name) != nullptr;
+  if (parsing && is_builtin && name != kUnknownFlag) {
+    if (absl::Status status = TakeVariables(); !status.ok()) return status;
+  }
+  Entry* entry = parsing && !is_builtin ? FindEntry(name) : nullptr;
   const bool may_repeat = entry != nullptr && HasItems(entry->type);
-  std::vector<Report> reports;
-  const auto propose = [&](Proposal& proposal) {
-    GivenFlags given(proposal, kind);
+  absl::Status status = CommitStep(kind, [&](GivenFlags& given) {
     given.only_if_default = only_if_default;
     if (name == kPrintFlag) given.program = ProgramName();
     if (const LayerPtr earlier = may_repeat ? GivenEarlier(*entry) : nullptr)
       given.repeated.Add(*entry, earlier->value, earlier->origin);
     given.Add(name, text);
-    reports = given.Finish();
-  };
-  absl::Status status =
-      Commit(propose, parsing ? CommitMode::kStep : CommitMode::kChange);
-  if (!status.ok()) return status;
-  if (!reports.empty())
-    std::atexit([] { WarnUnlessOk(EndAbseilParse(/*succeeded=*/true)); });
-  const LayerPtr layer = may_repeat ? FindLayer(*entry, kFromFlag) : nullptr;
+  });
+  if (!status.ok() || !may_repeat) return status;
+  const LayerPtr layer = FindLayer(*entry, kFromFlag);
   const MutexLock lock(flags_mutex);
-  OpenParse& parse = OpenParseLocked();
-  if (may_repeat) parse.layers[entry] = layer;
-  for (Report& report : reports) parse.reports.push_back(std::move(report));
-  return absl::OkStatus();
+  OpenParseLocked().layers[entry] = layer;
+  return status;
 }
 
 // An option of a type that reflection cannot name is a string of its text.
-// A secret is reflected as a string, unless it is a bool: Abseil would let a
-// string flag take the next argument as its value.
+// Abseil lets every flag but a bool take the next argument as its value. So a
+// switch is a bool, even if it is optional, and any other secret is a string.
 const Reflected* ReflectionOf(const Entry* entry) {
-  if (entry == nullptr || (entry->secret() && !IsBool(entry->type))) {
-    return nullptr;
-  }
-  return FindReflected(entry->type);
+  if (entry != nullptr && IsSwitch(*entry)) return FindReflected(kType<bool>);
+  return entry == nullptr || entry->secret() ? nullptr
+                                             : FindReflected(entry->type);
 }
 
 // What an absl::FlagSaver keeps of one option.
@@ -290,6 +327,7 @@ const absl::CommandLineFlag* FindAbslFlag(std::string_view name) {
 // knobs must look for a clash itself. Abseil exits on a duplicate name before
 // its first parse, and ignores one after it.
 absl::Status CheckFlagName(std::string_view name, bool is_bool) {
+  if (IsAbseilsName(name)) return absl::OkStatus();
   const absl::CommandLineFlag* other = FindAbslFlag(name);
   if (other == nullptr && is_bool) other = FindAbslFlag(Cat("no", name));
   if (other == nullptr && StartsWith(name, "no")) {
@@ -336,6 +374,7 @@ absl::Status AddNewOptions() {
   const MutexLock lock(flags_mutex);
   std::vector<const Name*> names = NamesFrom(names_registered);
   const size_t count = names.size();
+  EraseIf(names, [](const Name* name) { return IsAbseilsName(name->text); });
   AddBuiltinNames(names);
   // The first time, one walk over Abseil's flags saves a lookup of each name.
   if (names_registered > 0 || MayAnyNameClash()) {
@@ -366,7 +405,7 @@ absl::Status AddNewOptions() {
 
 absl::Status RegisterEveryOption() {
   static constexpr FlagHooks kHooks = {&CheckFlagNames, &AddNewOptions,
-                                       &EndAbseilParse};
+                                       &TakeVariables, &EndAbseilParse};
   EvaluateAll();
   // An earlier parse has ended, but its reports keep waiting.
   EndAbseilParse(/*succeeded=*/false).IgnoreError();

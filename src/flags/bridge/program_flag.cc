@@ -206,7 +206,7 @@ const Type& ProgramFlag::type() const {
 }
 
 bool ProgramFlag::is_abseils_own() const {
-  return (IsReservedName(name()) && !StartsWith(name(), "knobs_")) ||
+  return IsAbseilsName(name()) ||
          EndsWith(flag_->Filename(), "absl/log/flags.cc");
 }
 
