@@ -54,6 +54,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   base/warnings.cc
   value/describe.cc
   value/dynamic.cc
+  value/fault.cc
   value/fields.cc
   value/format.cc
   value/item.cc

@@ -28,7 +28,7 @@ inline constexpr std::array<BuiltinFlag, 6> kBuiltinFlags = {{
     {kOptionalFileFlag, "[FORMAT:]PATH",
      "Loads a config file or a directory, if it exists. Repeatable."},
     {kUnknownFlag, "ACTION",
-     "With warn, the unknown keys of those files are skipped. The default is "
+     "With warn, the unknown keys of config files are skipped. The default is "
      "error."},
     {kPresetFlag, "NAME", "Applies a preset. Repeatable."},
     {kExplainFlag, "NAME", "Prints why the named option has its value."},

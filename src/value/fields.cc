@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "value/dynamic.h"
 #include "value/format.h"
+#include "value/item.h"
 #include "value/validator.h"
 
 KNOBS_INTERNAL_BEGIN

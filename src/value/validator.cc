@@ -13,6 +13,7 @@
 #include "base/typos.h"
 #include "knobs/internal/fields.h"
 #include "value/format.h"
+#include "value/item.h"
 #include "value/json.h"
 #include "value/number.h"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "value/validate.h"
+#include "value/fault.h"
 
 KNOBS_INTERNAL_BEGIN
 
