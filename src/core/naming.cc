@@ -52,7 +52,7 @@ bool IsFirstWarning(std::string_view name) {
 }  // namespace
 
 [[gnu::flatten]] bool IsBuiltinName(std::string_view name) {
-  return IsAnyOf(name, kFileFlag, kOptionalFileFlag, kUnknownFlag, kPresetFlag,
+  return IsAnyOf(name, kFileFlag, kOptionalFileFlag, kUnknownKeysFlag, kPresetFlag,
                  kExplainFlag, kPrintFlag);
 }
 

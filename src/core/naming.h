@@ -15,7 +15,7 @@ KNOBS_INTERNAL_BEGIN
 // The names of the built-in flags. flags/given_flags.cc gives their meanings.
 inline constexpr std::string_view kFileFlag = "knobs_file";
 inline constexpr std::string_view kOptionalFileFlag = "knobs_optional_file";
-inline constexpr std::string_view kUnknownFlag = "knobs_unknown";
+inline constexpr std::string_view kUnknownKeysFlag = "knobs_unknown";
 inline constexpr std::string_view kPresetFlag = "knobs_preset";
 inline constexpr std::string_view kExplainFlag = "knobs_explain";
 inline constexpr std::string_view kPrintFlag = "knobs_print";

@@ -109,7 +109,10 @@ std::optional<Mention> Find(std::string_view name, std::string_view text,
 }  // namespace
 
 std::string SecretGivenIn(std::string_view text, Certainty certainty) {
-  if (text.find_first_of("=: \t\n") == kNotFound) return "";
+  const auto is_sign = [](char c) {
+    return c == '=' || c == ':' || c == ' ' || c == '\t' || c == '\n';
+  };
+  if (std::none_of(text.begin(), text.end(), is_sign)) return "";
   const std::vector<SecretName> secrets = SecretNames();
   const std::string folded = secrets.empty() ? "" : Folded(text);
   for (const SecretName& secret : secrets) {

@@ -77,7 +77,7 @@ void GivenFlags::AddVariables() {
   for (const BuiltinFlag& flag : kBuiltinFlags) {
     const std::string text = FromVariable(flag.name);
     // Finish reads that one, for every parse.
-    if (!text.empty() && flag.name != kUnknownFlag) Add(flag.name, text);
+    if (!text.empty() && flag.name != kUnknownKeysFlag) Add(flag.name, text);
   }
 }
 
@@ -134,7 +134,7 @@ void GivenFlags::AddBuiltin(std::string_view name, std::string_view text) {
   if (text == kNoneText) return;
   if (name == kFileFlag || name == kOptionalFileFlag)
     return files_.push_back({std::string(text), name == kOptionalFileFlag});
-  if (name == kUnknownFlag) {
+  if (name == kUnknownKeysFlag) {
     const std::string word = Lower(Trim(text));
     unknown = word == "warn" ? UnknownKeys::kWarn : UnknownKeys::kRefuse;
     if (word == "warn" || word == "error") return;
@@ -191,8 +191,8 @@ void GivenFlags::AddParsed(Entry& entry, std::string_view text,
 }
 
 std::vector<Report> GivenFlags::Finish() {
-  if (!files_.empty() && !unknown && !FromVariable(kUnknownFlag).empty())
-    AddBuiltin(kUnknownFlag, FromVariable(kUnknownFlag));
+  if (!files_.empty() && !unknown && !FromVariable(kUnknownKeysFlag).empty())
+    AddBuiltin(kUnknownKeysFlag, FromVariable(kUnknownKeysFlag));
   for (const auto& [argument, is_optional] : files_) {
     ProposeFileArgument(
         argument, {unknown.value_or(UnknownKeys::kRefuse), "", is_optional},

@@ -284,7 +284,7 @@ std::vector<std::string> ChoicesFor(const ListedFlag& flag,
                                     const std::vector<ListedFlag>& all) {
   std::vector<std::string> choices;
   if (flag.is_bool) return {"true", "false"};
-  if (flag.name == kUnknownFlag) return {"error", "warn"};
+  if (flag.name == kUnknownKeysFlag) return {"error", "warn"};
   if (flag.name == kPrintFlag)
     return {kPrintFormats.begin(), kPrintFormats.end()};
   if (flag.name == kExplainFlag) {

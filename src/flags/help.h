@@ -27,7 +27,7 @@ inline constexpr std::array<BuiltinFlag, 6> kBuiltinFlags = {{
      "Loads a config file or a directory. Repeatable."},
     {kOptionalFileFlag, "[FORMAT:]PATH",
      "Loads a config file or a directory, if it exists. Repeatable."},
-    {kUnknownFlag, "ACTION",
+    {kUnknownKeysFlag, "ACTION",
      "With warn, the unknown keys of config files are skipped. The default is "
      "error."},
     {kPresetFlag, "NAME", "Applies a preset. Repeatable."},

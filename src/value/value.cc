@@ -1,5 +1,7 @@
 #include "knobs/internal/value.h"
 
+#include <array>
+#include <utility>
 #include <vector>
 
 #include "absl/base/casts.h"
@@ -12,20 +14,30 @@ namespace {
 // follow.
 constexpr unsigned kHasDetails = 0x40;
 
-// A packed number is a count of bytes and then those bytes, highest first.
-void Pack(uint64_t number, std::string& packed) {
-  int count = (71 - absl::countl_zero(number)) / 8;
-  packed += static_cast<char>(count);
-  while (count-- > 0) packed += static_cast<char>(number >> (8 * count));
-}
+// Gathers the few bytes before an item's text, so that they are appended at once.
+class Header {
+ public:
+  void AddByte(unsigned byte) { bytes_[size_++] = static_cast<char>(byte); }
 
-void PackText(std::string_view text, std::string& packed) {
-  Pack(text.size(), packed);
-  packed += text;
-}
+  // A packed number is a count of bytes and then those bytes, highest first.
+  void AddNumber(uint64_t number) {
+    auto count = static_cast<unsigned>(71 - absl::countl_zero(number)) / 8;
+    AddByte(count);
+    while (count-- > 0) AddByte(static_cast<uint8_t>(number >> (8 * count)));
+  }
+
+  void AppendWith(std::string_view text, std::string& packed) {
+    AddNumber(text.size());
+    packed.append(bytes_.data(), size_).append(text);
+  }
+
+ private:
+  std::array<char, 40> bytes_{};
+  size_t size_ = 0;
+};
 
 std::string_view Take(size_t count, std::string_view& packed) {
-  const std::string_view taken = packed.substr(0, count);
+  const std::string_view taken(packed.data(), count);
   packed.remove_prefix(count);
   return taken;
 }
@@ -112,25 +124,25 @@ const void* Value::class_object() const {
 
 void Value::Append(const Value& item, std::string_view key) {
   if (IsKeptWhole(item)) return Append(Value(item), key);
-  if (kind == Kind::kMap) PackText(key, text);
+  if (kind == Kind::kMap) Header().AppendWith(key, text);
   const bool has_details =
       item.mark != Mark::kNone || item.line != 0 || item.type != nullptr;
-  text += static_cast<char>(static_cast<unsigned>(item.kind) |
-                            (has_details ? kHasDetails : 0));
+    Header header;
+  header.AddByte(static_cast<unsigned>(item.kind) | (has_details ? kHasDetails : 0));
   if (has_details) {
-    text += static_cast<char>(item.mark);
-    Pack(static_cast<uint64_t>(item.line), text);
-    Pack(absl::bit_cast<uintptr_t>(item.type), text);
+    header.AddByte(static_cast<unsigned>(item.mark));
+    header.AddNumber(static_cast<uint64_t>(item.line));
+    header.AddNumber(absl::bit_cast<uintptr_t>(item.type));
   }
-  Pack(item.bits, text);
-  PackText(item.text, text);
-  if (item.kind == Kind::kCustom) AddObject(item.object, *this);
+  header.AddNumber(item.bits);
+  header.AppendWith(item.text, text);
+if (item.kind == Kind::kCustom) AddObject(item.object, *this);
   ++bits;
 }
 
 void Value::Append(Value&& item, std::string_view key) {
   if (!IsKeptWhole(item)) return Append(std::as_const(item), key);
-  if (kind == Kind::kMap) PackText(key, text);
+  if (kind == Kind::kMap) Header().AppendWith(key, text);
   text += kNextObject;
   AddObject(std::make_shared<const Value>(std::move(item)), *this);
   ++bits;
@@ -141,7 +153,7 @@ ItemReader::ItemReader(const Value& list)
       at_{list.has_items() ? list.text : std::string_view(),
           ObjectsOf(list) ? ObjectsOf(list)->data() : nullptr} {}
 
-const Value* ItemReader::Next() {
+[[gnu::flatten]] const Value* ItemReader::Next() {
   auto& [packed, next_object] = at_;
   if (packed.empty()) return nullptr;
   if (has_keys_) key_ = Take(Unpack(packed), packed);

@@ -127,7 +127,7 @@ absl::Status CommitFlag(std::string_view name, std::string_view text,
                         const OriginKind& kind, bool only_if_default) {
   const bool parsing = kind.source == Source::kFlag;
   const bool is_builtin = FindBuiltinFlag(name) != nullptr;
-  if (parsing && is_builtin && name != kUnknownFlag) {
+  if (parsing && is_builtin && name != kUnknownKeysFlag) {
     if (absl::Status status = TakeVariables(); !status.ok()) return status;
   }
   Entry* entry = parsing && !is_builtin ? FindEntry(name) : nullptr;
