@@ -118,6 +118,7 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   files/formats/readers.cc
   files/open_writers.cc
   files/reload.cc
+  files/repeats.cc
   files/tree_loader.cc
   report/dumps.cc
   report/report.cc

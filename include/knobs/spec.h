@@ -123,7 +123,7 @@ struct Spec {
   // commit may take the last such value away. The default need not be valid.
   bool required = false;
 
-  // For a list or map: each source and override edits the value beneath it. A
+  // For a list or map: each source edits the value beneath it. A
   // map's keys are added or replaced. A list takes `+a,-b`, and is replaced by
   // items that have no signs.
   bool merge = false;

@@ -128,26 +128,27 @@ std::string NameOfKey(std::string_view path) {
   return name;
 }
 
-std::string NameOfCamelKey(std::string_view path) {
-  const auto at = [&](size_t i) {
-    return static_cast<unsigned char>(i < path.size() ? path[i] : ' ');
-  };
-  std::string name;
-  for (size_t i = 0; i < path.size(); ++i) {
-    // In "useTLSCert", the last capital of a run starts a word too.
-    if (absl::ascii_isupper(at(i)) && absl::ascii_isalnum(at(i - 1)) &&
-        (!absl::ascii_isupper(at(i - 1)) || absl::ascii_islower(at(i + 1))))
-      name += '_';
-    name += path[i];
-  }
-  return NameOfKey(name);
-}
+static bool IsSeparator(char c) { return c == '_' || c == '.' || c == '-'; }
 
 bool KeyMatches(std::string_view path, std::string_view name) {
-  if (path.size() > name.size()) return false;
-  return SameIgnoringCase(
-      path.size() == name.size() ? NameOfKey(path) : NameOfCamelKey(path),
-      name);
+  for (size_t i = 0; i < path.size(); ++i, name.remove_prefix(1)) {
+    if (i > 0 && !IsSeparator(path[i - 1]) &&
+        absl::ascii_isupper(static_cast<unsigned char>(path[i])))
+      ConsumePrefix(name, "_");
+    if (name.empty() ||
+        (IsSeparator(path[i])
+             ? !IsSeparator(name[0])
+             : !SameIgnoringCase(path.substr(i, 1), name.substr(0, 1))))
+      return false;
+  }
+  return name.empty();
+}
+
+std::string LettersOf(std::string_view path) {
+  std::string letters = Lower(path);
+  letters.erase(std::remove_if(letters.begin(), letters.end(), IsSeparator),
+                letters.end());
+  return letters;
 }
 
 std::vector<std::string_view> SectionsOf(std::string_view name) {

@@ -82,11 +82,12 @@ std::string Join(const Texts& texts, const char* separator) {
 // Returns the name that a file's key stands for, in which "." and "-" are "_".
 std::string NameOfKey(std::string_view path);
 
-// The same with "_" between the words of camelCase, as in "max_Open_Files".
-std::string NameOfCamelKey(std::string_view path);
-
-// True if either of those is `name`, in any case.
+// True if that is `name` in any case. A capital may also stand for "_" and
+// itself, as in camelCase.
 bool KeyMatches(std::string_view path, std::string_view name);
+
+// Returns text that is the same for a name and all the keys that match it.
+std::string LettersOf(std::string_view path);
 
 // Returns the keys that a file may nest a name under: "a" and "a_b" for
 // "a_b_c".

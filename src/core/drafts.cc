@@ -9,6 +9,7 @@
 #include "core/evaluation.h"
 #include "core/keys.h"
 #include "core/registry.h"
+#include "core/secrets.h"
 #include "core/source_table.h"
 #include "knobs/internal/frames.h"
 
@@ -175,6 +176,7 @@ Reading Drafts::Read(Entry& entry) {
 void Drafts::ReadSources(Draft& draft) {
   Entry& entry = *draft.entry;
   State& state = draft.state;
+  NoteVariablesIfSecret(entry);
   draft.ReadVariable(variables_);
   std::vector<SkippedValue> values;
   {

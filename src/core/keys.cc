@@ -10,6 +10,7 @@
 #include "core/naming.h"
 #include "core/secrets.h"
 #include "core/validation.h"
+#include "value/merge.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -34,7 +35,8 @@ static bool MayGiveSecret(const Value& value) {
 
 absl::StatusOr<Value> ValidateOutside(const Domain& domain, Input input,
                                       const Origin& origin, UserCheck check) {
-  input.may_edit = origin.kind.source != Source::kDefault;
+  input.may_edit = origin.kind.source != Source::kDefault &&
+                   origin.kind.source != Source::kOverride;
   const absl::Status runs_on = input.value == nullptr && !domain.secret
                                    ? CheckNoSecretInside(input.text)
                                    : absl::OkStatus();
@@ -81,15 +83,14 @@ bool KeyLoader::IsSection(std::string_view path) {
     sections_.emplace();
     const auto add = [&](std::string_view name) {
       for (const std::string_view section : SectionsOf(name))
-        sections_->insert(Lower(section));
+        sections_->insert(LettersOf(section));
     };
     for (const Entry* entry : Options()) {
       add(entry->name);
       for (const std::string& alias : entry->spec().aliases) add(alias);
     }
   }
-  return sections_->count(Lower(NameOfKey(path))) != 0 ||
-         sections_->count(Lower(NameOfCamelKey(path))) != 0;
+  return sections_->count(LettersOf(path)) != 0;
 }
 
 void KeyLoader::MoveTo(std::shared_ptr<const OriginDetails> details) {
@@ -160,6 +161,14 @@ void KeyLoader::Take(Entry& entry, Key key, Input input) {
   absl::StatusOr<Value> value = ValidateGiven(entry, input, origin);
   SkipUnknownFields(entry, key, tally_.unknown);
   if (!value.ok()) return errors_.Add(value.status());
+  if (entry.spec().merge) {
+    // A source has one layer, so it holds the edits of all of a directory's
+    // files.
+    const auto [earlier, is_first] = merged_.emplace(&entry, *value);
+    if (!is_first)
+      value = earlier->second =
+          Merge(entry.domain(), std::move(earlier->second), *value);
+  }
   out_.layers.push_back(entry.MakeLayer(std::move(origin), *std::move(value)));
 }
 
@@ -202,11 +211,9 @@ namespace {
 // Every spelling of a name has the same index. The first character keeps the
 // other kinds, which match exactly, apart from names.
 std::string IndexOf(std::string_view path, KeyKind kind) {
-  if (kind != KeyKind::kName)
-    return Cat(kind == KeyKind::kVariable ? "=" : ".", path);
-  std::string index = Lower(NameOfKey(path));
-  index.erase(std::remove(index.begin(), index.end(), '_'), index.end());
-  return index;
+  return kind == KeyKind::kName
+             ? LettersOf(path)
+             : Cat(kind == KeyKind::kVariable ? "=" : ".", path);
 }
 
 // True if the key is nested under one that matches `name`.
@@ -272,8 +279,10 @@ SkippedKeys::Claimed SkippedKeys::Claim(const Entry& entry) {
   };
   const bool is_map = read_again && TakesMap(entry.type);
   add_name(entry.name, is_map);
-  if (read_again && entry.type.item->kind == Kind::kBool)
-    add_name(Cat("no", entry.name), /*is_map=*/false);  // In a flagfile.
+  if (read_again && entry.type.item->kind == Kind::kBool) {  // In a flagfile.
+    for (const char* no : {"no", "no_"})
+      add_name(Cat(no, entry.name), /*is_map=*/false);
+  }
   for (const std::string& alias : entry.spec().aliases) add_name(alias, is_map);
   for (const std::string& variable : VariablesOf(entry)) {
     auto [at, end] =

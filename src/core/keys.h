@@ -166,8 +166,9 @@ class KeyLoader {
   // of its own, at the wrong indent.
   const Entry* secret_map_ = nullptr;
 
-  std::vector<bool> seen_;                                   // By entry id.
-  std::optional<std::unordered_set<std::string>> sections_;  // In lower case.
+  std::map<const Entry*, Value> merged_;  // So far, for options with `.merge`.
+  std::vector<bool> seen_;                // By entry id.
+  std::optional<std::unordered_set<std::string>> sections_;  // Their letters.
 };
 
 // Returns the error for a name that no option has. Once `errors` is full, a

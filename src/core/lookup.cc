@@ -1,7 +1,9 @@
 #include "core/lookup.h"
 
 #include <algorithm>
+#include <unordered_map>
 
+#include "absl/algorithm/container.h"
 #include "base/typos.h"
 #include "core/evaluation.h"
 #include "core/naming.h"
@@ -65,19 +67,43 @@ Entry* FindEntry(std::string_view name, Case match) {
   return entry;
 }
 
-template <typename Find>
-static Entry* FindEitherSpelling(std::string_view path, Find find) {
-  if (Entry* entry = find(NameOfKey(path), Case::kAny)) return entry;
-  const std::string name = NameOfCamelKey(path);
-  return name.size() > path.size() ? find(name, Case::kAny) : nullptr;
+// Only a program whose keys are in camelCase pays for this index.
+static Entry* FindByCamelKeyLocked(std::string_view path)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  static auto* const index =
+      new std::unordered_multimap<std::string, const Name*>;
+  const std::deque<Name>& all = Names().all();
+  while (index->size() < all.size())
+    index->emplace(LettersOf(all[index->size()].text), &all[index->size()]);
+  const Name* found = nullptr;
+  for (auto [at, end] = index->equal_range(LettersOf(path)); at != end; ++at) {
+    const Name* name = at->second;
+    if (name->entry.load() != nullptr && KeyMatches(path, name->text) &&
+        (found == nullptr || name->text < found->text))
+      found = name;
+  }
+  return found != nullptr ? found->entry.load() : nullptr;
 }
 
-Entry* FindByKey(std::string_view path) {
-  return FindEitherSpelling(path, &FindEntry);
+static bool HasCapital(std::string_view path) {
+  return absl::c_any_of(path, &absl::ascii_isupper);
+}
+
+Entry* FindByKeyLocked(std::string_view path) {
+  Entry* entry = FindRegistered(NameOfKey(path), Case::kAny);
+  return entry != nullptr || !HasCapital(path) ? entry
+                                               : FindByCamelKeyLocked(path);
 }
 
 Entry* FindRegisteredByKey(std::string_view path) {
-  return FindEitherSpelling(path, &FindRegistered);
+  const MutexLock lock(registry_mutex);
+  return FindByKeyLocked(path);
+}
+
+Entry* FindByKey(std::string_view path) {
+  Entry* entry = FindEntry(NameOfKey(path), Case::kAny);
+  return entry != nullptr || !HasCapital(path) ? entry
+                                               : FindRegisteredByKey(path);
 }
 
 absl::StatusOr<Entry*> UseEntry(std::string_view name) {

@@ -37,6 +37,8 @@ absl::StatusOr<Entry*> UseEntry(std::string_view name);
 const Name* FindName(std::string_view name);
 Entry* FindRegistered(std::string_view name, Case match = Case::kExact);
 Entry* FindRegisteredByKey(std::string_view path);
+Entry* FindByKeyLocked(std::string_view path)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 std::vector<const Name*> NamesFrom(size_t index);
 
 // Returns the option that has this flag, or null. It evaluates nothing.

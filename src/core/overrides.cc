@@ -21,7 +21,6 @@
 #include "knobs/internal/definition.h"
 #include "knobs/internal/guard.h"
 #include "thread/read_cache.h"
-#include "value/merge.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -134,14 +133,6 @@ absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
       status.ok() ? ValidateOutside(entry.domain(derivation.get()), input,
                                     origin, UserCheck::kRun)
                   : status;
-  if (value.ok() && IsEdit(*value)) {
-    const Reading below = Peek(entry, Overrides::kUse);
-    if (!below.error().ok()) return below.error();
-    const Domain domain = entry.domain(derivation.get());
-    value = ValidateFrom(domain,
-                         Input::Of(Merge(domain, below.layer->value, *value)),
-                         origin, UserCheck::kRun);
-  }
   if (!value.ok()) return value;
   WarnIfDeprecated(entry);
   if (!entry.published.takes_overrides()) {

@@ -187,7 +187,7 @@ class Proposal::Attempt {
       }
     } else if (record != nullptr) {
       for (const std::string& key : update.removed) {
-        Entry* entry = FindRegisteredByKey(key);
+        Entry* entry = FindByKeyLocked(key);
         if (entry != nullptr && record->entries.count(entry) != 0)
           plan.losing.emplace_back(drafts_.Add(*entry), key);
       }

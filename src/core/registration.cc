@@ -13,6 +13,7 @@
 #include "core/evaluation.h"
 #include "core/naming.h"
 #include "core/registry.h"
+#include "core/secrets.h"
 #include "core/validation.h"
 #include "knobs/internal/frames.h"
 
@@ -213,6 +214,7 @@ absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
   KeepLoaded(handle.site.file);  // The caller's library has the check's code.
   const absl::Status status = TryRegister(handle, name, arguments);
   if (!status.ok()) return CannotDefine(name, handle.site, status);
+  NoteVariablesIfSecret(EntryOf(handle));
   AddFlagsOrDie();
   RetryRefused();
   return absl::OkStatus();

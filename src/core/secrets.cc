@@ -1,9 +1,11 @@
 #include "core/secrets.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
 #include "base/typos.h"
@@ -133,16 +135,60 @@ std::string SecretGivenIn(std::string_view text, Certainty certainty) {
   return "";
 }
 
-std::set<std::string> SecretVariables() {
-  EvaluateSecrets();
-  std::set<std::string> variables;
-  const MutexLock lock(registry_mutex);
-  for (const Entry* entry : SecretsLocked()) {
-    if (entry->retired()) continue;
-    for (std::string& variable : VariablesOf(*entry))
-      variables.insert(std::move(variable));
+namespace {
+
+struct VariableUse {
+  std::set<Entry*> in_options;
+  std::set<const Entry*> for_secrets;
+};
+
+std::map<std::string, VariableUse>& UsesLocked()
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  static auto* const uses = new std::map<std::string, VariableUse>;
+  return *uses;
+}
+
+// Makes secrets of the options that share this variable with a secret.
+void SpreadSecrecy(const std::string& variable) {
+  std::vector<Entry*> sharing;
+  {
+    const MutexLock lock(registry_mutex);
+    const auto use = UsesLocked().find(variable);
+    if (use == UsesLocked().end()) return;
+    const auto has_it =
+        [&](const Entry* secret) ABSL_NO_THREAD_SAFETY_ANALYSIS {
+          return !secret->retired() &&
+                 (use->second.for_secrets.count(secret) != 0 ||
+                  absl::c_linear_search(VariablesOf(*secret), variable));
+        };
+    if (absl::c_none_of(SecretsLocked(), has_it)) return;
+    sharing.assign(use->second.in_options.begin(),
+                   use->second.in_options.end());
+    use->second.in_options.clear();
   }
-  return variables;
+  for (Entry* entry : sharing) entry->NoteSecretInput();
+}
+
+}  // namespace
+
+void NoteExpansion(Entry& entry, const std::set<std::string>& variables,
+                   bool in_secret) {
+  if (!variables.empty()) EvaluateSecrets();
+  for (const std::string& variable : variables) {
+    {
+      const MutexLock lock(registry_mutex);
+      VariableUse& use = UsesLocked()[variable];
+      if (in_secret) use.for_secrets.insert(&entry);
+      if (!entry.secret()) use.in_options.insert(&entry);
+    }
+    SpreadSecrecy(variable);
+  }
+}
+
+void NoteVariablesIfSecret(const Entry& entry) {
+  if (!entry.spec().secret) return;
+  for (const std::string& variable : VariablesOf(entry))
+    SpreadSecrecy(variable);
 }
 
 absl::Status CheckNoSecretInside(std::string_view text) {

@@ -16,6 +16,8 @@
 
 KNOBS_INTERNAL_BEGIN
 
+class Entry;
+
 // kSure is enough to refuse text. kPossible is enough not to quote it, and
 // covers even the last word of a name, wherever it is.
 enum class Certainty : uint8_t { kPossible, kSure };
@@ -27,8 +29,15 @@ inline bool GivesSecret(std::string_view text, Certainty certainty) {
   return !SecretGivenIn(text, certainty).empty();
 }
 
-// Returns the environment variables that secrets read.
-std::set<std::string> SecretVariables();
+// Records that a value of the option has these environment variables in it. A
+// variable that a secret reads, or that is put `in_secret`, makes a secret of
+// every option that has it, in whatever order those things happen.
+void NoteExpansion(Entry& entry, const std::set<std::string>& variables,
+                   bool in_secret);
+
+// Call this for an option that may have come after such values, with no lock
+// held.
+void NoteVariablesIfSecret(const Entry& entry);
 
 // Returns an error, which quotes nothing, if `text` surely gives a secret.
 absl::Status CheckNoSecretInside(std::string_view text);

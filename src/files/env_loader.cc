@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "base/platform.h"
 #include "core/naming.h"
+#include "core/secrets.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -127,7 +128,7 @@ void EnvLoader::Take(const std::string& variable, const Line& line) {
     const auto [entry, index] = reader->second;
     if (CountsAsUnset(entry->domain(), variable, line.value->text)) continue;
     if (index > 0) WarnIfAlias(*entry, entry->spec().aliases[index - 1]);
-    if (line.value->is_secret) entry->NoteSecretInput();
+    NoteExpansion(*entry, line.value->variables, entry->spec().secret);
     keys_.Take(*entry, key, Input::Text(line.value->text));
   }
 }

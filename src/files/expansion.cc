@@ -6,10 +6,12 @@
 #include "base/errors.h"
 #include "base/read_file.h"
 #include "base/text.h"
-#include "core/secrets.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
+
+// What each variable behind a value counts for, besides its text.
+constexpr size_t kNameBytes = 64;
 
 struct Reference {
   std::string_view name;
@@ -47,9 +49,7 @@ std::optional<Expansion> Expander::Find(const std::string& name) {
   } else if (const auto line = assigned.find(name); line != assigned.end()) {
     found = line->second;
   }
-  if (!secrets_.has_value()) secrets_ = SecretVariables();
-  if (found && !found->text.empty() && secrets_->count(name) != 0)
-    found->is_secret = true;
+  if (found && !found->text.empty()) found->variables.insert(name);
   return found;
 }
 
@@ -82,10 +82,11 @@ absl::StatusOr<Expansion> Expander::Expand(std::string_view text,
           " is not set; set it, write ${NAME:-text} for a default, or put the "
           "value in single quotes to keep the text"));
     }
-    if ((added_bytes_ += found->text.size()) > kMaxFileBytes)
+    if ((added_bytes_ += found->text.size() +
+                         kNameBytes * found->variables.size()) > kMaxFileBytes)
       return About("what the source's variables add", TooLarge(kMaxFileBytes));
     out.text += found->text;
-    out.is_secret |= found->is_secret;
+    out.variables.merge(found->variables);
   }
   out.text += text;
   return out;

@@ -21,9 +21,14 @@ inline bool MayExpand(std::string_view text) {
 // Returns the NAME of text that is wholly ${NAME} or ${NAME:-text}, or else "".
 std::string_view OnlyVariableIn(std::string_view text);
 
+// Why a secret with such text is refused, in a format that is not expanded.
+inline constexpr const char* kNotExpanded =
+    "this format does not expand ${NAME}; give the secret by its own variable, "
+    "or use YAML";
+
 struct Expansion {
   std::string text;
-  bool is_secret = false;  // It has the value of a secret's variable.
+  std::set<std::string> variables{};  // Those whose values it has.
 };
 
 // One expander serves a whole source, and limits what all of its values add.
@@ -39,7 +44,6 @@ class Expander {
   std::optional<Expansion> Find(const std::string& name);
 
   Variables variables_;
-  std::optional<std::set<std::string>> secrets_;
   size_t added_bytes_ = 0;
 };
 

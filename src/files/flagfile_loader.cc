@@ -8,8 +8,9 @@
 #include "absl/algorithm/container.h"
 #include "base/text.h"
 #include "core/lookup.h"
+#include "files/expansion.h"
 #include "files/formats/readers.h"
-#include "value/merge.h"
+#include "files/repeats.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -30,39 +31,44 @@ class FlagfileLoader {
     if (key.path == "flagfile")
       return "this file cannot name another; give each its own --knobs_file";
 
+    const bool has_value = equals != std::string_view::npos;
     Entry* entry = keys_.Find(key.path);
-    if (equals != std::string_view::npos && entry != nullptr) {
-      AddValue(*entry, key, line.substr(equals + 1));
-    } else if (entry != nullptr) {
-      IsSwitch(*entry) ? AddValue(*entry, key, "true")
-                       : keys_.Refuse(entry, key, "it is missing its value");
-    } else if (equals != std::string_view::npos ||
-               !StartsWith(key.path, "no")) {
+    std::string_view text = has_value ? line.substr(equals + 1) : "true";
+    if (std::string_view name = key.path;
+        !entry && !has_value &&
+        (ConsumePrefix(name, "no-") || ConsumePrefix(name, "no"))) {
+      entry = keys_.Find(name);
+      text = "false";
+    }
+    if (entry == nullptr) {
       keys_.Unknown(key, nullptr);
-    } else if (entry = keys_.Find(key.path.substr(2));
-               entry && IsSwitch(*entry)) {
-      AddValue(*entry, key, "false");
+    } else if (!has_value && !IsSwitch(*entry)) {
+      keys_.Refuse(entry, key, "it is missing its value");
     } else {
-      keys_.Unknown(key, nullptr);
+      AddValue(*entry, key, text);
     }
     return nullptr;
   }
 
   void Finish() {
-    for (const auto& [id, given] : by_id_)
-      keys_.Take(*given.entry, given.key, Input::Of(given.value));
+    for (auto& [id, given] : by_id_) {
+      keys_.Take(*given.entry, given.key,
+                 Input::Of(given.values.Finish(given.entry->domain())));
+    }
   }
 
  private:
   struct Given {
     Entry* entry = nullptr;
     Key key;
-    Value value;
+    Repeats values;
   };
 
   void AddValue(Entry& entry, Key key, std::string_view text) {
     if (entry.adoption == nullptr && RunsOn(text))
       return keys_.Refuse(&entry, key, Cat("it ", kRunsOn));
+    if (entry.secret() && !OnlyVariableIn(text).empty())
+      return keys_.Refuse(&entry, key, kNotExpanded);
     // An adopted flag's text means what it does on a command line.
     const std::optional<Value> parsed =
         entry.adoption ? entry.adoption->ParseAsFlag(text) : std::nullopt;
@@ -70,9 +76,11 @@ class FlagfileLoader {
         entry, key, parsed ? Input::Of(*parsed) : Input::Text(text));
     if (!value.has_value()) return;
     Given& given = by_id_[entry.id];
-    given = {
-        &entry, key,
-        AfterRepeat(entry.domain(), std::move(given.value), *std::move(value))};
+    given.entry = &entry;
+    given.key = key;
+    given.values.Add(entry.domain(), *std::move(value), [&] {
+      return Cat(keys_.source().ToString(), ", line ", key.line);
+    });
   }
 
   KeyLoader& keys_;
@@ -112,15 +120,6 @@ bool RunsOn(std::string_view value) {
       return true;
   }
   return false;
-}
-
-Value AfterRepeat(const Domain& domain, Value earlier, Value later) {
-  if (earlier.has_items() && IsEdit(later))
-    return Merge(domain, std::move(earlier), later);
-  if (!earlier.has_items() || !domain.spec->repeatable) return later;
-  for (ItemReader more(later); const Value* item = more.Next();)
-    earlier.Append(*item, more.key());
-  return earlier;
 }
 
 KNOBS_INTERNAL_END

@@ -24,7 +24,4 @@ inline constexpr const char* kRunsOn =
     "use "
     "a config file";
 
-// Returns what a list or map has once its flag is given again. Both are valid.
-Value AfterRepeat(const Domain& domain, Value earlier, Value later);
-
 KNOBS_INTERNAL_END

@@ -88,19 +88,24 @@ class TreeLoader {
         return !OnlyVariableIn(item.text).empty();
       };
       if (entry.secret() && AnyText(given, is_variable)) {
-        return keys_.Refuse(&entry, key,
-                            "JSON does not expand ${NAME}; give the secret by "
-                            "its own variable, or use YAML");
+        return keys_.Refuse(&entry, key, kNotExpanded);
       }
     } else {
-      if (AnyText(given, &NeedsExpansion))
-        value = &(expanded = Expand(entry, given));
-      if (!entry.secret() && HoldsSecret({&entry.type}, *value)) {
+      if (AnyText(given, &NeedsExpansion)) {
+        // Of a record with secret fields, only those make a variable a secret.
+        Domain domain = {&entry.type};
+        domain.secret = entry.spec().secret && !HasSecretField(entry.type);
+        value = &(expanded = Expand(entry, domain, given));
+      }
+      const std::string secret =
+          entry.secret() ? "" : SecretIn({&entry.type}, *value);
+      if (!secret.empty()) {
         return keys_.Refuse(
             &entry, key,
-            "it holds the name and value of a secret; check the "
-            "indent and the line breaks, or if you mean it, use "
-            "a JSON file");
+            Cat("it holds the name and value of a secret, ", Printable(secret),
+                "; check the indent and the line breaks, or if you mean it, "
+                "mark ",
+                entry.name, " as .secret or use a JSON file"));
       }
     }
     Input input = Input::Of(*value);
@@ -113,56 +118,59 @@ class TreeLoader {
            MayExpand(value.text);
   }
 
-  // An error becomes a flaw, which does not matter in a field that is skipped.
-  Value Expand(Entry& entry, const Value& given) {
+  // An error becomes a flaw, which validation reports with its path.
+  Value Expand(Entry& entry, const Domain& domain, const Value& given) {
     Value value = given.has_items() ? Value(given.kind, 0) : given;
-    for (ItemReader items(given); const Value* item = items.Next();)
-      value.Append(Expand(entry, *item), items.key());
+    for (ItemReader items(given); const Value* item = items.Next();) {
+      Domain inner = domain.Inside(items.key());
+      // The keys under one that is no field may yet make up a secret field.
+      inner.secret |= inner.type == &kAnyType && HasSecretField(*domain.type);
+      value.Append(Expand(entry, inner, *item), items.key());
+    }
     if (NeedsExpansion(given)) {
       absl::StatusOr<Expansion> expansion =
           expander_.Expand(given.text, entry.secret());
-      if (!expansion.ok())
+      if (expansion.ok()) {
+        NoteExpansion(entry, expansion->variables,
+                      domain.secret || HasSecretField(*domain.type));
+        value.text = std::move(expansion->text);
+      } else {
         value = Value::Flaw(ToStd(expansion.status().message()));
-      if (expansion.ok() && expansion->is_secret) entry.NoteSecretInput();
-      if (expansion.ok()) value.text = std::move(expansion->text);
+      }
     }
     value.line = given.line;
     return value;
   }
 
-  // True if `key` would name a secret, were it beside the last key.
-  bool IsSecretBeside(std::string_view key) const {
+  // Returns the secret that `key` would name, were it beside the last key.
+  const Entry* SecretBeside(std::string_view key) const {
     Entry* entry = FindRegisteredByKey(Cat(path_.substr(0, section_), key));
     if (entry != nullptr) EvaluateOnce(*entry);
-    return entry != nullptr && entry->secret();
+    return entry != nullptr && entry->spec().secret ? entry : nullptr;
   }
 
   // A secret's line that is indented too far becomes a part of the value above.
-  bool HoldsSecret(const Domain& domain, const Value& value) const {
-    if (value.has_items()) {
-      const bool has_keys = value.kind == Kind::kMap && !IsRecord(*domain.type);
-      for (ItemReader items(value); const Value* item = items.Next();) {
-        if ((has_keys && IsSecretBeside(items.key())) ||
-            HoldsSecret(domain.Inside(items.key()), *item))
-          return true;
-      }
-      return false;
+  // Returns that secret's name, or "".
+  std::string SecretIn(const Domain& domain, const Value& value) const {
+    const bool has_keys = value.kind == Kind::kMap && !IsRecord(*domain.type);
+    for (ItemReader items(value); const Value* item = items.Next();) {
+      const Entry* secret = has_keys ? SecretBeside(items.key()) : nullptr;
+      if (secret && TakesMap(secret->type) == (item->kind == Kind::kMap))
+        return std::string(secret->name);
+      std::string inner = SecretIn(domain.Inside(items.key()), *item);
+      if (!inner.empty()) return inner;
     }
+    if (value.kind != Kind::kString) return "";
     const std::string_view text = value.text;
     const bool is_folded = value.mark == Mark::kFolded;
-    // In INI, the first line of a value may be the one after its key.
-    if (format_ == Format::kIni && text.find('=') != std::string_view::npos &&
-        IsSecretBeside(Trim(text.substr(0, text.find('=')))))
-      return true;
     for (size_t at = 0; (at = text.find(is_folded ? ' ' : '\n', at)) !=
                         std::string_view::npos;) {
-      const size_t end = text.find_first_of(is_folded ? ": " : ":=\n", ++at);
-      if (end != std::string_view::npos &&
-          (text[end] == ':' || text[end] == '=') &&
-          IsSecretBeside(Trim(text.substr(at, end - at))))
-        return true;
+      const size_t end = text.find_first_of(is_folded ? ": " : ":\n", ++at);
+      if (end == std::string_view::npos || text[end] != ':') continue;
+      if (const Entry* secret = SecretBeside(Trim(text.substr(at, end - at))))
+        return std::string(secret->name);
     }
-    return value.kind == Kind::kString && GivesSecret(text, Certainty::kSure);
+    return SecretGivenIn(text, Certainty::kSure);
   }
 
   const Format format_;

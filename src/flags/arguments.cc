@@ -134,6 +134,13 @@ void WarnIfValueLooksLikeFlag(std::string_view flag, std::string_view value) {
       flag, "=VALUE"));
 }
 
+bool MayBeValueOfSwitch(std::string_view flag, std::string_view next) {
+  if (StartsWith(next, "-")) return false;
+  const Entry* entry = FindOptionOfFlag(flag);
+  return Validate({entry ? &entry->type : &kType<bool>}, Input::Text(next))
+      .ok();
+}
+
 Token UnknownFlag(std::string_view argument, std::string_view name, Line line) {
   const std::string_view written = argument.substr(0, argument.find('='));
   const size_t length = LengthOfName(name, line);
@@ -188,7 +195,7 @@ Token Scan(std::string_view argument, std::optional<std::string_view> next,
     if (negated) token.error = Misused(name, "takes no value");
   } else if (arity == FlagArity::kNoValue) {
     token.text = negated ? "false" : "true";
-    if (next.has_value() && ParseItem({&kType<bool>}, *next).ok()) {
+    if (next.has_value() && MayBeValueOfSwitch(flag, *next)) {
       token.error = Misused(
           name, Cat("is followed by a word that may be its value; write --",
                     flag, "=VALUE, or put -- before a positional argument"));

@@ -15,6 +15,7 @@
 #include "core/winners.h"
 #include "files/flagfile_loader.h"
 #include "value/format.h"
+#include "value/merge.h"
 #include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -49,6 +50,13 @@ absl::StatusOr<std::string> TextForChild(const Layer& layer, Carrier carrier) {
   if (!layer.error.ok()) return layer.error;
   const Domain& domain = layer.entry.domain();
   std::string text = ToText(domain, layer.value);
+  // The child may have another default to merge a map with.
+  if (domain.spec->merge && !IsList(*domain.type)) {
+    const char* rest = layer.value.bits > 0 ? "," : "";
+    text = StartsWith(text, "{")
+               ? Cat("{", Quote(kReplaceKey), ":true", rest, text.substr(1))
+               : Cat(kReplaceKey, "=true", rest, text);
+  }
   // Abseil's own parser of lists knows no brackets.
   if (carrier == Carrier::kFlag && layer.entry.adoption &&
       layer.value.has_items())

@@ -16,32 +16,15 @@
 #include "core/providers.h"
 #include "core/winners.h"
 #include "files/config_file.h"
-#include "files/flagfile_loader.h"
 #include "flags/arguments.h"
 #include "flags/help.h"
 #include "knobs/files.h"
 #include "report/report.h"
 #include "value/format.h"
-#include "value/merge.h"
 #include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-// For a map, only its keys count.
-bool LosesItems(const Domain& domain, const Value& before, const Value& after) {
-  const auto identity = [&](const ItemReader& items, const Value& item) {
-    return IsList(*domain.type) ? ToText(domain.Inside(""), item)
-                                : std::string(items.key());
-  };
-  std::set<std::string> kept;
-  for (ItemReader items(after); const Value* item = items.Next();)
-    kept.insert(identity(items, *item));
-  for (ItemReader items(before); const Value* item = items.Next();) {
-    if (kept.count(identity(items, *item)) == 0) return true;
-  }
-  return false;
-}
 
 bool IsPlaceholder(Entry& entry, std::string_view text) {
   if (text == kErrorText) return !PeekWinner(entry)->error.ok();
@@ -85,22 +68,15 @@ void RepeatedFlags::Add(Entry& entry, Value items, Origin origin) {
   Given& given =
       by_id_.try_emplace(entry.id, Given{&entry, {}, &origin.kind, ""})
           .first->second;
-  const Domain& domain = entry.domain();
-  if (!given.warned && given.items.has_items() && !domain.spec->repeatable &&
-      !IsEdit(items) && LosesItems(domain, given.items, items)) {
-    given.warned = true;
-    Warn(Cat(origin.ToString(), " gives ", entry.name, " again, so ",
-             DisplayBriefly(domain, given.items),
-             " is lost; give all of the items in one flag, with commas "
-             "between them"));
-  }
-  given.items = AfterRepeat(domain, std::move(given.items), std::move(items));
+  given.items.Add(entry.domain(), std::move(items),
+                  [&] { return origin.ToString(); });
   given.origin = std::move(origin.name);
 }
 
 void RepeatedFlags::Propose(Proposal& proposal) {
-  for (const auto& [id, given] : by_id_) {
-    proposal.Put(*given.entry, Input::Of(given.items),
+  for (auto& [id, given] : by_id_) {
+    proposal.Put(*given.entry,
+                 Input::Of(given.items.Finish(given.entry->domain())),
                  {*given.kind, given.origin});
   }
 }

@@ -13,14 +13,14 @@
 
 #include "absl/status/statusor.h"
 #include "core/proposal.h"
+#include "files/repeats.h"
 
 KNOBS_INTERNAL_BEGIN
 
 // The flags of lists and maps, which one parse may give several times.
 class RepeatedFlags {
  public:
-  // `items` is valid. If the option has been given before, they replace the
-  // earlier ones, unless it has `.repeatable` or `.merge`.
+  // `items` is valid.
   void Add(Entry& entry, Value items, Origin origin);
 
   // Call this after the last flag, so that a check sees all of the items.
@@ -29,10 +29,9 @@ class RepeatedFlags {
  private:
   struct Given {
     Entry* entry;
-    Value items;
+    Repeats items;
     const OriginKind* kind;
     std::string origin;  // The name of the last flag's.
-    bool warned = false;
   };
 
   std::map<size_t, Given> by_id_;

@@ -30,9 +30,17 @@ std::vector<const Entry*>& SecretsLocked() {
 }
 
 Domain Entry::domain(const Derivation* derivation) const {
-  if (!evaluated()) return {&type, name};
-  return {&type,           name,     derivation ? &derivation->limits : &spec(),
-          default_object_, secret(), derived() && read_secret_.load()};
+  Domain domain = {&type, name};
+  if (!evaluated()) return domain;
+  domain.spec = derivation != nullptr ? &derivation->limits : &spec();
+  domain.secret = secret();
+  domain.secret_bounds = derived() && read_secret_.load();
+  if (IsRecord(type)) {
+    domain.default_record = static_cast<const Value*>(first_default_);
+  } else {
+    domain.default_object = first_default_;
+  }
+  return domain;
 }
 
 LayerPtr Entry::MakeLayer(Origin&& origin, Value&& value,
@@ -51,10 +59,10 @@ LayerPtr Entry::Merged(const LayerStack& layers,
       edits, [](const LayerPtr& layer) { return !IsEdit(layer->value); });
   base = below != edits.end() ? *below : default_layer;
   if (!base->error.ok()) return base;
-  Value value = base->value;
-  while (below != edits.begin())
-    value = Merge(domain(), std::move(value), (*--below)->value);
-  return MakeLayer(Origin(edits.front()->origin), std::move(value));
+  std::vector<Value> values = {base->value};
+  while (below != edits.begin()) values.push_back((*--below)->value);
+  return MakeLayer(Origin(edits.front()->origin),
+                   MergeAll(domain(), std::move(values)));
 }
 
 void Entry::NoteSecretInput() {
@@ -73,10 +81,16 @@ void Entry::Define(Arguments& arguments, Evaluated&& result) {
   help_ = arguments.help;
   arguments.help_copy = nullptr;
   if (arguments.spec != nullptr) spec_ = std::exchange(arguments.spec, nullptr);
-  // A class's first default is kept for ever, for its parser to start from.
-  if (arguments.default_value.kind == Kind::kCustom) {
+  // The first default of a class or record is kept for ever, for parsing to
+  // start from.
+  const Value& given = arguments.default_value;
+  const bool is_record =
+      IsRecord(type) && given.has_items() && !result.derivation;
+  if (is_record ||
+      (given.kind == Kind::kCustom && type.item->kind == Kind::kCustom)) {
     static auto* const kept = new std::vector<std::shared_ptr<const void>>;
-    default_object_ = kept->emplace_back(arguments.default_value.object).get();
+    first_default_ =
+        kept->emplace_back(is_record ? Share(given) : given.object).get();
   }
   if (result.read_secret) read_secret_ = true;
   if (secret()) SecretsLocked().push_back(this);

@@ -62,9 +62,8 @@ class Entry {
   Domain domain(const Derivation* derivation = nullptr) const;
 
   // True if the definition reads other options, and if the option is marked as
-  // a
-  // secret or has had a value that was made from one. Neither ever becomes
-  // false again.
+  // a secret or has had a value made from one. Neither ever becomes false
+  // again.
   bool derived() const { return derived_.load(std::memory_order_relaxed); }
   bool secret() const { return spec().secret || read_secret_.load(); }
   void NoteSecretInput() ABSL_LOCKS_EXCLUDED(registry_mutex);
@@ -155,7 +154,8 @@ class Entry {
 
   std::string_view help_;
   std::atomic<const Metadata*> spec_{&NoSpec()};
-  const void* default_object_ = nullptr;
+  const void* first_default_ =
+      nullptr;  // A class's object, or a record's Value.
   std::unique_ptr<Own> own_ ABSL_GUARDED_BY(registry_mutex);
 };
 

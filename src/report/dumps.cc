@@ -124,18 +124,32 @@ bool KeepsNumbers(const Dynamic& value, const Dynamic& schema) {
   }
   if (const Dynamic::Map* items = value.map()) {
     const Dynamic fields = member(schema, "properties");
+    const Dynamic others = member(schema, "additionalProperties");
     return absl::c_all_of(*items, [&](const auto& item) {
-      return KeepsNumbers(
-          item.second, fields.map() ? member(fields, item.first)
-                                    : member(schema, "additionalProperties"));
+      return KeepsNumbers(item.second,
+                          others.map() ? others : member(fields, item.first));
     });
   }
   return std::isfinite(value.As<double>().value_or(0)) ||
          member(schema, "type") != Dynamic();
 }
 
+// A map that has `.merge` must replace the default of the program that loads
+// it.
+Dynamic WithWholeMaps(Dynamic::Map values) {
+  for (auto& [name, value] : values) {
+    if (value.map() == nullptr) continue;
+    const absl::StatusOr<AnyOption> option = Config::Global().Find(name);
+    if (!option.ok() || !option->Info().merge) continue;
+    Dynamic::Map whole = *value.map();
+    whole["$replace"] = true;
+    value = std::move(whole);
+  }
+  return values;
+}
+
 absl::StatusOr<std::string> JsonOf(const Dynamic& values) {
-  std::string json = values.ToJson(/*indent=*/2);
+  std::string json = WithWholeMaps(*values.map()).ToJson(/*indent=*/2);
   json += '\n';
   if (json.size() > kMaxFileBytes)
     return About("the dump could not be loaded", TooLarge(kMaxFileBytes));

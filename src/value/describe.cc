@@ -9,6 +9,7 @@
 #include "knobs/internal/fields.h"
 #include "value/dynamic.h"
 #include "value/format.h"
+#include "value/merge.h"
 #include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -124,6 +125,10 @@ void DescribeWithin(const Domain& domain, const Value* fallback,
     info.fields = DescribeFields(domain, record(), open);
 
   Dynamic::Map schema = JsonSchemaOf(domain, info.fields);
+  if (domain.spec->merge && !IsList(*domain.type)) {
+    schema["properties"] = Dynamic::Map{
+        {std::string(kReplaceKey), Dynamic::Map{{"type", "boolean"}}}};
+  }
   if (fallback != nullptr) {
     info.default_value = PublicText(domain, *fallback);
     if (!domain.secret) schema["default"] = ToDynamic(domain, *fallback);
@@ -134,14 +139,16 @@ void DescribeWithin(const Domain& domain, const Value* fallback,
 std::vector<OptionInfo> DescribeFields(const Domain& domain,
                                        const Fields& record, OpenRecords open) {
   open.push_back(&record);
-  const std::shared_ptr<const void> defaults = record.make_defaults();
+  FieldDefaults defaults(domain, record);
   std::vector<OptionInfo> fields;
   for (const auto& field : record.list()) {
-    Domain inner = domain.Inside(*field);
-    // The defaults are the struct's, so those of other fields show nothing.
-    inner.secret = field->spec.secret || HasSecretField(*field->type);
+    Value storage;
+    Domain inner = defaults.DomainOf(*field, storage);
+    // A struct's own defaults show nothing of a secret option.
+    if (domain.default_record == nullptr)
+      inner.secret = field->spec.secret || HasSecretField(*field->type);
     const absl::StatusOr<Value> fallback =
-        Validate(inner, Input::Of(field->get(defaults.get())));
+        Validate(inner, Input::Of(defaults.Of(*field)));
     OptionInfo& info = fields.emplace_back();
     info.name = field->name;
     info.help = field->help;

@@ -32,7 +32,8 @@ size_t Fields::Find(std::string_view key) const {
       list_, key, [](auto& field, auto name) { return field->name < name; });
   if (found == list_.end() || (*found)->name != key) {
     found = absl::c_find_if(list_, [&](const auto& field) {
-      return KeyMatches(key, NameOfKey(field->name));
+      return KeyMatches(key, field->name) ||
+             KeyMatches(field->name, NameOfKey(key));
     });
   }
   return static_cast<size_t>(found - list_.begin());

@@ -58,4 +58,15 @@ Value Merge(const Domain& domain, Value lower, const Value& upper) {
   return lower;
 }
 
+// Merging is associative. In pairs, it takes no quadratic time.
+Value MergeAll(const Domain& domain, std::vector<Value> values) {
+  for (size_t step = 1; step < values.size(); step *= 2) {
+    for (size_t i = 0; i + step < values.size(); i += 2 * step) {
+      const Value upper = std::move(values[i + step]);
+      values[i] = Merge(domain, std::move(values[i]), upper);
+    }
+  }
+  return std::move(values.front());
+}
+
 KNOBS_INTERNAL_END

@@ -166,6 +166,28 @@ Domain Domain::Inside(const Field& field) const {
       false,      has_limits};
 }
 
+Value FieldDefaults::Of(const Field& field) {
+  if (record_.default_record != nullptr) {
+    for (ItemReader items(*record_.default_record);
+         const Value* item = items.Next();) {
+      if (items.key() == field.name) return *item;
+    }
+  }
+  if (new_struct_ == nullptr) new_struct_ = fields_.make_defaults();
+  return field.get(new_struct_.get());
+}
+
+Domain FieldDefaults::DomainOf(const Field& field, Value& storage) {
+  Domain domain = record_.Inside(field);
+  if (field.type->item->kind != Kind::kCustom && !IsRecord(*field.type))
+    return domain;
+  storage = Of(field);
+  domain.default_object = storage.class_object();
+  if (IsRecord(*field.type) && storage.has_items())
+    domain.default_record = &storage;
+  return domain;
+}
+
 Word ToWord(const Type& type, const Value& value) {
   return IsFloat32(type) ? ToWord(Decode<float>(value)) : value.bits;
 }

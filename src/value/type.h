@@ -4,13 +4,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
 #include "knobs/internal/codec.h"
 #include "knobs/spec.h"
-#include "absl/status/statusor.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -109,6 +110,26 @@ struct Domain {
   bool secret = false;
   bool secret_bounds = false;  // The bounds may be made from a secret.
   bool has_limits = true;      // If false, bounds and checks do not count.
+
+  // A record's default, if it has one. It gives the fields that are left out.
+  const Value* default_record = nullptr;
+};
+
+// Gives the values of the fields that are left out of one record.
+class FieldDefaults {
+ public:
+  FieldDefaults(const Domain& record, const Fields& fields)
+      : record_(record), fields_(fields) {}
+
+  Value Of(const Field& field);
+
+  // Returns the field's domain with its default, which it keeps in `storage`.
+  Domain DomainOf(const Field& field, Value& storage);
+
+ private:
+  const Domain& record_;
+  const Fields& fields_;
+  std::shared_ptr<const void> new_struct_;
 };
 
 struct JsonText {

@@ -98,6 +98,7 @@ absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
   Domain domain = {&type, variable};
   domain.default_object = fallback.class_object();
   domain.secret = HasSecretField(type);
+  if (IsRecord(type) && fallback.has_items()) domain.default_record = &fallback;
   const auto validate = [&](Input input, const char* origin) {
     Faults faults;
     absl::StatusOr<Value> value =

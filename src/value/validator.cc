@@ -1,7 +1,6 @@
 #include "value/validator.h"
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 #include <vector>
 
@@ -15,6 +14,7 @@
 #include "value/format.h"
 #include "value/item.h"
 #include "value/json.h"
+#include "value/merge.h"
 #include "value/number.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -97,24 +97,10 @@ class Validator::Step {
 
 // The fields of one record, as they are found.
 struct Validator::Members {
-  Domain DomainOf(const Field& field, Value& fallback) {
-    Domain inner = domain.Inside(field);
-    if (inner.type->item->kind == Kind::kCustom) {
-      fallback = Default(field);
-      inner.default_object = fallback.class_object();
-    }
-    return inner;
-  }
-
-  Value Default(const Field& field) {
-    if (defaults == nullptr) defaults = fields.make_defaults();
-    return field.get(defaults.get());
-  }
-
   const Domain& domain;
   const Fields& fields;
   absl::InlinedVector<std::optional<Value>, 8> values;
-  std::shared_ptr<const void> defaults{};
+  FieldDefaults defaults{domain, fields};
 };
 
 Fault Validator::Here(Fault fault) const {
@@ -175,13 +161,19 @@ Validator::Result Validator::VisitItem(const Domain& domain,
 Validator::Result Validator::Visit(const Domain& domain, const Value& given) {
   const Type& type = *domain.type;
   if (given.kind == Kind::kFlaw) return Fail({InvalidArgument(given.text)});
+  const bool is_bare = given.mark == Mark::kBare;
+  const bool is_nothing = given.kind == Kind::kNull && is_bare;
+  if (is_nothing && type.optional && IsRecord(type)) {
+    return Fail(
+        {InvalidArgument("it has nothing under it; write null for none, or {} "
+                         "for the defaults")});
+  }
   if (given.kind == Kind::kNull && type.optional) return Value();
   if (given.mark == Mark::kText) return VisitText(domain, given.text);
 
   const bool has_parts = HasItems(type) || IsRecord(type);
-  const bool is_bare = given.mark == Mark::kBare;
-  if (given.kind == Kind::kNull && is_bare && has_parts)
-    return Visit(domain, NoItems(type));
+  if (is_nothing && has_parts) return Visit(domain, NoItems(type));
+  if (is_nothing && IsFreeString(domain)) return Value("");
   if (given.mark == Mark::kFolded && has_parts) {
     return Fail({InvalidArgument(
         "it has several lines that YAML joins into one; start each item with "
@@ -275,10 +267,17 @@ Validator::Result Validator::VisitItems(const Domain& domain,
 
   Value result(given.kind, 0);
   size_t edits = 0;
+  bool replaces = given.mark == Mark::kWhole;
   bool is_sorted = true;
   std::string_view last_key;
   for (ItemReader items(given); const Value* item = items.Next();) {
     const std::string_view key = items.key();
+    if (merges && key == kReplaceKey) {
+      const Result truth = Visit({&kType<bool>}, *item);
+      if (!truth) return std::nullopt;
+      replaces = truth->bits != 0;
+      continue;
+    }
     const Step step(
         *this, is_map && !domain.secret ? Step::By::kKey : Step::By::kIndex,
         key, result.bits, item->line);
@@ -297,7 +296,7 @@ Validator::Result Validator::VisitItems(const Domain& domain,
   }
   Result valid = is_sorted ? std::move(result) : SortByKey(domain, result);
   if (valid && merges && may_edit_ && (is_map || edits > 0))
-    valid->mark = Mark::kEdit;
+    valid->mark = replaces ? Mark::kWhole : Mark::kEdit;
   return valid;
 }
 
@@ -318,8 +317,10 @@ Validator::Result Validator::VisitSigned(const Domain& domain,
   if (HasSign(ToText(domain, *valid))) {
     return Fail(
         FaultOf(domain, Input::Of(given),
-                InvalidArgument("in a list with .merge, a sign in front "
-                                "cannot be a part of an item")));
+                InvalidArgument(may_edit_ ? "in a list with .merge, a sign in "
+                                            "front cannot be a part of an item"
+                                          : "a default or an override gives "
+                                            "the whole list, with no signs")));
   }
   valid->mark = sign;
   return valid;
@@ -367,7 +368,8 @@ void Validator::AddUnknown(std::string_view key, const Members& members) {
   for (const auto& field : members.fields.list()) names.push_back(field->name);
   const std::string hint = DidYouMean(key, names);
   // With no space after its colon, a key takes in its value.
-  const bool is_hidden = members.domain.secret && hint.empty();
+  const bool is_hidden =
+      members.domain.secret && (hint.empty() || !absl::c_all_of(key, IsInKey));
   const std::string_view shown = is_hidden ? kSecretText : key;
   Fault fault = {NotFound(Cat("unknown field ", QuoteName(shown), hint))};
   if (!is_listed) {
@@ -391,9 +393,10 @@ void Validator::VisitMembers(const Value& map, const std::string& prefix,
       const Field& field = *fields[index];
       const Step step(*this, Step::By::kField, field.name, 0, item->line);
       Value fallback;
-      Result valid = out.values[index].has_value()
-                         ? Fail({InvalidArgument("it is given more than once")})
-                         : VisitField(out.DomainOf(field, fallback), *item);
+      Result valid =
+          out.values[index].has_value()
+              ? Fail({InvalidArgument("it is given more than once")})
+              : VisitField(out.defaults.DomainOf(field, fallback), *item);
       out.values[index] = std::move(valid).value_or(Value());
     } else if (item->kind == Kind::kMap && out.fields.IsSection(key)) {
       VisitMembers(*item, Cat(key, "."), out);
@@ -423,8 +426,8 @@ Validator::Result Validator::VisitRecord(const Domain& domain,
       const size_t before = faults_.size();
       const bool were_text = std::exchange(strings_are_text_, false);
       Value fallback;
-      value =
-          VisitField(members.DomainOf(field, fallback), members.Default(field));
+      value = VisitField(members.defaults.DomainOf(field, fallback),
+                         members.defaults.Of(field));
       strings_are_text_ = were_text;
       if (!value.has_value() && tally_.large_items <= kMostLargeItems) {
         faults_.resize(before);

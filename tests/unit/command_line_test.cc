@@ -125,6 +125,7 @@ TEST_F(CommandLineTest, ASwitchTakesNoWithADash) {
   Define<std::optional<bool>>("app_fast", true);
   for (const char* flag : {"--no-app-debug", "--no-app_debug"})
     EXPECT_THAT(Run({"--app_debug", flag}).out, HasSubstr("debug=0"));
+  EXPECT_THAT(Run({"--app_fast", "None"}).err, HasSubstr("may be its value"));
   EXPECT_THAT(Run({"--no-programs_own"}).err, HasSubstr("is no bool"));
   EXPECT_THAT(Run({"--app_fast=", "--knobs_explain=app_fast"}).out,
               HasSubstr("app_fast = null"));

@@ -77,6 +77,19 @@ TEST_P(ExpansionTest, AValueThatTakesASecretIsOne) {
               Not(HasSubstr("hunter2")));
 }
 
+TEST_P(ExpansionTest, SoIsAValueThatSharesAVariableWithASecret) {
+  const ScopedEnv key("X_KEY", "hunter2");
+  const ScopedEnv late("T_LATE", "hunter3");
+  Define<std::string>("t_name", "");
+  ASSERT_OK(Load({{"t_url", "\"u:${X_KEY}\""},
+                  {"t_name", "\"${T_LATE}\""},
+                  {"t_token", "\"${X_KEY}\""}}));
+  EXPECT_TRUE(InfoOf("t_url").secret);
+  EXPECT_FALSE(InfoOf("t_name").secret);
+  Define<std::string>("t_late", "", {.secret = true});
+  EXPECT_TRUE(InfoOf("t_name").secret);
+}
+
 TEST_P(ExpansionTest, CannotMultiplyAFilePastTheLimit) {
   const ScopedEnv env("X", std::string(100'000, 'x'));
   std::string text;
@@ -94,7 +107,7 @@ TEST_F(OtherExpansionTest, JsonIsExact) {
   EXPECT_EQ(url.Get(), "${HOME}");
   EXPECT_ERROR(knobs::LoadFile(
                    Write("a.json", R"({"t_login": {"password": "${HOME}"}})")),
-               kInvalidArgument, "JSON does not expand");
+               kInvalidArgument, "does not expand");
 }
 
 TEST_F(OtherExpansionTest, ReachesFields) {
@@ -106,6 +119,18 @@ TEST_F(OtherExpansionTest, ReachesFields) {
   const ScopedEnv env("X_PORT", "80");
   ASSERT_OK(knobs::LoadFile(Path("a.yaml"), {.ignore_unknown = true}));
   EXPECT_EQ(Addresses(listeners.Get()), "0.0.0.0:80");
+}
+
+TEST_F(OtherExpansionTest, OnlyARecordsSecretFieldMakesASecretOfAVariable) {
+  for (const char* name : {"t_a", "t_b"}) Define<std::string>(name, "");
+  Define<Login>("t_login", {});
+  const ScopedEnv a("X_A", "a");
+  const ScopedEnv b("X_B", "b");
+  ASSERT_OK(knobs::LoadFile(Write(
+      "a.yaml",
+      "t_a: ${X_A}\nt_b: ${X_B}\nt_login:\n user: ${X_A}\n password: ${X_B}")));
+  EXPECT_FALSE(InfoOf("t_a").secret);
+  EXPECT_TRUE(InfoOf("t_b").secret);
 }
 
 TEST_F(OtherExpansionTest, AnEnvFileUsesItsEarlierLines) {

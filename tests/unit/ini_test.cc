@@ -38,9 +38,13 @@ TEST_F(IniTest, QuotesAndComments) {
 }
 
 TEST_F(IniTest, AnIndentedLineContinuesAValue) {
-  ExpectValues(
-      "[t]\nhosts =\n  a\n  # Not b.\n  c\nlimits =\n\ta = 1\n\tb = 2\non = no",
-      {{"t_hosts", "a,c"}, {"t_limits", "a=1,b=2"}, {"t_on", "false"}});
+  ExpectValues("[t]\nhosts =\n  a\n  # Not b.\n  c:80\non  ; A switch.",
+               {{"t_hosts", "a,c:80"}, {"t_on", "true"}});
+}
+
+TEST_F(IniTest, AnEmptySectionIsAnEmptyMap) {
+  ASSERT_OK(limits.SetDefault({{"a", 1}}));
+  ExpectValues("[t.db]\n[t.limits]", {{"t_limits", ""}});
 }
 
 TEST_F(IniTest, ASectionMayBeARecord) {
@@ -58,7 +62,10 @@ TEST_F(IniTest, ErrorsNameTheCause) {
       {"[t] on = 1", "text follows"},
       {"[" + std::string(49, 's') + "]\na = 1", "limit of 48 bytes"},
       {"t_name = a\n t_token = hunter2", "line 2: this line is indented"},
-      {"t_name =\n t_token = hunter2", "name and value of a secret"},
+      {"t_name =\n t_token = hunter2", "line 2: this line is indented"},
+      {"t_name = a\n t_on: 1", "line 2: this line is indented"},
+      {"t_name =\xc2\xa0x", "no-break space"},
+      {"[t.typo]", "unknown option"},
       {"t_name = #fff", "may start a comment"},
       {"t_name", "not a bool"},
       {"t_on = 1\nt_on = 0", "duplicate"},

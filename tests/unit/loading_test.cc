@@ -88,11 +88,11 @@ TEST_F(LoadingTest, BuiltinFlagsHaveVariablesUnderAPrefix) {
 }
 
 TEST_F(LoadingTest, KeysMayBeInCamelCase) {
-  auto& tls = Define("t_use_tls_cert2_pem", false);
+  auto& tls = Define("t_use_jwt_tls_ids2_pem", false);
   ASSERT_OK(knobs::LoadFile(
       Write(
           "a.json",
-          R"({"tDb": {"PoolSize": 2}, "t": {"useTLSCert2Pem": true, "lateKey": 3}})"),
+          R"({"tDb": {"PoolSize": 2}, "t": {"useJWTTLSIDs2Pem": true, "lateKey": 3}})"),
       {.ignore_unknown = true}));
   EXPECT_EQ(size.Get(), 2);
   EXPECT_TRUE(tls.Get());
@@ -145,7 +145,7 @@ TEST_F(LoadingTest, AFlagfileIsASourceThatReloads) {
       Load("--t_on\n--t_db_pool_size=2\n--not_late", {.ignore_unknown = true}));
   EXPECT_FALSE(Define("t_late", true).Get());
   EXPECT_EQ(Registry().Explain("t_on")->winner.source, knobs::Source::kFile);
-  Write("a.flags", "--t_on\n--not_on");
+  Write("a.flags", "--t_on\n--no-t-on");
   ASSERT_OK(knobs::ReloadFiles());
   EXPECT_FALSE(on.Get());
   EXPECT_EQ(size.Get(), 1);
@@ -156,6 +156,7 @@ TEST_F(LoadingTest, AFlagfilesErrorsNameTheCause) {
       {"--t_db_pool_size=2\n--t_token hunter2",
        "line 2: expected --NAME=VALUE"},
       {"t_on=1", "expected --NAME=VALUE"},
+      {"--t_token=${X}", "does not expand"},
       {"--t_name", "missing its value"},
       {"--t_nmae=a", "did you mean t_name"},
       {"--t_name=a --t_token=hunter2", "runs on"},

@@ -45,12 +45,30 @@ TEST_F(MergeTest, ItemsWithoutSignsReplaceAList) {
   EXPECT_EQ(passes.Get(), Strings());
 }
 
-TEST_F(MergeTest, AnOverrideEditsToo) {
+TEST_F(MergeTest, AnOverrideIsAWholeValue) {
   const Override guard(levels, {{"b", 5}});
-  EXPECT_EQ(TextOf("t_levels"), "a=1,b=5");
-  const Context context =
-      Context().WithText("t_passes", "+c")->WithText("t_passes", "-a").value();
-  EXPECT_THAT(context.Get(passes), ElementsAre("b", "c"));
+  EXPECT_EQ(TextOf("t_levels"), "b=5");
+  EXPECT_ERROR(Context().WithText("t_passes", "+c"), kInvalidArgument,
+               "the whole list");
+}
+
+TEST_F(MergeTest, EachFileOfADirectoryEdits) {
+  Write("1.json", R"({"t_passes": ["x"], "t_levels": {"b": 2}})");
+  Write("2.json", R"({"t_passes": "+y", "t_levels": {"c": 3}})");
+  ASSERT_OK(knobs::LoadFile(Path("")));
+  EXPECT_EQ(TextOf("t_passes"), "x,y");
+  EXPECT_EQ(TextOf("t_levels"), "a=1,b=2,c=3");
+}
+
+TEST_F(MergeTest, ManyFlagsAddUp) {
+  std::string flags = "--t_passes=x\n--t_levels=$replace=true\n";
+  for (int i = 0; i < 2000; ++i)
+    flags += "--t_passes=+" + std::to_string(i) + "\n--t_levels=k" +
+             std::to_string(i % 1000) + "=" + std::to_string(i) + "\n";
+  ASSERT_OK(knobs::LoadFile(Write("a.flags", flags)));
+  EXPECT_EQ(passes.Get().size(), 2001U);
+  EXPECT_EQ(levels.Get().size(), 1000U);
+  EXPECT_EQ(levels.Get().at("k7"), 1007);
 }
 
 TEST_F(MergeTest, ChecksAndCallbacksSeeOnlyTheResult) {
@@ -88,17 +106,22 @@ TEST_F(MergeTest, ABadVariableIsNotHiddenByAnEdit) {
   EXPECT_ERROR(ParseKnown({"--t_levels=b=2"}), kInvalidArgument, "T_LEVELS");
 }
 
-TEST_F(MergeTest, ADumpLoadsBackExactly) {
+TEST_F(MergeTest, ADumpOrAChildGetsTheWholeValue) {
   std::string json;
+  Strings flags;
   {
     const ConfigSaver saver;
-    ASSERT_OK(ParseKnown({"--t_passes=-a,+c"}));
-    ASSERT_OK(levels.Set({{"c", 3}}));
+    ASSERT_OK(ParseKnown({"--t_passes=-a,+c", "--t_levels=c=3"}));
+    ASSERT_OK(levels.SetDefault({{"z", 1}}));
     json = knobs::DumpJson().value();
+    flags = knobs::ChildFlags().value();
   }
-  ASSERT_OK(Load(json));
-  EXPECT_EQ(TextOf("t_passes"), "b,c");
-  EXPECT_EQ(TextOf("t_levels"), "a=1,b=1,c=3");
+  for (const bool by_flags : {false, true}) {
+    const ConfigSaver saver;
+    ASSERT_OK(by_flags ? ParseKnown(flags).status() : Load(json));
+    EXPECT_EQ(TextOf("t_passes"), "b,c");
+    EXPECT_EQ(TextOf("t_levels"), "c=3,z=1");
+  }
 }
 
 }  // namespace

@@ -46,6 +46,14 @@ app:
       kInvalidArgument, "app_listeners[1].port", "line 5");
 }
 
+TEST_F(RealFilesTest, YamlKeysWithNoValue) {
+  auto& realm = Define<std::string>("app_realm", "r");
+  ASSERT_OK(Load("a.yaml", "app:\n  realm:\n  listeners:\n"));
+  EXPECT_EQ(realm.Get() + Addresses(listeners.Get()), "");
+  EXPECT_ERROR(Load("a.yaml", "app_listeners:\n- port: 1\n  tls:"),
+               kInvalidArgument, "null for none, or {}");
+}
+
 TEST_F(RealFilesTest, ATrainingJobsAxisRules) {
   auto& rules =
       Define<std::vector<std::vector<knobs::Dynamic>>>("app_axis_rules", {});

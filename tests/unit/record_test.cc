@@ -142,6 +142,15 @@ TEST_F(RecordTest, FieldsAreSpeltAsKeysAre) {
   }
 }
 
+TEST_F(RecordTest, AFieldThatIsLeftOutKeepsTheOptionsDefault) {
+  auto& main = Define<Listener>("t_main", {"a", 1, Color::kBlue, Tls{"c"}});
+  ASSERT_OK(
+      Load(R"({"t_main": {"port": 2, "tls": {"require_client_auth": true}}})"));
+  EXPECT_EQ(Addresses({main.Get()}), "a:2");
+  EXPECT_EQ(main.Get().tls.value_or(Tls()).cert_file, "c");
+  EXPECT_EQ(InfoOf("t_main").fields.at(0).default_value, "a");
+}
+
 TEST_F(RecordTest, ASourceThatSkipsKeysSkipsFields) {
   const std::string items = R"([{"port": 2}, {"port": 3, "next_release": {}}])";
   EXPECT_ERROR(Load("{\"t_listeners\": " + items + "}"), kNotFound,

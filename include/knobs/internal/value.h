@@ -49,6 +49,8 @@ enum class Mark : uint8_t {
   kEdit,
   kAdded,
   kRemoved,
+  kWhole,  // A map that replaces the value beneath it, and could have edited
+           // it.
 };
 
 // What a number measures, if it is a quantity.

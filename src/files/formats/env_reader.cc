@@ -59,6 +59,7 @@ void TakeUnquoted(std::string_view& text, Assignment& assignment) {
     line = TakeToLineEnd(text);
     assignment.unquoted = whole.substr(0, whole.size() - text.size());
   }
+  if (HasNoBreakSpaceAround(value)) assignment.flaw = kNoBreakSpace;
   for (; !value.empty(); value.remove_prefix(1)) {
     NoteDollar(value, assignment);
     if (StartsWith(value, "\\$")) value.remove_prefix(1);

@@ -50,7 +50,10 @@ Value ValueOfLine(std::string_view text) {
       return quoted;
     }
   }
-  return ValueBeforeComment(text);
+  Value bare = ValueBeforeComment(text);
+  return HasNoBreakSpaceAround(bare.text)
+             ? Value::Flaw(Cat("it ", kNoBreakSpace))
+             : bare;
 }
 
 struct Section {
@@ -112,8 +115,9 @@ class IniReader {
     std::string head(line_.substr(0, size - 4));
     if (line_.find_first_of(std::string_view("\r\0", 2)) !=
         std::string_view::npos)
-      error_.Update(
-          ErrorAt(number_, "it has a NUL byte or a stray carriage return"));
+      error_.Update(ErrorAt(number_,
+                            "it has a NUL byte or a stray carriage return; "
+                            "save the file as text, with LF or CRLF"));
     if (line_.empty() || IsComment(line_)) {
       head.clear();
     } else if (section_ != nullptr && indent_ > key_indent_) {
@@ -122,15 +126,20 @@ class IniReader {
     } else {
       EndValue();
       const size_t end = head.find(']');
-      if (head[0] == '[' && end != std::string::npos) CheckHeader(end);
-      if (std::all_of(line_.begin(), line_.end(), IsInKey)) head += '=';
+      if (head[0] == '[' && end != std::string::npos) AddSection(end);
+      // A key with no value is a switch, as in MySQL's files.
+      const std::string before_comment = ValueBeforeComment(line_).text;
+      is_switch_ =
+          std::all_of(before_comment.begin(), before_comment.end(), IsInKey);
+      if (is_switch_) head = before_comment.substr(0, size - 4) + "=";
     }
     head += '\n';
     buffer[head.copy(buffer, head.size())] = '\0';
     return buffer;
   }
 
-  void CheckHeader(size_t end) {
+  // inih does not tell of a section that has no keys.
+  void AddSection(size_t end) {
     const std::string_view after = Trim(line_.substr(end + 1));
     if (!after.empty() && !IsComment(after))
       error_.Update(ErrorAt(number_, "text follows a section's name"));
@@ -139,33 +148,36 @@ class IniReader {
           ErrorAt(number_, Cat("a section's name passes the limit of ",
                                kLongestSection, " bytes")));
     }
+    if (error_.ok()) SectionAt(line_.substr(1, end - 1));
+  }
+
+  Section* SectionAt(std::string_view path) {
+    Section* section = &root_;
+    for (const absl::string_view name :
+         absl::StrSplit(ToAbsl(path), '.', absl::SkipEmpty()))
+      section = &section->Child(Trim(ToStd(name)), static_cast<int>(number_));
+    return section;
   }
 
   void Add(const char* path, const char* key) {
-    section_ = &root_;
-    for (const absl::string_view name :
-         absl::StrSplit(path, '.', absl::SkipEmpty()))
-      section_ = &section_->Child(Trim(ToStd(name)), static_cast<int>(number_));
+    section_ = SectionAt(path);
     key_ = key;
+    key_line_ = static_cast<int>(number_);
     key_indent_ = indent_;
-    // A key with no value is a switch, as in MySQL's files.
-    const size_t sign = line_.find_first_of("=:");
-    value_ = sign == std::string_view::npos
+    value_ = is_switch_
                  ? Encode(true)
-                 : ValueOfLine(line_.substr(sign + 1));
-    value_.line = static_cast<int>(number_);
-    is_block_ = value_.kind == Kind::kString && value_.text.empty();
+                 : ValueOfLine(line_.substr(line_.find_first_of("=:") + 1));
   }
 
   // As in Python, a line that is indented more than its key continues the
-  // value.
+  // value. But it may as well be a key at the wrong indent.
   void Continue() {
     const auto word = static_cast<size_t>(
         std::find_if_not(line_.begin(), line_.end(), IsInKey) - line_.begin());
+    const std::string_view after = Trim(line_.substr(word));
     const Value more = ValueBeforeComment(line_);
     if (value_.kind != Kind::kString || more.kind != Kind::kString ||
-        line_[0] == '[' ||
-        (!is_block_ && StartsWith(Trim(line_.substr(word)), "="))) {
+        line_[0] == '[' || StartsWith(after, "=") || StartsWith(after, ": ")) {
       error_.Update(ErrorAt(number_,
                             "this line is indented more than the key above, so "
                             "it may continue that value; indent them alike"));
@@ -174,6 +186,7 @@ class IniReader {
   }
 
   void EndValue() {
+    value_.line = key_line_;
     if (section_ != nullptr) section_->members.Append(value_, key_);
     section_ = nullptr;
   }
@@ -182,15 +195,16 @@ class IniReader {
   std::string_view line_;
   size_t number_ = 0;
   size_t indent_ = 0;
+  bool is_switch_ = false;
   absl::Status error_;
   Section root_;
 
   // The last key, while its value may go on.
   Section* section_ = nullptr;
   std::string key_;
+  int key_line_ = 0;
   size_t key_indent_ = 0;
   Value value_;
-  bool is_block_ = false;  // The value begins on the line after the key.
 };
 
 }  // namespace

@@ -31,6 +31,15 @@ absl::StatusOr<Value> ReadYaml(std::string_view text);
 absl::StatusOr<Value> ReadToml(std::string_view text);
 absl::StatusOr<Value> ReadIni(std::string_view text);
 
+// Text that is copied from a web page may have this character, which nobody
+// sees.
+inline bool HasNoBreakSpaceAround(std::string_view bare) {
+  return StartsWith(bare, "\xc2\xa0") || EndsWith(bare, "\xc2\xa0");
+}
+inline constexpr const char* kNoBreakSpace =
+    "begins or ends with a no-break space; remove that, or put the value in "
+    "quotes";
+
 // One line of a file of environment variables, such as:
 //
 //   export APP_NAME="a b"  # A comment.
