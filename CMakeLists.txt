@@ -36,6 +36,7 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Curl.cmake)
 include(cmake/Formats.cmake)
+include(cmake/Gflags.cmake)
 include(cmake/LinkGoogleTest.cmake)
 
 set(knobs_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow)

@@ -25,6 +25,7 @@ class Knobs(ConanFile):
         "with_toml": [True, False],
         "with_ini": [True, False],
         "with_etcd": [True, False],
+        "with_gflags": [True, False],
     }
     default_options = {
         "shared": False,
@@ -32,6 +33,7 @@ class Knobs(ConanFile):
         "with_toml": True,
         "with_ini": True,
         "with_etcd": False,
+        "with_gflags": False,
     }
     exports_sources = "CMakeLists.txt", "LICENSE", "cmake/*", "include/*", "src/*", "testing/*"
     test_package_folder = "tests/consumers"
@@ -54,6 +56,8 @@ class Knobs(ConanFile):
             self.requires("inih/[>=55]")
         if self.options.with_etcd:
             self.requires("libcurl/[>=7.68 <9]")
+        if self.options.with_gflags:
+            self.requires("gflags/[^2.2]", transitive_headers=True, transitive_libs=True)
 
     def validate(self):
         check_min_cppstd(self, 17)
@@ -76,6 +80,7 @@ class Knobs(ConanFile):
             KNOBS_BUILD_EXAMPLES=False,
             KNOBS_BUILD_TESTS=False,
             KNOBS_WITH_ETCD=bool(self.options.with_etcd),
+            KNOBS_WITH_GFLAGS=bool(self.options.with_gflags),
             KNOBS_WITH_INI=bool(self.options.with_ini),
             KNOBS_WITH_TOML=bool(self.options.with_toml),
             KNOBS_WITH_YAML=bool(self.options.with_yaml),
@@ -114,6 +119,8 @@ class Knobs(ConanFile):
             knobs.requires.append("inih::inih")
         if self.options.with_etcd:
             self._add_library("etcd", "knobs_etcd", ["core", "libcurl::libcurl"])
+        if self.options.with_gflags:
+            self._add_library("gflags", "knobs_gflags", ["knobs", "gflags::gflags"])
         self.cpp_info.components["testing"].requires = ["core"]
         self.cpp_info.components["testing_main"].requires = ["knobs", "testing"]
 

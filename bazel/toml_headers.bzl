@@ -1,7 +1,7 @@
 """Exposes the separate headers of the module tomlplusplus.
 
 Its public target has only the amalgamated header. knobs needs the parts, because
-src/sources/formats/toml_library.h redefines some macros between them.
+src/files/formats/toml_library.h redefines some macros between them.
 """
 
 _BUILD = """

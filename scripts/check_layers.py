@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 CORE = ["base", "value", "option", "thread", "core", "api"]  # knobs::core
-FOLDERS = [*CORE, "files", "report", "flags", "etcd"]
+FOLDERS = [*CORE, "files", "report", "flags", "etcd", "gflags"]
 
 # The public headers that count as part of a folder. Any folder may use the rest.
 PUBLIC = {
@@ -27,6 +27,7 @@ PUBLIC = {
     "files": ["files.h"],
     "flags": ["child.h", "flags.h", "knobs.h"],
     "etcd": ["etcd.h"],
+    "gflags": ["gflags.h"],
 }
 OWNER = {Path("include/knobs", h): name for name, hs in PUBLIC.items() for h in hs}
 
@@ -41,6 +42,7 @@ MAY_USE = {
     "report": r"include/knobs/(\w+|internal/support)\.h|src/base/.*",
     "flags": rf"{CORE_INTERFACE}|src/(files|report)/.*",
     "etcd": r"include/.*",
+    "gflags": rf"{CORE_INTERFACE}|src/(files|flags)/.*",
 }
 CORE_DATA = r"\b(?:registry_mutex|commit_mutex|CommitLock|State|Drafts?|Published)\b"
 BRIDGE = Path("src/flags/bridge")

@@ -93,6 +93,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   core/secrets.cc
   core/source_table.cc
   core/start_up.cc
+  core/trial.cc
   core/validation.cc
   core/winners.cc
   api/config.cc
@@ -122,6 +123,7 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   files/tree_loader.cc
   report/dumps.cc
   report/report.cc
+  flags/adopt.cc
   flags/arguments.cc
   flags/bridge/option_flag.cc
   flags/bridge/parser.cc
@@ -131,6 +133,7 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   flags/flags_in_variable.cc
   flags/given_flags.cc
   flags/help.cc
+  flags/open_parse.cc
   flags/parse_argv.cc)
 target_link_libraries(knobs PUBLIC knobs_core
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
@@ -162,6 +165,16 @@ if(KNOBS_WITH_ETCD)
     PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:CURL::libcurl>)
   if(NOT KNOBS_INSTALL)
     set_property(TARGET knobs_etcd PROPERTY EXCLUDE_FROM_ALL ON)
+  endif()
+endif()
+
+if(KNOBS_WITH_GFLAGS)
+  knobs_library(knobs_gflags gflags SOURCES
+    gflags/gflag.cc
+    gflags/mirror.cc)
+  target_link_libraries(knobs_gflags PUBLIC knobs $<BUILD_INTERFACE:${knobs_gflags_target}>)
+  if(NOT KNOBS_INSTALL)
+    set_property(TARGET knobs_gflags PROPERTY EXCLUDE_FROM_ALL ON)
   endif()
 endif()
 

@@ -87,6 +87,9 @@ gtest_discover_tests(lazy_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_
 
 # A preset saves time by naming folders that another stage of CI runs.
 set(folders compile docs etcd linking model programs release structure tasks)
+if(KNOBS_WITH_GFLAGS)
+  list(APPEND folders gflags)
+endif()
 list(REMOVE_ITEM folders ${KNOBS_TESTS_LEAVE_OUT})
 foreach(folder ${folders})
   add_subdirectory(${folder})
@@ -98,7 +101,7 @@ if(KNOBS_BUILD_EXAMPLES)
   if(KNOBS_WITH_YAML)
     knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples broker service)
   endif()
-  foreach(example asio_server boost_fiber parallel_loops with_gflags)
+  foreach(example asio_server boost_fiber gflags_server parallel_loops)
     if(TARGET ${example})
       knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples ${example})
     endif()

@@ -40,22 +40,38 @@ parallel_loops() {
   has '^TBB with Bind: 100$' '^OpenMP with a scope: 100$' '^OpenMP without: 50$'
 }
 
-with_gflags() {
-  echo '{"app_threads": 2}' >app.json
-  printf '%s\r\n' '# Both libraries.' --port=81 --knobs_file=app.json >both.flags
-  run 0 with_gflags --flagfile=both.flags input
-  [[ $output == 'port 81, 2 threads, 1 files' ]] || fail 'the flagfile was not shared'
-  echo --app_threads=3 >>both.flags
-  run 0 with_gflags --flagfile both.flags --port=82
-  has '^port 82, 3 threads, 0 files$'
-  for help in --help -helpfull; do
-    run 1 with_gflags $help
-    has '--app_threads=INT32 +Worker threads' '-port \(The port'
-  done
-  run 0 with_gflags -- --help
-  lacks app_threads
-  run 1 with_gflags --app_thraeds=1
-  has 'did you mean --app_threads' "unknown command line flag 'app_thraeds'"
+gflags_server() {
+  printf '%s\n' 'v: 1' 'minloglevel: 0' 'port: 81' 'app_threads: 2' >app.yaml
+  run 0 gflags_server --knobs_file=app.yaml <<<$'work\nflags\nexplain v'
+  has '^I.*working on port 81 with 2 threads$' '^I.*details$' '^port=81$' \
+    '^app_threads=2$' '^v = 1 from file .*app.yaml, line 1'
+
+  # The page sets both kinds of flag.
+  run 0 gflags_server --knobs_file=app.yaml \
+    <<<$'set v 0\nset app_threads 3\nset app_threads 0\nwork\nexplain v\nexplain app_threads'
+  has 'with 3 threads$' '^v = 0 from code' '^app_threads = 3 from code at SetCommandLineOption' \
+    '^W.*app_threads.*at least 1' '^refused$'
+  lacks details
+
+  # The file changes once the server has answered.
+  mkfifo requests answers
+  ${EMULATOR-} "$programs/gflags_server" --knobs_file=app.yaml <requests >answers 2>log &
+  exec 3>requests 4<answers
+  echo work explain v >&3
+  read -r -u 4
+  printf '%s\n' 'v: 0' 'minloglevel: 1' 'port: 82' 'app_threads: 2' >app.yaml
+  echo reload work >&3
+  exec 3>&-
+  wait $!
+  output=$(<log)
+  [[ $(grep -c 'working on' log) == 1 ]] || fail 'glog did not follow the reload'
+  has '^W.*port needs a restart$'
+
+  run 1 gflags_server --help
+  has '-app_threads \(Worker threads' '-port \(The port' '-knobs_check ' '-minloglevel '
+  APP_port=0 run 1 gflags_server --knobs_check
+  has 'port.*APP_port.*at least 1'
+  APP_port=0 run 0 gflags_server --version
 }
 
 jax_style() {

@@ -63,6 +63,19 @@ class Config {
     return Register<T>(name, arguments, site);
   }
 
+  // Gives an adopted flag a spec. Call this once for the flag, before parsing.
+  // `T` is the flag's type, or std::string for a type of your own. The flag
+  // keeps its variable unless the spec has `.env`, and stays as reloadable as
+  // it was unless that has kProcess or kStartup.
+  //
+  //   config.SetSpec<int32_t>("port", {.min = 1, .max = 65535});
+  template <typename T>
+  absl::Status SetSpec(std::string_view name, const Spec<T>& spec) {
+    internal::Metadata erased;
+    internal::Erase(spec, erased);
+    return SetErasedSpec(name, internal::kType<T>, erased);
+  }
+
   // Returns a handle for an option of any type, or for an adopted flag.
   //
   //   absl::StatusOr<knobs::AnyOption> threads = config.Find("app_threads");
@@ -126,9 +139,9 @@ class Config {
   //   config.SetEnvPolicy({.prefix = "APP_"});  // --verbose reads APP_VERBOSE.
   absl::Status SetEnvPolicy(EnvPolicy policy);
 
+  // Ends start-up after a parser that is not knobs', or after loading a plugin.
   // Reports every bad value, hidden ones too, each required option that has no
-  // value, and then every broken rule. Call it after your own
-  // absl::ParseCommandLine and after loading a plugin.
+  // value, and then every broken rule. It exits if --knobs_check was given.
   absl::Status Validate();
 
   // Makes all of the changes, or none.
@@ -205,6 +218,10 @@ class Config {
   // null `type`, any type will do.
   static absl::StatusOr<internal::Entry*> FindReadable(
       std::string_view name, const internal::Type* type);
+  static absl::Status SetErasedSpec(std::string_view name,
+                                    const internal::Type& type,
+                                    const internal::Metadata& spec);
+
   static absl::Status UpdateFrom(std::string_view name, internal::Input input,
                                  internal::CallSite site);
 };

@@ -11,6 +11,7 @@
 //                          FORMAT:PATH names the file's format.
 //   --knobs_optional_file=PATH   The same, for a path that may be absent.
 //   --knobs_unknown=warn   Skips the unknown keys of those files.
+//   --knobs_check          Checks flags, files, variables and rules, and exits.
 //   --knobs_preset=NAME    Applies a preset. Repeatable.
 //   --knobs_explain=NAME   Prints why an option has its value.
 //   --knobs_print=FORMAT   Prints every option: text, json, markdown, schema,
@@ -50,20 +51,29 @@ absl::Status RegisterAbslFlags();
 // knobs' flags, all or nothing, and checks variables and rules. Stops at a "--"
 // that is no flag's value. Returns the other arguments verbatim and in order,
 // argv[0] first. It takes knobs' lines from a --flagfile, and returns that
-// argument too, and any adopted flag that replaces such a line. Never exits.
-// Repeatable and thread-safe.
+// argument too, and any adopted flag that replaces such a line. Exits only for
+// --knobs_check. Repeatable and thread-safe.
 //
 //   auto rest = knobs::ParseKnownFlags(argc, argv);
 absl::StatusOr<std::vector<std::string>> ParseKnownFlags(
     int argc, const char* const* argv);
 
 struct AdoptOptions {
-  // With a prefix such as "APP_", the flag `retries` reads APP_RETRIES. With
-  // none, adopted flags have no variables.
+  // With a prefix such as "APP_", the flag `retries` reads APP_RETRIES or
+  // APP_retries. With none, adopted flags have no variables.
   std::string env_prefix{};
 
   // The names of the flags to treat as `.secret` options.
   std::vector<std::string> secrets{};
+
+  // The flags that may change once start-up has ended, each as a name or as
+  // "prefix*". The others are held back, as kStartup options are. If this is
+  // empty, that is every ABSL_FLAG and no gflag; `{""}` matches none. A string
+  // gflag is never reloadable, because programs read those with no lock.
+  std::vector<std::string> reloadable{};
+
+  // The flags to leave alone, in the same form.
+  std::vector<std::string> except{};
 };
 
 // Makes an option of every ABSL_FLAG but Abseil's own, under the flag's name.

@@ -41,7 +41,7 @@ struct OptionInfo {
   std::vector<std::string> tags{};
   bool hidden = false;
   bool required = false;
-  bool adopted = false;  // The option is an ABSL_FLAG.
+  bool adopted = false;  // The option is an ABSL_FLAG or a gflag.
 
   // What help calls the flag's value, as in "INT32,...". A bool has none.
   std::string value_name{};

@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "base/errors.h"
+#include "core/adoption.h"
 #include "core/commit.h"
 #include "core/lookup.h"
 #include "core/providers.h"
@@ -100,6 +101,13 @@ absl::Status Config::UpdateFrom(std::string_view name, Input input,
   });
 }
 
+absl::Status Config::SetErasedSpec(std::string_view name,
+                                   const internal::Type& type,
+                                   const internal::Metadata& spec) {
+  const absl::StatusOr<Entry*> entry = internal::UseEntry(name);
+  return entry.ok() ? SetSpecOfAdopted(**entry, type, spec) : entry.status();
+}
+
 absl::Status Config::UpdateFromText(std::string_view name,
                                     std::string_view text, CallSite site) {
   return UpdateFrom(name, Input::Text(text), site);
@@ -139,14 +147,13 @@ absl::Status Config::SetEnvPolicy(EnvPolicy policy) {
 
 absl::Status Config::Validate() {
   internal::InitializeAll();
-  const internal::FlagHooks* flags = internal::GetFlagHooks();
-  absl::Status status = flags ? flags->take_variables() : absl::OkStatus();
-  if (status.ok()) {
-    status = CommitAtStartUp([](Proposal& /*nothing*/) {},
-                             internal::HiddenByFlag::kError);
-  }
-  if (flags != nullptr) status.Update(flags->end_parse(status.ok()));
-  return status;
+  const internal::ParseHooks* parse = internal::parse_hooks.load();
+  const absl::Status status = CommitAtStartUp(
+      [&](Proposal& proposal) {
+        if (parse != nullptr) parse->propose_rest(proposal);
+      },
+      internal::HiddenByFlag::kError);
+  return parse != nullptr ? parse->end(status) : status;
 }
 
 // The transaction may outlive the plugin that calls this, so it keeps no

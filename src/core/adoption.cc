@@ -1,12 +1,18 @@
 #include "core/adoption.h"
 
+#include <deque>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "base/containers.h"
 #include "core/drafts.h"
 #include "core/evaluation.h"
 #include "core/naming.h"
 #include "core/registry.h"
+#include "core/secrets.h"
+#include "core/start_up.h"
 #include "core/validation.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -17,41 +23,67 @@ std::shared_ptr<const LastSeen> Seen(const Value& value, const Value& written,
   return std::make_shared<const LastSeen>(LastSeen{value, written, given});
 }
 
+// Most flags have one of a few specs, which they share.
+Metadata* SharedSpec(bool is_secret, bool is_hidden, bool is_reloadable)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
+  static auto* const specs =
+      new std::map<std::tuple<bool, bool, bool>, Metadata>;
+  const auto [found, is_new] =
+      specs->try_emplace({is_secret, is_hidden, is_reloadable});
+  Metadata& spec = found->second;
+  if (!is_new) return &spec;
+  spec.secret = is_secret;
+  spec.hidden = is_hidden;
+  spec.mutability = is_reloadable ? Mutability::kProcess : Mutability::kStartup;
+  return &spec;
+}
+
 class AdoptedFlag final : public Adoption {
  public:
   explicit AdoptedFlag(FlagToAdopt&& given)
-      : flag_(std::move(given.flag)),
-        file_(std::move(given.file)),
-        handle_{&flag_->type(), {file_.c_str(), 0}, nullptr, 0, nullptr},
-        entry_(flag_->name(), handle_, this) {
-    arguments_.SetHelp(given.help, /*is_literal=*/false);
-    arguments_.spec = new Metadata(std::move(given.spec));
-    arguments_.spec->mutability = Mutability::kProcess;
-    if (is_bare_text()) {
-      arguments_.spec->check = [this](const Value& value) {
-        return CheckBareText(value);
-      };
-    }
-    const LayerPtr layer =
-        entry_.MakeLayer({kFromDefault, {}, handle_.site}, flag_->Default());
-    at_adoption.default_layer = layer;
-    at_adoption.last_seen = Seen(layer->value, layer->value, /*given=*/false);
-    Follow(at_adoption);
-    at_adoption.winner = at_adoption.after_restart = at_adoption.top();
+      : Adoption(std::move(given.flag), given.env_prefix),
+        file_(flag->file()),
+        help_(flag->help()),
+        handle_{&flag->type(), {file_.c_str(), 0}, nullptr, 0, nullptr},
+        entry_(flag->name(), handle_, this),
+        default_(flag->Default()),
+        is_secret_(given.is_secret),
+        is_reloadable_(given.is_reloadable) {
+    if (IsUntouched() && !is_bare_text()) return;
+    const LayerPtr layer = DefaultLayer();
+    State& first = *(at_adoption = std::make_unique<State>());
+    first.default_layer = layer;
+    first.last_seen = Seen(default_, default_, /*given=*/false);
+    Follow(first);
+    first.winner = first.after_restart = first.top();
   }
 
   const Entry& entry() const { return entry_; }
 
   void Register() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-    const LayerPtr& layer = at_adoption.default_layer;
-    entry_.Define(arguments_, {layer->word, layer});
+    Arguments arguments;
+    if (help_.has_value()) arguments.help = *help_;
+    arguments.spec = SharedSpec(is_secret_, !help_.has_value(), is_reloadable_);
+    if (is_bare_text()) {
+      arguments.spec = new Metadata(*arguments.spec);
+      arguments.spec->check = [this](const Value& value) {
+        return CheckBareText(value);
+      };
+    }
+    entry_.Define(arguments,
+                  IsScalar(entry_.type)
+                      ? Evaluated{ToWord(entry_.type, default_)}
+                      : Evaluated{0, at_adoption ? at_adoption->default_layer
+                                                 : DefaultLayer()});
     AddHandleLocked(entry_, handle_);
-    State first = at_adoption;
+    if (at_adoption == nullptr) return;
+    State first = *at_adoption;
     static_cast<void>(entry_.Install(first));
   }
 
   // Call this once the entry is registered. It reads the variable.
   void StartWriting() {
+    if (!flag->library().is_abseil) return;
     writer_ = AddObserver(&entry_, [this](const Committed& /*commit*/) {
       WriteWinner();
       return absl::OkStatus();
@@ -59,32 +91,50 @@ class AdoptedFlag final : public Adoption {
   }
 
   void Follow(State& state) const override;
+
+  bool IsUntouched() const override {
+    const DelayFork delay;
+    return !WasGiven(/*before=*/false) && SameValue(flag->Read(), default_);
+  }
   std::optional<Value> ParseAsFlag(std::string_view text) const override {
     const DelayFork delay;
-    return flag_->Parse(text);
+    return flag->Parse(text);
   }
 
  private:
   bool is_bare_text() const { return entry_.type.item->is_bare_text; }
   bool IsDefault(const Value& value) const {
-    return SameValue(value, at_adoption.default_layer->value);
+    return SameValue(value, default_);
   }
+
+  LayerPtr DefaultLayer() const {
+    return entry_.MakeLayer({kFromDefault, {}, handle_.site}, Value(default_));
+  }
+
+  // Only Abseil can tell its parser's writes from later ones.
+  bool WasGiven(bool before) const {
+    return flag->library().is_abseil || !entry_.has_started() ? flag->given()
+                                                              : before;
+  }
+
   absl::Status CheckBareText(const Value& value) const;
   void WriteWinner();
 
-  const std::unique_ptr<const ForeignFlag> flag_;
   const std::string file_;
+  const std::optional<std::string> help_;
   const Handle handle_;
   mutable Entry entry_;
-  Arguments arguments_;
+  const Value default_;
+  const bool is_secret_;
+  const bool is_reloadable_;
   Subscription writer_;
 };
 
 // A parser may well refuse the text of its default, such as "" for "unset".
 absl::Status AdoptedFlag::CheckBareText(const Value& value) const {
-  if (flag_->IsSaved(value) || IsDefault(value)) return absl::OkStatus();
+  if (flag->IsSaved(value) || IsDefault(value)) return absl::OkStatus();
   const DelayFork delay;
-  absl::Status status = flag_->Check(value.text);
+  absl::Status status = flag->Check(value.text);
   const bool has_reason = !status.message().empty() && !entry_.secret();
   return status.ok() || has_reason
              ? status
@@ -92,33 +142,44 @@ absl::Status AdoptedFlag::CheckBareText(const Value& value) const {
 }
 
 void AdoptedFlag::Follow(State& state) const {
-  if (state.last_seen == nullptr || state.retired) return;
+  const uint32_t trials_before = trials.load();
+  if (state.last_seen == nullptr || state.retired || trials_before % 2 == 1)
+    return;
   const DelayFork delay;
   const bool was_given = state.last_seen->given;
-  const bool given = flag_->given();
-  if (given == was_given && SameValue(flag_->Read(), state.last_seen->value))
+  const bool given = WasGiven(was_given);
+  if (given == was_given && SameValue(flag->Read(), state.last_seen->value))
     return;
+  const Value value = flag->Save();
+  const bool is_default = flag->is_default();
+  if (trials.load() != trials_before) return;
 
-  const Value value = flag_->Save();
   state.last_seen = Seen(value, value, given);
   const bool is_parsed = given && !was_given;
   const auto put = [&](const OriginKind& kind) {
     state.layers.Put(entry_.MakeLayer(
-        {kind, is_parsed ? Cat("--", entry_.name) : "absl::SetFlag"},
+        {kind, is_parsed ? Cat("--", entry_.name) : flag->library().setter},
         Value(value)));
   };
   const auto differs = [&] {
     return !state.top()->error.ok() || !SameValue(state.top()->value, value);
   };
 
-  // An absl::FlagSaver may have put back the value of a lower layer.
+  // A FlagSaver may have put back the value of a lower layer.
   state.layers.Withdraw({kFromWriteOverLive});
   state.layers.Withdraw({kFromCode});
-  if (was_given && !given) state.layers.Withdraw({kFromFlag});
+  if ((was_given && !given) || is_default) state.layers.Withdraw({kFromFlag});
+  if (is_default && !SameValue(state.CurrentDefault()->value, value))
+    put(kFromNewDefault);
+  // Until start-up ends, such a flag has not been given the other sources.
+  if (is_default && !entry_.has_started()) return;
   if (is_parsed || differs()) put(is_parsed ? kFromFlag : kFromCode);
+
   // The program reads the flag, so that is the option's value, even over a live
-  // one. The next commit to the option writes the flag, and ends this layer.
+  // or a frozen one. The next commit to the option writes the flag, and ends
+  // this layer.
   if (differs()) put(kFromWriteOverLive);
+  if (state.frozen != nullptr) state.frozen = state.top();
 }
 
 // Calls never overlap, as for any callback. While a bad variable wins, the flag
@@ -136,19 +197,19 @@ void AdoptedFlag::WriteWinner() {
   });
   if (winner == nullptr) return;
 
-  const Value& value = is_bare_text() && !flag_->IsSaved(winner->value) &&
+  const Value& value = is_bare_text() && !flag->IsSaved(winner->value) &&
                                IsDefault(winner->value)
-                           ? at_adoption.default_layer->value
+                           ? default_
                            : winner->value;
   bool written = true;
   const absl::Cleanup resume_following = [&] {
     // If the parser has changed its mind, the next Follow finds the difference.
-    const auto seen = Seen(is_bare_text() && written ? flag_->Read() : value,
-                           value, flag_->given());
+    const auto seen = Seen(is_bare_text() && written ? flag->Read() : value,
+                           value, flag->given());
     CommitForReader(entry_, variables,
                     [&](State& state) { state.last_seen = seen; });
   };
-  written = flag_->Write(value, entry_.secret());
+  written = flag->Write(value, entry_.secret());
   if (!written) {
     Warn(Cat(entry_.name,
              " keeps its value: its parser now refuses the one from ",
@@ -174,10 +235,13 @@ absl::Status Adopt(std::vector<FlagToAdopt> flags) {
     for (const auto& flag : made) {
       const Entry& entry = flag->entry();
       const Entry* other = Names().Find(entry.name);
-      if (other ? other->adoption != nullptr : !IsBuiltinName(entry.name))
+      const FlagLibrary& library = flag->flag->library();
+      if (other
+              ? other->adoption && &other->adoption->flag->library() == &library
+              : !IsBuiltinName(entry.name))
         continue;
-      errors.Add(About(Cat("cannot adopt the ABSL_FLAG ", entry.name, " in ",
-                           ToString(entry.handle.site)),
+      errors.Add(About(Cat("cannot adopt the ", library.noun, " ", entry.name,
+                           " in ", ToString(entry.handle.site)),
                        CheckNameLocked(entry.name, entry.type)));
     }
     if (!errors.empty()) return errors.ToStatus();
@@ -190,6 +254,83 @@ absl::Status Adopt(std::vector<FlagToAdopt> flags) {
   }
   for (AdoptedFlag* flag : registered) flag->StartWriting();
   return absl::OkStatus();
+}
+
+bool MayCallFlagLibrary() {
+  return !inside_flag_library && !CommitLock::HeldByThisThread();
+}
+
+// Fills in what `spec` leaves to the adoption.
+static absl::Status CompleteSpec(const Entry& entry, Metadata& spec) {
+  const Metadata& old = entry.spec();
+  if (spec.merge) return InvalidArgument("an adopted flag cannot have .merge");
+  if (spec.mutability == Mutability::kScoped) spec.mutability = old.mutability;
+  if (spec.mutability == Mutability::kProcess &&
+      !MayBeReloadable(*entry.adoption->flag))
+    return InvalidArgument(
+        "the program reads this string with no lock, so it cannot be kProcess");
+  if (entry.has_started() || entry.adoption->has_own_spec)
+    return FailedPrecondition("call SetSpec once, before start-up ends");
+  spec.secret |= old.secret;
+  spec.hidden |= old.hidden;
+  if (entry.type.item->is_bare_text) {
+    if (!spec.choices.empty())
+      return InvalidArgument("only its own parser can have choices");
+    spec.check = [parse = old.check, check = spec.check](const Value& value) {
+      const absl::Status status = parse(value);
+      return status.ok() && check ? check(value) : status;
+    };
+  }
+  const Domain domain = {&entry.type, entry.name, &spec};
+  absl::Status status = CheckSpec(domain);
+  status.Update(CompleteBounds(domain, spec));
+  return status;
+}
+
+absl::Status SetSpecOfAdopted(Entry& entry, const Type& type, Metadata spec) {
+  absl::Status status = UserCodeScope::CheckMayWrite();
+  if (entry.adoption == nullptr) {
+    status.Update(FailedPrecondition(
+        "it is no adopted flag; give the spec to its definition"));
+  } else if (const Type& own = entry.type.item->is_bare_text
+                                   ? kType<std::string>
+                                   : entry.type;
+             !SameType(own, type)) {
+    status.Update(InvalidArgument(
+        Cat("its type is ", TypeName(own), ", not ", TypeName(type))));
+  }
+  if (status.ok()) status = CompleteSpec(entry, spec);
+  if (!status.ok()) return About(entry.name, status);
+
+  // Start-up checks the variable and what the flag's own parser has set.
+  Initialize(entry);
+  Domain domain = entry.domain();
+  domain.spec = &spec;
+  domain.secret |= spec.secret;
+  const State state = entry.CopyState();
+  std::vector<LayerPtr> layers = state.layers.ToVector();
+  EraseIf(layers,
+          [](const LayerPtr& layer) { return !layer->origin.kind.named; });
+  if (!spec.required) layers.push_back(state.CurrentDefault());
+  for (const LayerPtr& layer : layers) {
+    status.Update(ValidateFrom(domain, Input::Of(layer->value), layer->origin,
+                               UserCheck::kRun)
+                      .status());
+  }
+  if (!spec.aliases.empty()) EvaluateOtherNames();
+  {
+    const MutexLock lock(registry_mutex);
+    status.Update(CheckAliasesLocked(domain));
+    if (!status.ok()) return status;
+    static auto* const kept = new std::deque<Metadata>;
+    entry.ReplaceSpec(&kept->emplace_back(std::move(spec)));
+    entry.adoption->has_own_spec = true;
+    AssignNamesLocked(entry, &entry);
+    ++fingerprint_version;
+  }
+  ForgetEnvironment({&entry});
+  NoteVariablesIfSecret(entry);
+  return status;
 }
 
 void ProposeParsedFlag(Entry& entry, std::optional<std::string_view> text,

@@ -65,7 +65,9 @@ Checkpoint::Checkpoint(Entry& entry) {
 State Checkpoint::Saved(const Entry& entry) const {
   const auto found = states_.find(&entry);
   if (found != states_.end()) return found->second;
-  return entry.adoption != nullptr ? entry.adoption->at_adoption : State();
+  const State* first =
+      entry.adoption ? entry.adoption->at_adoption.get() : nullptr;
+  return first != nullptr ? *first : State();
 }
 
 bool Checkpoint::WasInitialized(const Entry& entry) const {
@@ -151,9 +153,10 @@ void Checkpoint::RestoreAll() {
       if (!entry->evaluated() || entry->retired()) continue;
       if (entry->made_at_run_time() && states_.count(entry) == 0) {
         AssignNamesLocked(*entry, nullptr);
-        const State& last =
-            entry->adoption ? entry->adoption->at_adoption : entry->state();
-        states_.emplace(entry, last).first->second.retired = true;
+        const State& last = entry->state();
+        State saved = entry->adoption != nullptr ? Saved(*entry) : last;
+        saved.retired = true;
+        states_.emplace(entry, std::move(saved));
       }
       if (entry->state_if_any() != nullptr ||
           entry->initialized() != WasInitialized(*entry))

@@ -27,14 +27,14 @@ std::vector<std::string> NamesHeldBack() {
   return names;
 }
 
-struct Trial {
+struct Tried {
   std::optional<absl::StatusOr<Outcome>> outcome;  // Nothing if outdated.
   const Offer* bad;  // The first offer that has a bad key or value, if any.
 };
 
-Trial Try(const Offers& offers) {
+Tried Try(const Offers& offers) {
   Proposal proposal;
-  Trial trial = {std::nullopt, nullptr};
+  Tried trial = {std::nullopt, nullptr};
   std::optional<absl::Status> status;
   const absl::Status thrown = CatchInBackground([&] {
     for (const Offer& offer : offers) {

@@ -380,7 +380,8 @@ void Initialize(Entry& entry, Variables& variables) {
   if (entry.initialized() && entry.adoption == nullptr) return;
   if (IsInitializing(entry)) return;
   EvaluateOnce(entry);
-  if (!HasVariable(entry, variables)) {
+  if (!HasVariable(entry, variables) &&
+      (entry.adoption == nullptr || entry.adoption->IsUntouched())) {
     const MutexLock lock(registry_mutex);
     if (NeedsNoCommitLocked(entry)) return entry.InitializeAtDefault();
   }

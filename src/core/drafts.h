@@ -30,7 +30,13 @@ struct Draft {
         state(option.state()),
         old_layers(state.layers),
         before(state.winner),
-        was_initialized(state.initialized) {}
+        was_initialized(state.initialized) {
+    // knobs cannot see the program read an adopted flag, so it takes the end of
+    // start-up for the first read.
+    if (option.adoption != nullptr && option.has_started() && !state.frozen &&
+        option.spec().mutability == Mutability::kStartup && before->error.ok())
+      state.frozen = before;
+  }
 
   // Runs the user's check on a layer, and adds it. An `unchanged` value is not
   // checked again unless it comes to win, because a check may read options.

@@ -97,7 +97,7 @@ bool HasVariable(const Entry& entry, Variables& variables) {
 LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables) {
   const VariableList names = VariablesOf(entry);
   const auto warn_of = [&](size_t variable) {
-    if (variable > 0) WarnIfAlias(entry, entry.spec().aliases[variable - 1]);
+    WarnIfVariableOfAlias(entry, variable);
     WarnIfDeprecated(entry);
   };
   const std::optional<size_t> with_file =
@@ -109,6 +109,17 @@ LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables) {
         (with_file.has_value() && text->empty()))
       continue;
     warn_of(i);
+    if (i == 0 && names.size() > 1 + entry.spec().aliases.size()) {
+      const std::string other = variables.Get(names.back()).value_or(*text);
+      if (other != *text &&
+          !CountsAsUnset(entry.domain(), names.back(), other)) {
+        return ErrorLayer(
+            entry, state, {kFromVariable, names[i]},
+            InvalidArgument(Cat(
+                entry.name, ": the variables ", Printable(names[i]), " and ",
+                Printable(names.back()), " differ; unset one of them")));
+      }
+    }
     return LayerOfText(entry, state, {kFromVariable, names[i]}, *text);
   }
   if (!with_file.has_value()) return nullptr;

@@ -43,25 +43,6 @@ Evaluated WithDefault(Entry& entry, Value&& valid) {
                              std::move(valid))};
 }
 
-// Checks all but the bounds and the aliases.
-absl::Status CheckSpec(const Domain& domain) {
-  const Type& type = *domain.type;
-  const Metadata& spec = *domain.spec;
-  if (spec.repeatable && !HasItems(type))
-    return InvalidArgument("only a list or map can be .repeatable");
-  if (spec.merge && (!HasItems(type) || type.optional || spec.repeatable ||
-                     (IsList(type) && type.json != nullptr))) {
-    return InvalidArgument(
-        ".merge needs a map or a list of plain items, which is not optional or "
-        ".repeatable");
-  }
-  absl::Status status = CheckChoices(domain);
-  if (spec.env) status.Update(CheckVariableName(*spec.env));
-  ForEachRecord(type,
-                [&](const Fields& fields) { status.Update(fields.error()); });
-  return status;
-}
-
 void EvaluateClaimed(Entry& entry) {
   const DeferWarnings until_released;
   // If the user's code throws, the next use of the option tries again.
@@ -141,6 +122,24 @@ Domain DomainOf(const Entry& entry, const Arguments& arguments) {
   const Metadata& spec = arguments.spec ? *arguments.spec : NoSpec();
   return {&entry.type, entry.name, &spec,
           arguments.default_value.class_object(), spec.secret};
+}
+
+absl::Status CheckSpec(const Domain& domain) {
+  const Type& type = *domain.type;
+  const Metadata& spec = *domain.spec;
+  if (spec.repeatable && !HasItems(type))
+    return InvalidArgument("only a list or map can be .repeatable");
+  if (spec.merge && (!HasItems(type) || type.optional || spec.repeatable ||
+                     (IsList(type) && type.json != nullptr))) {
+    return InvalidArgument(
+        ".merge needs a map or a list of plain items, which is not optional or "
+        ".repeatable");
+  }
+  absl::Status status = CheckChoices(domain);
+  if (spec.env) status.Update(CheckVariableName(*spec.env));
+  ForEachRecord(type,
+                [&](const Fields& fields) { status.Update(fields.error()); });
+  return status;
 }
 
 absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,

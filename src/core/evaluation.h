@@ -31,6 +31,9 @@ void EvaluateSecrets();
 // The domain of an option that is not evaluated yet.
 Domain DomainOf(const Entry& entry, const Arguments& arguments);
 
+// Checks all of a spec but its bounds and aliases.
+absl::Status CheckSpec(const Domain& domain);
+
 // Validates a definition, all but its aliases. It does not run the user's
 // check. `formula` is the one that gave the arguments, if any did.
 absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,

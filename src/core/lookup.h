@@ -44,7 +44,7 @@ std::vector<const Name*> NamesFrom(size_t index);
 // Returns the option that has this flag, or null. It evaluates nothing.
 Entry* FindOptionOfFlag(std::string_view name);
 
-// Returns the adopted ABSL_FLAG with this name, or null.
+// Returns the adopted flag with this name, or null.
 Entry* FindAdopted(std::string_view name);
 
 // Returns the error for an unknown name, which suggests the nearest known ones.

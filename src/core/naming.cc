@@ -52,8 +52,8 @@ bool IsFirstWarning(std::string_view name) {
 }  // namespace
 
 [[gnu::flatten]] bool IsBuiltinName(std::string_view name) {
-  return IsAnyOf(name, kFileFlag, kOptionalFileFlag, kUnknownKeysFlag, kPresetFlag,
-                 kExplainFlag, kPrintFlag);
+  return IsAnyOf(name, kFileFlag, kOptionalFileFlag, kUnknownKeysFlag,
+                 kPresetFlag, kExplainFlag, kPrintFlag, kCheckFlag);
 }
 
 [[gnu::flatten]] bool IsAbseilsName(std::string_view name) {
@@ -142,14 +142,20 @@ VariableList VariablesOf(const Entry& entry, const EnvPolicy* policy) {
   const Metadata& spec = entry.spec();
   VariableList variables;
   if (spec.env == "") return variables;
+  const Adoption* const adoption = entry.adoption;
   const bool applies =
       policy != nullptr &&
       absl::c_none_of(policy->keep, [&](const std::string& start) {
         return absl::StartsWithIgnoreCase(ToAbsl(entry.name), start);
       });
   const auto add = [&](std::string_view name) {
-    if (applies && !policy->automatic) return;
-    variables.push_back(applies ? policy->prefix + Upper(name) : Upper(name));
+    if (adoption != nullptr ? adoption->env_prefix.empty()
+                            : applies && !policy->automatic)
+      return;
+    variables.push_back(Upper(name));
+    if (adoption != nullptr || applies)
+      variables.back().insert(0,
+                              adoption ? adoption->env_prefix : policy->prefix);
   };
   if (spec.env.has_value()) {
     variables.push_back(*spec.env);
@@ -157,7 +163,16 @@ VariableList VariablesOf(const Entry& entry, const EnvPolicy* policy) {
     add(entry.name);
   }
   for (const std::string& alias : spec.aliases) add(alias);
+  if (adoption != nullptr && !spec.env && !variables.empty() &&
+      !EndsWith(variables.front(), entry.name))
+    variables.push_back(Cat(adoption->env_prefix, entry.name));
   return variables;
+}
+
+void WarnIfVariableOfAlias(const Entry& entry, size_t index) {
+  const std::vector<std::string>& aliases = entry.spec().aliases;
+  if (index > 0 && index <= aliases.size())
+    WarnIfAlias(entry, aliases[index - 1]);
 }
 
 std::string VariableOf(const Entry& entry) {

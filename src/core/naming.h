@@ -19,6 +19,7 @@ inline constexpr std::string_view kUnknownKeysFlag = "knobs_unknown";
 inline constexpr std::string_view kPresetFlag = "knobs_preset";
 inline constexpr std::string_view kExplainFlag = "knobs_explain";
 inline constexpr std::string_view kPrintFlag = "knobs_print";
+inline constexpr std::string_view kCheckFlag = "knobs_check";
 
 // No option may have a built-in flag's name.
 bool IsBuiltinName(std::string_view name);
@@ -27,7 +28,7 @@ bool IsBuiltinName(std::string_view name);
 // name, but then has no flag under it.
 bool IsAbseilsName(std::string_view name);
 inline bool HasFlag(const Entry& entry, std::string_view name) {
-  return entry.adoption != nullptr || !IsAbseilsName(name);
+  return !IsAbseilsName(name) || entry.is_absl_flag(name);
 }
 inline bool HasFlag(const Entry& entry) { return HasFlag(entry, entry.name); }
 
@@ -44,7 +45,8 @@ void WarnIfAlias(const Entry& entry, std::string_view spelling);
 // Prints the option's `.deprecated` notice, the first time.
 void WarnIfDeprecated(const Entry& entry);
 
-// The option's own variable, and then one for each alias in order.
+// The option's own variable, and then one for each alias in order. An adopted
+// flag's last has its name in its own case.
 using VariableList = absl::InlinedVector<std::string, 1>;
 
 // The policy in force, or null if none was set. Readers take no lock, so
@@ -55,6 +57,9 @@ const EnvPolicy* KeepPolicy(EnvPolicy policy);
 
 VariableList VariablesOf(const Entry& entry,
                          const EnvPolicy* policy = CurrentEnvPolicy());
+
+// `index` is a place in that list.
+void WarnIfVariableOfAlias(const Entry& entry, size_t index);
 
 // The variable that names the file of a secret whose own variable is unset.
 inline std::string FileVariable(const std::string& variable) {

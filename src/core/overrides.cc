@@ -61,7 +61,7 @@ std::optional<WordRange> FindValidRange(const Entry& entry) {
 
 const char* WhyNoOverrides(const Entry& entry) {
   if (entry.adoption != nullptr)
-    return "it is an ABSL_FLAG, and absl::GetFlag could not see one";
+    return "it is an adopted flag, whose readers could not see one";
   return entry.spec().mutability == Mutability::kProcess
              ? "its mutability is kProcess"
              : "its mutability is kStartup";

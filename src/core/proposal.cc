@@ -10,6 +10,7 @@
 #include "core/rules.h"
 #include "core/secrets.h"
 #include "core/source_table.h"
+#include "core/trial.h"
 #include "knobs/internal/frames.h"
 #include "value/format.h"
 
@@ -105,6 +106,8 @@ class Proposal::Attempt {
       return absl::OkStatus();
     return CheckRules(drafts_, commit);
   }
+
+  Drafts& drafts() { return drafts_; }
 
   // True if the sources have changed since the proposal read their content, or
   // if an option has begun to be used that a skipped key is for.
@@ -388,7 +391,9 @@ std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
   }
   DelayFork::YieldToFork();
   std::optional<DelayFork> until_flags_are_written;
+  Trial trial(started_ids_, /*is_forced=*/mode == CommitMode::kRestore);
   for (bool is_current = false; !is_current;) {
+    if (status = trial.Run(); !status.ok()) return status;
     // The attempt outlives the locks, so old values are destroyed unlocked.
     Attempt attempt(*this, mode);
     commit_.transitions.clear();
@@ -402,6 +407,9 @@ std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
       if (!attempt.Copy()) return std::nullopt;
     }
     status = attempt.EditAndCheck(commit_);
+    if (status.ok() && mode != CommitMode::kPreview &&
+        !trial.Covers(attempt.drafts()))
+      continue;
     for (const Transition& change : commit_.transitions) {
       if (change.entry->adoption != nullptr && !until_flags_are_written)
         until_flags_are_written.emplace();
@@ -412,10 +420,12 @@ std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
     if (is_current && status.ok() && mode != CommitMode::kPreview) {
       QueueForListenersLocked(commit_);
       attempt.Install();
+      if (started_ids_ > started_ids.load()) started_ids = started_ids_;
     }
   }
-  if (status.ok() && mode != CommitMode::kPreview)
-    RunCallbacks(commit_, until_flags_are_written);
+  if (!status.ok() || mode == CommitMode::kPreview) return status;
+  trial.Keep();
+  RunCallbacks(commit_, until_flags_are_written);
   return status;
 }
 

@@ -99,6 +99,9 @@ class Proposal {
   void Edit(Entry& entry, Step edit);
   void Verify(Entry& entry, Step test);
 
+  // Makes the commit end start-up for the entries whose ids are below `ids`.
+  void EndStartUp(uint32_t ids) { started_ids_ = ids; }
+
   Variables& variables() { return variables_; }
 
   // Returns up to 10,000 of the keys that the updates skip.
@@ -132,6 +135,7 @@ class Proposal {
   std::list<SourceUpdate> updates_;
   std::vector<Expected> expected_;
   size_t options_at_start_ = SIZE_MAX;  // The count at the first Update.
+  uint32_t started_ids_ = 0;
   Committed commit_;
   Errors errors_;
   Variables variables_;

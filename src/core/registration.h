@@ -11,9 +11,6 @@ KNOBS_INTERNAL_BEGIN
 struct FlagHooks {
   absl::Status (*check_names)(const Domain& domain);
   absl::Status (*add_new_options)();
-  // Config::Validate calls these first and last.
-  absl::Status (*take_variables)();
-  absl::Status (*end_parse)(bool succeeded);
 };
 
 // There are none until RegisterAbslFlags is called.

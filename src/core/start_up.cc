@@ -62,6 +62,14 @@ void ForgetEnvironment(absl::Span<Entry* const> entries) {
     return absl::OkStatus();
   };
   RestoreEach(entries, forget);
+  // Nothing tells of the next use of an adopted flag.
+  for (Entry* entry : entries) {
+    if (entry->adoption == nullptr) continue;
+    const auto read_again = [&](Proposal& proposal) {
+      proposal.Edit(*entry, [](Draft& /*draft*/) { return absl::OkStatus(); });
+    };
+    Commit(read_again, CommitMode::kStep).IgnoreError();
+  }
 }
 
 absl::Status ChangeEnvPolicy(EnvPolicy policy) {
@@ -112,7 +120,8 @@ namespace {
 // True unless the option's only variable is made from its name.
 bool HasOtherVariables(const Entry& entry) {
   const Metadata& spec = entry.spec();
-  return spec.env.has_value() || spec.secret || !spec.aliases.empty();
+  return spec.env.has_value() || spec.secret || !spec.aliases.empty() ||
+         entry.adoption != nullptr;
 }
 
 LayerPtr VariableLayerOf(const Entry& entry)
@@ -181,6 +190,23 @@ void WarnOfSharedVariablesLocked(std::vector<std::string>& warnings)
   }
 }
 
+// The flag's own parser knows nothing of the limits that SetSpec gave it.
+absl::Status ApplyLimits(Draft& draft) {
+  Entry& entry = *draft.entry;
+  const LayerPtr top = draft.state.top();
+  const Source source = top->origin.kind.source;
+  if ((source != Source::kFlag && source != Source::kCode) ||
+      !entry.adoption->has_own_spec)
+    return absl::OkStatus();
+  absl::StatusOr<Value> value = ValidateFrom(
+      entry.domain(), Input::Of(top->value), top->origin, UserCheck::kRun);
+  if (value.ok() && !entry.spec().choices.empty() &&
+      !SameValue(*value, top->value))
+    draft.state.layers.Put(
+        entry.MakeLayer(Origin(top->origin), *std::move(value)));
+  return value.status();
+}
+
 // Returns the error of a layer that has one, or else the winner's.
 absl::Status FindError(const State& state) {
   for (const LayerPtr& layer : state.layers.ToVector()) {
@@ -226,12 +252,20 @@ absl::Status CommitAtStartUp(absl::FunctionRef<void(Proposal&)> propose,
                              HiddenByFlag hidden) {
   std::vector<std::string> warnings;
   std::vector<Entry*> doubtful;  // The proposal may yet put these right.
+  std::vector<Entry*> adopted;   // Those that may need checking or writing.
+  uint32_t ids = 0;
   {
     const MutexLock lock(registry_mutex);
     WarnOfMisspeltVariablesLocked(warnings);
     WarnOfSharedVariablesLocked(warnings);
     for (Entry* entry : EntriesLocked()) {
       const State* state = entry->state_if_any();
+      ids = std::max(ids, entry->id + 1);
+      if (const Adoption* adoption = entry->adoption;
+          adoption != nullptr && !entry->has_started() && !entry->retired() &&
+          (adoption->has_own_spec || adoption->flag->has_unchecked_default() ||
+           (state && !adoption->flag->library().is_abseil)))
+        adopted.push_back(entry);
       if (!entry->retired() &&
           (entry->spec().required ||
            (state && (!FindError(*state).ok() ||
@@ -257,6 +291,8 @@ absl::Status CommitAtStartUp(absl::FunctionRef<void(Proposal&)> propose,
   };
   absl::Status status = Commit([&](Proposal& proposal) {
     propose(proposal);
+    proposal.EndStartUp(ids);
+    for (Entry* entry : adopted) proposal.Edit(*entry, &ApplyLimits);
     for (Entry* entry : doubtful) proposal.Verify(*entry, verify);
   });
   if (!status.ok()) return status;

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
@@ -32,13 +33,20 @@ void ProposeSecretFile(const SecretFile& file, Proposal& proposal);
 // Evaluates and initializes every option, with one walk over the environment.
 void InitializeAll();
 
+// How Config::Validate ends the parse of another library's parser.
+struct ParseHooks {
+  void (*propose_rest)(Proposal& proposal);
+  absl::Status (*end)(const absl::Status& of_commit);
+};
+inline std::atomic<const ParseHooks*> parse_hooks{nullptr};
+
 // What a bad variable is while a flag hides it.
 enum class HiddenByFlag : uint8_t { kWarning, kError };
 
-// Commits what `propose` proposes. It fails on every bad value, even a hidden
-// variable, and on each required option that has no value. This also warns of
-// variables that are one typo from an option's, or that an adopted flag shares.
-// Call InitializeAll first.
+// Commits what `propose` proposes, which ends start-up. It fails on every bad
+// value, even a hidden variable, and on each required option that has no value.
+// This also warns of variables that are one typo from an option's, or that an
+// adopted flag shares. Call InitializeAll first.
 absl::Status CommitAtStartUp(absl::FunctionRef<void(Proposal&)> propose,
                              HiddenByFlag hidden);
 

@@ -127,7 +127,7 @@ void EnvLoader::Take(const std::string& variable, const Line& line) {
   for (auto reader = first; reader != last; ++reader) {
     const auto [entry, index] = reader->second;
     if (CountsAsUnset(entry->domain(), variable, line.value->text)) continue;
-    if (index > 0) WarnIfAlias(*entry, entry->spec().aliases[index - 1]);
+    WarnIfVariableOfAlias(*entry, index);
     NoteExpansion(*entry, line.value->variables, entry->spec().secret);
     keys_.Take(*entry, key, Input::Text(line.value->text));
   }

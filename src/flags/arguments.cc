@@ -238,7 +238,8 @@ absl::Status AtPlace(std::string_view place, const absl::Status& status) {
 }
 
 FlagArity KnobsFlagArity(std::string_view name) {
-  if (FindBuiltinFlag(name) != nullptr) return FlagArity::kValue;
+  if (const BuiltinFlag* flag = FindBuiltinFlag(name))
+    return flag->value.empty() ? FlagArity::kNoValue : FlagArity::kValue;
   const Entry* entry = FindEntry(name);
   if (entry == nullptr || !HasFlag(*entry, name)) return FlagArity::kNotAFlag;
   return IsSwitch(*entry) ? FlagArity::kNoValue : FlagArity::kValue;
@@ -250,6 +251,10 @@ absl::Status CheckNoSecretInside(std::string_view name, std::string_view text) {
   return Misused(name,
                  "is missing its value, or runs on into a secret's flag; give "
                  "each flag as an argument or line of its own");
+}
+
+FlagArity ArityOfArgument(std::string_view argument) {
+  return FindFlag(FlagNameIn(argument), Line::kOwn).arity;
 }
 
 std::string_view SkipAnyDashes(std::string_view text) {

@@ -56,6 +56,9 @@ absl::Status AtPlace(std::string_view place, const absl::Status& status);
 // Looks among the options and the built-in flags.
 FlagArity KnobsFlagArity(std::string_view name);
 
+// For an argument of ParseCommandLine, such as "--nox" or "--x=1".
+FlagArity ArityOfArgument(std::string_view argument);
+
 // Returns an error if a secret is given inside the value of a flag that would
 // show it.
 absl::Status CheckNoSecretInside(std::string_view name, std::string_view text);

@@ -1,6 +1,9 @@
 #include "flags/flagfile.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <optional>
 #include <system_error>
@@ -15,6 +18,7 @@
 #include "core/lookup.h"
 #include "files/flagfile_loader.h"
 #include "files/formats/readers.h"
+#include "flags/open_parse.h"
 #include "value/format.h"
 #include "value/validate.h"
 
@@ -25,6 +29,49 @@ constexpr size_t kDeepestFlagfile = 32;
 constexpr size_t kLongestPlace = 300;  // Each flag keeps a copy.
 constexpr size_t kMostFlagfiles = 1000;
 constexpr size_t kMostFlags = 100'000;
+
+// Tells which lines of one flagfile gflags would skip. Programs that share a
+// file rely on that.
+class GflagsFilter {
+ public:
+  GflagsFilter(const GflagsHooks& gflags, const char* program)
+      : gflags_(gflags), program_(program) {}
+
+  bool Skips(std::string_view line) {
+    const bool were_names = std::exchange(is_in_names_, line[0] != '-');
+    if (is_in_names_) {
+      applies_ = (were_names && applies_) || NamesProgram(line);
+      return true;
+    }
+    if (!applies_) return true;
+    const FlagArity arity = ArityOfArgument(Trim(line));
+    const size_t equals = line.find('=');
+    if (arity != FlagArity::kNotAFlag)
+      return arity == FlagArity::kValue && equals == std::string_view::npos;
+    std::string_view name = SkipAnyDashes(Trim(line.substr(0, equals)));
+    return !gflags_.has_flag(name) &&
+           !(ConsumePrefix(name, "no") && gflags_.has_flag(name));
+  }
+
+ private:
+  // The flags after a line of patterns are for the programs that match one.
+  bool NamesProgram(std::string_view line) const {
+    const char* slash = std::strrchr(program_, '/');
+    for (const absl::string_view word : absl::StrSplit(ToAbsl(line), ' ')) {
+      for (const char* name :
+           {program_, slash != nullptr ? slash + 1 : program_}) {
+        if (fnmatch(std::string(word).c_str(), name, FNM_PATHNAME) == 0)
+          return true;
+      }
+    }
+    return false;
+  }
+
+  const GflagsHooks& gflags_;
+  const char* const program_;
+  bool is_in_names_ = false;
+  bool applies_ = true;
+};
 
 }  // namespace
 
@@ -38,8 +85,9 @@ bool GivesValue(const Token& token) {
   return token.is == Token::Is::kKnownFlag && !NamesMoreFlags(token);
 }
 
-CommandLine::CommandLine(absl::Span<const char* const> arguments, Line line)
-    : line_(line) {
+CommandLine::CommandLine(absl::Span<const char* const> arguments, Line line,
+                         const char* program)
+    : line_(line), program_(program) {
   std::vector<Token> tokens = ScanArguments(arguments, line);
   if (absl::c_any_of(tokens, &NamesMoreFlags)) {
     Add(std::move(tokens));
@@ -162,9 +210,16 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
   const std::string_view text = *contents;
   if (!Spend(0, text.size(), 0)) return;
   const std::string name = Shorten(path, kLongestPlace);
+  std::optional<GflagsFilter> filter;
+  if (const GflagsHooks* gflags = gflags_hooks.load();
+      gflags && line_ == Line::kOwn) {
+    filter.emplace(*gflags, program_);
+    abseil_reads_alike_ = false;
+  }
   const size_t stray =
       ReadFlagfileLines(text, [&](std::string_view line, size_t number) {
         if (!Spend(0, 0, /*flags=*/1)) return false;
+        if (filter && filter->Skips(line)) return true;
         items_ += CountSeparators(line);
         given_up_ = items_ > kMostLargeItems;
         given_up_ ? errors_.Add(About(subject, TooManyItems()))

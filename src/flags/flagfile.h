@@ -25,7 +25,8 @@ bool GivesValue(const Token& token);
 class CommandLine {
  public:
   // `arguments` does not have the program's name, and must outlive this object.
-  CommandLine(absl::Span<const char* const> arguments, Line line);
+  CommandLine(absl::Span<const char* const> arguments, Line line,
+              const char* program = "");
   CommandLine(const CommandLine&) = delete;
 
   const std::vector<Token>& tokens() const { return tokens_; }
@@ -62,6 +63,7 @@ class CommandLine {
   bool Spend(size_t files, size_t bytes, size_t flags);
 
   const Line line_;
+  const char* const program_;
   std::vector<Token> tokens_;
   Errors errors_;
   bool abseil_reads_alike_ = true;

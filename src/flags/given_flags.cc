@@ -16,6 +16,7 @@
 #include "core/providers.h"
 #include "core/winners.h"
 #include "files/config_file.h"
+#include "flags/adopt.h"
 #include "flags/arguments.h"
 #include "flags/help.h"
 #include "knobs/files.h"
@@ -34,9 +35,11 @@ bool IsPlaceholder(Entry& entry, std::string_view text) {
 // Returns the text of a built-in flag's variable, or "".
 std::string FromVariable(std::string_view flag) {
   const EnvPolicy* policy = CurrentEnvPolicy();
-  if (policy == nullptr || policy->prefix.empty() || !policy->automatic)
-    return "";
-  return GetVariable(policy->prefix + Upper(flag)).value_or("");
+  std::string_view prefix = LastAdoptedPrefix();
+  if (policy != nullptr && policy->automatic && !policy->prefix.empty())
+    prefix = policy->prefix;
+  return prefix.empty() ? ""
+                        : GetVariable(Cat(prefix, Upper(flag))).value_or("");
 }
 
 // One more than RestoreCount was then, as a ConfigSaver undoes a parse.
@@ -118,6 +121,13 @@ void GivenFlags::AddBuiltin(std::string_view name, std::string_view text) {
         InvalidArgument(Cat("flag --", name, ": bad value ", Excerpt(text),
                             ": expected error or warn")));
   }
+  if (name == kCheckFlag) {
+    absl::StatusOr<Value> truth = ParseItem({&kType<bool>}, text);
+    checks = truth.ok() && truth->bits != 0;
+    if (checks && kind_.source != Source::kFlag)
+      truth = InvalidArgument("it belongs on the command line");
+    return proposal_.Fail(About(Cat("flag --", name), truth.status()));
+  }
   if (name == kPresetFlag) return ProposePreset(text, proposal_);
   if (name == kPrintFlag) return AddReport(text);
   const absl::StatusOr<AnyOption> found = Config::Global().Find(text);
@@ -139,7 +149,7 @@ void GivenFlags::Add(std::string_view name, std::string_view text,
   Origin origin =
       is_flag
           ? FlagOrigin(name, place)
-          : Origin{kind_, is_parsing ? variable : Cat("ParseFrom of --", name)};
+          : Origin{kind_, is_parsing ? variable : Cat(setter, " of --", name)};
   Entry* entry = proposal_.Find(name, origin);
   if (entry == nullptr || IsPlaceholder(*entry, text)) return;
   if (only_if_default)

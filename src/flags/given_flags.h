@@ -69,10 +69,12 @@ class GivenFlags {
   std::vector<Report> Finish();
 
   bool only_if_default = false;
-  std::string variable;  // For kFromFlagsInVariable.
-  std::string program;   // The name that completion is for.
+  std::string variable;     // For kFromFlagsInVariable.
+  std::string program;      // The name that completion is for.
+  const char* setter = "";  // For a kind that is no parser's.
   RepeatedFlags repeated;
   std::optional<UnknownKeys> unknown;  // What --knobs_unknown gave.
+  bool checks = false;                 // The same for --knobs_check.
 
  private:
   void AddBuiltin(std::string_view name, std::string_view text);

@@ -119,7 +119,8 @@ Row RowFor(const ListedFlag& flag) {
              Display(domain, own->Read()), /*is_required=*/false, row);
   } else {
     const BuiltinFlag& builtin = *FindBuiltinFlag(flag.name);
-    row.syntax = Cat("--", flag.name, "=", builtin.value);
+    row.syntax =
+        Cat("--", flag.name, builtin.value.empty() ? "" : "=", builtin.value);
     row.description = HelpFor(builtin);
   }
   return row;
@@ -326,7 +327,8 @@ std::vector<ListedFlag> ListFlags(Listing listing) {
                      Access::Make<AnyOption>(entry), std::nullopt,
                      HasFlag(*entry)});
   }
-  for (const BuiltinFlag& flag : kBuiltinFlags) flags.push_back({flag.name});
+  for (const BuiltinFlag& flag : kBuiltinFlags)
+    flags.push_back({flag.name, flag.value.empty()});
   if (listing == Listing::kKnobsFlags) return flags;
   for (const ProgramFlag& flag : ProgramFlag::All()) {
     if (FindOptionOfFlag(flag.name()) != nullptr) continue;

@@ -19,10 +19,10 @@ KNOBS_INTERNAL_BEGIN
 
 struct BuiltinFlag {
   std::string_view name;
-  std::string_view value;  // What help calls the flag's value.
+  std::string_view value;  // What help calls the flag's value, if it has one.
   std::string_view help;
 };
-inline constexpr std::array<BuiltinFlag, 6> kBuiltinFlags = {{
+inline constexpr std::array<BuiltinFlag, 7> kBuiltinFlags = {{
     {kFileFlag, "[FORMAT:]PATH",
      "Loads a config file or a directory. Repeatable."},
     {kOptionalFileFlag, "[FORMAT:]PATH",
@@ -30,6 +30,7 @@ inline constexpr std::array<BuiltinFlag, 6> kBuiltinFlags = {{
     {kUnknownKeysFlag, "ACTION",
      "With warn, the unknown keys of config files are skipped. The default is "
      "error."},
+    {kCheckFlag, "", "Checks flags, files, variables and rules, and exits."},
     {kPresetFlag, "NAME", "Applies a preset. Repeatable."},
     {kExplainFlag, "NAME", "Prints why the named option has its value."},
     {kPrintFlag, "FORMAT", "Prints every option."},

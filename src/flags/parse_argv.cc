@@ -30,6 +30,7 @@
 #include "flags/flagfile.h"
 #include "flags/given_flags.h"
 #include "flags/help.h"
+#include "flags/open_parse.h"
 #include "knobs/flags.h"
 #include "value/format.h"
 
@@ -165,7 +166,7 @@ class AbseilArguments {
   std::optional<std::string> CheckValue(const Token& token) {
     const Entry* entry = FindOptionOfFlag(token.name);
     const bool in_flagfile = !token.place.empty();
-    if (entry != nullptr && entry->adoption == nullptr) {
+    if (entry != nullptr && !entry->is_absl_flag(token.name)) {
       if (token.text.empty() && entry->type.optional && IsSwitch(*entry))
         return "null";
       return std::nullopt;
@@ -245,7 +246,7 @@ void AddFlags(const std::vector<Token>& tokens, const CollectedFlags& collected,
   for (const Token& token : tokens) {
     if (token.is != Token::Is::kKnownFlag) continue;
     Entry* entry = FindOptionOfFlag(token.name);
-    if (entry != nullptr && entry->adoption != nullptr) {
+    if (entry != nullptr && entry->is_absl_flag(token.name)) {
       given.AddParsed(*entry, token.text, token.place);
     } else if (entry != nullptr || FindBuiltinFlag(token.name) != nullptr) {
       expected.push_back(&token);
@@ -269,7 +270,8 @@ bool AsksOnlyForDescriptions(const Usage& usage, const CollectedFlags& flags) {
   if (usage.is != Usage::Is::kNothing) return usage.is == Usage::Is::kVersion;
   bool found = false;
   for (const auto& [name, text] : flags) {
-    if (name == kExplainFlag || (name == kPrintFlag && !OnlyDescribes(text)))
+    if (name == kExplainFlag || name == kCheckFlag ||
+        (name == kPrintFlag && !OnlyDescribes(text)))
       return false;
     found = found || name == kPrintFlag;
   }
@@ -281,7 +283,8 @@ bool AsksOnlyForDescriptions(const Usage& usage, const CollectedFlags& flags) {
 // was. It hands the flags of knobs back, and those take effect together.
 std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
   ExitOnError(RegisterAbslFlags());
-  const CommandLine line(argv.subspan(argv.empty() ? 0 : 1), Line::kOwn);
+  const CommandLine line(argv.subspan(argv.empty() ? 0 : 1), Line::kOwn,
+                         argv.empty() ? "" : argv[0]);
   const AbseilArguments arguments(argv, line);
   if (!arguments.status().ok()) {
     ReportUsageError(arguments.status());
@@ -296,6 +299,7 @@ std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
   const TakenLines taken(argv);
   InitializeAll();
   std::vector<Report> reports;
+  bool checks = false;
   const auto propose = [&](Proposal& proposal) {
     GivenFlags given(proposal, kFromFlag);
     given.program = ProgramName();
@@ -303,14 +307,16 @@ std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
     proposal.Reserve(collected.size());
     AddFlags(line.tokens(), collected, taken, given);
     reports = given.Finish();
+    checks = given.checks;
   };
   ExitOnError(AsksOnlyForDescriptions(usage, collected)
                   ? Commit(propose, CommitMode::kStep)
                   : CommitAtStartUp(propose, HiddenByFlag::kWarning));
-  NoteVariablesTaken();
+  AfterStartUp();
   ExitOnError(usage.is == Usage::Is::kVersion ? Print(ProgramVersion())
                                               : PrintReports(reports));
-  if (usage.is != Usage::Is::kNothing || !reports.empty()) std::exit(0);
+  if (usage.is != Usage::Is::kNothing || !reports.empty() || checks)
+    std::exit(0);
   return positional;
 }
 
@@ -360,6 +366,7 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
   const TakenLines taken(argv);
   InitializeAll();
   std::vector<Report> reports;
+  bool checks = false;
   const auto propose = [&](Proposal& proposal) {
     GivenFlags given(proposal, kFromFlag);
     if (!argv.empty()) given.program = argv[0];
@@ -373,10 +380,12 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
         given.Add(token.name, token.text, token.place);
     }
     reports = given.Finish();
+    checks = given.checks;
   };
   absl::Status status = CommitAtStartUp(propose, HiddenByFlag::kWarning);
+  if (checks) ExitAfterCheck(status.ok() ? PrintReports(reports) : status);
   if (!status.ok()) return status;
-  NoteVariablesTaken();
+  AfterStartUp();
   // The flags have taken effect, and an error must mean that nothing changed.
   WarnUnlessOk(PrintReports(reports));
   std::vector<std::string> rest = Rest(argv, line.tokens());

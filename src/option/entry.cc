@@ -111,9 +111,18 @@ void Entry::Define(Arguments& arguments, Evaluated&& result) {
   evaluated_.store(true, std::memory_order_release);
 }
 
+void Entry::ReplaceSpec(const Metadata* next) {
+  const bool was_secret = spec().secret;
+  spec_ = next;
+  if (was_secret || !next->secret) return;
+  SecretsLocked().push_back(this);
+  published.MakeIndirect();
+}
+
 void Entry::InitializeAtDefault() {
   initialized_.store(true, std::memory_order_release);
-  published.SetReady(spec().mutability != Mutability::kStartup);
+  published.SetReady(adoption == nullptr &&
+                     spec().mutability != Mutability::kStartup);
 }
 
 // Making a scalar's layer runs none of the user's code.
@@ -129,6 +138,10 @@ Entry::Own& Entry::MakeOwn() {
     const LayerPtr layer = winner();
     own_ = std::make_unique<Own>(Own{
         {{}, layer, nullptr, layer, layer, nullptr, nullptr, initialized()}});
+    if (adoption != nullptr) {
+      own_->state.last_seen = std::make_shared<const LastSeen>(
+          LastSeen{layer->value, layer->value, /*given=*/false});
+    }
   }
   return *own_;
 }

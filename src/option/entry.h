@@ -10,6 +10,7 @@
 
 #include "base/locks.h"
 #include "knobs/internal/definition.h"
+#include "option/adoption.h"
 #include "option/published.h"
 #include "option/state.h"
 
@@ -48,8 +49,14 @@ class Entry {
   const std::string_view name;
   const Type& type;
   const Handle& handle;  // The first one. It has the site and the arguments.
-  const Adoption* const adoption;  // Null unless the option is an ABSL_FLAG.
+  const Adoption* const adoption;  // Null unless the option is an adopted flag.
   const uint32_t id = next_id_++;  // A small number that no other entry has.
+
+  // True if Abseil has a flag of its own for the option, under `flag_name`.
+  bool is_absl_flag(std::string_view flag_name) const {
+    return adoption && adoption->flag->library().is_abseil && flag_name == name;
+  }
+  bool has_started() const { return id < started_ids.load(); }
 
   bool made_at_run_time() const { return handle.evaluate == nullptr; }
   bool evaluated() const { return evaluated_.load(std::memory_order_acquire); }
@@ -83,6 +90,10 @@ class Entry {
 
   // Makes the option evaluated. This takes over what `arguments` owns.
   void Define(Arguments& arguments, Evaluated&& result)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
+
+  // For an adopted flag. `spec` must live for ever, as the old one does.
+  void ReplaceSpec(const Metadata* spec)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
   // Makes an option initialized that has no state, and that its sources give

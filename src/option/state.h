@@ -99,22 +99,4 @@ struct State {
   bool retired = false;      // A ConfigSaver has retired the option.
 };
 
-// The link between an option and the flag of another library that it adopts.
-class Adoption {
- public:
-  // Nothing announces an absl::SetFlag. So this looks at the flag, and adds a
-  // layer if the flag has changed since knobs last saw it.
-  virtual void Follow(State& state) const = 0;
-
-  // Returns the value that the flag's own parser would make of `text`, if any.
-  virtual std::optional<Value> ParseAsFlag(std::string_view text) const = 0;
-
-  // Holds what the flag had when it was adopted. A saver that retires the
-  // option puts this back.
-  State at_adoption;
-
- protected:
-  ~Adoption() = default;
-};
-
 KNOBS_INTERNAL_END

@@ -55,7 +55,8 @@ for rule in cc_binary cc_library cc_test cc_toolchain cc_toolchain_suite; do
   echo "$rule = native.$rule"
 done >modules/rules_cc/cc/defs.bzl
 
-for name in abseil-cpp googletest libyaml nlohmann_json tomlplusplus; do module $name; done
+for name in abseil-cpp gflags googletest libyaml nlohmann_json tomlplusplus; do module $name; done
+library gflags gflags -lgflags
 library googletest gtest -lgtest
 library libyaml libyaml -lyaml
 library inih inih -linih
@@ -92,7 +93,7 @@ done
 
 # With the optional parts off, their modules are not even opened.
 echo 'fail("A module that is not needed was loaded.")' |
-  tee modules/{googletest,inih,libyaml,tomlplusplus}/BUILD >/dev/null
+  tee modules/{gflags,googletest,inih,libyaml,tomlplusplus}/BUILD >/dev/null
 rm modules/tomlplusplus/toml.hpp
 quietly bazel build //:app --@knobs//:with_{yaml,toml,ini}=false
 bare=1 check_app 17 project/bazel-bin

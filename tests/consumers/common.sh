@@ -9,6 +9,7 @@ sed -n '/^```cpp/,/^```$/{/^```/!p}' "$checkout/README.md" >project/readme.cc
 echo 'app: {on: yes}' >a.yaml
 echo 'app.wait = "2s"' >a.toml
 echo '[app]' >a.ini
+echo 'port: 1' >port.yaml
 
 quietly() {
   output=$("$@" 2>&1) || fail "$*"
@@ -27,9 +28,11 @@ check_app() {
     has '"app_on": true' '"app_wait": "2s"'
     run 0 "$2/fleet"
     has 'endpoints is empty'
+    run 0 "$2/old_server" --knobs_file=port.yaml
+    has '^OK, port 1$'
   fi
   output=$(ldd "$2/app")
-  lacks "curl${bare+|yaml|inih}"
+  lacks "curl|gflags${bare+|yaml|inih}"
   echo "Passed: $2"
 }
 

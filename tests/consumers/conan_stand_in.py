@@ -7,6 +7,7 @@ from conan import ConanFile
 # Each recipe has a CMake package, a CMake target and the libraries to link.
 RECIPES = {
     "abseil": ("absl", "abseil::abseil", []),
+    "gflags": ("gflags", "gflags::gflags", ["-lgflags"]),
     "gtest": ("GTest", "GTest::gtest", ["gtest"]),
     "inih": ("inih", "inih::inih", ["-linih"]),
     "libcurl": ("CURL", "CURL::libcurl", ["curl"]),

@@ -52,6 +52,8 @@ packages=$(dirname "$(find "$PWD/static-moved" -name knobs.pc)")
 flags=$(PKG_CONFIG_PATH=$packages pkg-config --cflags --libs knobs)
 quietly clang++-19 -std=c++17 $strict project/fleet.cc -o pkg_config/fleet \
   $(PKG_CONFIG_PATH=$packages pkg-config --cflags --libs knobs-etcd)
+quietly clang++-19 -std=c++17 $strict project/old_server.cc -o pkg_config/old_server \
+  $(PKG_CONFIG_PATH=$packages pkg-config --cflags --libs knobs-gflags)
 # The other compiler, in another standard, must name every type and function as
 # the library's did.
 quietly clang++-19 -std=c++17 $strict project/app.cc $flags -o pkg_config/app
@@ -73,7 +75,8 @@ rm -r shared shared-moved
 consume 17 cpack_archive -DCMAKE_PREFIX_PATH="$PWD/unpacked"
 
 install_knobs bare -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Werror \
-  -DKNOBS_WITH_YAML=OFF -DKNOBS_WITH_TOML=OFF -DKNOBS_WITH_INI=OFF -DKNOBS_WITH_ETCD=OFF
+  -DKNOBS_WITH_YAML=OFF -DKNOBS_WITH_TOML=OFF -DKNOBS_WITH_INI=OFF -DKNOBS_WITH_ETCD=OFF \
+  -DKNOBS_WITH_GFLAGS=OFF
 bare=1 consume 17 find_bare -DCMAKE_PREFIX_PATH="$PWD/bare-moved"
 output=$(cat find_bare/CMakeFiles/app.dir/link.txt; find bare-moved -name knobs.pc -exec cat {} +)
 lacks yaml

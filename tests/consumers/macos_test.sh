@@ -32,6 +32,7 @@ PATH=$PWD:$PATH
 
 warnings='-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wthread-safety -Werror'
 quietly cmake -S project -B macos -DSUBDIRECTORY="$checkout" -DBUILD_SHARED_LIBS=ON \
+  -DKNOBS_WITH_GFLAGS=OFF \
   -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_VERSION=22.4 -DCMAKE_CXX_COMPILER="$PWD/c++" \
   -DCMAKE_INSTALL_NAME_TOOL=llvm-install-name-tool-19 -DCMAKE_BUILD_WITH_INSTALL_RPATH=ON \
   -DCMAKE_PROJECT_consumer_INCLUDE="$PWD/dependencies.cmake" -DOPTIONS="${warnings// /;}" \

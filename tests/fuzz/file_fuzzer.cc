@@ -23,7 +23,7 @@ constexpr std::array<const char*, 6> kNames = {"a.json", "a.yaml", "a.toml",
 // Gives the file in memory a name in each format.
 struct Links {
   Links() {
-    setenv("V", "1,${V}", /*overwrite=*/1);  // For expansion.
+    setenv("H", "1,${H}", /*overwrite=*/1);  // For expansion.
     fs::create_directory(directory);
     for (const char* name : kNames)
       fs::create_symlink(FileWith(""), directory / name);

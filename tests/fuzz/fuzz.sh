@@ -18,10 +18,10 @@ seeds=(
   $'d = 1_0.5\nl = [\'a\', """b""", 1979-05-27]\nm = {"é" = 0x1}\n[s]\na.b = 2 # c\n[[x]]\n'
   $'# c\r\nexport S="a\\n\\$b" # d\nO=\'\'\nI = 3\nL=a,b\nX=${Y}\nexport B\n'
   'r[{"p": 1, "aB": {"k": "v"}, "r": [{"p": "2", "e": null}]},]' 'a{"b": [1.0, -0, "x", {}]}' 'k+b,-a'
-  $'r:\n- p: ${U:-1}\n  a: {b: {k: "${V}$${V}"}}\na: [0x1, .5, \'${V}\', ~]\nj: {x: [1, null]}\nk:\n'
-  $'[[r]]\np = 1\n[[r.r]]\np = 2\n[a]\nb = [inf, "${V}"]\n'
-  $'; c\nb\nl =\n  a\n  "b" # c\ns = \'${V}\' ; d\n[s.a]\nb: ${U:-2}\n[m]\nk = v\n'
-  $'X=${V}\nL=${X},\\${V}\nR=[{"p": 1}]\n' $'--noz\n--k=+b\n--k=-b\n-a={"b": 1}\n# c\n'
+  $'r:\n- p: ${P:-1}\n  a: {b: {k: "${H}$${H}"}}\na: [0x1, .5, \'${H}\', ~]\nj: {x: [1, null]}\nk:\n'
+  $'[[r]]\np = 1\n[[r.r]]\np = 2\n[a]\nb = [inf, "${H}"]\n'
+  $'; c\nb\nl =\n  a\n  "b" # c\ns = \'${H}\' ; d\n[s.a]\nb: ${P:-2}\n[m]\nk = v\n'
+  $'X=${H}\nL=${X},\\${H}\nR=[{"p": 1}]\n' $'--noz\n--k=+b\n--k=-b\n-a={"b": 1}\n# c\n'
 )
 for i in "${!seeds[@]}"; do printf %s "${seeds[i]}" >"$corpus/$i"; done
 

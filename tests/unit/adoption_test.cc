@@ -232,7 +232,7 @@ TEST_F(AdoptionTest, RefusalsAdoptNothing) {
   EXPECT_ERROR(knobs::AdoptAbslFlags({.secrets = {"retries"}}),
                kFailedPrecondition, "not as a secret");
   EXPECT_ERROR(Context().WithText("retries", "1"), kFailedPrecondition,
-               "it is an ABSL_FLAG");
+               "it is an adopted flag");
   EXPECT_ERROR(Registry().Define<int>("retries", 0, ""), kAlreadyExists,
                "adoption_test.cc");
 }
@@ -352,6 +352,112 @@ TEST_F(AdoptionTest, AbseilsTextMeansWhatItDid) {
   ASSERT_OK(Adopt());
   ASSERT_OK(ParseKnown({"--flagfile=" + Write("f", "--ad_note=a \n")}));
   EXPECT_EQ(absl::GetFlag(FLAGS_ad_note), "a ");
+}
+
+TEST_F(AdoptionTest, OnlyReloadableFlagsChangeAfterStartUp) {
+  ExpectInChild([&] {
+    ASSERT_OK(
+        knobs::AdoptAbslFlags({.reloadable = {"ad_r*"}, .except = {"ad_on"}}));
+    EXPECT_ERROR(Load(R"({"ad_on": true})"), kNotFound, "ad_on");
+    ASSERT_OK(Load(R"({"retries": 5})"));
+    EXPECT_EQ(Retries(), 5);
+    ASSERT_OK(ParseKnown({"--retries=6"}));
+    EXPECT_EQ(Retries(), 6);
+    const auto outcome = Registry().Provide(
+        {.name = "p", .rank = knobs::Rank::kLive, .values = {{"retries", "7"}, {"ad_rate", "0.25"}}});
+    EXPECT_THAT(outcome.value().needs_restart, ElementsAre("retries"));
+    EXPECT_EQ(Retries(), 6);
+    EXPECT_EQ(absl::GetFlag(FLAGS_ad_rate), 0.25);
+  });
+}
+
+TEST_F(AdoptionTest, VariableMayBeInTheFlagsOwnCase) {
+  const ScopedEnv own("APP_retries", "7");
+  ExpectInChild([&] {
+    ASSERT_OK(Adopt());
+    EXPECT_THAT(Why("retries"), HasSubstr("= 7 from variable APP_retries"));
+    EXPECT_EQ(Retries(), 7);
+  });
+  {
+    const ScopedEnv same("APP_RETRIES", "7");
+    EXPECT_THAT(Run({}).out, ::testing::StartsWith("7 "));
+  }
+  const ScopedEnv other("APP_RETRIES", "8");
+  const Outcome outcome = Run({});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, ::testing::AllOf(HasSubstr("APP_retries"),
+                                            HasSubstr("APP_RETRIES")));
+}
+
+TEST_F(AdoptionTest, SpecLimitsEverySourceUnderEveryParser) {
+  const auto start = [&](const Strings& arguments, bool with_abseil) {
+    EXPECT_OK(Adopt());
+    EXPECT_OK(Registry().SetSpec<int>("retries", {.max = 5, .env = "TRIES"}));
+    if (!with_abseil) return ParseKnown(arguments).status();
+    EXPECT_OK(knobs::RegisterAbslFlags());
+    Argv line(arguments);
+    absl::ParseCommandLine(line.argc(), line.argv());
+    return Registry().Validate();
+  };
+  for (const bool with_abseil : {false, true}) {
+    ExpectInChild([&] {
+      EXPECT_ERROR(start({"--retries=6"}, with_abseil), kInvalidArgument,
+                   "--retries", "at most 5");
+    });
+    ExpectInChild([&] {
+      const ScopedEnv env("TRIES", "4");
+      ASSERT_OK(start({}, with_abseil));
+      EXPECT_EQ(Retries(), 4);
+      EXPECT_ERROR(Load(R"({"retries": 6})"), kInvalidArgument, "at most 5");
+    });
+  }
+  EXPECT_EQ(Run({"--retries=6"}).status, 0);
+}
+
+TEST_F(AdoptionTest, SpecMustFitItsFlag) {
+  ExpectInChild([&] {
+    Define("ad_option", 1);
+    ASSERT_OK(Adopt());
+    knobs::Config& config = Registry();
+    EXPECT_ERROR(config.SetSpec<int>("retires", {}), kNotFound, "retries");
+    EXPECT_ERROR(config.SetSpec<int>("ad_option", {}), kFailedPrecondition,
+                 "no adopted flag");
+    EXPECT_ERROR(config.SetSpec<double>("retries", {}), kInvalidArgument,
+                 "int32");
+    EXPECT_ERROR(config.SetSpec<int>("retries", {.min = 4}), kInvalidArgument,
+                 "default", "at least 4");
+    ASSERT_OK(config.SetSpec<int>("retries", {.secret = true}));
+    EXPECT_TRUE(InfoOf("retries").secret);
+    EXPECT_ERROR(config.SetSpec<int>("retries", {}), kFailedPrecondition,
+                 "once");
+    ASSERT_OK(ParseKnown({}));
+    EXPECT_ERROR(config.SetSpec<bool>("ad_on", {}), kFailedPrecondition,
+                 "before start-up ends");
+  });
+}
+
+TEST_F(AdoptionTest, CheckExitsUnderEveryParser) {
+  for (int parser = 0; parser < 3; ++parser) {
+    const auto check = [&](const char* variable) {
+      const ScopedEnv env("APP_RETRIES", variable);
+      return RunInChild([&] {
+        Adopt().IgnoreError();
+        Argv line({"--knobs_check"});
+        if (parser == 0) knobs::ParseCommandLine(line.argc(), line.argv());
+        if (parser == 1) ParseKnown({"--knobs_check"}).IgnoreError();
+        if (parser == 2) {
+          knobs::RegisterAbslFlags().IgnoreError();
+          absl::ParseCommandLine(line.argc(), line.argv());
+          Registry().Validate().IgnoreError();
+        }
+        std::_Exit(7);
+      });
+    };
+    EXPECT_EQ(check("1").status, 0) << parser;
+    const Outcome bad = check("many");
+    EXPECT_EQ(bad.status, 1) << parser;
+    EXPECT_THAT(bad.err, HasSubstr("APP_RETRIES"));
+  }
 }
 
 TEST_F(AdoptionTest, TheGivenTextIsKeptThoughTheUnparserRounds) {

@@ -43,7 +43,7 @@ Storage:
   --h_cache, --noh_cache      Help. [default: true; experimental]
 
 Configuration:
-  --knobs_explain=NAME )";
+  --knobs_check )";
   EXPECT_THAT(Help("--help"), HasSubstr("\n\n" + lists));
   EXPECT_THAT(Print("help"), HasSubstr(lists));
 }

@@ -34,117 +34,13 @@
 #include "flags/bridge/program_flag.h"
 #include "flags/given_flags.h"
 #include "flags/help.h"
+#include "flags/open_parse.h"
 #include "knobs/flags.h"
 #include "value/format.h"
 #include "value/type.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-// The flags that Abseil sets one by one, in a program's own parse or by
-// ParseFrom.
-//
-// Abseil does not say when a parse begins or ends. So RegisterAbslFlags stands
-// for the one, and Config::Validate for the other.
-struct OpenParse {
-  std::vector<Report> reports;
-
-  // The layer that this parse has given each list and map so far.
-  std::map<const Entry*, std::weak_ptr<const Layer>> layers;
-  std::optional<UnknownKeys> unknown;
-};
-
-OpenParse& OpenParseLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex) {
-  static auto* const parse = new OpenParse;
-  return *parse;
-}
-
-// Returns null if a saver or Reset has taken the layer away.
-LayerPtr GivenEarlier(const Entry& entry) {
-  LayerPtr layer = FindLayer(entry, kFromFlag);
-  const MutexLock lock(flags_mutex);
-  const std::weak_ptr<const Layer>& ours = OpenParseLocked().layers[&entry];
-  return !ours.owner_before(layer) && !layer.owner_before(ours) ? layer
-                                                                : nullptr;
-}
-
-// If the parse has `succeeded`, this prints the reports that are waiting.
-absl::Status EndAbseilParse(bool succeeded) {
-  std::vector<Report> reports;
-  {
-    const MutexLock lock(flags_mutex);
-    OpenParseLocked().layers.clear();
-    OpenParseLocked().unknown.reset();
-    if (succeeded) reports.swap(OpenParseLocked().reports);
-  }
-  return PrintReports(reports);
-}
-
-// Makes one commit of the parse. A report waits for the end of the parse or,
-// failing that, for the program's exit.
-absl::Status CommitStep(const OriginKind& kind,
-                        absl::FunctionRef<void(GivenFlags&)> add) {
-  const bool parsing = kind.source == Source::kFlag;
-  std::vector<Report> reports;
-  std::optional<UnknownKeys> unknown;
-  if (parsing) {
-    const MutexLock lock(flags_mutex);
-    unknown = OpenParseLocked().unknown;
-  }
-  const auto propose = [&](Proposal& proposal) {
-    GivenFlags given(proposal, kind);
-    given.unknown = unknown;
-    add(given);
-    reports = given.Finish();
-    unknown = given.unknown;
-  };
-  absl::Status status =
-      Commit(propose, parsing ? CommitMode::kStep : CommitMode::kChange);
-  if (!status.ok()) return status;
-
-  if (!reports.empty())
-    std::atexit([] { WarnUnlessOk(EndAbseilParse(/*succeeded=*/true)); });
-  const MutexLock lock(flags_mutex);
-  OpenParse& parse = OpenParseLocked();
-  if (parsing) parse.unknown = unknown;
-  for (Report& report : reports) parse.reports.push_back(std::move(report));
-  return status;
-}
-
-// The variables of the built-in flags come before the first flag that loads
-// something, or else at the end of the parse.
-absl::Status TakeVariables() {
-  if (!VariablesAreDue()) return absl::OkStatus();
-  absl::Status status = CommitStep(kFromFlag, [](GivenFlags& given) {
-    given.program = ProgramName();
-    given.AddVariables();
-  });
-  if (status.ok()) NoteVariablesTaken();
-  return status;
-}
-
-absl::Status CommitFlag(std::string_view name, std::string_view text,
-                        const OriginKind& kind, bool only_if_default) {
-  const bool parsing = kind.source == Source::kFlag;
-  const bool is_builtin = FindBuiltinFlag(name) != nullptr;
-  if (parsing && is_builtin && name != kUnknownKeysFlag) {
-    if (absl::Status status = TakeVariables(); !status.ok()) return status;
-  }
-  Entry* entry = parsing && !is_builtin ? FindEntry(name) : nullptr;
-  const bool may_repeat = entry != nullptr && HasItems(entry->type);
-  absl::Status status = CommitStep(kind, [&](GivenFlags& given) {
-    given.only_if_default = only_if_default;
-    if (name == kPrintFlag) given.program = ProgramName();
-    if (const LayerPtr earlier = may_repeat ? GivenEarlier(*entry) : nullptr)
-      given.repeated.Add(*entry, earlier->value, earlier->origin);
-    given.Add(name, text);
-  });
-  if (!status.ok() || !may_repeat) return status;
-  const LayerPtr layer = FindLayer(*entry, kFromFlag);
-  const MutexLock lock(flags_mutex);
-  OpenParseLocked().layers[entry] = layer;
-  return status;
-}
 
 // An option of a type that reflection cannot name is a string of its text.
 // Abseil lets every flag but a bool take the next argument as its value. So a
@@ -261,21 +157,26 @@ class Flag final : public absl::CommandLineFlag {
                              : mode == abseil::SET_FLAGS_DEFAULT
                                  ? kFromNewDefault
                                  : kFromCode;
-    const absl::Status status = CommitFlag(name(), ToStd(text), kind,
-                                           mode == abseil::SET_FLAG_IF_DEFAULT);
+    const absl::Status status =
+        CommitFlag(name(), ToStd(text), kind, "ParseFrom",
+                   mode == abseil::SET_FLAG_IF_DEFAULT);
     if (!status.ok()) error = std::string(status.message());
     return status.ok();
   }
 
   abseil::FlagFastTypeId TypeId() const override {
-    const Reflected* reflected = ReflectionOf(entry());
+    const Reflected* reflected = name() == kCheckFlag
+                                     ? FindReflected(kType<bool>)
+                                     : ReflectionOf(entry());
     return abseil::FastTypeId(
         reflected != nullptr ? reflected->ops : &abseil::FlagOps<std::string>);
   }
 
   void Read(void* out) const override {
     Entry* option = entry();
-    if (const Reflected* reflected = ReflectionOf(option)) {
+    if (name() == kCheckFlag) {
+      new (out) bool(false);
+    } else if (const Reflected* reflected = ReflectionOf(option)) {
       reflected->construct(option->secret() ? Encode(false) : ValueOf(*option),
                            out);
     } else if (option != nullptr && !option->secret()) {
@@ -384,8 +285,8 @@ absl::Status AddNewOptions() {
       const auto* flag = absl::FindCommandLineFlag(ToAbsl(name->text));
       // The flag may be one that is adopted, or that was until a saver ended.
       if (flag != nullptr &&
-          (IsKnobsFlag(*flag) ||
-           (entry ? entry->adoption != nullptr : !FindBuiltinFlag(name->text))))
+          (IsKnobsFlag(*flag) || (entry ? entry->is_absl_flag(name->text)
+                                        : !FindBuiltinFlag(name->text))))
         return true;
       errors.Add(
           About(entry == nullptr ? "knobs"
@@ -404,11 +305,9 @@ absl::Status AddNewOptions() {
 }
 
 absl::Status RegisterEveryOption() {
-  static constexpr FlagHooks kHooks = {&CheckFlagNames, &AddNewOptions,
-                                       &TakeVariables, &EndAbseilParse};
+  static constexpr FlagHooks kHooks = {&CheckFlagNames, &AddNewOptions};
   EvaluateAll();
-  // An earlier parse has ended, but its reports keep waiting.
-  EndAbseilParse(/*succeeded=*/false).IgnoreError();
+  BeginParse();
   absl::Status status = AddNewOptions();
   if (!status.ok()) return status;
   SetFlagHooks(&kHooks);

@@ -53,6 +53,9 @@ class ProgramFlag final : public ForeignFlag {
   bool help_is_stripped() const;
 
   std::string_view name() const override { return ToStd(flag_->Name()); }
+  const FlagLibrary& library() const override;
+  std::string file() const override { return flag_->Filename(); }
+  std::optional<std::string> help() const override;
   const Type& type() const override;
   bool given() const override;
   Value Default() const override;
