@@ -37,12 +37,17 @@ add_executable(yaml_load yaml_load.cc)
 target_include_directories(yaml_load SYSTEM PRIVATE ${KNOBS_YAML_INCLUDE_DIR})
 target_link_libraries(yaml_load PRIVATE ${KNOBS_YAML_LIBRARY})
 
-foreach(style knobs absl)
-  add_custom_command(OUTPUT start_${style}.cc DEPENDS sources.py
+foreach(style knobs absl gflags)
+  add_custom_command(OUTPUT ${style}_options.cc DEPENDS sources.py
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/sources.py
-      ${style} 1000 start_${style}.cc)
-  add_executable(start_${style} start_${style}.cc)
+      ${style} 1000 ${style}_options.cc)
 endforeach()
+add_executable(start_knobs knobs_options.cc)
+add_executable(start_absl absl_options.cc)
+if(KNOBS_WITH_GFLAGS)
+  add_executable(start_gflags start_gflags.cc gflags_options.cc)
+  target_link_libraries(start_gflags PRIVATE knobs::gflags)
+endif()
 
 file(GENERATE OUTPUT compiler.txt CONTENT "${CMAKE_CXX_COMPILER};-std=c++20;-DNDEBUG;\
 -I$<JOIN:$<TARGET_PROPERTY:growth,INCLUDE_DIRECTORIES>,;-I>")

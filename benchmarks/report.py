@@ -1,6 +1,6 @@
 """Runs every benchmark and prints the tables of docs/performance.md.
 
-Usage: report.py BUILD_DIRECTORY [hot|start|compile|growth|limits|memory ...]
+Usage: report.py BUILD_DIRECTORY [hot|start|compile|growth|yaml|limits|memory ...]
 """
 
 import collections
@@ -157,6 +157,12 @@ def start():
         row(work, *paired(201, *[lambda c=c: float(output_of(*c).split()[i]) for c in commands]),
             f"{sum(ours[:i + 1]) / sum(theirs[:i + 1]):.2f}")
     row("The whole process", *paired(201, *[lambda c=c: seconds(*c) * 1e3 for c in commands]), "")
+
+    command = [BUILD / "benchmarks/start_gflags", *flags]
+    table("Start-up, 1,000 gflags, 100 given", "ms", "gflags alone, ms", "Ratio")
+    row("Constructors, adopting, parsing and `Validate`",
+        *paired(201, lambda: float(output_of("env", "ADOPT=1", *command)),
+                lambda: float(output_of(*command))))
 
 
 def compile_():

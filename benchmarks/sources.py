@@ -1,6 +1,6 @@
-"""Writes the same options as KNOBS_OPTIONs and as ABSL_FLAGs.
+"""Writes the same options as KNOBS_OPTIONs, as ABSL_FLAGs and as gflags.
 
-Usage: sources.py knobs|absl COUNT OUTPUT, for a whole program.
+Usage: sources.py knobs|absl|gflags COUNT OUTPUT
 """
 
 import sys
@@ -50,7 +50,18 @@ def definitions(style, count):
     return "\n".join(lines) + "\n"
 
 
+def gflags(count):
+    lines = ["#include <gflags/gflags.h>"]
+    for index in range(count):
+        type_name, default = TYPES[index % len(TYPES)]
+        kind = type_name.removeprefix("std::").removesuffix("_t")
+        lines.append(f'DEFINE_{kind}({name(index)}, {default}, "What option {index} is for.");')
+    return "\n".join(lines) + "\n"
+
+
 def program(style, count):
+    if style == "gflags":
+        return gflags(count)
     header, template, get, prefix = {
         "knobs": ("knobs/flags.h", "knobs::Option", "option.Get()", ""),
         "absl": ("absl/flags/parse.h", "absl::Flag", "absl::GetFlag(option)", "FLAGS_")}[style]

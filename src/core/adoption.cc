@@ -93,8 +93,11 @@ class AdoptedFlag final : public Adoption {
   void Follow(State& state) const override;
 
   bool IsUntouched() const override {
+    return HasDefaultValue() && !WasGiven(/*before=*/false);
+  }
+  bool HasDefaultValue() const override {
     const DelayFork delay;
-    return !WasGiven(/*before=*/false) && SameValue(flag->Read(), default_);
+    return IsDefault(flag->Read());
   }
   std::optional<Value> ParseAsFlag(std::string_view text) const override {
     const DelayFork delay;
@@ -111,10 +114,15 @@ class AdoptedFlag final : public Adoption {
     return entry_.MakeLayer({kFromDefault, {}, handle_.site}, Value(default_));
   }
 
-  // Only Abseil can tell its parser's writes from later ones.
+  // Only Abseil can tell its parser's writes from later ones. Asking is slow,
+  // so
+  // start-up passes over a flag that has its default, and it is asked here.
   bool WasGiven(bool before) const {
-    return flag->library().is_abseil || !entry_.has_started() ? flag->given()
-                                                              : before;
+    const DelayFork delay;
+    if (flag->library().is_abseil || !entry_.has_started())
+      return flag->given();
+    if (!HasDefaultValue()) has_differed_ = true;
+    return before || (!has_differed_ && trials.load() == 0 && flag->given());
   }
 
   absl::Status CheckBareText(const Value& value) const;
@@ -127,6 +135,7 @@ class AdoptedFlag final : public Adoption {
   const Value default_;
   const bool is_secret_;
   const bool is_reloadable_;
+  mutable std::atomic<bool> has_differed_{false};  // From its default.
   Subscription writer_;
 };
 

@@ -117,11 +117,10 @@ void ProposeSecretFile(const SecretFile& file, Proposal& proposal) {
 
 namespace {
 
-// True unless the option's only variable is made from its name.
+// True unless each of the option's variables is its name, with some prefix.
 bool HasOtherVariables(const Entry& entry) {
   const Metadata& spec = entry.spec();
-  return spec.env.has_value() || spec.secret || !spec.aliases.empty() ||
-         entry.adoption != nullptr;
+  return spec.env.has_value() || spec.secret || !spec.aliases.empty();
 }
 
 LayerPtr VariableLayerOf(const Entry& entry)
@@ -146,12 +145,18 @@ void WarnOfMisspeltVariablesLocked(std::vector<std::string>& warnings)
   std::vector<std::string> meant(given.size());
   TypoFinder finder({given.begin(), given.end()});
   const bool has_policy = CurrentEnvPolicy() != nullptr;
+  std::string prefixed;
   for (const Entry* entry : EntriesLocked()) {
     if (entry->spec().hidden || entry->retired()) continue;
     // The finder ignores case, so a name can stand for its variable.
     if (!has_policy && !HasOtherVariables(*entry)) {
-      finder.Find(entry->name, [&](size_t i) {
-        if (meant[i] != given[i]) meant[i] = Upper(entry->name);
+      std::string_view name = entry->name;
+      if (const Adoption* adoption = entry->adoption) {
+        if (adoption->env_prefix.empty()) continue;
+        name = prefixed.assign(adoption->env_prefix).append(name);
+      }
+      finder.Find(name, [&](size_t i) {
+        if (meant[i] != given[i]) meant[i] = VariablesOf(*entry).front();
       });
       continue;
     }
@@ -190,6 +195,28 @@ void WarnOfSharedVariablesLocked(std::vector<std::string>& warnings)
   }
 }
 
+// Returns the options whose names, with a prefix that is in use, are those of
+// variables.
+std::set<const Entry*> NamedByVariablesLocked()
+    ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
+  std::set<std::string_view> prefixes = {""};
+  if (const EnvPolicy* policy = CurrentEnvPolicy())
+    prefixes.insert(policy->prefix);
+  for (const Entry* entry : EntriesLocked()) {
+    if (entry->adoption != nullptr)
+      prefixes.insert(entry->adoption->env_prefix);
+  }
+  std::set<const Entry*> named;
+  const auto note = [&](const Name& name) { named.insert(name.entry); };
+  ForEachVariable([&](std::string_view variable, std::string_view /*text*/) {
+    for (const std::string_view prefix : prefixes) {
+      if (StartsWith(variable, prefix))
+        Names().ForEachIgnoringCase(variable.substr(prefix.size()), note);
+    }
+  });
+  return named;
+}
+
 // The flag's own parser knows nothing of the limits that SetSpec gave it.
 absl::Status ApplyLimits(Draft& draft) {
   Entry& entry = *draft.entry;
@@ -222,16 +249,10 @@ absl::Status FindError(const State& state) {
 void InitializeAll() {
   EvaluateAll();  // A default may set variables.
   std::vector<Entry*> rest;
+  std::vector<Entry*> adopted;
   {
     const MutexLock lock(registry_mutex);
-    const EnvPolicy* policy = CurrentEnvPolicy();
-    std::set<const Entry*> may_be_set;
-    const auto note = [&](const Name& name) { may_be_set.insert(name.entry); };
-    ForEachVariable([&](std::string_view variable, std::string_view /*text*/) {
-      Names().ForEachIgnoringCase(variable, note);
-      if (policy != nullptr && ConsumePrefix(variable, policy->prefix))
-        Names().ForEachIgnoringCase(variable, note);
-    });
+    const std::set<const Entry*> may_be_set = NamedByVariablesLocked();
     for (Entry* entry : EntriesLocked()) {
       if (!entry->evaluated() || entry->retired() ||
           (entry->initialized() && entry->adoption == nullptr))
@@ -239,10 +260,14 @@ void InitializeAll() {
       if (!HasOtherVariables(*entry) && may_be_set.count(entry) == 0 &&
           NeedsNoCommitLocked(*entry)) {
         entry->InitializeAtDefault();
+        if (entry->adoption != nullptr) adopted.push_back(entry);
       } else {
         rest.push_back(entry);
       }
     }
+  }
+  for (Entry* entry : adopted) {
+    if (!entry->adoption->HasDefaultValue()) rest.push_back(entry);
   }
   Variables variables;
   for (Entry* entry : rest) Initialize(*entry, variables);

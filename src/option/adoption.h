@@ -92,6 +92,9 @@ class Adoption {
   // For an option that has no state yet: true if Follow would add no layer.
   virtual bool IsUntouched() const = 0;
 
+  // A quicker test, after which the flag may have been given its default.
+  virtual bool HasDefaultValue() const = 0;
+
   // Returns what the flag's own parser would make of `text`, if anything.
   virtual std::optional<Value> ParseAsFlag(std::string_view text) const = 0;
 

@@ -60,6 +60,22 @@ TEST_F(GflagsTest, FlagThatRepeatsItsDefaultStillHidesAFile) {
   });
 }
 
+TEST_F(GflagsTest, FlagThatRepeatsItsDefaultHidesALaterFile) {
+  UnderEachParser([&](Parser parser) {
+    ASSERT_OK(Adopt());
+    ASSERT_OK(Parse({FileFlag("{}"), "--rate=0.5"}, parser));
+    for (int round = 0; round < 2; ++round) {
+      ASSERT_OK(Reload(R"({"rate": 0.25, "trace": true})"));
+      EXPECT_EQ(FLAGS_rate, 0.5);
+      EXPECT_TRUE(FLAGS_trace);
+      ASSERT_OK(Reload("{}"));
+      EXPECT_FALSE(FLAGS_trace);
+    }
+    EXPECT_THAT(Why("rate"), StartsWith("rate = 0.5 from flag --rate"));
+    EXPECT_THAT(Why("trace"), StartsWith("trace = false from default"));
+  });
+}
+
 TEST_F(GflagsTest, ValidatorNeverSeesAHiddenValue) {
   const ScopedEnv port("APP_PORT", "-82");
   UnderEachParser([&](Parser parser) {
