@@ -14,7 +14,8 @@ namespace {
 // follow.
 constexpr unsigned kHasDetails = 0x40;
 
-// Gathers the few bytes before an item's text, so that they are appended at once.
+// Gathers the few bytes before an item's text, so that they are appended at
+// once.
 class Header {
  public:
   void AddByte(unsigned byte) { bytes_[size_++] = static_cast<char>(byte); }
@@ -127,8 +128,9 @@ void Value::Append(const Value& item, std::string_view key) {
   if (kind == Kind::kMap) Header().AppendWith(key, text);
   const bool has_details =
       item.mark != Mark::kNone || item.line != 0 || item.type != nullptr;
-    Header header;
-  header.AddByte(static_cast<unsigned>(item.kind) | (has_details ? kHasDetails : 0));
+  Header header;
+  header.AddByte(static_cast<unsigned>(item.kind) |
+                 (has_details ? kHasDetails : 0));
   if (has_details) {
     header.AddByte(static_cast<unsigned>(item.mark));
     header.AddNumber(static_cast<uint64_t>(item.line));
@@ -136,7 +138,7 @@ void Value::Append(const Value& item, std::string_view key) {
   }
   header.AddNumber(item.bits);
   header.AppendWith(item.text, text);
-if (item.kind == Kind::kCustom) AddObject(item.object, *this);
+  if (item.kind == Kind::kCustom) AddObject(item.object, *this);
   ++bits;
 }
 

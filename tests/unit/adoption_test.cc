@@ -363,8 +363,10 @@ TEST_F(AdoptionTest, OnlyReloadableFlagsChangeAfterStartUp) {
     EXPECT_EQ(Retries(), 5);
     ASSERT_OK(ParseKnown({"--retries=6"}));
     EXPECT_EQ(Retries(), 6);
-    const auto outcome = Registry().Provide(
-        {.name = "p", .rank = knobs::Rank::kLive, .values = {{"retries", "7"}, {"ad_rate", "0.25"}}});
+    const auto outcome =
+        Registry().Provide({.name = "p",
+                            .rank = knobs::Rank::kLive,
+                            .values = {{"retries", "7"}, {"ad_rate", "0.25"}}});
     EXPECT_THAT(outcome.value().needs_restart, ElementsAre("retries"));
     EXPECT_EQ(Retries(), 6);
     EXPECT_EQ(absl::GetFlag(FLAGS_ad_rate), 0.25);

@@ -52,7 +52,8 @@ Value ScalarOf(const yaml_event_t& event) {
                                scalar.length));
   const bool is_plain =
       type->empty() && scalar.style == YAML_PLAIN_SCALAR_STYLE;
-  if (is_plain ? scalar.length <= 4 && IsOneOf(value.text, {"", "~", "null", "Null", "NULL"})
+  if (is_plain ? scalar.length <= 4 &&
+                     IsOneOf(value.text, {"", "~", "null", "Null", "NULL"})
                : type == "null") {
     value.kind = Kind::kNull;
     if (value.text.empty()) value.mark = Mark::kBare;
