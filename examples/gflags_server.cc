@@ -63,9 +63,9 @@ absl::Status StartUp(int argc, char** argv) {
   absl::Status status = knobs::AdoptGflags(
       {.env_prefix = "APP_", .reloadable = {"v", "minloglevel"}});
   status.Update(config.SetSpec<int32_t>("port", {.min = 1, .max = 65535}));
+  if (!status.ok()) return status;
   gflags::ParseCommandLineFlags(&argc, &argv, /*remove_flags=*/true);
-  status.Update(config.Validate());
-  return status;
+  return config.Validate();
 }
 
 }  // namespace

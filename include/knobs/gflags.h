@@ -1,8 +1,8 @@
 // Gives a program's gflags what options have. Link knobs::gflags.
 //
-//   absl::Status status = knobs::AdoptGflags({.reloadable = {"v"}});
+//   if (auto s = knobs::AdoptGflags({.reloadable = {"v"}}); !s.ok()) return s;
 //   gflags::ParseCommandLineFlags(&argc, &argv, true);
-//   status.Update(knobs::Config::Global().Validate());
+//   return knobs::Config::Global().Validate();
 
 #pragma once
 

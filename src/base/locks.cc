@@ -69,7 +69,10 @@ DelayFork::~DelayFork() {
 }
 
 void DelayFork::YieldToFork() {
-  if (forks_waiting.load() == 0 || this_threads_fork_delays > 0) return;
+  // The fork may be waiting for a thread that needs the flag library's lock.
+  if (forks_waiting.load() == 0 || this_threads_fork_delays > 0 ||
+      inside_flag_library)
+    return;
   const MutexLock lock(registry_mutex);
   while (forks_waiting.load() != 0) registry_mutex.Wait({});
 }

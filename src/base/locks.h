@@ -144,4 +144,7 @@ class WorkLock {
   WorkLock* next_taken_ ABSL_GUARDED_BY(registry_mutex) = nullptr;
 };
 
+// True while a flag library calls knobs, or a validator, under its own lock.
+inline thread_local bool inside_flag_library = false;
+
 KNOBS_INTERNAL_END

@@ -49,11 +49,15 @@ class AdoptedFlag final : public Adoption {
         default_(flag->Default()),
         is_secret_(given.is_secret),
         is_reloadable_(given.is_reloadable) {
-    if (IsUntouched() && !is_bare_text()) return;
+    if (IsUntouched() && !is_bare_text() && !flag->was_set()) return;
     const LayerPtr layer = DefaultLayer();
     State& first = *(at_adoption = std::make_unique<State>());
     first.default_layer = layer;
     first.last_seen = Seen(default_, default_, /*given=*/false);
+    if (flag->was_set()) {
+      first.layers.Put(entry_.MakeLayer({kFromCode, flag->library().setter},
+                                        Value(default_)));
+    }
     Follow(first);
     first.winner = first.after_restart = first.top();
   }
@@ -114,15 +118,15 @@ class AdoptedFlag final : public Adoption {
     return entry_.MakeLayer({kFromDefault, {}, handle_.site}, Value(default_));
   }
 
-  // Only Abseil can tell its parser's writes from later ones. Asking is slow,
-  // so
-  // start-up passes over a flag that has its default, and it is asked here.
+  // Only Abseil can tell its parser's writes from later ones. Start-up does not
+  // ask about a flag that has its default, because asking is slow.
   bool WasGiven(bool before) const {
     const DelayFork delay;
-    if (flag->library().is_abseil || !entry_.has_started())
-      return flag->given();
+    if (flag->library().is_abseil) return flag->given();
+    if (trials.load() != 0) return before;
+    if (!entry_.has_started()) return flag->given();
     if (!HasDefaultValue()) has_differed_ = true;
-    return before || (!has_differed_ && trials.load() == 0 && flag->given());
+    return before || (!has_differed_ && flag->given());
   }
 
   absl::Status CheckBareText(const Value& value) const;

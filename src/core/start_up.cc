@@ -135,9 +135,9 @@ void WarnOfMisspeltVariablesLocked(std::vector<std::string>& warnings)
   std::vector<std::string> given = VariableNames();
   std::set<std::string> in_use;
   for (const Entry* entry : EntriesLocked()) {
-    if (const LayerPtr layer = VariableLayerOf(*entry))
-      in_use.insert(layer->origin.name);
-    if (!entry->spec().hidden) continue;
+    const LayerPtr layer = VariableLayerOf(*entry);
+    if (layer != nullptr) in_use.insert(layer->origin.name);
+    if (layer == nullptr && !entry->spec().hidden) continue;
     for (const std::string& name : VariablesOf(*entry)) in_use.insert(name);
   }
   EraseIf(given,

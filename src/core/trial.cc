@@ -98,16 +98,15 @@ absl::Status Trial::RunAgain() {
   }
   if (is_outdated) return absl::OkStatus();
 
-  // No other flag is set until every validator has agreed.
-  const auto others =
-      std::partition(wanted_.begin(), wanted_.end(),
-                     [](const Write& write) { return write.has_validator; });
-  const auto is_default = [](const Write& write) {
-    return FlagOf(*write.winner).is_default() && !IsDefault(*write.winner);
-  };
-  // Only the library's saver can make a flag count as unset again.
-  if (others != wanted_.begin() &&
-      std::any_of(wanted_.begin(), others - 1, is_default))
+  // Once the program runs, no other flag is set until every validator has
+  // agreed. Before that, validators come last, so that they can read the
+  // others. The saver makes flags count as unset again, but would undo other
+  // threads' writes too.
+  const bool is_running = started_ids.load() != 0;
+  const auto last = std::partition(
+      wanted_.begin(), wanted_.end(),
+      [&](const Write& write) { return write.has_validator == is_running; });
+  if (!is_running && last != wanted_.end() && wanted_.size() > 1)
     saver_ = FlagOf(*first).library().save_all();
 
   const UserCodeScope no_writes(UserCodeScope::Running::kCommit);
@@ -131,10 +130,9 @@ void Trial::End(bool undo) {
     ++entry->adoption->trials;
   {
     const MutexLock lock(registry_mutex);
-    // A saver cannot be dismissed. Each that is kept stands for a flag that is
-    // never unset again, so there are few.
-    static auto* const kept = new std::vector<std::shared_ptr<void>>;
-    if (saver_ != nullptr) kept->push_back(std::move(saver_));
+    // A saver cannot be dismissed, but start-up succeeds only once.
+    [[maybe_unused]] static std::shared_ptr<void>* volatile kept = nullptr;
+    if (saver_ != nullptr) kept = new std::shared_ptr<void>(std::move(saver_));
     trial_lock.Release();
   }
   turn_.reset();

@@ -34,7 +34,8 @@ UserCodeScope::~UserCodeScope() {
 absl::Status UserCodeScope::CheckMayWrite() {
   if (this_thread.user_code == nullptr) return absl::OkStatus();
   return FailedPrecondition(
-      "a default, parser, check or rule may read options, but not change them");
+      "a default, parser, check, validator or rule may read options, but not "
+      "change them");
 }
 
 bool UserCodeScope::IsRunning(Running what, const Entry& option) {

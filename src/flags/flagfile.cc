@@ -18,7 +18,7 @@
 #include "core/lookup.h"
 #include "files/flagfile_loader.h"
 #include "files/formats/readers.h"
-#include "flags/open_parse.h"
+#include "flags/gflags_hooks.h"
 #include "value/format.h"
 #include "value/validate.h"
 

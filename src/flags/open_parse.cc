@@ -15,6 +15,7 @@
 #include "core/start_up.h"
 #include "core/winners.h"
 #include "flags/bridge/parser.h"
+#include "flags/gflags_hooks.h"
 #include "flags/help.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -6,7 +6,6 @@
 
 #pragma once
 
-#include <atomic>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -25,14 +24,6 @@ absl::Status CommitFlag(std::string_view name, std::string_view text,
 
 // Keeps a built-in flag until the end of the parse.
 void DeferFlag(std::string_view name, std::string_view text);
-
-// How the parsers reach knobs::gflags, which they do not link.
-struct GflagsHooks {
-  bool (*has_flag)(std::string_view name);
-  void (*add_last_flags)(GivenFlags& given);  // At the end of its own parse.
-  void (*after_start_up)();
-};
-inline std::atomic<const GflagsHooks*> gflags_hooks{nullptr};
 
 // Every parser calls this once start-up has ended.
 void AfterStartUp();

@@ -28,6 +28,7 @@
 #include "flags/bridge/parser.h"
 #include "flags/bridge/program_flag.h"
 #include "flags/flagfile.h"
+#include "flags/gflags_hooks.h"
 #include "flags/given_flags.h"
 #include "flags/help.h"
 #include "flags/open_parse.h"
@@ -313,6 +314,9 @@ std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
                   ? Commit(propose, CommitMode::kStep)
                   : CommitAtStartUp(propose, HiddenByFlag::kWarning));
   AfterStartUp();
+  if (const GflagsHooks* gflags = gflags_hooks.load(); gflags && !argv.empty())
+    gflags->set_argv(static_cast<int>(argv.size()),
+                     const_cast<const char**>(argv.data()));
   ExitOnError(usage.is == Usage::Is::kVersion ? Print(ProgramVersion())
                                               : PrintReports(reports));
   if (usage.is != Usage::Is::kNothing || !reports.empty() || checks)

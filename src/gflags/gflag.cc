@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
 #include "base/platform.h"
 #include "base/text.h"
@@ -60,6 +61,8 @@ class Gflag final : public ForeignFlag {
   bool given() const override {
     return HasParsed() && had_default_ && !is_default();
   }
+
+  bool was_set() const override { return !had_default_; }
 
   bool is_default() const override {
     Refresh();
@@ -113,6 +116,10 @@ class Gflag final : public ForeignFlag {
                     Decode<double>(value));
       text = digits.data();
     }
+    const absl::Cleanup leave = [was =
+                                     std::exchange(inside_flag_library, true)] {
+      inside_flag_library = was;
+    };
     return text.find('\0') == std::string::npos &&
            !gflags::SetCommandLineOptionWithMode(name_.c_str(), text.c_str(),
                                                  as_default

@@ -20,6 +20,7 @@
 #include "core/secrets.h"
 #include "core/winners.h"
 #include "files/flagfile_loader.h"
+#include "flags/gflags_hooks.h"
 #include "flags/help.h"
 #include "flags/open_parse.h"
 #include "gflags/gflag.h"
@@ -39,14 +40,17 @@ struct Mirror {
   bool truth = false;  // The same for a switch.
   bool default_truth = false;
 
-  // The parse has called the validator with the switch's own value. gflags does
-  // that for a flag that was not given too.
+  // gflags' parser calls the validator of each flag that has not been set, with
+  // its own value. For a switch, that looks just like being given that value.
+  std::atomic<bool> is_set{false};
   std::atomic<bool> may_be_given{false};
 };
 
 struct Mirrors {
   std::map<std::string, Mirror, std::less<>> by_name;
-  std::set<std::pair<std::string, std::string>> builtins_given;
+
+  // The flags of the command line that add to a value or load something.
+  std::set<std::pair<std::string, std::string>> cumulative;
 };
 
 Mirrors& MirrorsLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex) {
@@ -70,7 +74,12 @@ std::string TextOf(Entry& entry) {
                            : std::string(kErrorText);
 }
 
-void CopyToMirror(const std::string& name, const std::string& text) {
+Source SourceOf(Entry& entry) {
+  return PeekGlobals({&entry}).front()->origin.kind.source;
+}
+
+void CopyToMirror(const std::string& name, const std::string& text,
+                  bool is_set) {
   Mirror* mirror = FindMirror(name);
   if (mirror == nullptr) return;
   const bool truth = text == "true";
@@ -83,30 +92,52 @@ void CopyToMirror(const std::string& name, const std::string& text) {
                             : truth            ? "true"
                                                : "false";
   std::string old;
-  if (gflags::GetCommandLineOption(name.c_str(), &old) && old == shown) return;
+  if (gflags::GetCommandLineOption(name.c_str(), &old) && old == shown &&
+      (mirror->is_set || !is_set))
+    return;
+  mirror->is_set = true;
   is_copying = true;
   gflags::SetCommandLineOption(name.c_str(), shown.c_str());
   is_copying = false;
 }
 
 void CopyToMirrors(Entry& entry) {
-  if (FindMirror(entry.name) == nullptr && entry.spec().aliases.empty()) return;
+  if (FindMirror(entry.name) == nullptr) return;
   const std::string text = TextOf(entry);
-  CopyToMirror(std::string(entry.name), text);
+  // An optional switch shows null as false, so each call must count as a write.
+  const bool is_set = (entry.type.optional && IsSwitch(entry)) ||
+                      SourceOf(entry) != Source::kDefault;
+  CopyToMirror(std::string(entry.name), text, is_set);
   for (const std::string& alias : entry.spec().aliases)
-    CopyToMirror(alias, text);
+    CopyToMirror(alias, text, is_set);
+}
+
+// A program may parse its command line again, which must add nothing twice.
+bool IsRepetition(const std::string& name, const std::string& text) {
+  const MutexLock lock(flags_mutex);
+  auto& cumulative = MirrorsLocked().cumulative;
+  if (!is_parsing) return cumulative.count({name, text}) != 0;
+  cumulative.emplace(name, text);
+  return false;
 }
 
 // A file may set gflags, which cannot be done under their lock. So built-in
-// flags wait for the end of start-up. After that, a page must not load files,
-// but the same command line may be parsed again.
+// flags wait for the end of start-up. After that, a page must not load files.
 absl::Status TakeBuiltin(const std::string& name, const std::string& text) {
-  if (is_parsing) DeferFlag(name, text);
-  const MutexLock lock(flags_mutex);
-  auto& given = MirrorsLocked().builtins_given;
-  if (is_parsing) given.emplace(name, text);
-  if (given.count({name, text}) != 0) return absl::OkStatus();
-  return FailedPrecondition(Cat("--", name, " has no effect after start-up"));
+  if (text.empty() || IsRepetition(name, text)) return absl::OkStatus();
+  if (!is_parsing)
+    return FailedPrecondition(Cat("--", name, " has no effect after start-up"));
+  DeferFlag(name, text);
+  return absl::OkStatus();
+}
+
+absl::Status TakeValue(Entry* entry, const std::string& name,
+                       const std::string& text) {
+  if (entry != nullptr && (entry->spec().repeatable || entry->spec().merge) &&
+      IsRepetition(name, text) && SourceOf(*entry) == Source::kFlag)
+    return absl::OkStatus();
+  return CommitFlag(name, text, is_parsing ? kFromFlag : kFromCode,
+                    "SetCommandLineOption");
 }
 
 // Returns whether knobs took `text`, and puts in it what gflags may show.
@@ -114,13 +145,10 @@ bool Take(const std::string& name, std::string& text) {
   inside_flag_library = true;
   const absl::Cleanup leave = [] { inside_flag_library = false; };
   const bool is_builtin = IsBuiltinName(name);
-  if (is_builtin && text.empty()) return true;
-  const absl::Status status =
-      is_builtin ? TakeBuiltin(name, text)
-                 : CommitFlag(name, text, is_parsing ? kFromFlag : kFromCode,
-                              "SetCommandLineOption");
-  WarnUnlessOk(status);  // gflags has no place for the reason.
   Entry* entry = is_builtin ? nullptr : FindEntry(name);
+  const absl::Status status =
+      is_builtin ? TakeBuiltin(name, text) : TakeValue(entry, name, text);
+  WarnUnlessOk(status);  // gflags has no place for the reason.
   if (status.ok() && entry != nullptr) {
     text = TextOf(*entry);
   } else if ((entry && entry->secret()) ||
@@ -139,14 +167,16 @@ bool ValidateText(const char* name, const std::string& text) {
 bool ValidateSwitch(const char* name, bool truth) {
   Mirror& mirror = *FindMirror(name);
   if (is_copying) return true;
-  if (truth == mirror.truth) {
+  if (truth == mirror.truth && !mirror.is_set) {
     if (is_parsing && !IsBuiltinName(name)) mirror.may_be_given = true;
     return true;
   }
-  const std::string given = truth ? "true" : "false";
-  std::string text = given;
+  std::string text = truth ? "true" : "false";
   // If a live value hides the new one, the mirror must stay as it is.
-  return Take(name, text) && (is_parsing || text != (truth ? "false" : "true"));
+  if (!Take(name, text) || (!is_parsing && text == (truth ? "false" : "true")))
+    return false;
+  mirror.is_set = true;
+  return true;
 }
 
 void AddMirror(const std::string& name, std::string help, std::string file,
@@ -180,8 +210,7 @@ void AddMirror(const std::string& name, std::string help, std::string file,
 std::vector<Entry*> AddMirrors() {
   std::vector<Entry*> entries = AllEntries();
   EraseIf(entries, [](const Entry* entry) {
-    return entry->adoption && !entry->is_absl_flag(entry->name) &&
-           entry->spec().aliases.empty();
+    return entry->adoption && !entry->is_absl_flag(entry->name);
   });
   for (Entry* entry : entries) {
     if (FindMirror(entry->name) != nullptr) continue;
@@ -199,11 +228,12 @@ std::vector<Entry*> AddMirrors() {
 }
 
 void AddLastFlags(GivenFlags& given) {
+  if (!is_parsing) return;
   std::vector<std::string> names;
   {
     const MutexLock lock(flags_mutex);
     for (const auto& [name, mirror] : MirrorsLocked().by_name) {
-      if (mirror.may_be_given && is_parsing) names.push_back(name);
+      if (mirror.may_be_given) names.push_back(name);
     }
   }
   for (const std::string& name : names) {
@@ -239,8 +269,9 @@ absl::Status AdoptAndMirror(const AdoptOptions& options) {
   };
   absl::Status status = AdoptFlags(ProgramGflags(is_mirror), options);
   if (!status.ok()) return status;
-  static constexpr GflagsHooks kHooks = {&GflagsHas, &AddLastFlags,
-                                         &CopyFromNowOn};
+  static constexpr GflagsHooks kHooks = {
+      &GflagsHas,       &AddLastFlags,         &CopyFromNowOn,
+      &gflags::SetArgv, &gflags::ProgramUsage, &gflags::VersionString};
   gflags_hooks = &kHooks;
   is_parsing = true;
   BeginParse();

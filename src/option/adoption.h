@@ -44,6 +44,9 @@ class ForeignFlag {
   // True if the library says that nothing has set the flag.
   virtual bool is_default() const { return false; }
 
+  // True if the library said otherwise when the flag was adopted.
+  virtual bool was_set() const { return false; }
+
   virtual Value Default() const = 0;
   virtual Value Read() const = 0;
 
@@ -116,8 +119,5 @@ class Adoption {
 
 // Start-up has ended for the entries whose ids are below this.
 inline std::atomic<uint32_t> started_ids{0};
-
-// True while a flag library calls knobs under its own lock.
-inline thread_local bool inside_flag_library = false;
 
 KNOBS_INTERNAL_END

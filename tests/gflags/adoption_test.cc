@@ -1,5 +1,7 @@
 // A program's gflags as options.
 
+#include <iostream>
+
 #include "server.h"
 
 DEFINE_int32(port, 80, "The port.");
@@ -10,6 +12,7 @@ DEFINE_string(host, "localhost", "The host.");
 DEFINE_string(password, "", "The password.");
 
 static bool Note(const char* /*name*/, int32_t value) {
+  if (test::on_validate != nullptr) test::on_validate();
   test::Validated().push_back(value);
   return value >= 0;
 }
@@ -122,6 +125,58 @@ TEST_F(GflagsTest, RefusedReloadChangesNeitherKind) {
     EXPECT_EQ(FLAGS_rate, 0.1);
     EXPECT_EQ(threads.Get(), 2);
   });
+}
+
+TEST_F(GflagsTest, RefusedReloadKeepsWhatOthersWroteMeanwhile) {
+  for (const char* json :
+       {R"({"level": 1, "port": -1})", R"({"level": -1, "port": 1})"}) {
+    ExpectInChild([&] {
+      ASSERT_OK(knobs::AdoptGflags({.reloadable = {"*"}}));
+      ASSERT_OK(Parse({FileFlag("{}")}));
+      on_validate = [] { FLAGS_host = "theirs"; };
+      EXPECT_ERROR(Reload(json), kInvalidArgument, "validator");
+      EXPECT_EQ(FLAGS_host, "theirs");
+      EXPECT_EQ(FLAGS_port, 80);
+      EXPECT_EQ(FLAGS_level, 0);
+      ASSERT_OK(Reload(R"({"level": 2, "port": 2})"));
+      EXPECT_EQ(FLAGS_port + FLAGS_level, 4);
+    });
+  }
+}
+
+TEST_F(GflagsTest, ValidatorSeesTheOtherFlagsOfStartUp) {
+  UnderEachParser([&](Parser parser) {
+    static std::string seen;
+    ASSERT_OK(Adopt());
+    on_validate = [] { seen = FLAGS_host; };
+    ASSERT_OK(Parse({FileFlag(R"({"port": 1, "host": "a"})")}, parser));
+    EXPECT_EQ(seen, "a");
+  });
+}
+
+TEST_F(GflagsTest, FlagSetToItsDefaultBeforeAdoptionHidesAFile) {
+  ExpectInChild([&] {
+    ASSERT_TRUE(SetOnPage("port", "80"));
+    ASSERT_OK(Adopt());
+    ASSERT_OK(Parse({FileFlag(R"({"port": 81})")}));
+    EXPECT_EQ(FLAGS_port, 80);
+  });
+}
+
+TEST_F(GflagsTest, KnobsParserKeepsTheProgramsNameUsageAndVersion) {
+  const auto output_of = [](const char* flag) {
+    return RunInChild([&] {
+             gflags::SetUsageMessage("serves files");
+             gflags::SetVersionString("1.2.3");
+             Adopt().IgnoreError();
+             Parse({flag}, Parser::kKnobs).IgnoreError();
+             std::cout << gflags::GetArgv();
+           })
+        .out;
+  };
+  EXPECT_THAT(output_of("--help"), StartsWith("prog: serves files\n"));
+  EXPECT_EQ(output_of("--version"), "prog version 1.2.3\n");
+  EXPECT_EQ(output_of("--trace"), "prog --trace");
 }
 
 TEST_F(GflagsTest, BrokenRuleRunsNoValidator) {

@@ -1,6 +1,8 @@
 // Options as gflags: on gflags' command line, and on a page that uses its
 // reflection.
 
+#include <optional>
+
 #include "server.h"
 
 namespace test {
@@ -85,6 +87,33 @@ TEST_F(MirrorTest, PageListsAndSetsOptions) {
     ASSERT_OK(threads.Reset());
     ASSERT_OK(Reload(R"({"threads": 2})"));
     EXPECT_EQ(Page("threads").current_value, "2");
+  });
+}
+
+TEST_F(MirrorTest, PageSetsASwitchToWhatItShows) {
+  ExpectInChild([&] {
+    const auto& maybe = Define<std::optional<bool>>("maybe", std::nullopt);
+    ASSERT_OK(Adopt());
+    ASSERT_OK(Parse({FileFlag(R"({"cache": true})")}));
+    EXPECT_FALSE(Page("cache").is_default);
+    EXPECT_TRUE(SetOnPage("maybe", "false"));
+    EXPECT_TRUE(SetOnPage("cache", "true"));
+    ASSERT_OK(Reload(R"({"cache": false})"));
+    EXPECT_EQ(maybe.Get(), std::optional<bool>(false));
+    EXPECT_TRUE(cache.Get());
+  });
+}
+
+TEST_F(MirrorTest, ParsingAgainChangesNothing) {
+  ExpectInChild([&] {
+    const auto& maybe = Define<std::optional<bool>>("maybe", std::nullopt);
+    ASSERT_OK(Adopt());
+    ASSERT_OK(Parse({"--tags=a", "--tags=b", FileFlag("{}")}));
+    gflags::ReparseCommandLineNonHelpFlags();
+    EXPECT_THAT(tags.Get(), ElementsAre("a", "b"));
+    EXPECT_EQ(maybe.Get(), std::nullopt);
+    ASSERT_OK(Reload(R"({"cache": false})"));
+    EXPECT_FALSE(cache.Get());
   });
 }
 

@@ -24,6 +24,9 @@ namespace test {
 // negative number.
 std::vector<int32_t>& Validated();
 
+// If this is set, they call it too.
+inline void (*on_validate)() = nullptr;
+
 enum class Parser : uint8_t { kGflags, kKnobs, kKnownFlags };
 
 // Adoption lasts, so each test runs in a child process.

@@ -9,6 +9,7 @@
 #include "absl/flags/usage_config.h"
 #include "absl/strings/str_split.h"
 #include "base/text.h"
+#include "flags/gflags_hooks.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -75,11 +76,18 @@ std::string ProgramName() {
 }
 
 std::string ProgramUsage() {
-  const std::string usage(absl::ProgramUsageMessage());
-  return StartsWith(usage, "Warning: SetProgramUsageMessage()") ? "" : usage;
+  std::string usage(absl::ProgramUsageMessage());
+  const GflagsHooks* gflags = gflags_hooks.load();
+  // Each library gives a warning in place of a message that was never set.
+  if (gflags != nullptr && StartsWith(usage, "Warning: Set"))
+    usage = gflags->usage();
+  return StartsWith(usage, "Warning: Set") ? "" : usage;
 }
 
 std::string ProgramVersion() {
+  const GflagsHooks* gflags = gflags_hooks.load();
+  if (gflags != nullptr && *gflags->version() != '\0')
+    return Cat(ProgramName(), " version ", gflags->version(), "\n");
   const absl::FlagsUsageConfig config = abseil::GetUsageConfig();
   return config.version_string ? config.version_string() : "";
 }
