@@ -46,12 +46,13 @@ absl::StatusOr<Value> ValidateOutside(const Domain& domain, Input input,
   Domain hidden = domain;
   hidden.secret = true;
   if (!runs_on.ok()) {
-    return BadValue(domain.name, {FaultOf(hidden, input, runs_on)},
-                    [&](int /*line*/) { return origin.ToString(); });
+    value = BadValue(domain.name, {FaultOf(hidden, input, runs_on)},
+                     [&](int /*line*/) { return origin.ToString(); });
+  } else if (input.value != nullptr
+                 ? MayGiveSecret(*input.value)
+                 : GivesSecret(input.text, Certainty::kPossible)) {
+    value = ValidateFrom(hidden, input, origin, check);
   }
-  if (input.value != nullptr ? MayGiveSecret(*input.value)
-                             : GivesSecret(input.text, Certainty::kPossible))
-    return ValidateFrom(hidden, input, origin, check);
   return value;
 }
 

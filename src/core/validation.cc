@@ -168,12 +168,14 @@ absl::StatusOr<Value> ValidateFrom(const Domain& domain, const Input& input,
       runs_check || HasUserCode(domain)
           ? ValidateInScope(domain, input, runs_check, faults)
           : Validate(domain, input, UserCheck::kSkip, &faults);
-  if (faults.empty()) return value;
-  return BadValue(domain.name, faults, [&](int line) {
-    Origin there = origin;
-    if (line != 0 && origin.line() != 0) there.site.line = line;
-    return there.ToString();
-  });
+  if (!faults.empty()) {
+    value = BadValue(domain.name, faults, [&](int line) {
+      Origin there = origin;
+      if (line != 0 && origin.line() != 0) there.site.line = line;
+      return there.ToString();
+    });
+  }
+  return value;
 }
 
 absl::Status RunCheck(const Layer& layer) {
