@@ -227,11 +227,11 @@ absl::Status ApplyLimits(Draft& draft) {
     return absl::OkStatus();
   absl::StatusOr<Value> value = ValidateFrom(
       entry.domain(), Input::Of(top->value), top->origin, UserCheck::kRun);
-  if (value.ok() && !entry.spec().choices.empty() &&
-      !SameValue(*value, top->value))
+  if (!value.ok()) return value.status();
+  if (!entry.spec().choices.empty() && !SameValue(*value, top->value))
     draft.state.layers.Put(
         entry.MakeLayer(Origin(top->origin), *std::move(value)));
-  return value.status();
+  return absl::OkStatus();
 }
 
 // Returns the error of a layer that has one, or else the winner's.

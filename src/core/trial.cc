@@ -15,7 +15,7 @@ const ForeignFlag& FlagOf(const Layer& layer) {
   return *layer.entry.adoption->flag;
 }
 
-bool IsDefault(const Layer& layer) {
+bool IsFromDefault(const Layer& layer) {
   return layer.origin.kind.source == Source::kDefault;
 }
 
@@ -30,7 +30,7 @@ bool Trial::NeedsWrite(const Draft& draft) const {
   if (!SameValue(draft.state.last_seen->value, winner.value)) return true;
   // A source may give the default itself, and the library must then say so.
   return !entry.has_started() && flag.is_default() &&
-         (!IsDefault(winner) || flag.has_unchecked_default());
+         (!IsFromDefault(winner) || flag.has_unchecked_default());
 }
 
 bool Trial::Covers(Drafts& drafts) {
@@ -62,7 +62,7 @@ absl::Status Trial::Set(const Write& write) {
   const bool is_unchanged = SameValue(write.before->value, winner.value);
   if (is_forced_
           ? flag.Write(winner.value, winner.entry.secret())
-          : flag.TrySet(winner.value, is_unchanged && IsDefault(winner))) {
+          : flag.TrySet(winner.value, is_unchanged && IsFromDefault(winner))) {
     return absl::OkStatus();
   }
   const Domain domain = winner.entry.domain();

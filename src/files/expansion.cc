@@ -82,8 +82,8 @@ absl::StatusOr<Expansion> Expander::Expand(std::string_view text,
           " is not set; set it, write ${NAME:-text} for a default, or put the "
           "value in single quotes to keep the text"));
     }
-    if ((added_bytes_ += found->text.size() +
-                         kNameBytes * found->variables.size()) > kMaxFileBytes)
+    added_bytes_ += found->text.size() + kNameBytes * found->variables.size();
+    if (added_bytes_ > kMaxFileBytes)
       return About("what the source's variables add", TooLarge(kMaxFileBytes));
     out.text += found->text;
     out.variables.merge(found->variables);

@@ -111,8 +111,10 @@ void GivenFlags::AddReport(std::string_view text) {
 
 void GivenFlags::AddBuiltin(std::string_view name, std::string_view text) {
   if (text == kNoneText) return;
-  if (name == kFileFlag || name == kOptionalFileFlag)
-    return files_.push_back({std::string(text), name == kOptionalFileFlag});
+  if (name == kFileFlag || name == kOptionalFileFlag) {
+    files_.emplace_back(text, name == kOptionalFileFlag);
+    return;
+  }
   if (name == kUnknownKeysFlag) {
     const std::string word = Lower(Trim(text));
     unknown = word == "warn" ? UnknownKeys::kWarn : UnknownKeys::kRefuse;

@@ -92,8 +92,8 @@ class Entry {
   void Define(Arguments& arguments, Evaluated&& result)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
-  // For an adopted flag. `spec` must live for ever, as the old one does.
-  void ReplaceSpec(const Metadata* spec)
+  // For an adopted flag. `next` must live for ever, as the old one does.
+  void ReplaceSpec(const Metadata* next)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
   // Makes an option initialized that has no state, and that its sources give

@@ -38,7 +38,7 @@ class Header {
 };
 
 std::string_view Take(size_t count, std::string_view& packed) {
-  const std::string_view taken(packed.data(), count);
+  const std::string_view taken = packed.substr(0, count);
   packed.remove_prefix(count);
   return taken;
 }

@@ -8,7 +8,7 @@ namespace {
 
 class DirectoryTest : public KnobsTest {
  protected:
-  absl::Status Load(knobs::LoadOptions options = {}) {
+  absl::Status Load(const knobs::LoadOptions& options = {}) {
     return knobs::LoadFile(Path(""), options);
   }
 

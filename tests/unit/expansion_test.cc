@@ -1,6 +1,7 @@
 // ${NAME} in YAML, TOML, INI and .env files.
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "records.h"
 
 namespace test {
@@ -15,7 +16,8 @@ class ExpansionTest : public KnobsTest,
     std::string text;
     for (auto [key, value] : values) {
       if (GetParam() == "env") absl::AsciiStrToUpper(&key);
-      text += key + (GetParam() == "yaml" ? ": " : "=") + value + "\n";
+      absl::StrAppend(&text, key, GetParam() == "yaml" ? ": " : "=", value,
+                      "\n");
     }
     return knobs::LoadFile(Write("a." + GetParam(), text), std::move(options));
   }

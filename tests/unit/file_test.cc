@@ -10,7 +10,8 @@ namespace {
 
 class FileTest : public KnobsTest {
  protected:
-  absl::Status Load(const std::string& text, knobs::LoadOptions options = {}) {
+  absl::Status Load(const std::string& text,
+                    const knobs::LoadOptions& options = {}) {
     return knobs::LoadFile(Write("a.json", text), options);
   }
 

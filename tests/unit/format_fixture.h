@@ -14,7 +14,8 @@ class FormatFixture : public KnobsTest {
  protected:
   explicit FormatFixture(std::string file) : file_(std::move(file)) {}
 
-  absl::Status Load(const std::string& text, knobs::LoadOptions options = {}) {
+  absl::Status Load(const std::string& text,
+                    const knobs::LoadOptions& options = {}) {
     return knobs::LoadFile(Write(file_, text), options);
   }
 

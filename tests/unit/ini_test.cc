@@ -1,3 +1,4 @@
+#include "absl/strings/str_cat.h"
 #include "format_fixture.h"
 #include "records.h"
 
@@ -33,7 +34,7 @@ TEST_F(IniTest, QuotesAndComments) {
                            {R"("a" "b")", R"("a" "b")"},
                            {R"(C:\new)", R"(C:\new)"},
                            {long_text, long_text}})
-    ExpectValues("#" + long_text + "\nt_name = " + written,
+    ExpectValues(absl::StrCat("#", long_text, "\nt_name = ", written),
                  {{"t_name", value}});
 }
 

@@ -66,9 +66,8 @@ struct Section {
     return *child;
   }
 
-  Value Finish() && {
-    for (Section& child : children)
-      members.Append(std::move(child).Finish(), child.key);
+  Value Finish() {
+    for (Section& child : children) members.Append(child.Finish(), child.key);
     return std::move(members);
   }
 
@@ -100,7 +99,7 @@ class IniReader {
     }
     if (!error_.ok()) return error_;
     EndValue();
-    return std::move(root_).Finish();
+    return root_.Finish();
   }
 
  private:
