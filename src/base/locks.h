@@ -147,4 +147,14 @@ class WorkLock {
 // True while a flag library calls knobs, or a validator, under its own lock.
 inline thread_local bool inside_flag_library = false;
 
+class FlagLibraryScope {
+ public:
+  FlagLibraryScope() { inside_flag_library = true; }
+  FlagLibraryScope(const FlagLibraryScope&) = delete;
+  ~FlagLibraryScope() { inside_flag_library = was_inside_; }
+
+ private:
+  const bool was_inside_ = inside_flag_library;
+};
+
 KNOBS_INTERNAL_END

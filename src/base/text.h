@@ -97,6 +97,10 @@ inline bool IsInWord(char c) {
   return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_';
 }
 
+inline bool HasCapital(std::string_view text) {
+  return std::any_of(text.begin(), text.end(), &absl::ascii_isupper);
+}
+
 // A key may have "." or "-" where a name has "_".
 inline bool IsInKey(char c) { return IsInWord(c) || c == '.' || c == '-'; }
 

@@ -18,11 +18,6 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-std::shared_ptr<const LastSeen> Seen(const Value& value, const Value& written,
-                                     bool given) {
-  return std::make_shared<const LastSeen>(LastSeen{value, written, given});
-}
-
 // Most flags have one of a few specs, which they share.
 Metadata* SharedSpec(bool is_secret, bool is_hidden, bool is_reloadable)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
@@ -53,7 +48,7 @@ class AdoptedFlag final : public Adoption {
     const LayerPtr layer = DefaultLayer();
     State& first = *(at_adoption = std::make_unique<State>());
     first.default_layer = layer;
-    first.last_seen = Seen(default_, default_, /*given=*/false);
+    first.last_seen = MakeLastSeen(default_, default_, /*given=*/false);
     if (flag->was_set()) {
       first.layers.Put(entry_.MakeLayer({kFromCode, flag->library().setter},
                                         Value(default_)));
@@ -167,7 +162,7 @@ void AdoptedFlag::Follow(State& state) const {
   const bool is_default = flag->is_default();
   if (trials.load() != trials_before) return;
 
-  state.last_seen = Seen(value, value, given);
+  state.last_seen = MakeLastSeen(value, value, given);
   const bool is_parsed = given && !was_given;
   const auto put = [&](const OriginKind& kind) {
     state.layers.Put(entry_.MakeLayer(
@@ -217,8 +212,8 @@ void AdoptedFlag::WriteWinner() {
   bool written = true;
   const absl::Cleanup resume_following = [&] {
     // If the parser has changed its mind, the next Follow finds the difference.
-    const auto seen = Seen(is_bare_text() && written ? flag->Read() : value,
-                           value, flag->given());
+    const auto seen = MakeLastSeen(
+        is_bare_text() && written ? flag->Read() : value, value, flag->given());
     CommitForReader(entry_, variables,
                     [&](State& state) { state.last_seen = seen; });
   };
@@ -356,7 +351,7 @@ void ProposeParsedFlag(Entry& entry, std::optional<std::string_view> text,
     // The flag's unparser may round, so only the given text is exact.
     if (text.has_value() && draft.entry->type.item->is_bare_text) {
       value.text = *text;
-      seen = Seen(seen->value, value, seen->given);
+      seen = MakeLastSeen(seen->value, value, seen->given);
     }
     return draft.Put(draft.entry->MakeLayer(Origin(origin), std::move(value)),
                      0, /*unchanged=*/true);

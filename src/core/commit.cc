@@ -8,17 +8,11 @@
 #include "core/registry.h"
 #include "core/source_table.h"
 #include "knobs/internal/background_thread.h"
-#include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
 
 using Offers = std::vector<Offer>;
-
-std::string TextOfLayer(const Layer& layer) {
-  if (!layer.error.ok()) return std::string(kErrorText);
-  return PublicText(layer.entry.domain(), layer.value);
-}
 
 std::vector<std::string> NamesHeldBack() {
   std::vector<std::string> names;
@@ -34,22 +28,22 @@ struct Tried {
 
 Tried Try(const Offers& offers) {
   Proposal proposal;
-  Tried trial = {std::nullopt, nullptr};
+  Tried tried = {std::nullopt, nullptr};
   std::optional<absl::Status> status;
   const absl::Status thrown = CatchInBackground([&] {
     for (const Offer& offer : offers) {
       proposal.Offer(offer.source, offer.revision, offer.content);
-      if (!trial.bad && !proposal.errors().empty()) trial.bad = &offer;
+      if (!tried.bad && !proposal.errors().empty()) tried.bad = &offer;
     }
     status = proposal.TryCommit(CommitMode::kUpdate);
   });
   if (!thrown.ok()) status = thrown;
-  if (status.has_value() && !status->ok()) trial.outcome = *status;
+  if (status.has_value() && !status->ok()) tried.outcome = *status;
   if (status.has_value() && status->ok()) {
-    trial.outcome = Outcome{ChangesOf(proposal.committed()), NamesHeldBack(),
+    tried.outcome = Outcome{ChangesOf(proposal.committed()), NamesHeldBack(),
                             proposal.Ignored()};
   }
-  return trial;
+  return tried;
 }
 
 // Returns the refused content that may succeed now, in groups.
@@ -216,8 +210,8 @@ std::vector<Change> ChangesOf(const Committed& commit) {
   std::vector<Change> changes;
   for (const auto& [entry, before, after] : commit.transitions) {
     if (SameValueAndError(*before, *after)) continue;
-    changes.push_back({std::string(entry->name), TextOfLayer(*before),
-                       TextOfLayer(*after), after->origin.ToString(),
+    changes.push_back({std::string(entry->name), ShownText(*before),
+                       ShownText(*after), after->origin.ToString(),
                        commit.actor});
   }
   SortByName(changes);

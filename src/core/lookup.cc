@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "absl/algorithm/container.h"
 #include "base/typos.h"
 #include "core/evaluation.h"
 #include "core/naming.h"
@@ -85,10 +84,6 @@ static Entry* FindByCamelKeyLocked(std::string_view path)
   return found != nullptr ? found->entry.load() : nullptr;
 }
 
-static bool HasCapital(std::string_view path) {
-  return absl::c_any_of(path, &absl::ascii_isupper);
-}
-
 Entry* FindByKeyLocked(std::string_view path) {
   Entry* entry = FindRegistered(NameOfKey(path), Case::kAny);
   return entry != nullptr || !HasCapital(path) ? entry
@@ -102,8 +97,9 @@ Entry* FindRegisteredByKey(std::string_view path) {
 
 Entry* FindByKey(std::string_view path) {
   Entry* entry = FindEntry(NameOfKey(path), Case::kAny);
-  return entry != nullptr || !HasCapital(path) ? entry
-                                               : FindRegisteredByKey(path);
+  if (entry != nullptr || !HasCapital(path)) return entry;
+  const MutexLock lock(registry_mutex);
+  return FindByCamelKeyLocked(path);
 }
 
 absl::StatusOr<Entry*> UseEntry(std::string_view name) {

@@ -21,6 +21,18 @@ bool IsAnyOf(std::string_view name, Names... names) {
   return ((name == names) || ...);
 }
 
+absl::Status Clash(const Entry& other, std::string_view why) {
+  return AlreadyExists(
+      Cat(other.name, " is defined at ", ToString(other.handle.site), why));
+}
+
+bool IsFirstWarning(std::string_view name) {
+  std::atomic<bool>& warned = Names().FindName(name)->warned;
+  return !warned.load() && !warned.exchange(true);
+}
+
+}  // namespace
+
 bool IsIdentifier(std::string_view name) {
   static constexpr auto kIsAllowed = [] {
     std::array<bool, 256> is_allowed{};
@@ -38,18 +50,6 @@ bool IsIdentifier(std::string_view name) {
     is_identifier &= kIsAllowed[static_cast<unsigned char>(c)];
   return is_identifier;
 }
-
-absl::Status Clash(const Entry& other, std::string_view why) {
-  return AlreadyExists(
-      Cat(other.name, " is defined at ", ToString(other.handle.site), why));
-}
-
-bool IsFirstWarning(std::string_view name) {
-  std::atomic<bool>& warned = Names().FindName(name)->warned;
-  return !warned.load() && !warned.exchange(true);
-}
-
-}  // namespace
 
 [[gnu::flatten]] bool IsBuiltinName(std::string_view name) {
   return IsAnyOf(name, kFileFlag, kOptionalFileFlag, kUnknownKeysFlag,

@@ -21,6 +21,9 @@ inline constexpr std::string_view kExplainFlag = "knobs_explain";
 inline constexpr std::string_view kPrintFlag = "knobs_print";
 inline constexpr std::string_view kCheckFlag = "knobs_check";
 
+// True for letters, digits and _, with no digit first.
+bool IsIdentifier(std::string_view name);
+
 // No option may have a built-in flag's name.
 bool IsBuiltinName(std::string_view name);
 

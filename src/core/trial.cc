@@ -48,8 +48,7 @@ bool Trial::Covers(Drafts& drafts) {
       wanted_.push_back({state.winner, state.last_seen});
     if (!is_set) continue;
     ++covered;
-    state.last_seen = std::make_shared<const LastSeen>(
-        LastSeen{value, value, state.last_seen->given});
+    state.last_seen = MakeLastSeen(value, value, state.last_seen->given);
   }
   is_due_ = covered < wanted_.size() || covered < set_.size();
   return !is_due_;

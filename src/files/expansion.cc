@@ -1,11 +1,11 @@
 #include "files/expansion.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/errors.h"
 #include "base/read_file.h"
 #include "base/text.h"
+#include "core/naming.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -26,10 +26,7 @@ std::optional<Reference> TakeReference(std::string_view& text) {
   const std::string_view inside = text.substr(0, end);
   const size_t sign = inside.find(":-");
   const std::string_view name = inside.substr(0, sign);
-  if (name.empty() ||
-      absl::ascii_isdigit(static_cast<unsigned char>(name[0])) ||
-      !std::all_of(name.begin(), name.end(), IsInWord))
-    return std::nullopt;
+  if (!IsIdentifier(name)) return std::nullopt;
   text.remove_prefix(end + 1);
   if (sign == std::string_view::npos) return Reference{name, std::nullopt};
   return Reference{name, inside.substr(sign + 2)};

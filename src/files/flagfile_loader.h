@@ -21,7 +21,6 @@ bool IsSwitch(const Entry& entry);
 bool RunsOn(std::string_view value);
 inline constexpr const char* kRunsOn =
     "runs on into a second flag; give each its own line, or if you mean it, "
-    "use "
-    "a config file";
+    "use a config file";
 
 KNOBS_INTERNAL_END

@@ -79,8 +79,7 @@ absl::Status CheckOptions(const AdoptOptions& options,
 // A library tells -v from -V, but their variables would be one. The last name
 // in byte order, which is the one in lower case, has that variable.
 bool YieldsVariable(std::string_view name, const ForeignFlags& flags) {
-  return absl::c_any_of(name, &absl::ascii_isupper) &&
-         absl::c_any_of(flags, [&](const auto& other) {
+  return HasCapital(name) && absl::c_any_of(flags, [&](const auto& other) {
            return other->name() > name && SameIgnoringCase(other->name(), name);
          });
 }

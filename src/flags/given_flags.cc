@@ -117,7 +117,8 @@ void GivenFlags::AddBuiltin(std::string_view name, std::string_view text) {
   }
   if (name == kUnknownKeysFlag) {
     const std::string word = Lower(Trim(text));
-    unknown = word == "warn" ? UnknownKeys::kWarn : UnknownKeys::kRefuse;
+    settings.unknown =
+        word == "warn" ? UnknownKeys::kWarn : UnknownKeys::kRefuse;
     if (word == "warn" || word == "error") return;
     return proposal_.Fail(
         InvalidArgument(Cat("flag --", name, ": bad value ", Excerpt(text),
@@ -125,8 +126,8 @@ void GivenFlags::AddBuiltin(std::string_view name, std::string_view text) {
   }
   if (name == kCheckFlag) {
     absl::StatusOr<Value> truth = ParseItem({&kType<bool>}, text);
-    checks = truth.ok() && truth->bits != 0;
-    if (checks && kind_.source != Source::kFlag)
+    settings.checks = truth.ok() && truth->bits != 0;
+    if (settings.checks && kind_.source != Source::kFlag)
       truth = InvalidArgument("it belongs on the command line");
     return proposal_.Fail(About(Cat("flag --", name), truth.status()));
   }
@@ -179,11 +180,13 @@ void GivenFlags::AddParsed(Entry& entry, std::string_view text,
 }
 
 std::vector<Report> GivenFlags::Finish() {
-  if (!files_.empty() && !unknown && !FromVariable(kUnknownKeysFlag).empty())
+  if (!files_.empty() && !settings.unknown &&
+      !FromVariable(kUnknownKeysFlag).empty())
     AddBuiltin(kUnknownKeysFlag, FromVariable(kUnknownKeysFlag));
   for (const auto& [argument, is_optional] : files_) {
     ProposeFileArgument(
-        argument, {unknown.value_or(UnknownKeys::kRefuse), "", is_optional},
+        argument,
+        {settings.unknown.value_or(UnknownKeys::kRefuse), "", is_optional},
         proposal_);
   }
   repeated.Propose(proposal_);

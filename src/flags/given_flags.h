@@ -44,6 +44,12 @@ using Report = std::function<absl::StatusOr<std::string>()>;
 // flag, it changes nothing, and nor do kSecretText and kErrorText.
 inline constexpr std::string_view kNoneText = "<none>";
 
+// The built-in flags that bear on the rest of a parse.
+struct ParseSettings {
+  std::optional<UnknownKeys> unknown;  // --knobs_unknown
+  bool checks = false;                 // --knobs_check
+};
+
 // Collects the flags of one command line.
 class GivenFlags {
  public:
@@ -73,8 +79,7 @@ class GivenFlags {
   std::string program;      // The name that completion is for.
   const char* setter = "";  // For a kind that is no parser's.
   RepeatedFlags repeated;
-  std::optional<UnknownKeys> unknown;  // What --knobs_unknown gave.
-  bool checks = false;                 // The same for --knobs_check.
+  ParseSettings settings;
 
  private:
   void AddBuiltin(std::string_view name, std::string_view text);

@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,11 +24,10 @@ struct OpenParse {
   // The layer that this parse has given each list and map so far.
   std::map<const Entry*, std::weak_ptr<const Layer>> layers;
   std::vector<std::pair<std::string, std::string>> deferred;
-  std::optional<UnknownKeys> unknown;
-  bool checks = false;
+  ParseSettings settings;
   std::vector<Report> reports;
-  std::vector<Report>
-      last_reports;  // Those of the last commit, if it succeeds.
+  // Those of the last commit, if it succeeds.
+  std::vector<Report> last_reports;
 };
 
 OpenParse& OpenParseLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(flags_mutex) {
@@ -61,21 +59,17 @@ absl::Status CommitStep(const OriginKind& kind,
                         absl::FunctionRef<void(GivenFlags&)> add) {
   const bool parsing = kind.source == Source::kFlag;
   std::vector<Report> reports;
-  std::optional<UnknownKeys> unknown;
-  bool checks = false;
+  ParseSettings settings;
   if (parsing) {
     const MutexLock lock(flags_mutex);
-    unknown = OpenParseLocked().unknown;
-    checks = OpenParseLocked().checks;
+    settings = OpenParseLocked().settings;
   }
   const auto propose = [&](Proposal& proposal) {
     GivenFlags given(proposal, kind);
-    given.unknown = unknown;
-    given.checks = checks;
+    given.settings = settings;
     add(given);
     reports = given.Finish();
-    unknown = given.unknown;
-    checks = given.checks;
+    settings = given.settings;
   };
   absl::Status status =
       Commit(propose, parsing ? CommitMode::kStep : CommitMode::kChange);
@@ -85,8 +79,7 @@ absl::Status CommitStep(const OriginKind& kind,
     std::atexit([] { WarnUnlessOk(PrintWaitingReports()); });
   const MutexLock lock(flags_mutex);
   OpenParse& parse = OpenParseLocked();
-  if (parsing)
-    std::tie(parse.unknown, parse.checks) = std::tie(unknown, checks);
+  if (parsing) parse.settings = settings;
   for (Report& report : reports) parse.reports.push_back(std::move(report));
   return status;
 }
@@ -110,8 +103,7 @@ void ProposeRest(Proposal& proposal) {
   {
     const MutexLock lock(flags_mutex);
     deferred = OpenParseLocked().deferred;
-    given.unknown = OpenParseLocked().unknown;
-    given.checks = OpenParseLocked().checks;
+    given.settings = OpenParseLocked().settings;
   }
   given.AddVariables();
   for (const auto& [name, text] : deferred) given.Add(name, text);
@@ -120,7 +112,7 @@ void ProposeRest(Proposal& proposal) {
   std::vector<Report> reports = given.Finish();
   const MutexLock lock(flags_mutex);
   OpenParseLocked().last_reports.swap(reports);
-  OpenParseLocked().checks = given.checks;
+  OpenParseLocked().settings.checks = given.settings.checks;
 }
 
 // After an error, the next call of Validate tries the same flags again.
@@ -129,12 +121,13 @@ absl::Status EndParse(const absl::Status& of_commit) {
   {
     const MutexLock lock(flags_mutex);
     OpenParse& parse = OpenParseLocked();
-    checks = parse.checks;
+    checks = parse.settings.checks;
     parse.layers.clear();
     if (of_commit.ok()) {
-      for (Report& report : parse.last_reports)
+      for (Report& report : std::exchange(parse.last_reports, {}))
         parse.reports.push_back(std::move(report));
-      parse = {{}, {}, {}, false, std::move(parse.reports), {}};
+      parse.deferred.clear();
+      parse.settings = {};
     }
   }
   if (of_commit.ok()) AfterStartUp();

@@ -308,7 +308,7 @@ std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
     proposal.Reserve(collected.size());
     AddFlags(line.tokens(), collected, taken, given);
     reports = given.Finish();
-    checks = given.checks;
+    checks = given.settings.checks;
   };
   ExitOnError(AsksOnlyForDescriptions(usage, collected)
                   ? Commit(propose, CommitMode::kStep)
@@ -384,7 +384,7 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
         given.Add(token.name, token.text, token.place);
     }
     reports = given.Finish();
-    checks = given.checks;
+    checks = given.settings.checks;
   };
   absl::Status status = CommitAtStartUp(propose, HiddenByFlag::kWarning);
   if (checks) ExitAfterCheck(status.ok() ? PrintReports(reports) : status);

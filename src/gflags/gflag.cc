@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
+#include "base/locks.h"
 #include "base/platform.h"
 #include "base/text.h"
 #include "value/format.h"
@@ -116,10 +116,7 @@ class Gflag final : public ForeignFlag {
                     Decode<double>(value));
       text = digits.data();
     }
-    const absl::Cleanup leave = [was =
-                                     std::exchange(inside_flag_library, true)] {
-      inside_flag_library = was;
-    };
+    const FlagLibraryScope scope;
     return text.find('\0') == std::string::npos &&
            !gflags::SetCommandLineOptionWithMode(name_.c_str(), text.c_str(),
                                                  as_default

@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/cleanup/cleanup.h"
 #include "base/containers.h"
 #include "base/locks.h"
 #include "base/warnings.h"
@@ -25,7 +24,6 @@
 #include "flags/open_parse.h"
 #include "gflags/gflag.h"
 #include "knobs/gflags.h"
-#include "value/format.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -68,15 +66,7 @@ Mirror* FindMirror(std::string_view name) {
 std::atomic<bool> is_parsing{false};
 thread_local bool is_copying = false;  // knobs itself is setting a mirror.
 
-std::string TextOf(Entry& entry) {
-  const LayerPtr layer = PeekGlobals({&entry}).front();
-  return layer->error.ok() ? PublicText(entry.domain(), layer->value)
-                           : std::string(kErrorText);
-}
-
-Source SourceOf(Entry& entry) {
-  return PeekGlobals({&entry}).front()->origin.kind.source;
-}
+LayerPtr WinnerOf(Entry& entry) { return PeekGlobals({&entry}).front(); }
 
 void CopyToMirror(const std::string& name, const std::string& text,
                   bool is_set) {
@@ -103,10 +93,11 @@ void CopyToMirror(const std::string& name, const std::string& text,
 
 void CopyToMirrors(Entry& entry) {
   if (FindMirror(entry.name) == nullptr) return;
-  const std::string text = TextOf(entry);
+  const LayerPtr winner = WinnerOf(entry);
+  const std::string text = ShownText(*winner);
   // An optional switch shows null as false, so each call must count as a write.
   const bool is_set = (entry.type.optional && IsSwitch(entry)) ||
-                      SourceOf(entry) != Source::kDefault;
+                      winner->origin.kind.source != Source::kDefault;
   CopyToMirror(std::string(entry.name), text, is_set);
   for (const std::string& alias : entry.spec().aliases)
     CopyToMirror(alias, text, is_set);
@@ -134,7 +125,8 @@ absl::Status TakeBuiltin(const std::string& name, const std::string& text) {
 absl::Status TakeValue(Entry* entry, const std::string& name,
                        const std::string& text) {
   if (entry != nullptr && (entry->spec().repeatable || entry->spec().merge) &&
-      IsRepetition(name, text) && SourceOf(*entry) == Source::kFlag)
+      IsRepetition(name, text) &&
+      WinnerOf(*entry)->origin.kind.source == Source::kFlag)
     return absl::OkStatus();
   return CommitFlag(name, text, is_parsing ? kFromFlag : kFromCode,
                     "SetCommandLineOption");
@@ -142,15 +134,14 @@ absl::Status TakeValue(Entry* entry, const std::string& name,
 
 // Returns whether knobs took `text`, and puts in it what gflags may show.
 bool Take(const std::string& name, std::string& text) {
-  inside_flag_library = true;
-  const absl::Cleanup leave = [] { inside_flag_library = false; };
+  const FlagLibraryScope scope;
   const bool is_builtin = IsBuiltinName(name);
   Entry* entry = is_builtin ? nullptr : FindEntry(name);
   const absl::Status status =
       is_builtin ? TakeBuiltin(name, text) : TakeValue(entry, name, text);
   WarnUnlessOk(status);  // gflags has no place for the reason.
   if (status.ok() && entry != nullptr) {
-    text = TextOf(*entry);
+    text = ShownText(*WinnerOf(*entry));
   } else if ((entry && entry->secret()) ||
              GivesSecret(text, Certainty::kPossible)) {
     text = kSecretText;

@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "base/containers.h"
+#include "value/format.h"
 #include "value/merge.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -41,6 +42,11 @@ Domain Entry::domain(const Derivation* derivation) const {
     domain.default_object = first_default_;
   }
   return domain;
+}
+
+std::string ShownText(const Layer& layer) {
+  if (!layer.error.ok()) return std::string(kErrorText);
+  return PublicText(layer.entry.domain(), layer.value);
 }
 
 LayerPtr Entry::MakeLayer(Origin&& origin, Value&& value,
@@ -139,8 +145,8 @@ Entry::Own& Entry::MakeOwn() {
     own_ = std::make_unique<Own>(Own{
         {{}, layer, nullptr, layer, layer, nullptr, nullptr, initialized()}});
     if (adoption != nullptr) {
-      own_->state.last_seen = std::make_shared<const LastSeen>(
-          LastSeen{layer->value, layer->value, /*given=*/false});
+      own_->state.last_seen =
+          MakeLastSeen(layer->value, layer->value, /*given=*/false);
     }
   }
   return *own_;

@@ -165,10 +165,13 @@ class Entry {
 
   std::string_view help_;
   std::atomic<const Metadata*> spec_{&NoSpec()};
-  const void* first_default_ =
-      nullptr;  // A class's object, or a record's Value.
+  // A class's object, or a record's Value.
+  const void* first_default_ = nullptr;
   std::unique_ptr<Own> own_ ABSL_GUARDED_BY(registry_mutex);
 };
+
+// Returns the text that may be shown: the value's, kSecretText or kErrorText.
+std::string ShownText(const Layer& layer);
 
 // The options that were secrets when they were evaluated.
 std::vector<const Entry*>& SecretsLocked()

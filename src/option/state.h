@@ -50,6 +50,12 @@ struct LastSeen {
   bool given;     // The flag has been on its library's command line.
 };
 
+inline std::shared_ptr<const LastSeen> MakeLastSeen(const Value& value,
+                                                    const Value& written,
+                                                    bool given) {
+  return std::make_shared<const LastSeen>(LastSeen{value, written, given});
+}
+
 // A state is a plain value. A commit edits a copy, and a saver keeps one.
 struct State {
   const LayerPtr& top() const { return layers.TopOr(default_layer); }

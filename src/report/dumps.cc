@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -136,20 +137,24 @@ bool KeepsNumbers(const Dynamic& value, const Dynamic& schema) {
 
 // A map that has `.merge` must replace the default of the program that loads
 // it.
-Dynamic WithWholeMaps(Dynamic::Map values) {
-  for (auto& [name, value] : values) {
+std::string JsonWithWholeMaps(const Dynamic& values) {
+  std::optional<Dynamic::Map> marked;
+  for (const auto& [name, value] : *values.map()) {
     if (value.map() == nullptr) continue;
     const absl::StatusOr<AnyOption> option = Config::Global().Find(name);
     if (!option.ok() || !option->Info().merge) continue;
     Dynamic::Map whole = *value.map();
     whole["$replace"] = true;
-    value = std::move(whole);
+    if (!marked) marked = *values.map();
+    (*marked)[name] = std::move(whole);
   }
-  return values;
+  constexpr int kIndent = 2;
+  return marked ? Dynamic(*std::move(marked)).ToJson(kIndent)
+                : values.ToJson(kIndent);
 }
 
 absl::StatusOr<std::string> JsonOf(const Dynamic& values) {
-  std::string json = WithWholeMaps(*values.map()).ToJson(/*indent=*/2);
+  std::string json = JsonWithWholeMaps(values);
   json += '\n';
   if (json.size() > kMaxFileBytes)
     return About("the dump could not be loaded", TooLarge(kMaxFileBytes));

@@ -4,6 +4,7 @@
 #include "value/json.h"
 
 #include <iterator>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -22,7 +23,6 @@ std::string Cause(const std::string& token,
   const std::string what = absl::StrReplaceAll(
       error.what(),
       {{Cat("; last read: '", token, "'"), ""},
-
        {"invalid literal",
         "a stray word or sign (keys, text, \"nan\" and \"inf\" take double "
         "quotes; true, false and null are in lower case; a comment starts with "
@@ -41,8 +41,9 @@ size_t EndOfToken(std::string_view text, size_t at) {
 }
 
 // Puts a space for each comma between a last item and its closing bracket.
-std::string WithoutTrailingCommas(std::string_view text) {
-  std::string plain(text);
+// Returns nothing if there is no such comma.
+std::optional<std::string> WithoutTrailingCommas(std::string_view text) {
+  std::optional<std::string> plain;
   size_t last = 0;  // The last two tokens.
   size_t before_last = 0;
   for (size_t at = 0; at < text.size(); at = EndOfToken(text, at)) {
@@ -50,8 +51,10 @@ std::string WithoutTrailingCommas(std::string_view text) {
     if (c == '/' || absl::ascii_isspace(static_cast<unsigned char>(c)))
       continue;
     if ((c == ']' || c == '}') && text[last] == ',' &&
-        text[before_last] != '[' && text[before_last] != '{')
-      plain[last] = ' ';
+        text[before_last] != '[' && text[before_last] != '{') {
+      if (!plain) plain.emplace(text);
+      (*plain)[last] = ' ';
+    }
     before_last = std::exchange(last, at);
   }
   return plain;
@@ -187,7 +190,9 @@ std::string WriteJson(const Domain& domain, const Value& valid) {
 }  // namespace
 
 absl::StatusOr<Value> ReadJson(std::string_view text) {
-  return JsonReader(WithoutTrailingCommas(text)).Read();
+  const std::optional<std::string> plain = WithoutTrailingCommas(text);
+  if (plain) text = *plain;
+  return JsonReader(text).Read();
 }
 
 const JsonText kJsonText = {&ReadJson, &WriteJson};

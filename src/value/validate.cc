@@ -9,6 +9,7 @@
 #include "knobs/env.h"
 #include "knobs/internal/fields.h"
 #include "value/format.h"
+#include "value/merge.h"
 #include "value/number.h"
 #include "value/validator.h"
 
@@ -42,7 +43,7 @@ absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
                                    ? validator.Visit(domain, *input.value)
                                    : validator.VisitText(domain, input.text);
   if (value && domain.spec->check && domain.has_limits &&
-      check == UserCheck::kRun && value->mark != Mark::kEdit) {
+      check == UserCheck::kRun && !IsEdit(*value)) {
     absl::Status status = domain.spec->check(*value);
     if (!status.ok())
       faults->push_back(FaultOf(domain, input, std::move(status)));

@@ -217,8 +217,7 @@ TEST_F(HotPathTest, LoadDoesNotGrowWithOtherFilesOrWithAnIgnoredList) {
   // These sums count every buffer that was outgrown, so the peak is lower.
   std::string items = "1";
   while (items.size() < 100'000) items += ",1";
-  EXPECT_LT(bytes_to_load(1, "{\"other\": [" + items + "]}"),
-            10 * items.size());
+  EXPECT_LT(bytes_to_load(1, "{\"other\": [" + items + "]}"), 8 * items.size());
   EXPECT_LT(bytes_to_load(1, "{\"hot_list\": [" + items + "]}"),
             30 * items.size());
 }

@@ -218,7 +218,7 @@ TEST_F(TypesTest, SecretMapShowsNoKey) {
        {"hunter=x", "hunter=1,hunter=1", "a=777k", "hunter=777MB"}) {
     const std::string error =
         Describe(Registry().UpdateFromText("t_secret", text));
-    EXPECT_THAT(error, HasSubstr("bad value"));
+    EXPECT_THAT(error, ::testing::ContainsRegex("bad value (<secret> )?from"));
     EXPECT_THAT(error, Not(::testing::ContainsRegex("hunter|777")));
   }
 }

@@ -114,8 +114,8 @@ struct Value {
 
   Kind kind = Kind::kNull;
   Mark mark = Mark::kNone;
-  int line =
-      0;  // Where a file has the value or its key, until it is validated.
+  // Where a file has the value or its key, until it is validated.
+  int line = 0;
   // A sign-extended scalar, a double's bits, or a number of items.
   uint64_t bits = 0;
   const ItemType* type = nullptr;  // For kEnum, kCustom and a quantity.

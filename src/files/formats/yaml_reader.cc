@@ -61,9 +61,10 @@ Value ScalarOf(const yaml_event_t& event) {
     const bool is_folded = is_plain && scalar.anchor == nullptr &&
                            event.end_mark.line > event.start_mark.line;
     value.mark = is_folded ? Mark::kFolded : Mark::kBare;
-    if (type == "float" && ParseFloat<double>(value.text)) {
+    if (const auto number =
+            type == "float" ? ParseFloat<double>(value.text) : std::nullopt) {
       value.kind = Kind::kFloat;
-      value.bits = ToWord(*ParseFloat<double>(value.text));
+      value.bits = ToWord(*number);
     }
   } else if (scalar.style == YAML_SINGLE_QUOTED_SCALAR_STYLE) {
     value.mark = Mark::kLiteral;

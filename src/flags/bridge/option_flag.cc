@@ -141,8 +141,7 @@ class Flag final : public absl::CommandLineFlag {
   }
 
   static std::string Show(const Layer& layer) {
-    if (!layer.error.ok()) return std::string(kErrorText);
-    const std::string text = PublicText(layer.entry.domain(), layer.value);
+    const std::string text = ShownText(layer);
     const bool for_help = abseil::GetFlagsHelpMode() != abseil::HelpMode::kNone;
     return for_help ? Printable(text) : text;
   }
