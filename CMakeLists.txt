@@ -34,6 +34,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Admin.cmake)
 include(cmake/Curl.cmake)
 include(cmake/Formats.cmake)
 include(cmake/Gflags.cmake)

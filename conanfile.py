@@ -24,6 +24,7 @@ class Knobs(ConanFile):
         "with_yaml": [True, False],
         "with_toml": [True, False],
         "with_ini": [True, False],
+        "with_admin": [True, False],
         "with_etcd": [True, False],
         "with_gflags": [True, False],
     }
@@ -32,6 +33,7 @@ class Knobs(ConanFile):
         "with_yaml": True,
         "with_toml": True,
         "with_ini": True,
+        "with_admin": False,
         "with_etcd": False,
         "with_gflags": False,
     }
@@ -54,6 +56,9 @@ class Knobs(ConanFile):
             self.requires("tomlplusplus/[^3.3]")
         if self.options.with_ini:
             self.requires("inih/[>=55]")
+        if self.options.with_admin:
+            self.requires("cpp-httplib/[>=0.11.4 <1]")
+            self.requires("cli11/[^2.1]")
         if self.options.with_etcd:
             self.requires("libcurl/[>=7.68 <9]")
         if self.options.with_gflags:
@@ -79,6 +84,7 @@ class Knobs(ConanFile):
             FETCHCONTENT_FULLY_DISCONNECTED=True,
             KNOBS_BUILD_EXAMPLES=False,
             KNOBS_BUILD_TESTS=False,
+            KNOBS_WITH_ADMIN=bool(self.options.with_admin),
             KNOBS_WITH_ETCD=bool(self.options.with_etcd),
             KNOBS_WITH_GFLAGS=bool(self.options.with_gflags),
             KNOBS_WITH_INI=bool(self.options.with_ini),
@@ -117,6 +123,8 @@ class Knobs(ConanFile):
             knobs.requires.append("tomlplusplus::tomlplusplus")
         if self.options.with_ini:
             knobs.requires.append("inih::inih")
+        if self.options.with_admin:
+            self._add_library("admin", "knobs_admin", ["knobs", "cpp-httplib::cpp-httplib", "cli11::cli11"])
         if self.options.with_etcd:
             self._add_library("etcd", "knobs_etcd", ["core", "libcurl::libcurl"])
         if self.options.with_gflags:

@@ -121,10 +121,37 @@ def cost(etcd, stack):
     held = (memory() - before) / CONNECTIONS
     event = processor_microseconds(30, deliver) / CONNECTIONS
 
+    # With a status prefix, it keeps a third connection, a lease and a key.
+    def call(connection, path, **body):
+        post(connection, path, **body)
+        return json.load(connection.getresponse())
+
+    def put_status(i):
+        connection, lease = reporters[i % CONNECTIONS]
+        status = {"error": None, "host": "a-host-of-the-fleet-0001", "ignored": [], "keys": KEYS, "needs_restart": [],
+                  "pid": i, "prefix": "/app/", "revision": revision + i, "secret": []}
+        call(connection, "kv/put", key=encode(f"/app-status/process/{lease}"), value=encode(json.dumps(status)), lease=lease)
+
+    def renew(i):
+        connection, lease = reporters[i % CONNECTIONS]
+        call(connection, "lease/keepalive", ID=lease)
+
+    before = memory()
+    reporters = []
+    for i in range(CONNECTIONS):
+        connection = stack.enter_context(connect(etcd.urls[0]))
+        reporters.append((connection, call(connection, "lease/grant", TTL=600)["ID"]))
+        put_status(i)
+    status_held = (memory() - before) / CONNECTIONS
+    status_put, renewal = (processor_microseconds(3 * CONNECTIONS, work) for work in (put_status, renew))
+
     print(f"\n| What one process costs its member, with {KEYS} keys | |\n|---|---|")
     print(f"| Memory | {held / 1000:.0f} kB |")
     for name, time_ in [("Reading the prefix", first_read), ("A check of a silent watch", check), ("One change", event)]:
         print(f"| {name} | {time_:.0f} µs of processor |")
+    print(f"| With a status key: more memory | {status_held / 1000:.0f} kB |")
+    print(f"| Writing it, after each change | {status_put:.0f} µs of processor |")
+    print(f"| Renewing its lease, every `.timeout` | {renewal:.0f} µs of processor |")
 
 
 if __name__ == "__main__":

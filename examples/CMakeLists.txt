@@ -24,15 +24,11 @@ else()
   message(STATUS "knobs: gflags_server and its test are off; they need knobs::gflags, YAML and glog")
 endif()
 
-if(KNOBS_WITH_ETCD AND PKG_CONFIG_FOUND)
-  pkg_check_modules(HTTPLIB QUIET IMPORTED_TARGET cpp-httplib libcrypto)
-endif()
-if(KNOBS_WITH_ETCD AND HTTPLIB_FOUND)
+if(KNOBS_WITH_ETCD AND KNOBS_WITH_ADMIN)
   add_executable(fleet_server fleet_server.cc)
-  target_link_libraries(fleet_server PRIVATE
-    knobs::etcd knobs::knobs nlohmann_json::nlohmann_json PkgConfig::HTTPLIB)
+  target_link_libraries(fleet_server PRIVATE knobs::admin knobs::etcd ${knobs_httplib})
 else()
-  message(STATUS "knobs: fleet_server and its test are off; they need knobs::etcd and cpp-httplib")
+  message(STATUS "knobs: fleet_server and its test are off; they need knobs::etcd and knobs::admin")
 endif()
 
 add_library(gpu_plugin SHARED gpu_plugin/plugin.cc)

@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 CORE = ["base", "value", "option", "thread", "core", "api"]  # knobs::core
-FOLDERS = [*CORE, "files", "report", "flags", "etcd", "gflags"]
+FOLDERS = [*CORE, "files", "report", "flags", "etcd", "gflags", "admin", "knobsctl"]
 
 # The public headers that count as part of a folder. Any folder may use the rest.
 PUBLIC = {
@@ -28,6 +28,7 @@ PUBLIC = {
     "flags": ["child.h", "flags.h", "knobs.h"],
     "etcd": ["etcd.h"],
     "gflags": ["gflags.h"],
+    "admin": ["admin.h"],
 }
 OWNER = {Path("include/knobs", h): name for name, hs in PUBLIC.items() for h in hs}
 
@@ -43,6 +44,8 @@ MAY_USE = {
     "flags": rf"{CORE_INTERFACE}|src/(files|report)/.*",
     "etcd": r"include/.*",
     "gflags": rf"{CORE_INTERFACE}|src/(files|flags)/.*",
+    "admin": r"include/.*|src/(base|report)/.*",
+    "knobsctl": r"include/.*|src/(base|etcd)/.*|src/admin/protocol\.h",
 }
 CORE_DATA = r"\b(?:registry_mutex|commit_mutex|CommitLock|State|Drafts?|Published)\b"
 BRIDGE = Path("src/flags/bridge")

@@ -122,7 +122,9 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   files/repeats.cc
   files/tree_loader.cc
   report/dumps.cc
+  report/replace_files.cc
   report/report.cc
+  report/status_page.cc
   flags/adopt.cc
   flags/arguments.cc
   flags/bridge/option_flag.cc
@@ -160,7 +162,8 @@ if(KNOBS_WITH_ETCD)
     etcd/etcd.cc
     etcd/gateway.cc
     etcd/http.cc
-    etcd/replica.cc)
+    etcd/replica.cc
+    etcd/status_key.cc)
   target_link_libraries(knobs_etcd PUBLIC knobs_core
     PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:CURL::libcurl>)
   if(NOT KNOBS_INSTALL)
@@ -176,6 +179,31 @@ if(KNOBS_WITH_GFLAGS)
   if(NOT KNOBS_INSTALL)
     set_property(TARGET knobs_gflags PROPERTY EXCLUDE_FROM_ALL ON)
   endif()
+endif()
+
+if(KNOBS_WITH_ADMIN)
+  knobs_library(knobs_admin admin SOURCES
+    admin/admin.cc
+    admin/descriptor.cc
+    admin/live_state.cc
+    admin/live_values.cc
+    admin/requests.cc
+    admin/socket_server.cc
+    admin/views.cc
+    admin/writer.cc)
+  target_link_libraries(knobs_admin PUBLIC knobs PRIVATE $<BUILD_INTERFACE:${knobs_httplib}>)
+  target_compile_options(knobs_admin PRIVATE -Wno-c++20-extensions)
+  # cpp-httplib uses exceptions and RTTI, and its macros must reach no other file.
+  target_sources(knobs_admin PRIVATE admin/http.cc)
+  set_source_files_properties(admin/http.cc PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-fexceptions;-frtti")
+  if(NOT KNOBS_INSTALL)
+    set_property(TARGET knobs_admin PROPERTY EXCLUDE_FROM_ALL ON)
+  endif()
+endif()
+
+if(knobs_has_knobsctl)
+  add_subdirectory(knobsctl)
 endif()
 
 add_library(knobs_testing INTERFACE)

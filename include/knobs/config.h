@@ -195,6 +195,9 @@ class Config {
   //                   .values = {{"app_qps", "50"}}, .actor = user});
   absl::StatusOr<Outcome> Provide(const Provided& provided);
 
+  // Returns what Provide would change now, or its error, and changes nothing.
+  absl::StatusOr<Outcome> PreviewProvide(const Provided& provided) const;
+
   // Makes Sources show that a provider cannot reach its store, until a call
   // with an OK status. The provider's values stay. It must exist, if only by an
   // empty `.partial` call.

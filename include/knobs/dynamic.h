@@ -15,11 +15,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "knobs/internal/codec.h"
 #include "knobs/internal/support.h"
 
@@ -96,6 +98,10 @@ class Dynamic {
   // NaN and the infinities become "nan", "inf" and "-inf", and a byte that is
   // not UTF-8 becomes U+FFFD.
   std::string ToJson(int indent = 0) const;
+
+  // Reads JSON as a config file is read, so it may have comments. An error has
+  // the line, and quotes no value.
+  static absl::StatusOr<Dynamic> FromJson(std::string_view json);
 
   // Values of different kinds differ, so 1 is not 1.0. NaN equals NaN, and 0.0
   // is not -0.0.

@@ -53,6 +53,11 @@ struct EtcdOptions {
   // within `timeout`. The error goes to `on_update` and Config::Sources, the
   // valid transactions apply, and the watch keeps trying.
   bool required = true;
+
+  // If this is given, the process keeps a leased key under it, with the
+  // revision that it has applied or its error, for `knobsctl status` and
+  // `--wait`. For the prefix "/app/", knobsctl expects "/app-status/".
+  std::string status_prefix{};
 };
 
 // Returns once the first values are in force, or else with an error. Each etcd

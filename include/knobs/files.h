@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -51,6 +52,9 @@ absl::Status UnloadFile(const std::filesystem::path& path);
 //   absl::StatusOr<knobs::Outcome> outcome = knobs::ReloadFiles();
 absl::StatusOr<Outcome> ReloadFiles();
 
+// Returns what ReloadFiles would change now, or its error, and changes nothing.
+absl::StatusOr<Outcome> PreviewReload();
+
 struct WatchOptions {
   // The time between two looks at the files, from 1 ms to a day.
   absl::Duration period = absl::Milliseconds(250);
@@ -77,10 +81,22 @@ absl::StatusOr<std::string> DumpJson();
 // may change.
 std::string DumpText();
 
-// A status page with every option and all of its layers on this thread. It
-// needs no other resource, and shows no secret. For people; the markup may
-// change.
+// A status page with the sources, the pending restarts, and every option with
+// all of its layers on this thread. It needs no other resource, and shows no
+// secret. For people; the markup may change.
 std::string DumpHtml();
+
+// Plain text for the status page. A table that has no rows is left out.
+struct PageTable {
+  std::string title;
+  std::vector<std::string> columns;
+  std::vector<std::vector<std::string>> rows{};
+};
+
+// The same page, with tables of your own above the options.
+//
+//   knobs::DumpHtmlWith({{"Build", {"Version"}, {{kVersion}}}});
+std::string DumpHtmlWith(const std::vector<PageTable>& tables);
 
 // Writes both dumps, as config.json and config.txt, making `directory` if need
 // be. Each file is replaced atomically, and only once both are fully written.

@@ -80,6 +80,8 @@ struct Explanation {
     Dynamic data{};      // The value itself. Null for a secret or an error.
     // The winner is made of this layer, and does not hide it. See Spec::merge.
     bool merged = false;
+
+    std::string text{};  // As Config::ReadText gives it. Empty for an error.
   };
 
   // For people; the format may change.

@@ -47,6 +47,9 @@ struct SourceInfo {
 
   // The keys that name no option and were skipped, up to 10,000.
   std::vector<std::string> ignored{};
+
+  // When its content was last accepted, even if that changed nothing.
+  absl::Time loaded_at = absl::InfinitePast();
 };
 
 // Pairs of a key, as a config file spells it, and value text.
@@ -111,6 +114,10 @@ struct Outcome {
 
   // The keys that name no option and were skipped, up to 10,000.
   std::vector<std::string> ignored;
+
+  // The options that a file or provider gave a new value, or a partial call any
+  // value, which a higher source hides.
+  std::vector<std::string> hidden{};
 };
 
 KNOBS_INTERNAL_END_PUBLIC

@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "base/errors.h"
+#include "base/read_file.h"
 #include "core/adoption.h"
 #include "core/commit.h"
 #include "core/lookup.h"
@@ -13,6 +14,7 @@
 #include "core/winners.h"
 #include "value/dynamic.h"
 #include "value/format.h"
+#include "value/json.h"
 #include "value/validate.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
@@ -46,6 +48,20 @@ static const internal::ItemType* FirstItemType(const internal::Value& value) {
     if (const internal::ItemType* type = FirstItemType(*item)) return type;
   }
   return value.type;
+}
+
+absl::StatusOr<Dynamic> Dynamic::FromJson(std::string_view json) {
+  const absl::StatusOr<std::string_view> text = internal::AsUtf8(json);
+  if (!text.ok()) return text.status();
+  const absl::StatusOr<internal::Value> read = internal::ReadJson(*text);
+  if (!read.ok()) return read.status();
+  const internal::Domain domain = {&internal::kType<Dynamic>};
+  internal::Faults faults;
+  const absl::StatusOr<internal::Value> valid = internal::Validate(
+      domain, Input::Of(*read), internal::UserCheck::kRun, &faults);
+  if (valid.ok()) return ToDynamic(domain, *valid);
+  return internal::ErrorAt(static_cast<size_t>(faults.front().line),
+                           internal::ToStd(valid.status().message()));
 }
 
 Config& Config::Global() {
@@ -242,7 +258,12 @@ absl::Status Config::ApplyPreset(std::string_view name) {
 }
 
 absl::StatusOr<Outcome> Config::Provide(const Provided& provided) {
-  return internal::CommitProvided(provided);
+  return CommitProvided(provided, provided.retry ? internal::OfferMode::kRetry
+                                                 : internal::OfferMode::kOnce);
+}
+
+absl::StatusOr<Outcome> Config::PreviewProvide(const Provided& provided) const {
+  return CommitProvided(provided, internal::OfferMode::kPreview);
 }
 
 absl::Status Config::SetProviderError(std::string_view name,

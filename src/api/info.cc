@@ -28,6 +28,7 @@ Explanation::Layer ShowLayer(const Layer& layer) {
   if (!layer.error.ok()) return shown;
   const Domain domain = layer.entry.domain();
   shown.value = Display(domain, layer.value);
+  shown.text = PublicText(domain, layer.value);
   if (!domain.secret) shown.data = ToDynamic(domain, layer.value);
   return shown;
 }

@@ -10,6 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -161,6 +162,13 @@ std::vector<std::string_view> SectionsOf(std::string_view name) {
 
 std::string Printable(std::string_view text) {
   return Escape(text, Text::kValue);
+}
+
+std::string PrintableKeepingLines(std::string_view text) {
+  return absl::StrJoin(absl::StrSplit(ToAbsl(text), '\n'), "\n",
+                       [](std::string* out, absl::string_view line) {
+                         *out += Printable(ToStd(line));
+                       });
 }
 
 std::string PrintableProse(std::string_view text) {

@@ -113,6 +113,9 @@ inline bool ContinuesUtf8(char byte) {
 // are not UTF-8 are escaped.
 std::string Printable(std::string_view text);
 
+// Like Printable, but keeps the line breaks.
+std::string PrintableKeepingLines(std::string_view text);
+
 // Like Printable, for what the program's author wrote. It keeps the special
 // spaces and joiners that sentences in many languages have.
 std::string PrintableProse(std::string_view text);

@@ -21,12 +21,18 @@ std::vector<std::string> NamesHeldBack() {
   return names;
 }
 
+Outcome OutcomeOf(const Proposal& proposal) {
+  Outcome outcome = {ChangesOf(proposal.committed()), NamesHeldBack(), {}};
+  proposal.Complete(outcome);
+  return outcome;
+}
+
 struct Tried {
   std::optional<absl::StatusOr<Outcome>> outcome;  // Nothing if outdated.
   const Offer* bad;  // The first offer that has a bad key or value, if any.
 };
 
-Tried Try(const Offers& offers) {
+Tried Try(const Offers& offers, CommitMode mode = CommitMode::kUpdate) {
   Proposal proposal;
   Tried tried = {std::nullopt, nullptr};
   std::optional<absl::Status> status;
@@ -35,14 +41,11 @@ Tried Try(const Offers& offers) {
       proposal.Offer(offer.source, offer.revision, offer.content);
       if (!tried.bad && !proposal.errors().empty()) tried.bad = &offer;
     }
-    status = proposal.TryCommit(CommitMode::kUpdate);
+    status = proposal.TryCommit(mode);
   });
   if (!thrown.ok()) status = thrown;
   if (status.has_value() && !status->ok()) tried.outcome = *status;
-  if (status.has_value() && status->ok()) {
-    tried.outcome = Outcome{ChangesOf(proposal.committed()), NamesHeldBack(),
-                            proposal.Ignored()};
-  }
+  if (status.has_value() && status->ok()) tried.outcome = OutcomeOf(proposal);
   return tried;
 }
 
@@ -176,7 +179,7 @@ absl::StatusOr<Outcome> Preview(absl::FunctionRef<void(Proposal&)> propose) {
   // Only the update of a source can be outdated.
   absl::Status status = *proposal.TryCommit(CommitMode::kPreview);
   if (!status.ok()) return status;
-  return Outcome{ChangesOf(proposal.committed()), NamesHeldBack(), {}};
+  return OutcomeOf(proposal);
 }
 
 void RetryRefused() {
@@ -184,7 +187,9 @@ void RetryRefused() {
 }
 
 std::optional<absl::StatusOr<Outcome>> CommitOffers(const Offers& offers,
-                                                    IfRefused if_refused) {
+                                                    OfferMode mode) {
+  if (mode == OfferMode::kPreview)
+    return Try(offers, CommitMode::kPreviewUpdate).outcome;
   if (absl::Status status = UserCodeScope::CheckMayWrite(); !status.ok())
     return status;
   std::optional<absl::StatusOr<Outcome>> outcome = Try(offers).outcome;
@@ -195,7 +200,7 @@ std::optional<absl::StatusOr<Outcome>> CommitOffers(const Offers& offers,
     SortByName(done.changed);
     done.needs_restart = NamesHeldBack();
   }
-  if (outcome->ok() || if_refused == IfRefused::kDrop) return outcome;
+  if (outcome->ok() || mode == OfferMode::kOnce) return outcome;
 
   if (!Keep(offers, outcome->status())) return std::nullopt;
   const bool was_kept = IsAnyRefused(offers);

@@ -34,15 +34,16 @@ struct Offer {
   bool is_news = true;  // If false, it is what the source has in force.
 };
 
-enum class IfRefused : uint8_t { kDrop, kRetry };
+enum class OfferMode : uint8_t { kOnce, kRetry, kPreview };
 
-// Commits the offers as one. Returns nothing if they are outdated.
+// Commits the offers as one. Returns nothing if they are outdated. kPreview
+// changes nothing.
 //
 // With kRetry, refused content is kept until its source replaces it. After each
 // commit, all such content is tried together, and then in groups: the config
 // files as one, and all else alone.
 std::optional<absl::StatusOr<Outcome>> CommitOffers(
-    const std::vector<Offer>& offers, IfRefused if_refused);
+    const std::vector<Offer>& offers, OfferMode mode);
 
 // Tries the refused content now. Commit calls this itself.
 void RetryRefused();

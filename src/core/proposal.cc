@@ -1,8 +1,10 @@
 #include "core/proposal.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/algorithm/container.h"
+#include "absl/time/clock.h"
 #include "core/drafts.h"
 #include "core/lookup.h"
 #include "core/naming.h"
@@ -13,6 +15,7 @@
 #include "core/trial.h"
 #include "knobs/internal/frames.h"
 #include "value/format.h"
+#include "value/merge.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -25,6 +28,24 @@ std::string_view KeyOf(const Layer& layer) {
 
 bool GiveTheSame(const LayerPtr& a, const LayerPtr& b) {
   return a == b || (a && b && SameValueAndError(*a, *b));
+}
+
+bool IsUpdate(CommitMode mode) {
+  return mode == CommitMode::kUpdate || mode == CommitMode::kPreviewUpdate;
+}
+
+bool IsPreview(CommitMode mode) {
+  return mode == CommitMode::kPreview || mode == CommitMode::kPreviewUpdate;
+}
+
+// True if a whole value lies above the one from `source`.
+bool IsHidden(const State& state, const Origin& source) {
+  if (state.top()->origin.SameSource(source)) return false;
+  for (const LayerPtr& layer : state.layers.ToVector()) {
+    if (layer->origin.SameSource(source)) break;
+    if (layer->is_in_force() && !IsEdit(layer->value)) return true;
+  }
+  return false;
 }
 
 // Returns why a settled draft may not take effect.
@@ -102,6 +123,7 @@ class Proposal::Attempt {
     is_listed_ = mode_ != CommitMode::kChange || HasObservers();
     if (is_listed_) drafts_.ListTransitions(commit.transitions);
     if (!errors_.empty()) return errors_.ToStatus();
+    if (IsUpdate(mode_) || IsPreview(mode_)) NoteOutcome();
     if (mode_ == CommitMode::kStep || mode_ == CommitMode::kRestore)
       return absl::OkStatus();
     return CheckRules(drafts_, commit);
@@ -219,7 +241,7 @@ class Proposal::Attempt {
                                         QuoteName(KeyOf(*other)))));
       }
       const bool unchanged =
-          mode_ == CommitMode::kUpdate && !plan.is_new &&
+          IsUpdate(mode_) && !plan.is_new &&
           GiveTheSame(draft.old_layers.Find(plan.before), layer);
       errors_.Add(draft.Put(layer, plan.place, unchanged));
     }
@@ -235,7 +257,7 @@ class Proposal::Attempt {
   }
 
   void Settle() {
-    const bool is_update = mode_ == CommitMode::kUpdate;
+    const bool is_update = IsUpdate(mode_);
     for (Draft& draft : drafts_) {
       if (is_update && draft.state.layers.SaysTheSameAs(draft.old_layers))
         draft.state.layers = draft.old_layers;
@@ -251,6 +273,28 @@ class Proposal::Attempt {
     }
     for (const Change& change : proposal_.changes_) {
       if (change.is_test) errors_.Add(change.step(drafts_[change.draft]));
+    }
+  }
+
+  void NoteOutcome() {
+    proposal_.hidden_.clear();
+    for (const Plan& plan : plans_) {
+      const SourceUpdate& update = *plan.update;
+      for (size_t i = 0; i < plan.gaining.size(); ++i) {
+        const Draft& draft = drafts_[plan.gaining[i]];
+        if (IsHidden(draft.state, update.source) &&
+            (update.action == SourceUpdate::Action::kAmend ||
+             !GiveTheSame(draft.old_layers.Find(plan.before),
+                          update.values.layers[i])))
+          proposal_.hidden_.push_back(draft.entry);
+      }
+    }
+    if (!IsPreview(mode_)) return;
+    proposal_.held_back_.clear();
+    for (const Draft& draft : drafts_) {
+      proposal_.held_back_.emplace_back(
+          draft.entry,
+          !GiveTheSame(draft.state.winner, draft.state.after_restart));
     }
   }
 
@@ -270,6 +314,7 @@ class Proposal::Attempt {
     for (const LayerPtr& layer : update.values.layers)
       record.entries.insert(record.entries.end(), &layer->entry);
     if (has_changed) record.NoteChange();
+    record.loaded_at = absl::Now();
     record.Revise();
     record.kind = &update.source.kind;
     record.place = plan.place;
@@ -366,15 +411,24 @@ void Proposal::Verify(Entry& entry, Step test) {
   changes_.push_back({&entry, nullptr, std::move(test), /*is_test=*/true});
 }
 
-std::vector<std::string> Proposal::Ignored() const {
-  std::vector<std::string> keys;
+void Proposal::Complete(Outcome& outcome) const {
   for (const SourceUpdate& update : updates_) {
     for (const std::string& key : update.values.skipped.Paths()) {
-      if (keys.size() < SkippedKeys::kMostListed)
-        keys.push_back(WithoutSecret(key));
+      if (outcome.ignored.size() < SkippedKeys::kMostListed)
+        outcome.ignored.push_back(WithoutSecret(key));
     }
   }
-  return keys;
+  std::set<std::string_view> hidden;
+  for (const Entry* entry : hidden_) hidden.insert(entry->name);
+  outcome.hidden = {hidden.begin(), hidden.end()};
+
+  std::set<std::string> restarts(outcome.needs_restart.begin(),
+                                 outcome.needs_restart.end());
+  for (const auto& [entry, is_held_back] : held_back_) {
+    restarts.erase(std::string(entry->name));
+    if (is_held_back) restarts.emplace(entry->name);
+  }
+  outcome.needs_restart = {restarts.begin(), restarts.end()};
 }
 
 std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
@@ -407,8 +461,7 @@ std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
       if (!attempt.Copy()) return std::nullopt;
     }
     status = attempt.EditAndCheck(commit_);
-    if (status.ok() && mode != CommitMode::kPreview &&
-        !trial.Covers(attempt.drafts()))
+    if (status.ok() && !IsPreview(mode) && !trial.Covers(attempt.drafts()))
       continue;
     for (const Transition& change : commit_.transitions) {
       if (change.entry->adoption != nullptr && !until_flags_are_written)
@@ -417,13 +470,13 @@ std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
     const MutexLock lock(registry_mutex);
     if (!expected_.empty() && attempt.IsOutdated()) return std::nullopt;
     is_current = attempt.IsCurrent();
-    if (is_current && status.ok() && mode != CommitMode::kPreview) {
+    if (is_current && status.ok() && !IsPreview(mode)) {
       QueueForListenersLocked(commit_);
       attempt.Install();
       if (started_ids_ > started_ids.load()) started_ids = started_ids_;
     }
   }
-  if (!status.ok() || mode == CommitMode::kPreview) return status;
+  if (!status.ok() || IsPreview(mode)) return status;
   trial.Keep();
   RunCallbacks(commit_, until_flags_are_written);
   return status;

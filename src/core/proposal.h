@@ -35,6 +35,7 @@ enum class CommitMode : uint8_t {
   // For reloads and providers. A frozen option's new value is held back, and a
   // value that its source gave before is not checked again.
   kUpdate,
+  kPreviewUpdate,  // The same, but it changes nothing.
 
   // For one of several steps, as when Abseil sets flags one by one. Rules, and
   // bounds that follow other options, may be broken until the last.
@@ -104,9 +105,6 @@ class Proposal {
 
   Variables& variables() { return variables_; }
 
-  // Returns up to 10,000 of the keys that the updates skip.
-  std::vector<std::string> Ignored() const;
-
   // Makes the changes and then calls the callbacks. Returns nothing if the
   // proposal is outdated. This is refused inside the user's defaults, parsers,
   // checks and rules.
@@ -115,6 +113,10 @@ class Proposal {
 
   // What TryCommit changed, or for a preview what it would change.
   const Committed& committed() const { return commit_; }
+
+  // Fills in the rest of what it did. `needs_restart` must have the names that
+  // are held back now.
+  void Complete(Outcome& outcome) const;
 
  private:
   struct Change {
@@ -137,6 +139,9 @@ class Proposal {
   size_t options_at_start_ = SIZE_MAX;  // The count at the first Update.
   uint32_t started_ids_ = 0;
   Committed commit_;
+  std::vector<const Entry*> hidden_;  // As for Outcome::hidden.
+  // For a preview: whether each option that it touches would be held back.
+  std::vector<std::pair<const Entry*, bool>> held_back_;
   Errors errors_;
   Variables variables_;
 };

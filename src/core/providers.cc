@@ -7,7 +7,6 @@
 
 #include "absl/algorithm/container.h"
 #include "base/containers.h"
-#include "core/commit.h"
 #include "core/source_table.h"
 #include "core/validation.h"
 
@@ -165,7 +164,8 @@ void ProposePreset(std::string_view name, Proposal& proposal) {
   for (const auto& [key, text] : preset->values) keys.TakeText({key}, text);
 }
 
-absl::StatusOr<Outcome> CommitProvided(const Provided& provided) {
+absl::StatusOr<Outcome> CommitProvided(const Provided& provided,
+                                       OfferMode mode) {
   const OriginKind* kind = KindOfProvider(provided.rank);
   if (provided.name.empty()) return InvalidArgument("a provider needs a name");
   if (kind == nullptr)
@@ -178,12 +178,11 @@ absl::StatusOr<Outcome> CommitProvided(const Provided& provided) {
         OffersFor(source, provided);
     if (!offers.ok()) return offers.status();
     if (offers->size() > 1) {
-      auto together = CommitOffers(*offers, IfRefused::kDrop);
+      auto together = CommitOffers(
+          *offers, mode == OfferMode::kRetry ? OfferMode::kOnce : mode);
       if (together.has_value() && together->ok()) return *std::move(together);
     }
-    auto outcome =
-        CommitOffers({offers->back()},
-                     provided.retry ? IfRefused::kRetry : IfRefused::kDrop);
+    auto outcome = CommitOffers({offers->back()}, mode);
     if (outcome.has_value()) return *std::move(outcome);
   }
 }
@@ -206,7 +205,8 @@ std::vector<SourceInfo> DescribeSources() {
         record.generation,
         record.changed_at,
         errors.ToStatus(),
-        record.skipped.Paths()};
+        record.skipped.Paths(),
+        record.loaded_at};
   }
   std::vector<SourceInfo> sources;
   sources.reserve(by_rank.size());

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/commit.h"
 #include "core/proposal.h"
 #include "knobs/source.h"
 
@@ -22,7 +23,8 @@ void RestorePresets(Presets saved);
 absl::Status AddPreset(std::string_view name, Preset preset);
 void ProposePreset(std::string_view name, Proposal& proposal);
 
-absl::StatusOr<Outcome> CommitProvided(const Provided& provided);
+absl::StatusOr<Outcome> CommitProvided(const Provided& provided,
+                                       OfferMode mode);
 
 std::vector<SourceInfo> DescribeSources();
 

@@ -32,7 +32,7 @@ void SourceRecord::Supersede(const Content& newer) {
 
 void SourceRecord::NoteChange() {
   ++generation;
-  changed_at = absl::Now();
+  changed_at = loaded_at = absl::Now();
 }
 
 void SourceRecord::Revise() { revision = ++sources_version; }

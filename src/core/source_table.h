@@ -52,6 +52,7 @@ struct SourceRecord {
   uint64_t revision = 0;
   uint64_t generation = 0;
   absl::Time changed_at = absl::InfinitePast();
+  absl::Time loaded_at = absl::InfinitePast();
 
   std::set<Entry*, ById> entries;  // Each option that it has given a value.
   SkippedKeys skipped;

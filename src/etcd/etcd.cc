@@ -4,17 +4,16 @@
 #include <chrono>
 #include <map>
 #include <memory>
+#include <optional>
 #include <random>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "etcd/replica.h"
+#include "etcd/status_key.h"
 #include "knobs/config.h"
 #include "knobs/internal/background_thread.h"
 #include "knobs/internal/support.h"
@@ -35,7 +34,12 @@ std::map<uint64_t, EtcdKeys> ByRevision(const EtcdKeys& changes) {
 class Follower {
  public:
   // The options are valid, each endpoint is a URL, and `on_update` is set.
-  explicit Follower(EtcdOptions options) : options_(std::move(options)) {}
+  explicit Follower(EtcdOptions options) : options_(std::move(options)) {
+    if (!options_.status_prefix.empty())
+      status_key_.emplace(options_, provider_);
+  }
+
+  StatusKey* status_key() { return status_key_ ? &*status_key_ : nullptr; }
 
   absl::Status Start() {
     // The provider takes its place among the sources.
@@ -107,6 +111,7 @@ class Follower {
     if (!outcome.ok() && options_.required) return outcome.status();
     SetOutage(absl::OkStatus());
     outcome.ok() ? Notify(outcome) : ProvideWhatIsValid(keys);
+    UpdateStatusKey();
     return absl::OkStatus();
   }
 
@@ -147,6 +152,7 @@ class Follower {
       const absl::StatusOr<Outcome> outcome = Provide(*missed, 0, kPartial);
       outcome.ok() ? Notify(outcome) : ProvideEach(*missed);
     }
+    if (was_cut) UpdateStatusKey();
     for (const auto began = Now(); reply.ok();) {
       for (const auto& [revision, changes] : ByRevision(reply->keys)) {
         if (revision <= replica_.revision) continue;
@@ -155,6 +161,7 @@ class Follower {
         replica_.revision = revision;
         failures_ = 0;
         ProvideEach(changes);
+        UpdateStatusKey();
       }
       reply = AwaitEvents();
       // A watch that ends at once has not worked, or the tries would spin.
@@ -264,8 +271,14 @@ class Follower {
     RunUserCode([&] {
       Config::Global().SetProviderError(provider_, error).IgnoreError();
     });
+    if (!error.ok()) UpdateStatusKey();
     if (std::exchange(outage_, error.code()) != error.code() && !error.ok())
       Notify(error);
+  }
+
+  void UpdateStatusKey() {
+    if (status_key_)
+      status_key_->Update(options_.endpoints[current_], replica_);
   }
 
   void RunUserCode(const std::function<void()>& work) {
@@ -292,6 +305,7 @@ class Follower {
       absl::ToChronoNanoseconds(options_.timeout);
   BackgroundThread* thread_ = nullptr;  // There is none during Start.
   Gateway gateway_{options_};
+  std::optional<StatusKey> status_key_;
   Replica replica_;         // Its revision is 0 until the first read.
   bool lost_keys_ = false;  // Is kept, since a compaction erases the evidence.
 
@@ -307,46 +321,6 @@ void WarnOfUpdate(const absl::StatusOr<Outcome>& outcome) {
     Warn("a restart is needed to change " + name);
 }
 
-// Makes each endpoint a URL. Returns what is wrong with the options, or null.
-// An endpoint may hold a password, so none is quoted.
-const char* CompleteOptions(EtcdOptions& options) {
-  if (options.endpoints.empty()) return ".endpoints is empty";
-  if (options.prefix.empty())
-    return ".prefix is empty, which would follow every key";
-  if (options.rank != Rank::kPreset && options.rank != Rank::kFile &&
-      options.rank != Rank::kLive)
-    return ".rank must be kPreset, kFile or kLive";
-  if (options.timeout < absl::Milliseconds(1) ||
-      options.timeout > absl::Hours(24))
-    return ".timeout must be from 1 ms to a day";
-  if (options.cert_file.empty() && !options.key_file.empty())
-    return ".key_file needs .cert_file";
-  if (options.user.empty() && !options.password.empty())
-    return ".password needs .user";
-  const bool has_tls_file =
-      !options.ca_file.empty() || !options.cert_file.empty();
-  for (std::string& endpoint : options.endpoints) {
-    absl::string_view rest =
-        absl::StripSuffix(absl::StripAsciiWhitespace(endpoint), "/");
-    const bool is_plain = absl::ConsumePrefix(&rest, "http://");
-    const bool is_tls =
-        (!is_plain && absl::ConsumePrefix(&rest, "https://")) || has_tls_file;
-    if (is_plain && is_tls)
-      return "an endpoint begins with http://, so the TLS files would not be "
-             "used";
-    if (absl::StrContains(rest, '@'))
-      return "an endpoint has a user in it; give .user and .password";
-    if (rest.empty() || rest.find_first_of("/?#,") != absl::string_view::npos ||
-        !absl::c_all_of(rest, absl::ascii_isgraph)) {
-      return "an endpoint is not host:port, http://host:port or "
-             "https://host:port";
-    }
-    endpoint = absl::StrCat(is_tls ? "https://" : "http://", rest);
-  }
-  if (!options.on_update) options.on_update = &WarnOfUpdate;
-  return nullptr;
-}
-
 }  // namespace
 KNOBS_INTERNAL_END
 
@@ -355,13 +329,24 @@ absl::StatusOr<knobs::Subscription> knobs::WatchEtcd(EtcdOptions options) {
     return internal::Error(absl::StatusCode::kInvalidArgument,
                            absl::StrCat("WatchEtcd: ", why));
   }
+  if (!options.on_update) options.on_update = &internal::WarnOfUpdate;
   const internal::NoCancellation no_cancellation;
   const auto follower =
       std::make_shared<internal::Follower>(std::move(options));
   if (absl::Status status = follower->Start(); !status.ok()) return status;
-  auto thread = internal::BackgroundThread::Start(
-      [follower](internal::BackgroundThread& self) { follower->Run(self); },
+  using internal::BackgroundThread;
+  absl::StatusOr<std::shared_ptr<void>> reporter = std::shared_ptr<void>();
+  if (internal::StatusKey* key = follower->status_key()) {
+    reporter = BackgroundThread::Start(
+        [follower, key](BackgroundThread& self) { key->Run(self); },
+        [key] { key->Interrupt(); });
+  }
+  if (!reporter.ok()) return reporter.status();
+  auto thread = BackgroundThread::Start(
+      [follower](BackgroundThread& self) { follower->Run(self); },
       [follower] { follower->Interrupt(); });
   if (!thread.ok()) return thread.status();
-  return internal::Access::Make<Subscription>(*std::move(thread));
+  return internal::Access::Make<Subscription>(
+      std::make_shared<std::vector<std::shared_ptr<void>>>(
+          std::vector{*std::move(thread), *std::move(reporter)}));
 }

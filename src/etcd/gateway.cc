@@ -8,10 +8,12 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/cord.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "knobs/internal/support.h"
 #include "nlohmann/json.hpp"
 
@@ -22,6 +24,7 @@ using nlohmann::json;
 using Code = absl::StatusCode;
 
 constexpr int kKeysInAPage = 500;
+constexpr const char* kCompactedPayload = "knobs/compacted_revision";
 constexpr const char* kServerSays = "the server says: ";
 
 // These give null, "" or 0 for a field that is missing or of another type.
@@ -106,8 +109,13 @@ absl::StatusOr<EtcdReply> Decode(const json& whole) {
   if (whole.is_null()) return NoAnswer();
   const json& body = whole.contains("result") ? Member(whole, "result") : whole;
   if (Member(body, "canceled") == true) {
-    if (NumberField(body, "compact_revision") != 0)
-      return Error(Code::kOutOfRange, "the watch's revision is compacted");
+    if (const uint64_t compacted = NumberField(body, "compact_revision")) {
+      absl::Status error =
+          Error(Code::kOutOfRange, "the watch's revision is compacted");
+      error.SetPayload(kCompactedPayload,
+                       absl::Cord(absl::AlphaNum(compacted).Piece()));
+      return error;
+    }
     return Error(
         Code::kPermissionDenied,
         "etcd ended the watch: " + Escaped(TextField(body, "cancel_reason")));
@@ -117,12 +125,19 @@ absl::StatusOr<EtcdReply> Decode(const json& whole) {
   reply.revision = NumberField(Member(body, "header"), "revision");
   reply.count = NumberField(body, "count");
   reply.more = Member(body, "more") == true;
+  reply.succeeded = Member(body, "succeeded") == true;
+  if (NumberField(body, "TTL") != 0) reply.lease = NumberField(body, "ID");
   bool is_whole = reply.revision != 0;
   for (const json& pair : Member(body, "kvs"))
     is_whole = is_whole && AddKey(pair, /*is_deleted=*/false, reply);
   for (const json& event : Member(body, "events")) {
     is_whole = is_whole && AddKey(Member(event, "kv"),
                                   TextField(event, "type") == "DELETE", reply);
+    if (is_whole && event.contains("prev_kv")) {
+      is_whole =
+          absl::Base64Unescape(TextField(Member(event, "prev_kv"), "value"),
+                               &reply.keys.back().previous.emplace());
+    }
   }
   if (!is_whole)
     return Error(Code::kFailedPrecondition,
@@ -149,6 +164,54 @@ bool NeedsNewToken(const absl::Status& error) {
 }
 
 }  // namespace
+
+const char* CompleteOptions(EtcdOptions& options) {
+  if (options.endpoints.empty()) return ".endpoints is empty";
+  if (options.prefix.empty())
+    return ".prefix is empty, which would follow every key";
+  // Or every process would be sent the status of every other.
+  if (!options.status_prefix.empty() &&
+      (absl::StartsWith(options.status_prefix, options.prefix) ||
+       absl::StartsWith(options.prefix, options.status_prefix)))
+    return ".status_prefix must not overlap .prefix";
+  if (options.rank != Rank::kPreset && options.rank != Rank::kFile &&
+      options.rank != Rank::kLive)
+    return ".rank must be kPreset, kFile or kLive";
+  if (options.timeout < absl::Milliseconds(1) ||
+      options.timeout > absl::Hours(24))
+    return ".timeout must be from 1 ms to a day";
+  if (options.cert_file.empty() && !options.key_file.empty())
+    return ".key_file needs .cert_file";
+  if (options.user.empty() && !options.password.empty())
+    return ".password needs .user";
+  const bool has_tls_file =
+      !options.ca_file.empty() || !options.cert_file.empty();
+  for (std::string& endpoint : options.endpoints) {
+    absl::string_view rest =
+        absl::StripSuffix(absl::StripAsciiWhitespace(endpoint), "/");
+    const bool is_plain = absl::ConsumePrefix(&rest, "http://");
+    const bool is_tls =
+        (!is_plain && absl::ConsumePrefix(&rest, "https://")) || has_tls_file;
+    if (is_plain && is_tls)
+      return "an endpoint begins with http://, so the TLS files would not be "
+             "used";
+    if (absl::StrContains(rest, '@'))
+      return "an endpoint has a user in it; give .user and .password";
+    if (rest.empty() || rest.find_first_of("/?#,") != absl::string_view::npos ||
+        !absl::c_all_of(rest, absl::ascii_isgraph)) {
+      return "an endpoint is not host:port, http://host:port or "
+             "https://host:port";
+    }
+    endpoint = absl::StrCat(is_tls ? "https://" : "http://", rest);
+  }
+  return nullptr;
+}
+
+uint64_t CompactedRevision(const absl::Status& error) {
+  uint64_t revision = 0;
+  const auto text = error.GetPayload(kCompactedPayload);
+  return text && absl::SimpleAtoi(std::string(*text), &revision) ? revision : 0;
+}
 
 absl::Status NoAnswer() {
   return Error(Code::kUnavailable, "it did not answer in time");
@@ -226,14 +289,22 @@ absl::StatusOr<EtcdReply> Gateway::Call(const char* path, const json& body,
   return attempt();
 }
 
+absl::StatusOr<EtcdReply> Gateway::CallOnce(const char* path, const json& body,
+                                            Deadline deadline) {
+  std::unique_ptr<HttpPost> post;
+  absl::StatusOr<EtcdReply> reply = Call(path, body, deadline, post);
+  // The connection can be used again only once the reply has ended.
+  if (reply.ok()) post->NextLine(deadline).IgnoreError();
+  return reply;
+}
+
 absl::StatusOr<EtcdReply> Gateway::ReadPage(const std::string& last_key,
                                             uint64_t revision,
                                             Deadline deadline) {
   json request = Range(last_key.empty() ? options_.prefix : last_key + '\0');
   request["limit"] = kKeysInAPage;
   request["revision"] = absl::StrCat(revision);
-  std::unique_ptr<HttpPost> post;
-  return Call("/v3/kv/range", request, deadline, post);
+  return CallOnce("/v3/kv/range", request, deadline);
 }
 
 absl::StatusOr<EtcdReply> Gateway::FindChange(uint64_t revision,
@@ -243,14 +314,15 @@ absl::StatusOr<EtcdReply> Gateway::FindChange(uint64_t revision,
                   {"keys_only", true},
                   {"serializable", true},
                   {"min_mod_revision", absl::StrCat(revision + 1)}});
-  std::unique_ptr<HttpPost> post;
-  return Call("/v3/kv/range", request, deadline, post);
+  return CallOnce("/v3/kv/range", request, deadline);
 }
 
 absl::StatusOr<EtcdReply> Gateway::StartWatch(uint64_t revision,
-                                              Deadline deadline) {
+                                              Deadline deadline,
+                                              bool with_previous) {
   json request = Range(options_.prefix);
   request["start_revision"] = absl::StrCat(revision);
+  if (with_previous) request["prev_kv"] = true;
   return Call("/v3/watch", {{"create_request", request}}, deadline, watch_);
 }
 
@@ -262,6 +334,65 @@ absl::StatusOr<std::optional<EtcdReply>> Gateway::NextEvents(
   absl::StatusOr<EtcdReply> reply = Decode(*line);
   if (!reply.ok()) return reply.status();
   return std::optional<EtcdReply>(*std::move(reply));
+}
+
+absl::StatusOr<uint64_t> Gateway::WriteIfUnchanged(const EtcdKeys& changes,
+                                                   uint64_t read_at,
+                                                   Deadline deadline) {
+  json whole_prefix = Range(options_.prefix);
+  whole_prefix.update({{"target", "MOD"},
+                       {"result", "LESS"},
+                       {"mod_revision", absl::StrCat(read_at + 1)}});
+  json request = {{"compare", json::array({whole_prefix})}};
+  for (const EtcdKey& change : changes) {
+    json key = {{"key", absl::Base64Escape(change.key)}};
+    // Only this comparison notices that the key was deleted.
+    json same_key = {{"target", "MOD"},
+                     {"result", "EQUAL"},
+                     {"mod_revision", absl::StrCat(change.revision)}};
+    same_key.update(key);
+    request["compare"].push_back(same_key);
+    if (change.text) key["value"] = absl::Base64Escape(*change.text);
+    request["success"].push_back(
+        {{change.text ? "request_put" : "request_delete_range", key}});
+  }
+  const absl::StatusOr<EtcdReply> reply =
+      CallOnce("/v3/kv/txn", request, deadline);
+  if (!reply.ok()) return reply.status();
+  return reply->succeeded ? reply->revision : 0;
+}
+
+absl::StatusOr<uint64_t> Gateway::GrantLease(int64_t seconds,
+                                             Deadline deadline) {
+  const absl::StatusOr<EtcdReply> reply =
+      CallOnce("/v3/lease/grant", {{"TTL", absl::StrCat(seconds)}}, deadline);
+  if (!reply.ok()) return reply.status();
+  if (reply->lease == 0)
+    return Error(Code::kFailedPrecondition, "etcd gave no lease");
+  return reply->lease;
+}
+
+absl::Status Gateway::RenewLease(uint64_t lease, Deadline deadline) {
+  const absl::StatusOr<EtcdReply> reply =
+      CallOnce("/v3/lease/keepalive", {{"ID", absl::StrCat(lease)}}, deadline);
+  if (reply.ok() && reply->lease == 0)
+    return Error(Code::kNotFound, "the lease has expired");
+  return reply.status();
+}
+
+absl::Status Gateway::RevokeLease(uint64_t lease, Deadline deadline) {
+  return CallOnce("/v3/lease/revoke", {{"ID", absl::StrCat(lease)}}, deadline)
+      .status();
+}
+
+absl::Status Gateway::PutLeased(const std::string& key, const std::string& text,
+                                uint64_t lease, Deadline deadline) {
+  return CallOnce("/v3/kv/put",
+                  {{"key", absl::Base64Escape(key)},
+                   {"value", absl::Base64Escape(text)},
+                   {"lease", absl::StrCat(lease)}},
+                  deadline)
+      .status();
 }
 
 KNOBS_INTERNAL_END

@@ -1,4 +1,4 @@
-// The calls of etcd's JSON gateway that a watch needs.
+// The calls of etcd's JSON gateway that a watch and knobsctl need.
 
 #pragma once
 
@@ -15,19 +15,30 @@ KNOBS_INTERNAL_BEGIN
 
 struct EtcdKey {
   std::string key;
-  std::optional<std::string> text;  // A deleted key has none.
-  uint64_t revision = 0;            // Of the key's last change.
+  std::optional<std::string> text;        // A deleted key has none.
+  uint64_t revision = 0;                  // Of the key's last change.
+  std::optional<std::string> previous{};  // From a watch `with_previous`.
 };
 using EtcdKeys = std::vector<EtcdKey>;
 
-// A page of keys, or one reply of a watch.
+// A page of keys, one reply of a watch, or that of another call.
 struct EtcdReply {
   uint64_t cluster = 0;
   uint64_t revision = 0;  // The latest one that the member has.
   EtcdKeys keys;
   uint64_t count = 0;  // Of all keys in the range.
   bool more = false;
+  bool succeeded = false;  // Of a transaction.
+  uint64_t lease = 0;      // One that is alive.
 };
+
+// Makes each endpoint a URL. Returns what is wrong with the options, or null.
+// An endpoint may hold a password, so none is quoted.
+const char* CompleteOptions(EtcdOptions& options);
+
+// Returns the revision up to which an OutOfRange error says that the history is
+// compacted, or 0.
+uint64_t CompactedRevision(const absl::Status& error);
 
 absl::Status NoAnswer();  // The error of a call that reaches its deadline.
 
@@ -55,11 +66,26 @@ class Gateway {
   absl::StatusOr<EtcdReply> FindChange(uint64_t revision, Deadline deadline);
 
   // Starts a watch from `revision`, and waits for etcd to confirm it.
-  absl::StatusOr<EtcdReply> StartWatch(uint64_t revision, Deadline deadline);
+  absl::StatusOr<EtcdReply> StartWatch(uint64_t revision, Deadline deadline,
+                                       bool with_previous = false);
 
   // Returns the watch's next events, or nothing at the deadline. They are in
   // order, and a transaction's are all in one reply.
   absl::StatusOr<std::optional<EtcdReply>> NextEvents(Deadline deadline);
+
+  // Puts or deletes keys in one transaction, and returns its revision. Returns
+  // 0 if a key of the prefix has been put since `read_at`, or if one of
+  // `changes` no longer has its `revision`, which is 0 for a new key.
+  absl::StatusOr<uint64_t> WriteIfUnchanged(const EtcdKeys& changes,
+                                            uint64_t read_at,
+                                            Deadline deadline);
+
+  // A lease that has expired gives NotFound.
+  absl::StatusOr<uint64_t> GrantLease(int64_t seconds, Deadline deadline);
+  absl::Status RenewLease(uint64_t lease, Deadline deadline);
+  absl::Status RevokeLease(uint64_t lease, Deadline deadline);
+  absl::Status PutLeased(const std::string& key, const std::string& text,
+                         uint64_t lease, Deadline deadline);
 
  private:
   nlohmann::json Range(const std::string& first_key) const;
@@ -71,6 +97,9 @@ class Gateway {
   absl::StatusOr<EtcdReply> Call(const char* path, const nlohmann::json& body,
                                  Deadline deadline,
                                  std::unique_ptr<HttpPost>& post);
+  absl::StatusOr<EtcdReply> CallOnce(const char* path,
+                                     const nlohmann::json& body,
+                                     Deadline deadline);
 
   const EtcdOptions& options_;
   HttpClient client_;

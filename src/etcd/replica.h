@@ -23,6 +23,7 @@ class Replica {
   // A deletion's revision is not known, and is 0.
   EtcdKeys ChangesSince(const Replica& older) const;
 
+  const std::map<std::string, EtcdKey>& keys() const { return keys_; }
   size_t size() const { return keys_.size(); }
 
   uint64_t cluster = 0;

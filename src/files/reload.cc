@@ -97,6 +97,15 @@ bool Extends(const PathContents& now, const PathContents& before) {
   });
 }
 
+absl::StatusOr<Outcome> ReloadAll(OfferMode mode) {
+  while (true) {
+    std::vector<Offer> offers;
+    for (const Look& look : LookAt(LoadedFiles())) offers.push_back(look.offer);
+    auto outcome = CommitOffers(offers, mode);
+    if (outcome.has_value()) return *std::move(outcome);
+  }
+}
+
 void WarnOfOutcome(const absl::StatusOr<Outcome>& outcome) {
   if (!outcome.ok())
     return WarnUnlessOk(About("the files were not reloaded", outcome.status()));
@@ -202,7 +211,7 @@ class Watcher {
 
   void Reload(const std::vector<Offer>& offers,
               const BackgroundThread& thread) {
-    const auto outcome = CommitOffers(offers, IfRefused::kRetry);
+    const auto outcome = CommitOffers(offers, OfferMode::kRetry);
     if (!outcome.has_value()) return;
     ListFiles();
     tried_ = Attempt();
@@ -231,13 +240,11 @@ KNOBS_INTERNAL_END
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
 absl::StatusOr<Outcome> ReloadFiles() {
-  while (true) {
-    std::vector<internal::Offer> offers;
-    for (const internal::Look& look : internal::LookAt(internal::LoadedFiles()))
-      offers.push_back(look.offer);
-    auto outcome = CommitOffers(offers, internal::IfRefused::kRetry);
-    if (outcome.has_value()) return *std::move(outcome);
-  }
+  return internal::ReloadAll(internal::OfferMode::kRetry);
+}
+
+absl::StatusOr<Outcome> PreviewReload() {
+  return internal::ReloadAll(internal::OfferMode::kPreview);
 }
 
 Subscription WatchFiles(WatchOptions options) {

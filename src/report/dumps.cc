@@ -1,13 +1,8 @@
 // Writes this thread's values as JSON and as a table, and both to a directory.
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <atomic>
-#include <cerrno>
 #include <cmath>
 #include <cstddef>
-#include <cstdio>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -15,7 +10,6 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
@@ -23,73 +17,11 @@
 #include "base/read_file.h"
 #include "knobs/files.h"
 #include "knobs/version.h"
+#include "report/replace_files.h"
 #include "report/report.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-namespace fs = std::filesystem;
-
-// Writes `contents` durably to a new file beside `path`, and adds its name to
-// `written`.
-absl::Status WriteBeside(const fs::path& path, std::string_view contents,
-                         std::vector<fs::path>& written) {
-  static std::atomic<uint64_t> serial{0};
-  std::error_code ignored;
-  if (fs::is_directory(path, ignored)) return FailedPrecondition("a directory");
-  std::string name;
-  std::FILE* file = nullptr;
-  do {  // Another host, or a crashed run, may have had the same process id.
-    name = Cat(path.string(), ".tmp.", getpid(), ".", serial++);
-    file = std::fopen(name.c_str(), "wbxe");
-  } while (file == nullptr && errno == EEXIST);
-  if (file == nullptr) return ErrnoStatus();
-  written.emplace_back(name);
-
-  // A forked child would inherit a buffer, and its `exit` would write it again.
-  std::setvbuf(file, nullptr, _IONBF, 0);
-  absl::Status status;
-  if (std::fwrite(contents.data(), 1, contents.size(), file) <
-          contents.size() ||
-      fsync(fileno(file)) != 0) {
-    status = ErrnoStatus();
-  }
-  if (std::fclose(file) != 0) status.Update(ErrnoStatus());
-  return status;
-}
-
-absl::Status CannotWrite(const fs::path& path, const absl::Status& reason) {
-  return About(Cat("cannot write ", Printable(path.string())), reason);
-}
-
-// Writes each pair of a name and its contents to `directory`, which it makes if
-// need be. Each file is replaced atomically, and only once all are written.
-absl::Status ReplaceFiles(
-    const fs::path& directory,
-    const std::vector<std::pair<std::string, std::string>>& files) {
-  const NoCancellation no_cancellation;
-  std::error_code error;
-  fs::create_directories(directory, error);
-  if (error) return CannotWrite(directory, ErrnoStatus(error.value()));
-
-  std::vector<fs::path> written;
-  const absl::Cleanup remove_leftovers = [&] {
-    for (const fs::path& path : written) fs::remove(path, error);
-  };
-  for (const auto& [name, contents] : files) {
-    const absl::Status status =
-        WriteBeside(directory / name, contents, written);
-    if (!status.ok()) return CannotWrite(directory / name, status);
-  }
-  for (size_t i = 0; i < files.size(); ++i) {
-    const fs::path path = directory / files[i].first;
-    const fs::file_status old = fs::status(path, error);
-    if (!error) fs::permissions(written[i], old.permissions(), error);
-    fs::rename(written[i], path, error);
-    if (error) return CannotWrite(path, ErrnoStatus(error.value()));
-  }
-  return absl::OkStatus();
-}
 
 // ToJson writes U+FFFD for a byte that is not UTF-8. So this first takes out
 // all else that would look like that in JSON.

@@ -30,6 +30,12 @@ std::string DefaultOf(const Explanation& why);
 // A secret differs whenever a source has set it, so that this reveals nothing.
 bool DiffersFromDefault(const Explanation& why);
 
+const char* NameOfRank(Rank rank);  // As in "file".
+
+// Returns a time in UTC, as in "2030-01-31T12:00:00Z", or "" for an infinite
+// one.
+std::string TimeText(absl::Time time);
+
 // Returns a reference table of the options for each group, in GitHub's
 // Markdown.
 std::string MarkdownTables();

@@ -338,6 +338,12 @@ Validator::Result Validator::SortByKey(const Domain& domain, const Value& map) {
   for (size_t i = 0; i < sorted.size(); ++i) {
     const auto& [key, place] = sorted[i];
     if (i > 0 && key == sorted[i - 1].first) {
+      int line = 0;
+      for (const auto& other : {sorted[i - 1].second, place}) {
+        items.Seek(other);
+        line = std::max(line, items.Next()->line);
+      }
+      const Step step(*this, Step::By::kLine, "", 0, line);
       return Fail({InvalidArgument(
           Cat(domain.secret ? "a key" : Cat("the key ", Excerpt(key)),
               " is given twice"))});

@@ -55,7 +55,14 @@ for rule in cc_binary cc_library cc_test cc_toolchain cc_toolchain_suite; do
   echo "$rule = native.$rule"
 done >modules/rules_cc/cc/defs.bzl
 
-for name in abseil-cpp gflags googletest libyaml nlohmann_json tomlplusplus; do module $name; done
+for name in abseil-cpp cli11 cpp-httplib gflags googletest libyaml nlohmann_json tomlplusplus; do
+  module $name
+done
+library cli11 cli11
+library cpp-httplib httplib -lcpp-httplib
+# Debian's build has these features, which change the layout of its classes.
+sed -i "s/^cc_library(/&defines = '$(pkg-config --cflags-only-other cpp-httplib)'.replace('-D', '').strip().split(' '), /" \
+  modules/cpp-httplib/BUILD
 library gflags gflags -lgflags
 library googletest gtest -lgtest
 library libyaml libyaml -lyaml
@@ -80,6 +87,8 @@ done < <(sed -n 's|.*"@abseil-cpp//absl/\(.*\)",|\1|p' "$checkout/BUILD.bazel" |
 quietly bazel test //...
 has 'app_test +PASSED'
 check_app 17 project/bazel-bin
+quietly bazel build @knobs//:knobsctl
+check_admin project/bazel-bin 'project/bazel-bin/external/knobs*/knobsctl'
 
 # This is the trap that docs/building.md describes, and its cure.
 run 0 project/bazel-bin/app file
@@ -93,7 +102,7 @@ done
 
 # With the optional parts off, their modules are not even opened.
 echo 'fail("A module that is not needed was loaded.")' |
-  tee modules/{gflags,googletest,inih,libyaml,tomlplusplus}/BUILD >/dev/null
+  tee modules/{cli11,cpp-httplib,gflags,googletest,inih,libyaml,tomlplusplus}/BUILD >/dev/null
 rm modules/tomlplusplus/toml.hpp
 quietly bazel build //:app --@knobs//:with_{yaml,toml,ini}=false
 bare=1 check_app 17 project/bazel-bin

@@ -32,8 +32,14 @@ check_app() {
     has '^OK, port 1$'
   fi
   output=$(ldd "$2/app")
-  lacks "curl|gflags${bare+|yaml|inih}"
+  lacks "curl|gflags|httplib${bare+|yaml|inih}"
   echo "Passed: $2"
+}
+
+# check_admin FOLDER KNOBSCTL changes an option of the program in FOLDER.
+check_admin() {
+  run 7 "$1/operated" "$2 -s admin.sock set app_qps=7"
+  has '100 -> 7'
 }
 
 # link_headers FOLDER NAME... links installed headers into FOLDER, so that a build

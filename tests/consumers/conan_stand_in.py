@@ -7,6 +7,8 @@ from conan import ConanFile
 # Each recipe has a CMake package, a CMake target and the libraries to link.
 RECIPES = {
     "abseil": ("absl", "abseil::abseil", []),
+    "cli11": ("CLI11", "CLI11::CLI11", []),
+    "cpp-httplib": ("httplib", "httplib::httplib", ["-lcpp-httplib"]),
     "gflags": ("gflags", "gflags::gflags", ["-lgflags"]),
     "gtest": ("GTest", "GTest::gtest", ["gtest"]),
     "inih": ("inih", "inih::inih", ["-linih"]),
@@ -23,7 +25,7 @@ def pkg_config(*arguments):
 
 class StandIn(ConanFile):
     def config_options(self):
-        has_code = self.name not in ("nlohmann_json", "tomlplusplus")
+        has_code = self.name not in ("cli11", "nlohmann_json", "tomlplusplus")
         self.package_type = "shared-library" if has_code else "header-library"
 
     def package_info(self):
@@ -31,6 +33,8 @@ class StandIn(ConanFile):
         self.cpp_info.set_property("cmake_file_name", package)
         self.cpp_info.set_property("cmake_target_name", target)
         self.cpp_info.includedirs = []
+        if self.name == "cpp-httplib":
+            self.cpp_info.defines = [flag[2:] for flag in pkg_config("--cflags-only-other", self.name)]
         if self.name != "abseil":
             return
         for name in pkg_config("--list-package-names"):

@@ -33,13 +33,16 @@ create -s compiler.cppstd=20 -o '&:shared=True' -o '&:with_yaml=False' -o '&:wit
 bare=1 check_app 20 built
 [[ ! -e built/fleet ]] || fail 'knobs::etcd was packaged'
 
+stand_in cli11 CLI11
+stand_in cpp-httplib cpp-httplib
 stand_in gflags gflags
 stand_in inih inih
 stand_in libcurl libcurl
 stand_in libyaml yaml-0.1
 stand_in tomlplusplus tomlplusplus
-create -s compiler.cppstd=17 -o '&:with_etcd=True' -o '&:with_gflags=True'
+create -s compiler.cppstd=17 -o '&:with_etcd=True' -o '&:with_gflags=True' -o '&:with_admin=True'
 check_app 17 built
+check_admin built 'conan/p/b/knobs*/p/bin/knobsctl'
 
 quietly conan graph info --requires='knobs/[*]' --no-remote -s os=Macos -s os.version=12.0
 has 'knobs needs macOS 13.3'

@@ -32,6 +32,8 @@ install_knobs() {
 install_knobs static -DCMAKE_CXX_FLAGS=-Werror
 installed=-DCMAKE_PREFIX_PATH=$PWD/static-moved
 consume 17 find_package "$installed" -DVERSION=1.0
+check_admin find_package static-moved/bin/knobsctl
+[[ -f static-moved/share/bash-completion/completions/knobsctl ]] || fail 'no completion was installed'
 consume 17 find_package_17 "$installed" -DVERSION=1.1 -DCMAKE_CXX_FLAGS="-std=c++17 $strict"
 consume 20 find_package "$installed" -DAPP_STANDARD=20
 for version in 0.9 1.99 2.0; do
@@ -54,6 +56,9 @@ quietly clang++-19 -std=c++17 $strict project/fleet.cc -o pkg_config/fleet \
   $(PKG_CONFIG_PATH=$packages pkg-config --cflags --libs knobs-etcd)
 quietly clang++-19 -std=c++17 $strict project/old_server.cc -o pkg_config/old_server \
   $(PKG_CONFIG_PATH=$packages pkg-config --cflags --libs knobs-gflags)
+quietly clang++-19 -std=c++17 $strict project/operated.cc -o pkg_config/operated \
+  $(PKG_CONFIG_PATH=$packages pkg-config --cflags --libs knobs-admin)
+check_admin pkg_config static-moved/bin/knobsctl
 # The other compiler, in another standard, must name every type and function as
 # the library's did.
 quietly clang++-19 -std=c++17 $strict project/app.cc $flags -o pkg_config/app
@@ -73,17 +78,19 @@ mkdir unpacked
 tar -xf archive/knobs-*.tar.gz -C unpacked --strip-components=1
 rm -r shared shared-moved
 consume 17 cpack_archive -DCMAKE_PREFIX_PATH="$PWD/unpacked"
+check_admin cpack_archive unpacked/bin/knobsctl
 
 install_knobs bare -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Werror \
   -DKNOBS_WITH_YAML=OFF -DKNOBS_WITH_TOML=OFF -DKNOBS_WITH_INI=OFF -DKNOBS_WITH_ETCD=OFF \
-  -DKNOBS_WITH_GFLAGS=OFF
+  -DKNOBS_WITH_GFLAGS=OFF -DKNOBS_WITH_ADMIN=OFF
 bare=1 consume 17 find_bare -DCMAKE_PREFIX_PATH="$PWD/bare-moved"
 output=$(cat find_bare/CMakeFiles/app.dir/link.txt; find bare-moved -name knobs.pc -exec cat {} +)
 lacks yaml
-[[ ! -e find_bare/fleet ]] || fail 'knobs::etcd was installed'
+[[ ! -e find_bare/fleet && ! -e bare-moved/bin ]] || fail 'an optional part was installed'
 
 consume 17 add_subdirectory -DSUBDIRECTORY="$checkout" -DPARENT_HAS_ABSEIL=ON \
   -DCMAKE_CXX_STANDARD=17 -DCMAKE_CXX_FLAGS="$strict"
+check_admin add_subdirectory static-moved/bin/knobsctl
 output=$(<add_subdirectory/compile_commands.json)
 lacks '[+][+]2[0-9a-z] '
 
@@ -103,5 +110,5 @@ with_old+=(-DCMAKE_IGNORE_PATH="$new;${new#/usr}")
 refused 'The pinned Abseil, in 20' old_alone "${with_old[@]}" -DCMAKE_CXX_STANDARD=20
 echo 'Passed: old_abseil'
 
-consume 17 fetch_content -DGIT_URL="file://$checkout" -DBUILD_SHARED_LIBS=ON \
+consume 17 fetch_content -DGIT_URL="file://$checkout" -DBUILD_SHARED_LIBS=ON -DKNOBS_WITH_ADMIN=OFF \
   -DGIT_TAG="$(git -C "$checkout" rev-parse HEAD)"

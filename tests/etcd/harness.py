@@ -172,6 +172,7 @@ class Process:
     def __init__(self, *command, env=None):
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         stderr=subprocess.STDOUT, text=True, env=env)
+        self.was_killed = False
         self.lines = []  # All that it has printed.
         self.unread = queue.SimpleQueue()
         self.reader = threading.Thread(target=self.read, daemon=True)
@@ -204,6 +205,11 @@ class Process:
             assert time.monotonic() < deadline, f"{state!r} is not {pattern!r}"
             time.sleep(0.02)
 
+    def kill(self):
+        self.was_killed = True
+        self.process.kill()
+        self.process.wait()
+
     @contextlib.contextmanager
     def frozen(self):
         self.process.send_signal(signal.SIGSTOP)
@@ -228,7 +234,7 @@ class Process:
             status = self.process.wait()
         self.reader.join()
         self.process.stdout.close()
-        assert failure or status == 0, f"exit status {status} after:\n" + "\n".join(self.lines[-40:])
+        assert failure or self.was_killed or status == 0, f"exit status {status} after:\n" + "\n".join(self.lines[-40:])
 
 
 def follow(program, endpoints, *flags, env=None):

@@ -18,6 +18,12 @@ except ImportError:
 MARKUP = '</code></script><script>window.ran = 1</script><img src=x onerror="window.ran = 1"> &amp; <!--'
 
 
+def need_browser():
+    if not (webdriver and shutil.which("chromium") and shutil.which("chromedriver")):
+        print("Skipped: this needs chromium, chromedriver and Python's selenium.")
+        sys.exit(77)
+
+
 def start_browser():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
@@ -95,8 +101,6 @@ class StatusPageTest(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    if not (webdriver and shutil.which("chromium") and shutil.which("chromedriver")):
-        print("Skipped: this needs chromium, chromedriver and Python's selenium.")
-        sys.exit(77)
+    need_browser()
     PROGRAM = sys.argv.pop(1)
     unittest.main()

@@ -29,6 +29,7 @@ layers_refuse_mistakes() {
   for header in core/lookup.h value/format.h files/contents.h knobs/internal/read.h; do
     includes src/report/a.cc $header 'report/ may not use'
   done
+  includes src/admin/a.cc core/commit.h 'admin/ may not use'
   includes src/etcd/a.cc base/text.h 'etcd/ may not use'
   for folder in files flags; do
     for header in core/{registry,drafts,source_table}.h option/{state,published}.h; do

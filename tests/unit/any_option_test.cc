@@ -459,5 +459,19 @@ TEST_F(RequiredTest, HelpSaysSoAndNeedsNoValue) {
   EXPECT_THAT(missing.err, HasSubstr("t_shard is required"));
 }
 
+TEST(DynamicFromJsonTest, ReadsWhatToJsonWritesAndQuotesNoValue) {
+  using knobs::Dynamic;
+  const Dynamic value = Dynamic::Map{
+      {"a", Dynamic::List{1, -2.5, UINT64_MAX, nullptr, true, "1"}}};
+  EXPECT_EQ(Dynamic::FromJson(value.ToJson()).value(), value);
+  EXPECT_EQ(Dynamic::FromJson("\xef\xbb\xbf[1, /* two */ 2,]").value(),
+            Dynamic(std::vector<int>{1, 2}));
+  for (const char* bad : {"{\"a\": 1,\n\"a\": \"hunter2\"}", "[1,\nhunter2]"}) {
+    const absl::Status error = Dynamic::FromJson(bad).status();
+    EXPECT_ERROR(error, kInvalidArgument, "line 2");
+    EXPECT_THAT(Describe(error), Not(HasSubstr("hunter")));
+  }
+}
+
 }  // namespace
 }  // namespace test

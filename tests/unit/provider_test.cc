@@ -1,5 +1,6 @@
 // Config::Provide.
 
+#include "absl/time/clock.h"
 #include "support.h"
 
 namespace test {
@@ -43,6 +44,54 @@ TEST_F(ProviderTest, ALiveValueOutranksAFlagAndUncoversIt) {
   EXPECT_EQ(n.Get(), 999);
   const Override guard(n, 2);
   EXPECT_EQ(n.Get(), 2);
+}
+
+TEST_F(ProviderTest, APreviewGivesTheOutcomeAndChangesNothing) {
+  Option<int>& port =
+      Define("t_port", 80, {.mutability = Mutability::kStartup});
+  EXPECT_EQ(port.Get(), 80);
+  const knobs::Provided provided = {
+      "p", Rank::kLive, {{"t_n", "1"}, {"t_port", "81"}}};
+  const knobs::Outcome outcome = Registry().PreviewProvide(provided).value();
+  EXPECT_THAT(Changes(outcome), ElementsAre("t_n: 10 -> 1"));
+  EXPECT_THAT(outcome.needs_restart, ElementsAre("t_port"));
+  EXPECT_ERROR(Registry().PreviewProvide(
+                   {.name = "p", .values = {{"t_n", "x"}}, .retry = true}),
+               kInvalidArgument, "t_n");
+  EXPECT_EQ(n.Get(), 10);
+  EXPECT_TRUE(Registry().Sources().empty());
+  EXPECT_TRUE(Registry().NeedsRestart().empty());
+
+  ASSERT_OK(Registry().Provide(provided));
+  EXPECT_THAT(Registry().PreviewProvide({"p"})->needs_restart, ElementsAre());
+  EXPECT_EQ(Registry().NeedsRestart().size(), 1U);
+}
+
+TEST_F(ProviderTest, TheOutcomeNamesTheNewValuesThatAreHidden) {
+  EXPECT_THAT(Give("high", Rank::kLive, "1")->hidden, ElementsAre());
+  EXPECT_THAT(Give("low", Rank::kFile, "2")->hidden, ElementsAre("t_n"));
+  EXPECT_THAT(Give("low", Rank::kFile, "2")->hidden, ElementsAre());
+  EXPECT_THAT(
+      Registry()
+          .Provide({.name = "low", .values = {{"t_n", "2"}}, .partial = true})
+          ->hidden,
+      ElementsAre("t_n"));
+
+  Define<knobs::Map<int>>("t_map", {}, {.merge = true});
+  ASSERT_OK(Registry().Provide({"high", Rank::kLive, {{"t_map", "a=1"}}}));
+  EXPECT_THAT(
+      Registry().Provide({"low", Rank::kFile, {{"t_map", "b=1"}}})->hidden,
+      ElementsAre());
+}
+
+TEST_F(ProviderTest, TheTimeOfTheLastLoadMovesWithoutAChange) {
+  ASSERT_OK(Give("p", Rank::kFile, "1"));
+  const absl::Time between = absl::Now();
+  EXPECT_FALSE(Give("p", Rank::kFile, "x").ok());
+  EXPECT_LE(Registry().Sources()[0].loaded_at, between);
+  ASSERT_OK(Give("p", Rank::kFile, "1"));
+  EXPECT_LE(Registry().Sources()[0].changed_at, between);
+  EXPECT_GE(Registry().Sources()[0].loaded_at, between);
 }
 
 TEST_F(ProviderTest, KeepsItsPlaceAmongItsEquals) {

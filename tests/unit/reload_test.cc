@@ -196,5 +196,17 @@ TEST_F(ReloadTest, LimitsOfMemoryHoldOver20000Reloads) {
   EXPECT_LT(heap_bytes(), before + 20'000);
 }
 
+TEST_F(ReloadTest, APreviewChangesNothing) {
+  Option<int>& size = Define("t_previewed", 1);
+  ASSERT_OK(knobs::LoadFile(Write("p.json", R"({"t_previewed": 2})")));
+  Write("p.json", R"({"t_previewed": 3})");
+  EXPECT_THAT(Changes(knobs::PreviewReload().value()),
+              ElementsAre("t_previewed: 2 -> 3"));
+  Write("p.json", R"({"t_previewed": "x"})");
+  EXPECT_ERROR(knobs::PreviewReload(), kInvalidArgument, "t_previewed");
+  EXPECT_EQ(size.Get(), 2);
+  EXPECT_OK(Registry().Sources().back().error);
+}
+
 }  // namespace
 }  // namespace test

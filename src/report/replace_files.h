@@ -1,0 +1,29 @@
+// Replaces files atomically and durably.
+
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "knobs/version.h"
+
+KNOBS_INTERNAL_BEGIN
+
+// Writes each pair of a name and its contents to `directory`, which it makes if
+// need be. Each file is replaced only once all are on the disk. It keeps its
+// permissions, and a new one has those of `mode` that the umask allows.
+absl::Status ReplaceFiles(
+    const std::filesystem::path& directory,
+    const std::vector<std::pair<std::string, std::string>>& files,
+    mode_t mode = 0666);
+
+// Removes what ReplaceFiles left beside `path` when its process was killed. No
+// other process may be writing that path.
+void RemoveLeftovers(const std::filesystem::path& path);
+
+KNOBS_INTERNAL_END

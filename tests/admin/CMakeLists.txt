@@ -1,0 +1,26 @@
+add_executable(admin_tests api_test.cc)
+target_link_libraries(admin_tests PRIVATE knobs::admin test_support)
+target_compile_definitions(admin_tests PRIVATE
+  STORED_STATE="${PROJECT_SOURCE_DIR}/tests/release/stored_by_1_2/admin_state.json")
+gtest_discover_tests(admin_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+add_executable(served served.cc)
+target_link_libraries(served PRIVATE knobs::admin $<TARGET_NAME_IF_EXISTS:knobs_etcd>)
+target_compile_definitions(served PRIVATE KNOBS_WITH_ETCD=$<BOOL:${KNOBS_WITH_ETCD}>)
+set(programs $<TARGET_FILE:served> $<TARGET_FILE:knobsctl>)
+
+knobs_python_test(admin_socket python3 socket_test.py ${programs})
+knobs_python_with(prometheus_client python)
+knobs_python_test(knobsctl ${python} knobsctl_test.py ${programs})
+if(NOT "programs" IN_LIST KNOBS_TESTS_LEAVE_OUT)
+  knobs_python_with(selenium python)
+  knobs_python_test(admin_page ${python} page_test.py ${programs})
+endif()
+if(KNOBS_WITH_ETCD AND NOT "etcd" IN_LIST KNOBS_TESTS_LEAVE_OUT)
+  knobs_python_test(knobsctl_etcd python3 fleet_test.py ${programs})
+  knobs_python_test(knobsctl_etcd_3_5 python3 fleet_test.py ${programs} --3.5)
+endif()
+if(TARGET fleet_server)
+  knobs_python_test(etcd_fleet_server python3 fleet_server_test.py
+    $<TARGET_FILE:fleet_server> $<TARGET_FILE:knobsctl>)
+endif()
