@@ -27,11 +27,6 @@ if(KNOBS_WITH_ADMIN)
     set(knobs_needs_httplib ${knobs_httplib})
   endif()
 endif()
-if(TARGET knobsctl)
-  install(TARGETS knobsctl)
-  install(FILES src/knobsctl/completion.bash RENAME knobsctl
-    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-endif()
 
 install(TARGETS ${knobs_targets} EXPORT knobsTargets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -16,6 +16,7 @@ struct CtlCall {
   // Returns the `words` of `set`, by name.
   std::map<std::string, std::string> Assignments() const;
 
+  char** argv = nullptr;
   std::string command;
   std::vector<std::string> words;  // The command's arguments.
   std::string socket;

@@ -194,12 +194,7 @@ int Run(const CLI::App& app, CtlCall& call) {
   if (call.command == "set") call.Assignments();
   if (app.count("--etcd") != 0) {
     CheckForFleet(call);
-#if KNOBS_WITH_ETCD
     return RunOnFleet(call);
-#else
-    throw WrongCall(
-        "this knobsctl was built without etcd, which needs libcurl");
-#endif
   }
   for (const CLI::App* scope : {&app, &command}) {
     for (const CLI::Option* flag : scope->get_options()) {
@@ -272,6 +267,7 @@ int Complete(const CLI::App& app, const std::vector<std::string>& words) {
 
 int Main(int argc, char** argv) {
   CtlCall call;
+  call.argv = argv;
   const auto fail = [&](int status, const std::string& message) {
     if (call.json) PrintJson({{"error", message}});
     PrintError(message);

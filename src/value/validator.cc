@@ -294,7 +294,8 @@ Validator::Result Validator::VisitItems(const Domain& domain,
         "only some items have a sign; give each a + or - to edit the list, or "
         "none to replace it")});
   }
-  Result valid = is_sorted ? std::move(result) : SortByKey(domain, result);
+  Result valid =
+      is_sorted ? std::move(result) : SortByKey(domain, result, given);
   if (valid && merges && may_edit_ && (is_map || edits > 0))
     valid->mark = replaces ? Mark::kWhole : Mark::kEdit;
   return valid;
@@ -326,7 +327,8 @@ Validator::Result Validator::VisitSigned(const Domain& domain,
   return valid;
 }
 
-Validator::Result Validator::SortByKey(const Domain& domain, const Value& map) {
+Validator::Result Validator::SortByKey(const Domain& domain, const Value& map,
+                                       const Value& given) {
   std::vector<std::pair<std::string_view, ItemReader::Place>> sorted;
   sorted.reserve(map.bits);
   ItemReader items(map);
@@ -339,9 +341,8 @@ Validator::Result Validator::SortByKey(const Domain& domain, const Value& map) {
     const auto& [key, place] = sorted[i];
     if (i > 0 && key == sorted[i - 1].first) {
       int line = 0;
-      for (const auto& other : {sorted[i - 1].second, place}) {
-        items.Seek(other);
-        line = std::max(line, items.Next()->line);
+      for (ItemReader all(given); const Value* item = all.Next();) {
+        if (all.key() == key) line = item->line;
       }
       const Step step(*this, Step::By::kLine, "", 0, line);
       return Fail({InvalidArgument(

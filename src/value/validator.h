@@ -37,7 +37,7 @@ class Validator {
   Result VisitSigned(const Domain& domain, const Value& given);
   Result VisitField(const Domain& domain, const Value& given);
   Result VisitItem(const Domain& domain, const Value& given);
-  Result SortByKey(const Domain& domain, const Value& map);
+  Result SortByKey(const Domain& domain, const Value& map, const Value& given);
   void VisitMembers(const Value& map, const std::string& prefix, Members& out);
   void AddUnknown(std::string_view key, const Members& members);
 
