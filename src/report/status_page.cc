@@ -54,6 +54,7 @@ th, td { padding: .2rem 1rem .2rem 0; border-top: 1px solid var(--line); text-al
          white-space: pre-wrap }
 th { color: var(--faint); font-weight: 400; white-space: nowrap }
 td:first-child { min-width: 9rem }
+td.short { white-space: pre }
 [hidden] { display: none }
 </style>
 </head>
@@ -133,7 +134,10 @@ std::string TableHtml(const PageTable& table) {
     for (size_t i = 0; i < row.size(); ++i) {
       const bool is_error =
           i < table.columns.size() && table.columns[i] == "Error";
-      html += Cat(is_error ? "<td class=\"error\">" : "<td>",
+      constexpr size_t kShort = 24;  // A time must stay on one line.
+      html += Cat(is_error                  ? "<td class=\"error\">"
+                  : row[i].size() <= kShort ? "<td class=\"short\">"
+                                            : "<td>",
                   EscapeHtml(PrintableKeepingLines(row[i])), "</td>");
     }
   }
