@@ -129,7 +129,7 @@ def cost(etcd, stack):
     def put_status(i):
         connection, lease = reporters[i % CONNECTIONS]
         status = {"error": None, "host": "a-host-of-the-fleet-0001", "ignored": [], "keys": KEYS, "needs_restart": [],
-                  "pid": i, "prefix": "/app/", "revision": revision + i, "secret": []}
+                  "pid": i, "prefix": "/app/", "revision": revision + i, "hidden": [], "secrets": ["app_token"]}
         call(connection, "kv/put", key=encode(f"/app-status/process/{lease}"), value=encode(json.dumps(status)), lease=lease)
 
     def renew(i):

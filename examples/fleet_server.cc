@@ -2,8 +2,8 @@
 //
 //   fleet_server --srv_socket=/tmp/srv.sock --srv_etcd=127.0.0.1:2379
 //   export KNOBSCTL_SOCKET=/tmp/srv.sock
-//   knobsctl set srv_qps=999 --for 10m                          # This process.
-//   knobsctl --etcd 127.0.0.1:2379 --prefix /srv/ set srv_qps=60 --wait  # All.
+//   knobsctl --etcd 127.0.0.1:2379 --prefix /srv/ set srv_qps=60 --wait
+//   knobsctl set srv_qps=999 --for 10m    # On this process alone.
 //   curl 127.0.0.1:8080/knobs/metrics
 
 #include <httplib.h>

@@ -187,6 +187,8 @@ if(KNOBS_WITH_ADMIN)
     admin/descriptor.cc
     admin/live_state.cc
     admin/live_values.cc
+    admin/metrics.cc
+    admin/recent_changes.cc
     admin/requests.cc
     admin/socket_server.cc
     admin/views.cc

@@ -36,8 +36,8 @@ struct AdminOptions {
 //
 // It fails, and changes nothing, if the state file is damaged or has a value
 // that is refused, if another process has the socket or the file, or if this
-// process is serving already. A forked child serves nothing until it calls
-// this itself.
+// process is serving already. A forked child serves nothing, and its values
+// do not expire, until it calls this itself.
 absl::StatusOr<Subscription> ServeAdmin(const AdminOptions& options);
 
 struct AdminRequest {

@@ -65,8 +65,8 @@ struct Preset {
 struct Provided {
   std::string name{};       // The provider's name, which must not be empty.
   Rank rank = Rank::kFile;  // Or kPreset, or kLive.
-  KeysAndTexts values{};
-  std::string actor{};  // Who asked, for explanations and for Change::actor.
+  KeysAndTexts values{};  // An option with `.merge` may have several in a row.
+  std::string actor{};    // Who asked, for explanations and for Change::actor.
   bool ignore_unknown = false;  // Skips keys that name no option.
 
   // Changes only the keys in `values` and `removed`, and keeps the others. Give

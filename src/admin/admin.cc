@@ -24,6 +24,15 @@ struct AdminParts {
   std::shared_ptr<RecentChanges> recent;
 };
 
+void ReportLostExpiry(bool has_expiry, std::string_view why) {
+  if (!has_expiry) return;
+  Config::Global()
+      .SetProviderError(
+          kAdminProvider,
+          FailedPrecondition(Cat(why, ", so its values no longer expire")))
+      .IgnoreError();
+}
+
 class Admin;
 Mutex admin_mutex;  // Guards the pointer, and the parts that it leads to.
 Admin* current_admin = nullptr;
@@ -39,15 +48,8 @@ class Admin {
     if (writer_ != nullptr) writer_->Close();
     if (server_ != nullptr) server_->Stop();
     listener_ = {};
-    if (writer_ != nullptr &&
-        writer_->values().state()->NextExpiry() != absl::InfiniteFuture()) {
-      Config::Global()
-          .SetProviderError(
-              kAdminProvider,
-              FailedPrecondition(
-                  "the admin has ended, so its values no longer expire"))
-          .IgnoreError();
-    }
+    if (writer_ != nullptr)
+      ReportLostExpiry(writer_->values().will_expire(), "the admin has ended");
     state_lock_.reset();
     const MutexLock lock(admin_mutex);
     if (current_admin == this) current_admin = nullptr;
@@ -68,12 +70,6 @@ class Admin {
                      server.status());
       server_ = *std::move(server);
     }
-    const auto recent = std::make_shared<RecentChanges>();
-    listener_ = Config::Global().OnCommit(
-        [recent, process = process_](const std::vector<Change>& changes) {
-          // In a child, the list's lock may be held for ever.
-          if (getpid() == process) recent->Add(changes);
-        });
     if (absl::Status status = Load(options.state_file, std::move(writable));
         !status.ok()) {
       return options.state_file.empty()
@@ -81,6 +77,15 @@ class Admin {
                  : About("state file " + Printable(options.state_file.string()),
                          status);
     }
+    const auto recent = std::make_shared<RecentChanges>();
+    listener_ = Config::Global().OnCommit(
+        [recent, writer = writer_,
+         process = process_](const std::vector<Change>& changes) {
+          if (getpid() != process)
+            return;  // A child may find their locks taken.
+          recent->Add(changes);
+          writer->NoteCommit();
+        });
     {
       const MutexLock lock(admin_mutex);
       parts_ = {writer_, recent};
@@ -92,9 +97,8 @@ class Admin {
     writer_thread_ = *std::move(thread);
     if (server_ == nullptr) return absl::OkStatus();
     return server_->Start([](AdminRequest request) {
-      request.authorize = [] {
-        return "";
-      };  // The socket's mode has done that.
+      // The socket's mode has authorized the client already.
+      request.authorize = [] { return ""; };
       return HandleAdmin(request);
     });
   }
@@ -114,9 +118,14 @@ class Admin {
   static void RegisterForkHandler() {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, [] {
+      // This installs the core's handlers, which must run before this one.
+      Config::Global().NeedsRestart();
       pthread_atfork(nullptr, nullptr, [] {
         admin_mutex.ForgetHolder();
-        current_admin = nullptr;
+        const Admin* parent = std::exchange(current_admin, nullptr);
+        if (parent != nullptr && parent->parts_.writer != nullptr)
+          ReportLostExpiry(parent->parts_.writer->values().will_expire(),
+                           "this process was forked");
       });
     });
   }

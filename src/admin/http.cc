@@ -28,7 +28,9 @@ namespace {
 constexpr auto kClientTime = std::chrono::seconds(5);
 constexpr size_t kMaxRequestBytes = kMaxAdminBodyBytes + (size_t{64} << 10U);
 
-constexpr size_t kLongestPostPath = 32;
+// The library matches a path and a Range header with std::regex, which recurses
+// on each byte. So the end of a longer line is left out.
+constexpr size_t kLongestLine = 1024;
 
 thread_local const HttpResponder::Handler* handler_of_thread = nullptr;
 
@@ -48,8 +50,18 @@ class LimitedStream final : public httplib::Stream {
   void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const {}
   socket_t socket() const { return -1; }  // The library must not use it.
 
-  // The library asks for one byte at a time.
   ssize_t read(char* out, size_t size) {
+    while (is_in_head_) {
+      const ssize_t count = ReadBuffered(out, 1);
+      if (count <= 0) return count;
+      if (*out == '\n') is_in_head_ = std::exchange(line_bytes_, 0) != 0;
+      if (*out == '\n' || *out == '\r' || ++line_bytes_ <= kLongestLine)
+        return count;
+    }
+    return ReadBuffered(out, size);
+  }
+
+  ssize_t ReadBuffered(char* out, size_t size) {
     if (unread_.empty()) {
       if (received_ > kMaxRequestBytes) return -1;
       const ssize_t count = Retry(POLLIN, [&] {
@@ -101,6 +113,8 @@ class LimitedStream final : public httplib::Stream {
   std::array<char, 4096> buffer_{};
   std::string_view unread_;
   size_t received_ = 0;
+  bool is_in_head_ = true;
+  size_t line_bytes_ = 0;
 };
 // NOLINTEND(modernize-use-override)
 
@@ -137,11 +151,8 @@ class HttpResponder::Server final : public httplib::Server {
  public:
   Server() {
     set_pre_routing_handler([](const auto& request, auto& response) {
-      // The library matches a path with std::regex, which recurses on each
-      // byte.
-      if (request.method == "POST" && request.path.size() <= kLongestPostPath &&
-          (request.has_header("Content-Length") ||
-           request.has_header("Transfer-Encoding")))
+      if (request.method == "POST" && (request.has_header("Content-Length") ||
+                                       request.has_header("Transfer-Encoding")))
         return HandlerResponse::Unhandled;
       Respond(request, "", response);
       return HandlerResponse::Handled;

@@ -7,6 +7,7 @@
 #include "absl/algorithm/container.h"
 #include "base/containers.h"
 #include "base/errors.h"
+#include "knobs/config.h"
 #include "knobs/schema.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -22,6 +23,16 @@ struct StoredState : LiveState {
 Settings SettingsOf(const LiveState& state, const std::string& name) {
   const auto found = state.values.find(name);
   return found != state.values.end() ? found->second : Settings();
+}
+
+bool Merges(const std::string& name) {
+  const absl::StatusOr<AnyOption> option = Config::Global().Find(name);
+  return option.ok() && option->Info().merge;
+}
+
+bool HasTexts(const Settings& settings) {
+  return absl::c_all_of(
+      settings, [](const Setting& one) { return one.text.has_value(); });
 }
 
 Settings LastingPast(absl::Time time, Settings settings) {
@@ -61,8 +72,7 @@ Dynamic SettingsAsDynamic(const Settings& settings) {
 
 absl::Status CheckValues(const std::map<std::string, Settings>& values) {
   for (const auto& [name, settings] : values) {
-    if (settings.empty() ||
-        absl::c_any_of(settings, [](const Setting& one) { return !one.text; }))
+    if (settings.empty() || !HasTexts(settings))
       return InvalidArgument(Cat(QuoteName(name), " has no text"));
   }
   return absl::OkStatus();
@@ -100,9 +110,12 @@ void LiveState::Set(const std::map<std::string, std::string>& texts,
                     std::optional<absl::Duration> lifetime) {
   HistoryEntry entry = {0, now, actor, "set", {}, {}};
   for (const auto& [name, text] : texts) {
-    Settings after;
-    if (lifetime)
-      after = LastingPast(absl::InfiniteFuture(), SettingsOf(*this, name));
+    Settings after = SettingsOf(*this, name);
+    const bool merges = Merges(name);
+    EraseIf(after, [&, &new_text = text](const Setting& old) {
+      const bool is_uncovered_later = lifetime && !old.expires;
+      return !is_uncovered_later && (!merges || old.text == new_text);
+    });
     after.push_back({text, actor, std::nullopt});
     if (lifetime) after.back().expires = now + *lifetime;
     entry.edits.push_back({name, {}, std::move(after)});
@@ -126,38 +139,85 @@ absl::Status LiveState::Unset(const std::vector<std::string>& names,
 // moment too late would take back an older change.
 absl::Status LiveState::Undo(const std::string& actor, absl::Time now) {
   std::set<int64_t> undone;
-  for (auto past = history.rbegin(); past != history.rend(); ++past) {
-    if (past->undoes) undone.insert(*past->undoes);
-    if (past->undoes || past->action == "expire" || undone.count(past->id) != 0)
+  for (size_t i = history.size(); i-- > 0;) {
+    const HistoryEntry& past = history[i];
+    if (past.undoes) undone.insert(*past.undoes);
+    if (past.undoes || past.action == "expire" || undone.count(past.id) != 0)
       continue;
-    HistoryEntry entry = {0, now, actor, "undo", past->id, {}};
-    for (const SettingsEdit& edit : past->edits)
-      entry.edits.push_back({edit.name, {}, LastingPast(now, edit.before)});
+    HistoryEntry entry = {0, now, actor, "undo", past.id, {}};
+    for (const SettingsEdit& edit : past.edits) {
+      if (HasTexts(edit.before))
+        entry.edits.push_back({edit.name, {}, LastingPast(now, edit.before)});
+    }
     Enact(std::move(entry), *this);
-    return CheckValues(values);
+    return absl::OkStatus();
   }
   return FailedPrecondition("there is no change to undo");
 }
 
-void LiveState::Expire(absl::Time now) {
-  for (absl::Time due = NextExpiry(); due <= now; due = NextExpiry()) {
-    HistoryEntry entry = {0, due, "expiry", "expire", {}, {}};
-    for (const auto& [name, settings] : values) {
-      Settings after = LastingPast(due, settings);
-      if (after.size() != settings.size())
-        entry.edits.push_back({name, {}, std::move(after)});
-    }
-    Enact(std::move(entry), *this);
+void LiveState::Expire(const std::set<absl::Time>& times) {
+  HistoryEntry entry = {0, *times.rbegin(), "expiry", "expire", {}, {}};
+  for (const auto& [name, settings] : values) {
+    Settings after = settings;
+    EraseIf(after, [&](const Setting& one) {
+      return one.expires && times.count(*one.expires) != 0;
+    });
+    if (after.size() != settings.size())
+      entry.edits.push_back({name, {}, std::move(after)});
   }
+  Enact(std::move(entry), *this);
 }
 
-absl::Time LiveState::NextExpiry() const {
-  absl::Time next = absl::InfiniteFuture();
+std::set<absl::Time> LiveState::ExpiryTimes() const {
+  std::set<absl::Time> times;
   for (const auto& [name, settings] : values) {
-    for (const Setting& setting : settings)
-      next = std::min(next, setting.expires.value_or(next));
+    for (const Setting& setting : settings) {
+      if (setting.expires) times.insert(*setting.expires);
+    }
   }
-  return next;
+  return times;
+}
+
+bool LiveState::FollowDefinitions() {
+  std::map<std::string, OptionInfo> infos;
+  const auto info_of = [&](const std::string& name) -> const OptionInfo& {
+    const auto [info, is_new] = infos.try_emplace(name);
+    if (!is_new) return info->second;
+    info->second.name = name;
+    if (const auto option = Config::Global().Find(name); option.ok())
+      info->second = option->Info();
+    return info->second;
+  };
+  // An option that is there under two names keeps both, to be refused.
+  const std::map<std::string, Settings> old = std::exchange(values, {});
+  for (const auto& [name, settings] : old) {
+    const std::string& own = info_of(name).name;
+    values.emplace(old.count(own) + values.count(own) == 0 ? own : name,
+                   settings);
+  }
+  bool has_hidden = false;
+  for (HistoryEntry& entry : history) {
+    for (SettingsEdit& edit : entry.edits) {
+      const OptionInfo& info = info_of(edit.name);
+      edit.name = info.name;
+      for (Settings* settings : {&edit.before, &edit.after}) {
+        for (Setting& setting : *settings) {
+          if (info.secret)
+            has_hidden |= std::exchange(setting.text, std::nullopt).has_value();
+        }
+      }
+    }
+  }
+  return has_hidden;
+}
+
+std::vector<std::string> TextsInForce(const std::string& name,
+                                      const Settings& settings) {
+  std::vector<std::string> texts;
+  for (const Setting& setting : settings) texts.push_back(*setting.text);
+  if (texts.size() > 1 && !Merges(name))
+    texts.erase(texts.begin(), texts.end() - 1);
+  return texts;
 }
 
 Dynamic ToDynamic(const HistoryEntry& entry) {

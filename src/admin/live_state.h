@@ -1,11 +1,12 @@
-// The values that operators have set, and the history of those. This is plain
-// data: nothing here changes an option.
+// The values that operators have set, and the history of those. Nothing here
+// changes an option.
 
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,8 @@ struct Setting {
   std::optional<absl::Time> expires;
 };
 
-// The last is in force. One that expires may cover one that does not.
+// The last is in force, and one that expires may cover one that does not. For
+// an option with `.merge`, all are in force, oldest first.
 using Settings = std::vector<Setting>;
 
 struct SettingsEdit {
@@ -41,20 +43,28 @@ struct HistoryEntry {
 };
 
 struct LiveState {
-  // Each of these changes the values, and adds to the history.
+  // Each of these changes the values, and adds one entry to the history.
   void Set(const std::map<std::string, std::string>& texts,
            const std::string& actor, absl::Time now,
            std::optional<absl::Duration> lifetime);
   absl::Status Unset(const std::vector<std::string>& names,
                      const std::string& actor, absl::Time now);
   absl::Status Undo(const std::string& actor, absl::Time now);
-  void Expire(absl::Time now);
+  void Expire(const std::set<absl::Time>& times);
 
-  absl::Time NextExpiry() const;
+  std::set<absl::Time> ExpiryTimes() const;
+
+  // Follows the options: gives each its own name in place of an alias, and
+  // takes secrets' texts out of the history. Returns true if it took any out.
+  bool FollowDefinitions();
 
   std::map<std::string, Settings> values;
   std::vector<HistoryEntry> history;  // Oldest first.
 };
+
+// Returns the texts that the settings of an option give it.
+std::vector<std::string> TextsInForce(const std::string& name,
+                                      const Settings& settings);
 
 // Returns an entry as the API and the state file have it.
 Dynamic ToDynamic(const HistoryEntry& entry);

@@ -6,6 +6,7 @@
 #include "absl/time/clock.h"
 #include "base/errors.h"
 #include "base/read_file.h"
+#include "base/warnings.h"
 #include "report/replace_files.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -17,17 +18,19 @@ Provided PartialCall(const std::string& actor) {
   return provided;
 }
 
+void AddValues(const std::string& name, const Settings& settings,
+               Provided& call) {
+  if (settings.empty()) call.removed.push_back(name);
+  for (std::string& text : TextsInForce(name, settings))
+    call.values.emplace_back(name, std::move(text));
+}
+
 // Returns the call that makes an entry's edits.
 Provided CallFor(const HistoryEntry& entry) {
-  Provided provided = PartialCall(entry.actor);
-  for (const SettingsEdit& edit : entry.edits) {
-    if (edit.after.empty()) {
-      provided.removed.push_back(edit.name);
-    } else {
-      provided.values.emplace_back(edit.name, *edit.after.back().text);
-    }
-  }
-  return provided;
+  Provided call = PartialCall(entry.actor);
+  for (const SettingsEdit& edit : entry.edits)
+    AddValues(edit.name, edit.after, call);
+  return call;
 }
 
 // A call has one actor, but it may have brought back values that others set.
@@ -40,60 +43,54 @@ void RestoreActors(const Provided& call, const LiveState& state) {
   for (auto& [actor, values] : by_actor) {
     Provided again = PartialCall(actor);
     again.values = std::move(values);
-    again.retry = call.retry;
     Config::Global().Provide(again).IgnoreError();
   }
 }
 
-}  // namespace
-
-void HideSecrets(std::vector<HistoryEntry>& history) {
-  std::map<std::string, bool> is_secret;
-  for (HistoryEntry& entry : history) {
-    for (SettingsEdit& edit : entry.edits) {
-      const auto [known, is_new] = is_secret.emplace(edit.name, false);
-      if (is_new) {
-        const absl::StatusOr<AnyOption> option =
-            Config::Global().Find(edit.name);
-        known->second = option.ok() && option->Info().secret;
-      }
-      if (!known->second) continue;
-      for (Setting& setting : edit.before) setting.text.reset();
-      for (Setting& setting : edit.after) setting.text.reset();
-    }
-  }
+std::set<absl::Time> TimesDue(const LiveState& state, absl::Time now) {
+  std::set<absl::Time> times = state.ExpiryTimes();
+  times.erase(times.upper_bound(now), times.end());
+  return times;
 }
 
+}  // namespace
+
 absl::Status LiveValues::Load() {
-  absl::StatusOr<LiveState> state = LiveState();
+  absl::StatusOr<LiveState> stored = LiveState();
   if (!file_.empty()) {
     if (IsStream(file_)) return InvalidArgument("it is a pipe or a device");
     absl::StatusOr<std::string> text = ReadFile(file_, kMaxFileBytes);
     if (!text.ok() && !absl::IsNotFound(text.status())) return text.status();
-    if (text.ok()) state = DecodeLiveState(saved_ = *std::move(text));
-    if (!state.ok()) return state.status();
+    if (text.ok()) stored = DecodeLiveState(saved_ = *std::move(text));
+    if (!stored.ok()) return stored.status();
     RemoveLeftovers(file_);
   }
-  state->Expire(absl::Now());
+  const bool had_secrets = stored->FollowDefinitions();
+  const absl::Time now = absl::Now();
+  LiveState state = *stored;
+  for (const absl::Time due : TimesDue(state, now)) state.Expire({due});
+  // The last process may have been refused an expiry, and this one is then too.
+  if (absl::Status status = ProvideWhole(state); !status.ok()) {
+    state = *std::move(stored);
+    if (TimesDue(state, now).empty() || !ProvideWhole(state).ok())
+      return status;
+  }
+  if (had_secrets) WarnUnlessOk(Save(state));
+  Publish(std::move(state));
+  Expire(now);
+  return absl::OkStatus();
+}
 
+absl::Status LiveValues::ProvideWhole(const LiveState& state) const {
   Provided whole = {kAdminProvider, Rank::kLive, {}, "the state file"};
   whole.keep_place = true;
-  std::map<std::string, Settings> values;  // An option may have been renamed.
-  for (auto& [name, settings] : state->values) {
-    const absl::StatusOr<AnyOption> option = Config::Global().Find(name);
-    if (!option.ok()) return option.status();
-    if (absl::Status status = CheckWritable(option->Info()); !status.ok())
-      return status;
-    whole.values.emplace_back(option->name(), *settings.back().text);
-    values.emplace(option->name(), std::move(settings));
+  for (const auto& [name, settings] : state.values) {
+    if (absl::Status status = CheckWritable(name); !status.ok()) return status;
+    AddValues(name, settings, whole);
   }
-  state->values = std::move(values);
-  if (const auto outcome = Config::Global().Provide(whole); !outcome.ok())
-    return outcome.status();
-  RestoreActors(whole, *state);
-  Config::Global().SetProviderError(kAdminProvider, {}).IgnoreError();
-  Publish(*std::move(state));
-  return absl::OkStatus();
+  const absl::StatusOr<Outcome> outcome = Config::Global().Provide(whole);
+  if (outcome.ok()) RestoreActors(whole, state);
+  return outcome.status();
 }
 
 // The file is written before the values change, so the program never runs on a
@@ -102,16 +99,16 @@ absl::StatusOr<LiveValues::Changed> LiveValues::Change(
     const std::function<absl::Status(LiveState&)>& edit, bool dry_run) {
   LiveState next = *state();
   if (absl::Status status = edit(next); !status.ok()) return status;
-  const HistoryEntry entry = next.history.back();
-  const Provided call = CallFor(entry);
+  const Provided call = CallFor(next.history.back());
   for (const auto& [name, text] : call.values) {
     if (absl::Status status = CheckWritable(name); !status.ok()) return status;
   }
   absl::StatusOr<Outcome> outcome = Config::Global().PreviewProvide(call);
   if (!outcome.ok()) return outcome.status();
-  if (dry_run) return Changed{*std::move(outcome), entry};
+  if (dry_run) return Changed{*std::move(outcome), std::move(next)};
 
   const absl::Status saved = Save(next);
+  if (saved.ok() && !next.ExpiryTimes().empty()) will_expire_ = true;
   outcome = saved.ok() ? Config::Global().Provide(call) : saved;
   if (!outcome.ok()) {
     LiveState before = *state();
@@ -122,23 +119,44 @@ absl::StatusOr<LiveValues::Changed> LiveValues::Change(
     return outcome.status();
   }
   RestoreActors(call, next);
-  Publish(std::move(next));
-  return Changed{*std::move(outcome), entry};
+  Publish(next);
+  return Changed{*std::move(outcome), std::move(next)};
 }
 
-void LiveValues::Expire() {
-  LiveState next = *state();
-  for (absl::Time due; (due = next.NextExpiry()) <= absl::Now();) {
-    next.Expire(due);
-    // If a rule refuses this, the source has that error until it no longer
-    // does.
-    Provided call = CallFor(next.history.back());
-    call.retry = true;
-    Config::Global().Provide(call).IgnoreError();
+// Each time is tried alone, so that one refusal holds up no other, and then all
+// together, for values that a rule lets go only together.
+void LiveValues::Expire(absl::Time now) {
+  absl::Status error;
+  const auto attempt = [&](const std::set<absl::Time>& times) {
+    LiveState next = *state();
+    next.Expire(times);
+    const Provided call = CallFor(next.history.back());
+    error = Config::Global().PreviewProvide(call).status();
+    // The file may lag behind, since the next process would expire these too.
+    if (error.ok()) Save(next).IgnoreError();
+    if (error.ok()) error = Config::Global().Provide(call).status();
+    if (!error.ok()) {
+      std::vector<std::string> names;
+      for (const SettingsEdit& edit : next.history.back().edits)
+        names.push_back(edit.name);
+      error =
+          About(Cat("the expiry of ", Join(names, ", "), " is refused"), error);
+      LiveState before = *state();
+      Save(before).IgnoreError();
+      return false;
+    }
     RestoreActors(call, next);
-    Publish(next);
-    Save(next).IgnoreError();  // The next process would expire it too.
+    Publish(std::move(next));
+    return true;
+  };
+  for (bool progress = true; progress;) {
+    const std::set<absl::Time> due = TimesDue(*state(), now);
+    progress = false;
+    for (const absl::Time time : due) progress |= attempt({time});
+    if (!progress && due.size() > 1) progress = attempt(due);
+    if (due.empty()) error = absl::OkStatus();
   }
+  Config::Global().SetProviderError(kAdminProvider, error).IgnoreError();
 }
 
 std::shared_ptr<const LiveState> LiveValues::state() const {
@@ -165,7 +183,7 @@ absl::Status LiveValues::CheckWritable(const std::string& name) const {
 
 // The limit on the text holds without a file too, and so bounds the memory.
 absl::Status LiveValues::Save(LiveState& state) {
-  HideSecrets(state.history);
+  state.FollowDefinitions();
   std::string text = EncodeLiveState(state);
   while (text.size() > kMaxFileBytes / 4 && state.history.size() > 1) {
     const auto half = static_cast<std::ptrdiff_t>(state.history.size() / 2);
@@ -174,7 +192,7 @@ absl::Status LiveValues::Save(LiveState& state) {
   }
   if (text.size() > kMaxFileBytes)
     return About("the live values", TooLarge(kMaxFileBytes));
-  if (file_.empty()) return absl::OkStatus();
+  if (file_.empty() || text == saved_) return absl::OkStatus();
 
   const absl::StatusOr<std::string> stored = ReadFile(file_, kMaxFileBytes);
   if (stored.ok() ? *stored != saved_ : !absl::IsNotFound(stored.status())) {
@@ -193,6 +211,7 @@ absl::Status LiveValues::Save(LiveState& state) {
 }
 
 void LiveValues::Publish(LiveState state) {
+  will_expire_ = !state.ExpiryTimes().empty();
   auto shared = std::make_shared<const LiveState>(std::move(state));
   const std::lock_guard<std::mutex> lock(mutex_);
   state_.swap(shared);

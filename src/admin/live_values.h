@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -18,15 +19,12 @@ KNOBS_INTERNAL_BEGIN
 
 inline constexpr const char* kAdminProvider = "knobs admin";
 
-// Takes out of the history the texts of the options that are secrets by now.
-void HideSecrets(std::vector<HistoryEntry>& history);
-
 // One thread at a time may call the members that are not const.
 class LiveValues {
  public:
   struct Changed {
     Outcome outcome;
-    HistoryEntry entry;
+    LiveState state;  // The last entry of its history is the change.
   };
 
   // `writable` has the options' own names. `file` is absolute, or empty.
@@ -40,14 +38,20 @@ class LiveValues {
   absl::StatusOr<Changed> Change(
       const std::function<absl::Status(LiveState&)>& edit, bool dry_run);
 
-  void Expire();
+  // Ends the settings that are due by `now`. One whose end is refused stays,
+  // and the source has that error until the next call.
+  void Expire(absl::Time now);
 
   std::shared_ptr<const LiveState> state() const;
+
+  // True if some value has an expiry. This takes no lock, for a forked child.
+  bool will_expire() const { return will_expire_; }
 
   absl::Status CheckWritable(const OptionInfo& info) const;
 
  private:
   absl::Status CheckWritable(const std::string& name) const;
+  absl::Status ProvideWhole(const LiveState& state) const;
   absl::Status Save(LiveState& state);
   void Publish(LiveState state);
 
@@ -55,6 +59,7 @@ class LiveValues {
   const std::set<std::string> writable_;
   std::string saved_;  // What the file held when it was last read or written.
 
+  std::atomic<bool> will_expire_{false};
   mutable std::mutex mutex_;  // Guards only the pointer.
   std::shared_ptr<const LiveState> state_ = std::make_shared<LiveState>();
 };

@@ -4,10 +4,12 @@
 
 #include <cstddef>
 
+#include "absl/time/time.h"
 #include "knobs/version.h"
 
 KNOBS_INTERNAL_BEGIN
 
 inline constexpr size_t kMaxAdminBodyBytes = size_t{1} << 20U;
+inline constexpr absl::Duration kLongestLifetime = absl::Hours(100'000);
 
 KNOBS_INTERNAL_END

@@ -4,8 +4,10 @@
 #include <optional>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/time/clock.h"
 #include "admin/protocol.h"
+#include "base/containers.h"
 #include "base/errors.h"
 #include "base/read_file.h"
 #include "knobs/context.h"
@@ -22,7 +24,8 @@ constexpr size_t kMaxActorBytes = 256;
 struct PostBody {
   std::string actor;
   bool dry_run = false;
-  std::map<std::string, std::string> values;
+  Dynamic::Map given;
+  std::map<std::string, std::string> values;  // Made from `given`.
   std::optional<absl::Duration> lifetime;
   std::vector<std::string> names;
   std::string provider;
@@ -96,11 +99,11 @@ absl::StatusOr<Dynamic> ChangeLiveValues(std::string_view path, PostBody body,
   if (path != "/undo" && body.values.empty() && body.names.empty())
     return InvalidArgument("the request names no option");
   if (absl::Status status = UseOwnNames(body); !status.ok()) return status;
-  const auto edit = [body](LiveState& state) {
+  const auto edit = [body, path = std::string(path)](LiveState& state) {
     const absl::Time now =
         absl::FromUnixMillis(absl::ToUnixMillis(absl::Now()));
-    if (!body.names.empty()) return state.Unset(body.names, body.actor, now);
-    if (body.values.empty()) return state.Undo(body.actor, now);
+    if (path == "/unset") return state.Unset(body.names, body.actor, now);
+    if (path == "/undo") return state.Undo(body.actor, now);
     state.Set(body.values, body.actor, now, body.lifetime);
     return absl::OkStatus();
   };
@@ -109,7 +112,7 @@ absl::StatusOr<Dynamic> ChangeLiveValues(std::string_view path, PostBody body,
         return values.Change(edit, dry_run);
       });
   if (!result.ok()) return result.status();
-  return ReplyToChange(result->outcome, &result->entry, body.dry_run);
+  return ReplyToChange(result->outcome, result->state, body.dry_run);
 }
 
 // Previews a provider's whole content, at the rank that it has here.
@@ -119,10 +122,26 @@ absl::StatusOr<Outcome> TryProvider(const PostBody& body) {
                        {body.values.begin(), body.values.end()},
                        body.actor};
   provided.ignore_unknown = true;
-  for (const SourceInfo& source : Config::Global().Sources()) {
-    if (source.name == body.provider) provided.rank = source.rank;
-  }
-  return Config::Global().PreviewProvide(provided);
+  const std::vector<SourceInfo> sources = Config::Global().Sources();
+  const auto source = absl::c_find_if(sources, [&](const SourceInfo& one) {
+    return one.name == body.provider;
+  });
+  if (source == sources.end())
+    return FailedPrecondition(
+        Cat("that process has no source ", Excerpt(body.provider)));
+  provided.rank = source->rank;
+  absl::StatusOr<Outcome> outcome = Config::Global().PreviewProvide(provided);
+  if (!outcome.ok()) return outcome;
+  // Whether a secret would change tells if a guess is right.
+  const auto is_secret = [](const std::string& name) {
+    const absl::StatusOr<AnyOption> option = Config::Global().Find(name);
+    return !option.ok() || option->Info().secret;
+  };
+  EraseIf(outcome->changed,
+          [&](const Change& change) { return is_secret(change.name); });
+  EraseIf(outcome->hidden, is_secret);
+  EraseIf(outcome->needs_restart, is_secret);
+  return outcome;
 }
 
 std::optional<Schema<PostBody>> SchemaOfPost(std::string_view path) {
@@ -133,16 +152,16 @@ std::optional<Schema<PostBody>> SchemaOfPost(std::string_view path) {
                : InvalidArgument(
                      Cat("it is longer than ", kMaxActorBytes, " bytes"));
   };
-  const auto common = Schema<PostBody>()
-                          .Field("actor", &PostBody::actor, "", actor)
-                          .Field("dry_run", &PostBody::dry_run, "");
+  auto common = Schema<PostBody>()
+                    .Field("actor", &PostBody::actor, "", actor)
+                    .Field("dry_run", &PostBody::dry_run, "");
   // An error must not repeat what was meant for a secret.
   const auto with_values =
-      common.Field("values", &PostBody::values, "", {.secret = true});
+      common.Field("values", &PostBody::given, "", {.secret = true});
   if (path == "/set") {
     return with_values.Field(
         "for", &PostBody::lifetime, "",
-        {.min = absl::Milliseconds(1), .max = absl::Hours(100'000)});
+        {.min = absl::Milliseconds(1), .max = kLongestLifetime});
   }
   if (path == "/try")
     return with_values.Field("provider", &PostBody::provider, "");
@@ -167,6 +186,12 @@ AdminReply AnswerPost(std::string_view path, const AdminRequest& request,
       json.ok() ? schema->Parse(*json) : json.status();
   if (!body.ok())
     return ErrorReply(400, Cat("the request: ", body.status().message()));
+  for (const auto& [name, value] : body->given) {
+    if (value.list() || value.map() || value == nullptr)
+      return ErrorReply(400, Cat("give the value of ", QuoteName(name),
+                                 " as text, in a string"));
+    body->values[name] = value.As<std::string>().value_or(value.ToJson());
+  }
   if (!actor->empty()) body->actor = *actor;
   if (body->actor.empty()) body->actor = "anonymous";
 
@@ -178,7 +203,7 @@ AdminReply AnswerPost(std::string_view path, const AdminRequest& request,
                                                           : ReloadFiles();
   if (!outcome.ok()) return ErrorReply(409, ToStd(outcome.status().message()));
   return JsonReply(
-      ReplyToChange(*outcome, nullptr, body->dry_run || path == "/try"));
+      ReplyToChange(*outcome, {}, body->dry_run || path == "/try"));
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ KNOBS_INTERNAL_BEGIN
 namespace {
 
 constexpr size_t kMostClients = 64;
+constexpr auto kStalled = std::chrono::milliseconds(500);
 
 int NewUnixSocket() {
   return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -30,7 +31,8 @@ const sockaddr* AsGeneric(const sockaddr_un& address) {
   return reinterpret_cast<const sockaddr*>(&address);
 }
 
-// The lock keeps out knobs' own servers, and this any other.
+// The lock excludes other servers of knobs. This probe detects any other
+// listener.
 absl::Status RemoveIfStale(const sockaddr_un& address) {
   struct stat file = {};
   if (lstat(address.sun_path, &file) != 0) return absl::OkStatus();
@@ -51,7 +53,7 @@ absl::Status RemoveIfStale(const sockaddr_un& address) {
 absl::StatusOr<std::shared_ptr<SocketServer>> SocketServer::Listen(
     const std::string& path) {
   auto server = std::make_shared<SocketServer>();
-  const absl::Status status = server->Bind(path);
+  absl::Status status = server->Bind(path);
   if (status.ok()) return server;
   server->Stop();
   return status;
@@ -99,7 +101,7 @@ absl::Status SocketServer::Start(HttpResponder::Handler handler) {
         self->AcceptClients(own);
       },
       [this] { eventfd_write(stop_->get(), 1); });
-  if (thread.ok()) acceptor_ = *std::move(thread);
+  acceptor_ = thread.value_or(nullptr);
   return thread.status();
 }
 
@@ -125,14 +127,20 @@ void SocketServer::AcceptClients(BackgroundThread& thread) {
         [](const ClientThread& one) { return one.client->is_done.load(); });
     if (waits[0].revents == 0) continue;
 
-    auto socket = Descriptor::Open([&] {
-      return accept4(listener_->get(), nullptr, nullptr,
-                     SOCK_CLOEXEC | SOCK_NONBLOCK);
-    });
-    // The process may be out of descriptors, and the client is then still
-    // there.
-    if (!socket.ok()) thread.Sleep(std::chrono::milliseconds(50));
-    if (!socket.ok() || !MakeRoom()) continue;
+    absl::StatusOr<std::unique_ptr<Descriptor>> socket =
+        absl::UnavailableError("");
+    if (MakeRoom()) {
+      socket = Descriptor::Open([&] {
+        return accept4(listener_->get(), nullptr, nullptr,
+                       SOCK_CLOEXEC | SOCK_NONBLOCK);
+      });
+    }
+    // With no room or no descriptors, the client stays queued, so this must not
+    // spin.
+    if (!socket.ok()) {
+      thread.Sleep(std::chrono::milliseconds(10));
+      continue;
+    }
     const auto client = std::make_shared<Client>();
     client->socket = *std::move(socket);
     auto started = BackgroundThread::Start(
@@ -143,8 +151,7 @@ void SocketServer::AcceptClients(BackgroundThread& thread) {
   }
 }
 
-// At the limit, this drops the client that has been slow for longest. It
-// returns false if all are waiting for the program.
+// At the limit, this drops a client that has stalled, or else returns false.
 bool SocketServer::MakeRoom() {
   const auto is_kept = [](const ClientThread& one) {
     return !one.client->was_dropped;
@@ -152,7 +159,9 @@ bool SocketServer::MakeRoom() {
   if (static_cast<size_t>(absl::c_count_if(clients_, is_kept)) < kMostClients)
     return true;
   for (const auto& [client, thread] : clients_) {
-    if (client->was_dropped || client->is_in_handler) continue;
+    if (client->was_dropped ||
+        client->waiting_since.load() > Time::clock::now() - kStalled)
+      continue;
     client->was_dropped = true;
     shutdown(client->socket->get(), SHUT_RDWR);
     return true;
@@ -163,9 +172,9 @@ bool SocketServer::MakeRoom() {
 void SocketServer::Serve(Client& client, BackgroundThread& thread) const {
   responder_.Serve(*client.socket, *stop_, [&](AdminRequest request) {
     AdminReply reply = {500, "text/plain", ""};
-    client.is_in_handler = true;
+    client.waiting_since = Time::max();
     thread.RunUserCode([&] { reply = handler_(std::move(request)); });
-    client.is_in_handler = false;
+    client.waiting_since = Time::clock::now();
     return reply;
   });
   shutdown(client.socket->get(), SHUT_RDWR);

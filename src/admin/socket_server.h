@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <chrono>
 #include <list>
 #include <memory>
 #include <string>
@@ -28,9 +29,11 @@ class SocketServer : public std::enable_shared_from_this<SocketServer> {
   void Stop();
 
  private:
+  using Time = std::chrono::steady_clock::time_point;
   struct Client {
     std::unique_ptr<Descriptor> socket;
-    std::atomic<bool> is_in_handler{false};
+    // When the server began to wait for it. This is `max` while it does not.
+    std::atomic<Time> waiting_since{Time::clock::now()};
     std::atomic<bool> is_done{false};
     bool was_dropped = false;
   };

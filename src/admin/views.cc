@@ -1,46 +1,15 @@
 #include "admin/views.h"
 
-#include <set>
+#include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_replace.h"
-#include "absl/time/clock.h"
+#include "absl/algorithm/container.h"
 #include "base/text.h"
 #include "knobs/files.h"
 #include "report/report.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
-
-constexpr size_t kMostRecent = 50;
-
-struct LiveLayer {
-  std::string name;
-  Explanation::Layer layer;
-  absl::Time expires;
-};
-
-// These are from every live provider, but only the admin's own can expire.
-std::vector<LiveLayer> LiveLayers(const LiveValues* live) {
-  const auto state = live ? live->state() : std::make_shared<const LiveState>();
-  const std::string own_origin = Cat("provider ", kAdminProvider, " by ");
-  std::vector<LiveLayer> found;
-  for (Explanation& why : Config::Global().ExplainAll()) {
-    // What edits make together is followed by the edits themselves.
-    if (why.hidden.empty() || !why.hidden.front().merged)
-      why.hidden.insert(why.hidden.begin(), std::move(why.winner));
-    const auto own = state->values.find(why.name);
-    for (Explanation::Layer& layer : why.hidden) {
-      if (layer.source != Source::kLive) continue;
-      std::optional<absl::Time> expires;
-      if (own != state->values.end() && StartsWith(layer.origin, own_origin))
-        expires = own->second.back().expires;
-      found.push_back({why.name, std::move(layer),
-                       expires.value_or(absl::InfiniteFuture())});
-    }
-  }
-  return found;
-}
 
 Dynamic TextOrNull(std::string_view text) {
   return text.empty() ? Dynamic() : Dynamic(std::string(text));
@@ -63,6 +32,7 @@ Dynamic::Map OptionFields(const Described& option, const LiveValues* live) {
        {"help", option.HelpWithNotes()},
        {"group", info.group},
        {"secret", info.secret},
+       {"hidden", info.hidden},
        {"changed", DiffersFromDefault(why)},
        {"writable", live != nullptr && live->CheckWritable(info).ok()}});
   return fields;
@@ -82,71 +52,28 @@ Dynamic ChangesAsDynamic(const std::vector<Change>& changes) {
   return list;
 }
 
-Dynamic::List WithoutSecrets(std::vector<HistoryEntry> history) {
-  HideSecrets(history);
-  Dynamic::List list;
-  for (auto entry = history.rbegin(); entry != history.rend(); ++entry)
-    list.push_back(ToDynamic(*entry));
-  return list;
-}
-
-// Writes Prometheus's text format.
-class MetricsText {
- public:
-  using Labels = std::vector<std::pair<const char*, std::string>>;
-
-  void BeginGauge(std::string_view name, std::string_view help) {
-    name_ = Cat("knobs_", name);
-    text_ += Cat("# HELP ", name_, " ", help, "\n# TYPE ", name_, " gauge\n");
-  }
-
-  // Prometheus refuses a series that is repeated, so only the first is kept.
-  template <typename Integer>
-  void Add(const Labels& labels, Integer value) {
-    std::vector<std::string> pairs;
-    for (const auto& [label, text] : labels) {
-      pairs.push_back(Cat(label, "=\"",
-                          absl::StrReplaceAll(Printable(text),
-                                              {{"\\", "\\\\"}, {"\"", "\\\""}}),
-                          "\""));
-    }
-    const std::string series =
-        pairs.empty() ? name_ : Cat(name_, "{", Join(pairs, ","), "}");
-    if (series_.insert(series).second) text_ += Cat(series, " ", value, "\n");
-  }
-
-  const std::string& text() const { return text_; }
-
- private:
-  std::string name_;
-  std::set<std::string> series_;
-  std::string text_;
-};
-
 }  // namespace
 
-void RecentChanges::Add(const std::vector<Change>& changes) {
-  const absl::Time now = absl::Now();
-  const std::lock_guard<std::mutex> lock(mutex_);
-  for (size_t i = std::min(changes.size(), kMostRecent); i-- > 0;) {
-    const auto& [name, before, after, origin, actor] = changes[i];
-    items_.push_front({now,
-                       {name, Shorten(before, kExcerptBytes),
-                        Shorten(after, kExcerptBytes), origin, actor}});
-    if (items_.size() > kMostRecent) items_.pop_back();
+std::vector<LiveLayer> AdminViews::LiveLayers() const {
+  const auto state = live ? live->state() : std::make_shared<const LiveState>();
+  const std::string own_origin = Cat("provider ", kAdminProvider, " by ");
+  std::vector<LiveLayer> found;
+  for (Explanation& why : Config::Global().ExplainAll()) {
+    // What edits make together is followed by the edits themselves.
+    if (why.hidden.empty() || !why.hidden.front().merged)
+      why.hidden.insert(why.hidden.begin(), std::move(why.winner));
+    const auto own = state->values.find(why.name);
+    for (Explanation::Layer& layer : why.hidden) {
+      if (layer.source != Source::kLive) continue;
+      absl::Time expires = absl::InfiniteFuture();
+      if (own != state->values.end() && StartsWith(layer.origin, own_origin)) {
+        for (const Setting& setting : own->second)
+          expires = std::min(expires, setting.expires.value_or(expires));
+      }
+      found.push_back({why.name, std::move(layer), expires});
+    }
   }
-}
-
-std::vector<RecentChanges::Item> RecentChanges::NewestFirst() const {
-  std::unique_lock<std::mutex> lock(mutex_);
-  std::vector<Item> items(items_.begin(), items_.end());
-  lock.unlock();
-  for (auto& [time, change] : items) {
-    const absl::StatusOr<AnyOption> option = Config::Global().Find(change.name);
-    if (!option.ok() || option->Info().secret)
-      change.before = change.after = kSecretText;
-  }
-  return items;
+  return found;
 }
 
 Dynamic AdminViews::Options() const {
@@ -160,10 +87,14 @@ absl::StatusOr<Dynamic> AdminViews::OneOption(std::string_view name) const {
   const absl::StatusOr<AnyOption> found = Config::Global().Find(name);
   if (!found.ok()) return found.status();
   const Described option = {found->Info(), found->Explain()};
+  const bool is_pending = absl::c_any_of(
+      Config::Global().NeedsRestart(),
+      [&](const Change& change) { return change.name == option.info.name; });
   Dynamic::List beneath;
   for (const Explanation::Layer& layer : option.why.hidden) {
     Dynamic::Map fields = LayerFields(layer);
-    fields.emplace("merged", layer.merged);
+    fields.insert(
+        {{"merged", layer.merged}, {"pending", is_pending && beneath.empty()}});
     beneath.emplace_back(std::move(fields));
   }
   Dynamic::Map fields = OptionFields(option, live);
@@ -188,7 +119,7 @@ Dynamic AdminViews::Status() const {
         {"ignored", source.ignored}});
   }
   Dynamic::List values;
-  for (const auto& [name, layer, expires] : LiveLayers(live)) {
+  for (const auto& [name, layer, expires] : LiveLayers()) {
     Dynamic::Map fields = LayerFields(layer);
     fields.insert({{"name", name}, {"expires", TextOrNull(TimeText(expires))}});
     values.emplace_back(std::move(fields));
@@ -208,60 +139,18 @@ Dynamic AdminViews::Status() const {
 }
 
 Dynamic AdminViews::History() const {
-  return Dynamic::Map{{"history", live != nullptr
-                                      ? WithoutSecrets(live->state()->history)
-                                      : Dynamic::List()}};
-}
-
-std::string AdminViews::Metrics() const {
-  MetricsText out;
-  const std::vector<SourceInfo> sources = Config::Global().Sources();
-  const auto for_each_source = [&](auto value_of) {
-    for (const SourceInfo& source : sources) {
-      out.Add({{"source", source.name}, {"rank", NameOfRank(source.rank)}},
-              value_of(source));
-    }
-  };
-  out.BeginGauge("source_generation",
-                 "Commits that changed the source's values.");
-  for_each_source([](const SourceInfo& source) { return source.generation; });
-  out.BeginGauge("source_last_success_timestamp_seconds",
-                 "When the source's content was last accepted, or 0.");
-  for_each_source([](const SourceInfo& source) {
-    return absl::ToUnixSeconds(std::max(source.loaded_at, absl::UnixEpoch()));
-  });
-  out.BeginGauge("source_error",
-                 "1 if the source's latest content is not in force.");
-  for_each_source(
-      [](const SourceInfo& source) { return source.error.ok() ? 0 : 1; });
-
-  out.BeginGauge("pending_restarts",
-                 "Options whose new value waits for a restart.");
-  out.Add({}, Config::Global().NeedsRestart().size());
-
-  const std::vector<LiveLayer> layers = LiveLayers(live);
-  out.BeginGauge("live_values",
-                 "Values from operators, etcd and other live providers.");
-  out.Add({}, layers.size());
-  out.BeginGauge("live_value_info", "One of those values.");
-  for (const auto& [name, layer, expires] : layers) {
-    out.Add({{"option", name},
-             {"value", Shorten(layer.text, kExcerptBytes)},
-             {"origin", layer.origin}},
-            1);
-  }
-  out.BeginGauge("live_value_expiry_timestamp_seconds",
-                 "When a live value ends.");
-  for (const auto& [name, layer, expires] : layers) {
-    if (expires != absl::InfiniteFuture())
-      out.Add({{"option", name}}, absl::ToUnixSeconds(expires));
-  }
-  return out.text();
+  LiveState state = live != nullptr ? *live->state() : LiveState();
+  state.FollowDefinitions();
+  Dynamic::List entries;
+  for (const HistoryEntry& entry : state.history)
+    entries.push_back(ToDynamic(entry));
+  std::reverse(entries.begin(), entries.end());
+  return Dynamic::Map{{"history", std::move(entries)}};
 }
 
 std::string AdminViews::Page() const {
   PageTable values = {"Live values", {"Option", "Value", "From", "Expires"}};
-  for (const auto& [name, layer, expires] : LiveLayers(live))
+  for (const auto& [name, layer, expires] : LiveLayers())
     values.rows.push_back({name, layer.value, layer.from, TimeText(expires)});
   PageTable changes = {"Recent changes",
                        {"Time", "Option", "Before", "After", "By"}};
@@ -273,8 +162,14 @@ std::string AdminViews::Page() const {
   return DumpHtmlWith({values, changes});
 }
 
-Dynamic ReplyToChange(const Outcome& outcome, const HistoryEntry* entry,
-                      bool dry_run) {
+Dynamic ReplyToChange(const Outcome& outcome, LiveState state, bool dry_run) {
+  state.FollowDefinitions();
+  Dynamic entry;
+  Dynamic undone;
+  if (!state.history.empty()) entry = ToDynamic(state.history.back());
+  for (const HistoryEntry& past : state.history) {
+    if (past.id == state.history.back().undoes) undone = ToDynamic(past);
+  }
   Dynamic::List hidden;
   for (const std::string& name : outcome.hidden) {
     const absl::StatusOr<Explanation> why = Config::Global().Explain(name);
@@ -283,14 +178,13 @@ Dynamic ReplyToChange(const Outcome& outcome, const HistoryEntry* entry,
     fields.emplace("name", name);
     hidden.emplace_back(std::move(fields));
   }
-  return Dynamic::Map{
-      {"dry_run", dry_run},
-      {"changed", ChangesAsDynamic(outcome.changed)},
-      {"hidden", std::move(hidden)},
-      {"needs_restart", outcome.needs_restart},
-      {"ignored", outcome.ignored},
-      {"entry",
-       entry != nullptr ? WithoutSecrets({*entry}).front() : Dynamic()}};
+  return Dynamic::Map{{"dry_run", dry_run},
+                      {"changed", ChangesAsDynamic(outcome.changed)},
+                      {"hidden", std::move(hidden)},
+                      {"needs_restart", outcome.needs_restart},
+                      {"ignored", outcome.ignored},
+                      {"entry", entry},
+                      {"undone", undone}};
 }
 
 KNOBS_INTERNAL_END

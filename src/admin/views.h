@@ -2,31 +2,20 @@
 
 #pragma once
 
-#include <deque>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "admin/live_values.h"
+#include "admin/recent_changes.h"
 #include "knobs/config.h"
 
 KNOBS_INTERNAL_BEGIN
 
-// The last changes of values, from any source. This is thread-safe.
-class RecentChanges {
- public:
-  struct Item {
-    absl::Time time;
-    Change change;
-  };
-
-  void Add(const std::vector<Change>& changes);
-  std::vector<Item> NewestFirst() const;
-
- private:
-  mutable std::mutex mutex_;
-  std::deque<Item> items_;
+struct LiveLayer {
+  std::string name;
+  Explanation::Layer layer;
+  absl::Time expires;
 };
 
 // Both members are null unless ServeAdmin is running.
@@ -38,6 +27,9 @@ struct AdminViews {
   std::string Metrics() const;
   std::string Page() const;
 
+  // These are from every live provider, but only the admin's own can expire.
+  std::vector<LiveLayer> LiveLayers() const;
+
   std::vector<RecentChanges::Item> Recent() const {
     return recent != nullptr ? recent->NewestFirst()
                              : std::vector<RecentChanges::Item>();
@@ -47,8 +39,7 @@ struct AdminViews {
   const RecentChanges* recent = nullptr;
 };
 
-// Returns the reply to a POST. `entry` may be null.
-Dynamic ReplyToChange(const Outcome& outcome, const HistoryEntry* entry,
-                      bool dry_run);
+// Returns the reply to a POST. The change is the last of the history, if any.
+Dynamic ReplyToChange(const Outcome& outcome, LiveState state, bool dry_run);
 
 KNOBS_INTERNAL_END

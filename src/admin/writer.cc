@@ -1,6 +1,7 @@
 #include "admin/writer.h"
 
 #include <chrono>
+#include <set>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -29,12 +30,20 @@ LiveWriter::Result LiveWriter::Submit(Work work) {
 }
 
 void LiveWriter::Run(BackgroundThread& thread) {
+  absl::Time tried_until = absl::InfinitePast();
   std::unique_lock<std::mutex> lock(mutex_);
   while (!thread.stopped()) {
-    const absl::Time expiry = values_->state()->NextExpiry();
-    if (expiry <= absl::Now()) {
+    const std::set<absl::Time> times = values_->state()->ExpiryTimes();
+    const auto next = times.upper_bound(tried_until);
+    const absl::Time expiry =
+        next != times.end() ? *next : absl::InfiniteFuture();
+    const bool had_overdue = std::exchange(has_overdue_, next != times.begin());
+    if (expiry <= absl::Now() ||
+        ((had_overdue || has_overdue_) && has_commit_)) {
+      has_commit_ = false;
+      tried_until = absl::Now();
       lock.unlock();
-      thread.RunUserCode([&] { values_->Expire(); });
+      thread.RunUserCode([&] { values_->Expire(tried_until); });
       lock.lock();
     } else if (!waiting_.empty()) {
       const std::shared_ptr<Job> job = std::move(waiting_.front());
@@ -46,14 +55,20 @@ void LiveWriter::Run(BackgroundThread& thread) {
       thread.RunUserCode([&] { result = job->work(*values_); });
       lock.lock();
       job->result = std::move(result);
+      has_commit_ = true;
       changed_.notify_all();
     } else {
-      // An expiry is on the wall clock, and this wait follows that if it is
-      // set.
+      // Expiry times use the wall clock, and this wait follows changes to it.
       changed_.wait_until(lock, absl::ToChronoTime(std::min(
                                     expiry, absl::Now() + absl::Hours(24))));
     }
   }
+}
+
+void LiveWriter::NoteCommit() {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  has_commit_ = true;
+  if (has_overdue_) changed_.notify_all();
 }
 
 void LiveWriter::Interrupt() {

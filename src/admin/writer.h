@@ -32,6 +32,9 @@ class LiveWriter {
   void Run(BackgroundThread& thread);
   void Interrupt();
 
+  // Says that some value has changed, so a refused expiry may now succeed.
+  void NoteCommit();
+
   // Ends every wait in Submit, now and later.
   void Close();
 
@@ -47,6 +50,8 @@ class LiveWriter {
   std::condition_variable changed_;
   std::deque<std::shared_ptr<Job>> waiting_;
   bool is_closed_ = false;
+  bool has_commit_ = false;  // Since the last try at expiring.
+  bool has_overdue_ = false;
 };
 
 KNOBS_INTERNAL_END

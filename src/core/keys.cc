@@ -179,6 +179,16 @@ void KeyLoader::TakeText(Key key, std::string_view text) {
   Take(*entry, key, Input::Text(text));
 }
 
+void KeyLoader::TakeTextAgain(Key key, std::string_view text) {
+  const Entry* entry = Find(key.path);
+  if (!out_.layers.empty() && &out_.layers.back()->entry == entry &&
+      entry->spec().merge) {
+    out_.layers.pop_back();
+    seen_[entry->id] = false;
+  }
+  TakeText(key, text);
+}
+
 void KeyLoader::Unknown(Key key, TakeLater take, KeyKind kind) {
   if (only_ != nullptr) return;
   Origin origin = OriginOf(key, /*show_path=*/false);

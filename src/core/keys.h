@@ -137,6 +137,9 @@ class KeyLoader {
   // Takes value text for the option that the key names, if there is one.
   void TakeText(Key key, std::string_view text);
 
+  // Follows TakeText of the same key. With `.merge`, the edits add up.
+  void TakeTextAgain(Key key, std::string_view text);
+
   // Refuses or skips a key that names no option. A variable is always skipped.
   void Unknown(Key key, TakeLater take, KeyKind kind = KeyKind::kName);
 

@@ -436,7 +436,7 @@ std::optional<absl::Status> Proposal::TryCommit(CommitMode mode) {
   if (!status.ok()) return status;
   if (mode != CommitMode::kRestore) InitializeDependentsWithLimits();
   for (const SourceUpdate& update : updates_) {
-    update.values.skipped.WarnOfTypos();
+    if (!IsPreview(mode)) update.values.skipped.WarnOfTypos();
     for (const LayerPtr& layer : update.values.layers)
       Initialize(layer->entry, variables_);
     for (const std::string& key : update.removed) {

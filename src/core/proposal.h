@@ -114,8 +114,8 @@ class Proposal {
   // What TryCommit changed, or for a preview what it would change.
   const Committed& committed() const { return commit_; }
 
-  // Fills in the rest of what it did. `needs_restart` must have the names that
-  // are held back now.
+  // Adds the ignored and hidden names to `outcome`, and for a preview updates
+  // `needs_restart`, which must have the names that are held back now.
   void Complete(Outcome& outcome) const;
 
  private:

@@ -70,11 +70,15 @@ struct ProviderContent final : Content {
     KeyLoader loader(source,
                      ignore_unknown ? UnknownKeys::kSkip : UnknownKeys::kRefuse,
                      update.values, proposal.errors());
+    const std::string* last_key = nullptr;
     for (const auto& [key, edit] : edits) {
       if (partial()) update.removed.push_back(key);
       if (!edit.text.has_value()) continue;
       loader.MoveTo(edit.details);
-      loader.TakeText({key}, *edit.text);
+      last_key != nullptr && *last_key == key
+          ? loader.TakeTextAgain({key}, *edit.text)
+          : loader.TakeText({key}, *edit.text);
+      last_key = &key;
     }
   }
 

@@ -256,6 +256,7 @@ class Follower {
     }
     absl::StatusOr<Outcome> outcome;
     RunUserCode([&] { outcome = Config::Global().Provide(provided); });
+    hidden_ = outcome.ok() ? outcome->hidden : std::vector<std::string>();
     if (outcome.ok()) return outcome;
     return Reword(outcome.status(),
                   absl::StrCat(provided.actor,
@@ -278,7 +279,7 @@ class Follower {
 
   void UpdateStatusKey() {
     if (status_key_)
-      status_key_->Update(options_.endpoints[current_], replica_);
+      status_key_->Update(options_.endpoints[current_], replica_, hidden_);
   }
 
   void RunUserCode(const std::function<void()>& work) {
@@ -306,7 +307,8 @@ class Follower {
   BackgroundThread* thread_ = nullptr;  // There is none during Start.
   Gateway gateway_{options_};
   std::optional<StatusKey> status_key_;
-  Replica replica_;         // Its revision is 0 until the first read.
+  std::vector<std::string> hidden_;  // Of the last change, for that key.
+  Replica replica_;                  // Its revision is 0 until the first read.
   bool lost_keys_ = false;  // Is kept, since a compaction erases the evidence.
 
   std::vector<Member> members_ = std::vector<Member>(options_.endpoints.size());

@@ -169,7 +169,7 @@ const char* CompleteOptions(EtcdOptions& options) {
   if (options.endpoints.empty()) return ".endpoints is empty";
   if (options.prefix.empty())
     return ".prefix is empty, which would follow every key";
-  // Or every process would be sent the status of every other.
+  // With an overlap, every process would receive every other's status.
   if (!options.status_prefix.empty() &&
       (absl::StartsWith(options.status_prefix, options.prefix) ||
        absl::StartsWith(options.prefix, options.status_prefix)))

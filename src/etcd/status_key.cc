@@ -4,12 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "knobs/config.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -21,13 +18,14 @@ std::string HostName() {
   return name.data();
 }
 
-// True only if the key surely names an option that is no secret.
-bool IsPlainKey(const std::string& key) {
-  std::string name = absl::StrReplaceAll(key, {{"-", "_"}, {".", "_"}});
-  absl::StatusOr<AnyOption> option = Config::Global().Find(name);
-  absl::AsciiStrToLower(&name);
-  if (!option.ok()) option = Config::Global().Find(name);
-  return option.ok() && !option->Info().secret;
+std::vector<std::string> NamesOfSecrets() {
+  std::vector<std::string> names;
+  for (const OptionInfo& info : Config::Global().List()) {
+    if (!info.secret) continue;
+    names.push_back(info.name);
+    names.insert(names.end(), info.aliases.begin(), info.aliases.end());
+  }
+  return names;
 }
 
 }  // namespace
@@ -37,13 +35,10 @@ StatusKey::StatusKey(EtcdOptions options, std::string provider)
       provider_(std::move(provider)),
       period_(std::max(options_.timeout, absl::Seconds(1))) {}
 
-void StatusKey::Update(const std::string& endpoint, const Replica& replica) {
-  Progress progress = {endpoint, replica.revision, {}};
-  for (const auto& [key, stored] : replica.keys())
-    progress.keys.push_back(
-        key.substr(std::min(options_.prefix.size(), key.size())));
+void StatusKey::Update(const std::string& endpoint, const Replica& replica,
+                       std::vector<std::string> hidden) {
   const std::lock_guard<std::mutex> lock(mutex_);
-  progress_ = std::move(progress);
+  progress_ = {endpoint, replica.revision, replica.size(), std::move(hidden)};
   is_news_ = true;
   changed_.notify_one();
 }
@@ -68,7 +63,6 @@ void StatusKey::Run(BackgroundThread& thread) {
     absl::Status status;
     if (Now() >= renewal || lease_ == 0) {
       renewal = Now() + absl::ToChronoNanoseconds(period_);
-      is_plain_.clear();
       status = Renew();
     }
     std::string text;
@@ -106,15 +100,11 @@ std::string StatusKey::Describe(const Progress& progress) {
   for (SourceInfo& other : Config::Global().Sources()) {
     if (other.name == provider_) source = std::move(other);
   }
-  const std::set<std::string> ignored(source.ignored.begin(),
-                                      source.ignored.end());
-  std::vector<std::string> secret;
-  for (const std::string& key : progress.keys) {
-    if (ignored.count(key) != 0) continue;
-    const auto [known, is_new] = is_plain_.emplace(key, false);
-    if (is_new) known->second = IsPlainKey(key);
-    if (!known->second) secret.push_back(key);
-  }
+  // Listing every option is slow. A plugin may add secrets, and then takes keys
+  // that were ignored, or is given new ones.
+  const std::pair counts(progress.keys, source.ignored.size());
+  if (std::exchange(counts_when_listed_, counts) != counts)
+    secrets_ = NamesOfSecrets();
   std::vector<std::string> needs_restart;
   for (const Change& change : Config::Global().NeedsRestart())
     needs_restart.push_back(change.name);
@@ -124,14 +114,15 @@ std::string StatusKey::Describe(const Progress& progress) {
                      {"host", HostName()},
                      {"pid", getpid()},
                      {"revision", progress.revision},
-                     {"keys", progress.keys.size()},
+                     {"keys", progress.keys},
                      {"error", source.error.ok()
                                    ? Dynamic()
                                    : std::string(source.error.message().substr(
                                          0, kMostErrorBytes))},
                      {"needs_restart", needs_restart},
                      {"ignored", source.ignored},
-                     {"secret", secret}})
+                     {"hidden", progress.hidden},
+                     {"secrets", secrets_}})
       .ToJson();
 }
 

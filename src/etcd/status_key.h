@@ -1,13 +1,13 @@
 // The leased key in which a process tells how far it has followed the prefix.
-// docs/operations.md has its fields.
 
 #pragma once
 
 #include <condition_variable>
 #include <cstdint>
-#include <map>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "etcd/replica.h"
@@ -25,7 +25,9 @@ class StatusKey {
   StatusKey(EtcdOptions options, std::string provider);
 
   // Says that knobs has been given all of `replica`, which `endpoint` has.
-  void Update(const std::string& endpoint, const Replica& replica);
+  // `hidden` is from the outcome of the last change.
+  void Update(const std::string& endpoint, const Replica& replica,
+              std::vector<std::string> hidden);
 
   // These two are for BackgroundThread::Start.
   void Run(BackgroundThread& thread);
@@ -35,7 +37,8 @@ class StatusKey {
   struct Progress {
     std::string endpoint;
     uint64_t revision = 0;
-    std::vector<std::string> keys;  // Without the prefix.
+    size_t keys = 0;
+    std::vector<std::string> hidden{};
   };
 
   std::string Describe(const Progress& progress);
@@ -51,7 +54,8 @@ class StatusKey {
   Gateway gateway_{options_};
   uint64_t lease_ = 0;
   std::string written_;
-  std::map<std::string, bool> is_plain_;  // By key, until the next renewal.
+  std::vector<std::string> secrets_;
+  std::optional<std::pair<size_t, size_t>> counts_when_listed_;
 
   std::mutex mutex_;  // Guards the next two.
   Progress progress_;

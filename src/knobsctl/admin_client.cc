@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "absl/algorithm/container.h"
 #include "admin/protocol.h"
 #include "base/errors.h"
 #include "base/read_file.h"
@@ -58,6 +59,13 @@ std::string AdminClient::GetText(const std::string& path) const {
 
 nlohmann::json AdminClient::Get(const std::string& path) const {
   return nlohmann::json::parse(GetText(path));
+}
+
+nlohmann::json AdminClient::GetOption(const std::string& name) const {
+  // What follows the name may be a secret, so the error quotes none of it.
+  if (name.empty() || !absl::c_all_of(name, IsInKey))
+    throw Refused("the name of an option has only letters, digits and _");
+  return Get("/options/" + name);
 }
 
 nlohmann::json AdminClient::Post(const std::string& path,

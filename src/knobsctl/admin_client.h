@@ -14,6 +14,7 @@ KNOBS_INTERNAL_BEGIN
 struct AdminClient {
   std::string GetText(const std::string& path) const;
   nlohmann::json Get(const std::string& path) const;
+  nlohmann::json GetOption(const std::string& name) const;
   nlohmann::json Post(const std::string& path,
                       const nlohmann::json& body) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <utility>
 
 #include "base/errors.h"
@@ -76,29 +77,39 @@ std::map<uint64_t, EtcdKeys> EtcdRange::ReadHistory() {
   const uint64_t last_put = LastPut();
   std::map<uint64_t, EtcdKeys> history;
   uint64_t seen = 0;
+  std::set<std::string> to_be_deleted;
+  const auto is_due = [&] { return seen < last_put || !to_be_deleted.empty(); };
   OrThrow(gateway_.StartWatch(1, Soon(), /*with_previous=*/true), kWhat);
   while (seen < revision()) {
     const auto events =
-        gateway_.NextEvents(seen < last_put ? Soon() : Now() + kSilence);
+        gateway_.NextEvents(is_due() ? Soon() : Now() + kSilence);
     if (const uint64_t compacted = CompactedRevision(events.status())) {
       history.clear();
+      to_be_deleted.clear();
       seen = compacted;
       OrThrow(gateway_.StartWatch(seen + 1, Soon(), /*with_previous=*/true),
               kWhat);
       continue;
     }
     const std::optional<EtcdReply> reply = OrThrow(events, kWhat);
-    if (!reply && seen < last_put) OrThrow<int>(NoAnswer(), kWhat);
+    if (!reply && is_due()) OrThrow<int>(NoAnswer(), kWhat);
     if (!reply) break;
     for (const EtcdKey& key : reply->keys) {
       seen = key.revision;
-      if (seen <= revision()) history[seen].push_back(key);
+      if (seen > revision()) break;
+      history[seen].push_back(key);
+      to_be_deleted.erase(key.key);
+      if (key.text && RevisionOf(key.key) == 0) to_be_deleted.insert(key.key);
     }
   }
   return history;
 }
 
+// A transaction cannot tell that another key was deleted, so the count does.
 uint64_t EtcdRange::WriteIfUnchanged(const EtcdKeys& changes) {
+  if (OrThrow(gateway_.FindChange(revision(), Soon()), "cannot read").count !=
+      keys().size())
+    return 0;
   absl::StatusOr<uint64_t> written =
       gateway_.WriteIfUnchanged(changes, revision(), Soon());
   if (absl::IsUnavailable(written.status()))

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/time/clock.h"
 #include "base/text.h"
 #include "knobsctl/fleet_status.h"
@@ -43,7 +44,7 @@ class Fleet {
                       {"text", settings[0]["text"]},
                       {"revision", stored.revision}});
       rows.push_back({NameOf(key),
-                      {LastSettingText(settings), Colour::kBlue},
+                      {SettingsText(settings), Colour::kCyan},
                       Cat(stored.revision)});
     }
     if (call_.json) {
@@ -80,17 +81,26 @@ class Fleet {
 
   int Change() {
     Revision change = Plan();
-    json reply = Try(change);
+    const bool is_tried = !call_.force && CanTry(call_);
+    json reply = {
+        {"dry_run", call_.dry_run},
+        {"tried", is_tried},
+        {"hidden", json::array()},
+        {"needs_restart", is_tried ? Try(change) : std::vector<std::string>()},
+        {"undone", undone_},
+        {"entry", EntryFor(0, change)}};
     if (call_.wait) status().ExpectSome();
     if (call_.wait) status().StartWatch();
-    json entry = EntryFor(
-        0, change);  // Nothing may fail between the write and its report.
     const uint64_t revision = call_.dry_run ? 0 : Write(change);
-    entry["id"] = revision;
-    reply.update({{"dry_run", call_.dry_run}, {"entry", entry}});
+    reply["entry"]["id"] = revision;
     if (!call_.json) PrintWritten(reply);
-    bool is_ok = true;
-    if (call_.wait && !call_.dry_run) is_ok = Wait(revision, change, reply);
+    bool is_ok = !call_.wait || call_.dry_run;
+    try {
+      is_ok = is_ok || Wait(revision, change, reply);
+    } catch (const Refused& error) {  // The reply must still tell of the write.
+      reply["error"] = error.what();
+      PrintError(error.what());
+    }
     if (call_.json) PrintJson(reply);
     return is_ok ? 0 : 1;
   }
@@ -114,28 +124,42 @@ class Fleet {
         [&](const json& process) { return process["state"] == state; }));
   }
 
-  // etcd does not know which keys are secrets. So a value is shown only if a
-  // process, the program or the note of a change that was tried says it is
-  // none.
-  bool MayShow(const std::string& key) {
-    const std::string name = NameOf(key);
-    if (!CanTry(call_)) {
-      const uint64_t revision = values_.RevisionOf(key);
-      if (tried_.count(name) != 0) return status().IsPlain(name, 0);
-      return revision != 0 && status().IsPlain(name, revision);
+  // Learns the options from the fleet, and from the process or the program.
+  void LearnNames() {
+    if (std::exchange(has_names_, true)) return;
+    for (const std::string& name : status().Secrets())
+      secrets_.insert(LettersOf(name));
+    try {
+      if (!CanTry(call_)) return;
+      for (const auto& [name, is_secret] : OptionsForTrial(call_))
+        is_secret ? secrets_.insert(LettersOf(name))
+                  : known_.insert(Lower(name));
+    } catch (const Refused& error) {
+      PrintError(Cat("some values may be hidden: ", error.what()));
     }
-    if (call_.command == "set" && !call_.force)
-      return true;  // It was just tried.
-    if (dump_.is_null()) dump_ = DumpForTrial(call_);
-    return dump_.contains(NameOfKey(name)) ||
-           dump_.contains(Lower(NameOfKey(name)));
+  }
+
+  // etcd does not know which keys are secrets. So a value is shown only if its
+  // key is known to name an option, and neither that nor a part of the text is
+  // a secret's name.
+  bool MayShow(const std::string& key, const std::string& text) {
+    LearnNames();
+    const std::string name = NameOf(key);
+    const std::string letters = LettersOf(text);
+    for (const std::string& secret : secrets_) {
+      if (secret == LettersOf(name) || absl::StrContains(letters, secret + "="))
+        return false;
+    }
+    const uint64_t revision = values_.RevisionOf(key);
+    return known_.count(Lower(NameOfKey(name))) != 0 ||
+           (revision != 0 && status().Knows(name, revision));
   }
 
   // Returns a value in the form that a process's history has.
   json SettingsFor(const std::string& key,
                    const std::optional<std::string>& text) {
     if (!text) return json::array();
-    const bool may_show = MayShow(key);
+    const bool may_show = MayShow(key, *text);
     has_hidden_ = has_hidden_ || !may_show;
     return json::array({{{"text", may_show ? json(*text) : json()}}});
   }
@@ -178,8 +202,11 @@ class Fleet {
                                     /*allow_exceptions=*/false);
       if (history.count(id) == 0 || !note.is_object()) continue;
       history[id].note = note;
-      for (const std::string name : note.value("tried", json::array()))
-        tried_.insert(name);
+      // If no process reports, none could say that it has since become a
+      // secret.
+      for (const std::string name : note.value("tried", json::array())) {
+        if (!status().empty()) known_.insert(Lower(name));
+      }
     }
     return history;
   }
@@ -218,16 +245,18 @@ class Fleet {
   void PlanUndo(Revision& change) {
     const std::map<uint64_t, Revision> history = ReadHistory();
     std::set<uint64_t> undone;
-    for (auto it = history.rbegin(); it != history.rend(); ++it) {
-      const auto& [id, past] = *it;
+    for (auto it = history.end(); it != history.begin();) {
+      const auto& [id, past] = *--it;
       if (past.note.contains("undoes"))
         undone.insert(past.note["undoes"].get<uint64_t>());
       if (past.note.contains("undoes") || undone.count(id) != 0) continue;
       change.note["undoes"] = id;
+      undone_ = EntryFor(id, past);
       for (const EtcdKey& key : past.changes) {
         if (change.changes.emplace_back(ChangeOf(key.key, key.previous))
                 .previous != key.text)
-          throw Refused(Cat(key.key, " has changed since revision ", id));
+          throw Refused(
+              Cat(Printable(key.key), " has changed since revision ", id));
       }
       return;
     }
@@ -235,9 +264,7 @@ class Fleet {
         "there is no change to undo in the history that etcd has kept");
   }
 
-  json Try(Revision& change) {
-    if (call_.force || !CanTry(call_))
-      return {{"hidden", json::array()}, {"needs_restart", json::array()}};
+  std::vector<std::string> Try(Revision& change) {
     std::map<std::string, std::string> texts;
     for (const auto& [key, stored] : values_.keys())
       texts[NameOf(key)] = *stored.text;
@@ -247,9 +274,8 @@ class Fleet {
       if (key.text) texts[NameOf(key.key)] = *key.text;
       if (call_.command == "set") new_keys.push_back(NameOf(key.key));
     }
-    json caveats = TryPrefix(call_, texts, new_keys);
     change.note["tried"] = new_keys;
-    return caveats;
+    return TryPrefix(call_, texts, new_keys);
   }
 
   uint64_t Write(const Revision& change) {
@@ -267,15 +293,15 @@ class Fleet {
 
   static void PrintWritten(const json& reply) {
     const json& entry = reply["entry"];
-    if (!entry["undoes"].is_null())
-      PrintLine(Cat("Undoing revision ", entry["undoes"].dump(), "."));
+    PrintUndone(reply["undone"]);
     for (const json& edit : entry["edits"]) {
-      PrintLine(
-          {Cat(TextIn(edit, "name"), ": ", LastSettingText(edit["before"]),
-               " -> ", LastSettingText(edit["after"])),
-           Colour::kGreen});
+      PrintLine({Cat(TextIn(edit, "name"), ": ", SettingsText(edit["before"]),
+                     " -> ", SettingsText(edit["after"])),
+                 Colour::kGreen});
     }
     PrintCaveats(reply);
+    if (reply["tried"] == false)
+      PrintLine({"It was not tried first.", Colour::kYellow});
     PrintLine(reply["dry_run"] == true
                   ? "This was a dry run."
                   : Cat("Written as revision ", entry["id"].dump(), "."));
@@ -299,6 +325,9 @@ class Fleet {
         remarks.push_back(Cat(name, " is no option of ", unaware, " of them."));
         is_ok = is_ok && unaware < processes.size();
       }
+      if (const size_t hidden = count("hidden"))
+        remarks.push_back(Cat(name, " is hidden by a higher source on ", hidden,
+                              " of them."));
       if (const size_t held = count("needs_restart"))
         remarks.push_back(
             Cat(name, " waits for a restart of ", held, " of them."));
@@ -318,8 +347,10 @@ class Fleet {
   EtcdRange values_;
   std::optional<EtcdRange> notes_;
   std::optional<FleetStatus> status_;
-  json dump_;
-  std::set<std::string> tried_;  // Names that a trial found to be no secrets.
+  json undone_;
+  bool has_names_ = false;
+  std::set<std::string> known_;    // Names, in lower case.
+  std::set<std::string> secrets_;  // Their letters.
   bool has_hidden_ = false;
 };
 

@@ -19,11 +19,14 @@ FleetStatus::FleetStatus(const CtlCall& call, const EtcdRange& values)
 }
 
 void FleetStatus::Take(const EtcdKey& key) {
-  statuses_.erase(key.key);
+  // A process that hangs loses its lease, and must not pass for one that
+  // agreed.
+  if (!key.text && statuses_.count(key.key) != 0)
+    statuses_[key.key]["gone"] = true;
   auto status = nlohmann::json::parse(key.text.value_or(""), nullptr,
                                       /*allow_exceptions=*/false);
   if (status.contains("prefix") && status["prefix"] == call_.prefix)
-    statuses_.emplace(key.key, std::move(status));
+    statuses_[key.key] = std::move(status);
 }
 
 void FleetStatus::ExpectSome() const {
@@ -34,14 +37,20 @@ void FleetStatus::ExpectSome() const {
       "; --status-prefix must be the program's EtcdOptions::status_prefix"));
 }
 
-bool FleetStatus::IsPlain(const std::string& key, uint64_t revision) const {
-  bool is_known = revision == 0;
-  for (const auto& [own_key, status] : statuses_) {
-    if (ListsKey(status, "secret", key)) return false;
-    is_known = is_known || (status.at("revision") >= revision &&
-                            !ListsKey(status, "ignored", key));
+bool FleetStatus::Knows(const std::string& key, uint64_t revision) const {
+  return absl::c_any_of(statuses_, [&](const auto& process) {
+    const nlohmann::json& status = process.second;
+    return status.at("error").is_null() && status.at("revision") >= revision &&
+           !ListsKey(status, "ignored", key);
+  });
+}
+
+std::set<std::string> FleetStatus::Secrets() const {
+  std::set<std::string> names;
+  for (const auto& [key, status] : statuses_) {
+    for (const std::string name : status.at("secrets")) names.insert(name);
   }
-  return is_known;
+  return names;
 }
 
 nlohmann::json FleetStatus::Processes(uint64_t revision,
@@ -51,10 +60,12 @@ nlohmann::json FleetStatus::Processes(uint64_t revision,
     // A deletion leaves no revision behind, but it changes the count.
     const bool is_behind = status.at("revision") < revision ||
                            (count && status.at("keys") != *count);
-    processes.emplace_back(status)["state"] = !status.at("error").is_null()
-                                                  ? "error"
-                                              : is_behind ? "behind"
-                                                          : "current";
+    nlohmann::json& process = processes.emplace_back(status);
+    const bool is_gone = process.erase("gone") != 0 && is_behind;
+    process["state"] = is_gone                         ? "gone"
+                       : !status.at("error").is_null() ? "error"
+                       : is_behind                     ? "behind"
+                                                       : "current";
   }
   absl::c_sort(processes, [](const nlohmann::json& a, const nlohmann::json& b) {
     return std::tie(a.at("host"), a.at("pid")) <
@@ -68,9 +79,12 @@ void FleetStatus::Await(uint64_t revision) {
   const std::chrono::milliseconds pause(is_terminal ? 100 : 1000);
   const Deadline end = Now() + absl::ToChronoNanoseconds(call_.timeout);
   size_t waiting = 0;
+  size_t reported = 0;
   const auto is_waiting = [&](const std::string& key) -> size_t {
     const auto found = statuses_.find(key);
-    return found != statuses_.end() && found->second.at("revision") < revision
+    return found != statuses_.end() &&
+                   found->second.at("revision") < revision &&
+                   !found->second.contains("gone")
                ? 1
                : 0;
   };
@@ -83,6 +97,7 @@ void FleetStatus::Await(uint64_t revision) {
     }
     if (Now() < report) continue;
     report = Now() + pause;
+    if (std::exchange(reported, waiting) == waiting) continue;
     std::cerr << Cat(is_terminal ? "\r\x1b[K" : "",
                      "Waiting: ", statuses_.size() - waiting, " of ",
                      statuses_.size(), " processes have answered.",
@@ -102,9 +117,9 @@ void PrintProcesses(const nlohmann::json& processes, bool only_trouble) {
         {TextIn(process, "host"),
          process.at("pid").dump(),
          process.at("revision").dump(),
-         {state, state == "error"    ? Colour::kRed
+         {state, state == "current"  ? Colour::kGreen
                  : state == "behind" ? Colour::kYellow
-                                     : Colour::kGreen},
+                                     : Colour::kRed},
          Join(process.at("needs_restart").get<std::vector<std::string>>(),
               ", "),
          Shorten(
@@ -115,8 +130,7 @@ void PrintProcesses(const nlohmann::json& processes, bool only_trouble) {
       {"HOST", "PID", "REVISION", "STATE", "NEEDS RESTART", "SKIPPED KEYS"},
       rows);
   for (const auto& [error, count] : errors)
-    PrintLine(
-        {Cat("\nThe error of ", count, " of them:\n", error), Colour::kRed});
+    PrintErrorOf(Cat(count, " of them"), error);
 }
 
 bool ListsKey(const nlohmann::json& status, const char* list,

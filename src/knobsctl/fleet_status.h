@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "knobsctl/etcd_range.h"
@@ -15,15 +16,19 @@ class FleetStatus {
  public:
   FleetStatus(const CtlCall& call, const EtcdRange& values);
 
+  bool empty() const { return statuses_.empty(); }
+
   // Throws Refused if no process reports.
   void ExpectSome() const;
 
-  // True if some process knows the key as an option, and none as a secret.
-  // `revision` is that of the key, or 0 if someone else vouches for the option.
-  bool IsPlain(const std::string& key, uint64_t revision) const;
+  // True if some process without an error has taken the key at this revision.
+  bool Knows(const std::string& key, uint64_t revision) const;
 
-  // Returns each process's status, with a "state" of "current", "behind" or
-  // "error". `count` is the number of keys that the prefix has at `revision`.
+  std::set<std::string> Secrets() const;  // The names, from every process.
+
+  // Returns each process's status, with a "state" of "current", "behind",
+  // "error" or "gone". `count` is the number of keys that the prefix has at
+  // `revision`.
   nlohmann::json Processes(uint64_t revision,
                            std::optional<size_t> count = {}) const;
 

@@ -8,6 +8,7 @@
 #include <iostream>
 #include <set>
 
+#include "admin/protocol.h"
 #include "base/text.h"
 #include "knobsctl/admin_client.h"
 #include "knobsctl/call.h"
@@ -43,7 +44,7 @@ bool IsValidUtf8(const std::string& text) {
 absl::Duration DurationOf(const char* flag, const std::string& text) {
   absl::Duration duration;
   if (!absl::ParseDuration(text, &duration) ||
-      duration < absl::Milliseconds(1) || duration > absl::Hours(100'000))
+      duration < absl::Milliseconds(1) || duration > kLongestLifetime)
     throw WrongCall(Cat(flag, " takes a time such as 30s, 10m or 48h, not ",
                         Excerpt(text)));
   return duration;
@@ -250,7 +251,8 @@ std::vector<std::string> Candidates(const CLI::App& app,
     const nlohmann::json reply =
         AdminClient{socket, absl::Seconds(2)}.Get("/options");
     for (const nlohmann::json& option : reply.at("options")) {
-      if (!sets || option.at("writable") == true)
+      if (option.at("hidden") == false &&
+          (!sets || option.at("writable") == true))
         found.push_back(TextIn(option, "name") + (sets ? "=" : ""));
     }
   }

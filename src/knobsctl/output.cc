@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "absl/strings/str_split.h"
 #include "base/text.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -63,7 +64,14 @@ void PrintTable(const std::vector<std::string>& columns,
 }
 
 void PrintLine(const Cell& line) {
-  std::cout << Painted(PrintableKeepingLines(line.text), line.colour) << "\n";
+  std::cout << Painted(Printable(line.text), line.colour) << "\n";
+}
+
+void PrintErrorOf(const std::string& subject, const std::string& lines) {
+  PrintLine(std::string());
+  PrintLine({Cat("The error of ", subject, ":"), Colour::kRed});
+  for (const absl::string_view line : absl::StrSplit(lines, '\n'))
+    PrintLine({Cat("  ", line), Colour::kRed});
 }
 
 void PrintError(const std::string& message) {
@@ -91,12 +99,25 @@ std::string ShownValue(const std::string& text) {
   return is_clear ? shown : Quote(shown);
 }
 
-std::string LastSettingText(const nlohmann::json& settings) {
-  if (settings.empty()) return "(not set)";
-  const nlohmann::json& last = settings.back();
-  const std::string expires = TextIn(last, "expires").substr(0, 19);
-  return Cat(last.at("text").is_null() ? "<hidden>" : ShownValue(last["text"]),
-             expires.empty() ? "" : Cat(" until ", expires, "Z"));
+std::string SettingsText(const nlohmann::json& settings) {
+  std::vector<std::string> texts;
+  for (const nlohmann::json& setting : settings) {
+    const std::string expires = TextIn(setting, "expires").substr(0, 19);
+    texts.push_back(Cat(
+        setting.at("text").is_null() ? "<hidden>" : ShownValue(setting["text"]),
+        expires.empty() ? "" : Cat(" until ", expires, "Z")));
+  }
+  return texts.empty() ? "(not set)" : Join(texts, "; ");
+}
+
+void PrintUndone(const nlohmann::json& entry) {
+  if (entry.is_null()) return;
+  const std::string actor = TextIn(entry, "actor");
+  PrintLine(Cat("Undoing change ", entry.at("id").dump(),
+                actor.empty() ? ""
+                              : Cat(", which ", actor, " made at ",
+                                    TextIn(entry, "time").substr(0, 19), "Z"),
+                "."));
 }
 
 void PrintHistory(const nlohmann::json& entries) {
@@ -111,10 +132,9 @@ void PrintHistory(const nlohmann::json& entries) {
     for (const nlohmann::json& edit : entry.at("edits")) {
       Row& row = rows.emplace_back(
           std::exchange(start, Row(start.size(), std::string())));
-      row.insert(row.end(),
-                 {TextIn(edit, "name"),
-                  LastSettingText(edit.at("before")),
-                  {LastSettingText(edit.at("after")), Colour::kBlue}});
+      row.insert(row.end(), {TextIn(edit, "name"),
+                             SettingsText(edit.at("before")),
+                             {SettingsText(edit.at("after")), Colour::kCyan}});
     }
   }
   PrintTable({"ID", "TIME", "ACTOR", "ACTION", "OPTION", "BEFORE", "AFTER"},

@@ -12,7 +12,7 @@
 
 KNOBS_INTERNAL_BEGIN
 
-enum class Colour : uint8_t { kPlain, kFaint, kRed, kGreen, kYellow, kBlue };
+enum class Colour : uint8_t { kPlain, kFaint, kRed, kGreen, kYellow, kCyan };
 
 struct Cell {
   // NOLINTNEXTLINE(google-explicit-constructor)
@@ -28,6 +28,7 @@ using Row = std::vector<Cell>;
 void PrintTable(const std::vector<std::string>& columns,
                 const std::vector<Row>& rows);
 void PrintLine(const Cell& line);
+void PrintErrorOf(const std::string& subject, const std::string& lines);
 void PrintError(const std::string& message);
 void PrintJson(const nlohmann::json& json);
 
@@ -40,7 +41,8 @@ std::string ShownValue(const std::string& text);
 // These print the same for a process and for a fleet.
 void PrintHistory(const nlohmann::json& entries);
 void PrintCaveats(
-    const nlohmann::json& outcome);  // Hidden values and restarts.
-std::string LastSettingText(const nlohmann::json& settings);
+    const nlohmann::json& outcome);             // Hidden values and restarts.
+void PrintUndone(const nlohmann::json& entry);  // That may be null.
+std::string SettingsText(const nlohmann::json& settings);
 
 KNOBS_INTERNAL_END

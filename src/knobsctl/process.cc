@@ -4,8 +4,8 @@
 
 #include <filesystem>
 #include <iostream>
+#include <set>
 
-#include "absl/algorithm/container.h"
 #include "base/errors.h"
 #include "base/read_file.h"
 #include "knobs/dynamic.h"
@@ -54,22 +54,15 @@ void PrintOptions(const json& reply) {
         option.at("rank") == "default" && option.at("error").is_null();
     rows.push_back(
         {TextIn(option, "name"),
-         ValueCell(option, option.at("changed") == true ? Colour::kBlue
+         ValueCell(option, option.at("changed") == true ? Colour::kCyan
                                                         : Colour::kPlain),
          is_default ? Cell("default", Colour::kFaint) : FromOrError(option)});
   }
   PrintTable({"OPTION", "VALUE", "FROM"}, rows);
 }
 
-json FetchOption(const CtlCall& call, const AdminClient& admin) {
-  const std::string& name = call.words.at(0);
-  if (name.empty() || !absl::c_all_of(name, IsInKey))
-    throw Refused(Cat(QuoteName(name), " is not the name of an option"));
-  return admin.Get("/options/" + name);
-}
-
 json GetValue(const CtlCall& call, const AdminClient& admin) {
-  const json option = FetchOption(call, admin);
+  const json option = admin.GetOption(call.words.at(0));
   if (option.at("secret") == true)
     throw Refused(TextIn(option, "name") + " is a secret");
   if (!option.at("error").is_null()) throw Refused(TextIn(option, "error"));
@@ -78,8 +71,10 @@ json GetValue(const CtlCall& call, const AdminClient& admin) {
 
 // A script gets the very text, which `set` takes back.
 void PrintValue(const json& text) {
-  if (isatty(STDOUT_FILENO) != 0) return PrintLine(text.get<std::string>());
-  std::cout << text.get<std::string>() << "\n";
+  const std::string value = text;
+  std::cout << (isatty(STDOUT_FILENO) != 0 ? PrintableKeepingLines(value)
+                                           : value)
+            << "\n";
 }
 
 void PrintExplanation(const json& option) {
@@ -87,9 +82,11 @@ void PrintExplanation(const json& option) {
                 option.at("writable") == true ? "" : "; read-only",
                 "): ", TextIn(option, "help")));
   std::vector<Row> rows = {
-      {{"in force"}, ValueCell(option, Colour::kBlue), FromOrError(option)}};
+      {{"in force"}, ValueCell(option, Colour::kCyan), FromOrError(option)}};
   for (const json& layer : option.at("beneath"))
-    rows.push_back({{layer.at("merged") == true ? "merged" : "hidden"},
+    rows.push_back({{layer.at("pending") == true  ? "after a restart"
+                     : layer.at("merged") == true ? "merged"
+                                                  : "hidden"},
                     ValueCell(layer),
                     FromOrError(layer)});
   PrintTable({"LAYER", "VALUE", "FROM"}, rows);
@@ -107,21 +104,24 @@ json PostChange(const CtlCall& call, const AdminClient& admin) {
 }
 
 void PrintChange(const json& reply) {
-  const json& entry = reply.at("entry");
-  if (!entry.is_null() && !entry.at("undoes").is_null())
-    PrintLine(Cat("Undoing change ", entry["undoes"].dump(), "."));
+  PrintUndone(reply.at("undone"));
+  std::set<std::string> changed;
   for (const json& change : reply.at("changed")) {
+    changed.insert(TextIn(change, "name"));
     PrintLine(
         {Cat(TextIn(change, "name"), ": ", ShownValue(change.at("before")),
              " -> ", ShownValue(change.at("after"))),
          Colour::kGreen});
   }
-  if (reply.at("changed").empty()) PrintLine(std::string("No value changes."));
+  if (changed.empty())
+    PrintLine(std::string("The values in force stay the same."));
+  const json& entry = reply.at("entry");
   for (const json& edit : entry.is_null() ? json::array() : entry.at("edits")) {
-    if (!edit.at("after").empty() &&
-        !edit["after"].back().at("expires").is_null())
-      PrintLine(Cat(TextIn(edit, "name"), " is set to ",
-                    LastSettingText(edit["after"])));
+    const json& after = edit.at("after");
+    if (changed.count(TextIn(edit, "name")) == 0 ||
+        (!after.empty() && !after.back().at("expires").is_null()))
+      PrintLine(Cat("The live value of ", TextIn(edit, "name"), " is ",
+                    SettingsText(after), "."));
   }
   PrintCaveats(reply);
   const std::vector<std::string> ignored = reply.at("ignored");
@@ -146,9 +146,7 @@ void PrintStatus(const json& status) {
   PrintTable({"SOURCE", "RANK", "GENERATION", "LAST LOADED", "STATE"}, sources);
   for (const json& source : status.at("sources")) {
     if (!source.at("error").is_null())
-      PrintLine(
-          {Cat("\n", TextIn(source, "name"), ":\n", TextIn(source, "error")),
-           Colour::kRed});
+      PrintErrorOf(TextIn(source, "name"), TextIn(source, "error"));
   }
   // The values of a row are the members that `fields` names.
   const auto print = [](const json& items, size_t most,
@@ -241,7 +239,7 @@ int RunOnProcess(const CtlCall& call) {
   if (command == "list") return show(ListOptions(call, admin), &PrintOptions);
   if (command == "get") return show(GetValue(call, admin), &PrintValue);
   if (command == "explain")
-    return show(FetchOption(call, admin), &PrintExplanation);
+    return show(admin.GetOption(call.words.at(0)), &PrintExplanation);
   if (command == "diff") return show(DiffDumps(call, admin), &PrintDifferences);
   if (command == "history")
     return show(admin.Get("/history"),

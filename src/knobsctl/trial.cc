@@ -12,6 +12,7 @@
 #include "base/errors.h"
 #include "base/read_file.h"
 #include "knobsctl/admin_client.h"
+#include "knobsctl/output.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -53,12 +54,14 @@ int AwaitExit(pid_t child, const CtlCall& call) {
   return status;
 }
 
-// Has the program check the texts as a config file, and returns its dump.
+// Has the program check a config file and more flags, and returns its dump.
 nlohmann::json CheckWithProgram(const CtlCall& call,
-                                const nlohmann::json& texts) {
+                                const nlohmann::json& texts,
+                                const std::vector<std::string>& flags) {
   std::vector<std::string> words = {call.program, "--knobs_unknown=warn"};
   words.insert(words.end(), call.program_flags.begin(),
                call.program_flags.end());
+  words.insert(words.end(), flags.begin(), flags.end());
   words.insert(words.end(), {"--knobs_file=json:/dev/stdin",
                              "--knobs_print=json", "--knobs_check"});
   std::vector<char*> argv;
@@ -96,43 +99,86 @@ nlohmann::json CheckWithProgram(const CtlCall& call,
   return nlohmann::json::parse(printed.substr(start, end + 2 - start));
 }
 
-void CheckNewKeys(const std::vector<std::string>& keys,
-                  const nlohmann::json& dump) {
-  for (const std::string& key : keys) {
-    if (!dump.contains(key))
-      throw Refused(Cat(QuoteName(key),
-                        " is not the name of an option there, or is a secret"));
+// Of what a program can be given, flags are nearest to live values: they have
+// the same text, and outrank the rest. The other keys go into a file.
+void TryOnProgram(const CtlCall& call,
+                  const std::map<std::string, std::string>& texts,
+                  const std::vector<std::string>& new_keys) {
+  const std::map<std::string, bool> options = OptionsForTrial(call);
+  for (const std::string& key : new_keys) {
+    if (options.count(key) == 0)
+      throw Refused(Cat(QuoteName(key), " is not the name of an option of ",
+                        call.program, ", or is a secret, which needs --force"));
   }
+  nlohmann::json file = nlohmann::json::object();
+  std::vector<std::string> flags;
+  for (const auto& [key, text] : texts) {
+    if (options.count(key) != 0 && key != "version" &&
+        !StartsWith(key, "help")) {
+      flags.push_back(Cat("--", key, "=", text));
+    } else {
+      file[key] = text;
+    }
+  }
+  CheckWithProgram(call, file, flags);
+}
+
+std::vector<std::string> TryOnProcess(
+    const CtlCall& call, const std::map<std::string, std::string>& texts,
+    const std::vector<std::string>& new_keys) {
+  const AdminClient admin = {call.socket, call.timeout};
+  for (const std::string& key : new_keys) {
+    const nlohmann::json option = admin.GetOption(key);
+    if (option.at("secret") == true)
+      throw Refused(key + " is a secret, which needs --force");
+    if (option.at("name") != key)
+      throw Refused(Cat(key, " is an old name of ", TextIn(option, "name")));
+  }
+  const nlohmann::json reply =
+      admin.Post("/try", {{"provider", "etcd " + call.prefix},
+                          {"values", texts},
+                          {"actor", call.actor}});
+  for (const std::string path : reply.at("ignored")) {
+    const std::string key = path.substr(0, path.find_first_of(".["));
+    if (absl::c_linear_search(new_keys, key))
+      throw Refused(Cat("there is no field ", Printable(path)));
+  }
+  // The rules have not seen a value that is hidden.
+  for (const nlohmann::json& winner : reply.at("hidden")) {
+    const std::string name = winner.at("name");
+    if (absl::c_linear_search(new_keys, name) &&
+        winner.at("text") != texts.at(name)) {
+      throw Refused(Cat(name, " cannot be tried on that process, where ",
+                        TextIn(winner, "from"),
+                        " hides it; use another, or --program"));
+    }
+  }
+  return reply.at("needs_restart");
 }
 
 }  // namespace
 
-nlohmann::json DumpForTrial(const CtlCall& call) {
-  if (!call.program.empty())
-    return CheckWithProgram(call, nlohmann::json::object());
-  return AdminClient{call.socket, call.timeout}.Get("/dump");
+std::map<std::string, bool> OptionsForTrial(const CtlCall& call) {
+  std::map<std::string, bool> options;
+  if (!call.program.empty()) {
+    const nlohmann::json dump =
+        CheckWithProgram(call, nlohmann::json::object(), {});
+    for (const auto& item : dump.items()) options[item.key()] = false;
+    return options;
+  }
+  const nlohmann::json reply =
+      AdminClient{call.socket, call.timeout}.Get("/options");
+  for (const nlohmann::json& option : reply.at("options"))
+    options[option.at("name")] = option.at("secret");
+  return options;
 }
 
-nlohmann::json TryPrefix(const CtlCall& call,
-                         const std::map<std::string, std::string>& texts,
-                         const std::vector<std::string>& new_keys) {
-  if (!call.program.empty()) {
-    CheckNewKeys(new_keys, CheckWithProgram(call, texts));
-    return {{"hidden", nlohmann::json::array()},
-            {"needs_restart", nlohmann::json::array()}};
-  }
-  CheckNewKeys(new_keys, DumpForTrial(call));
-  const nlohmann::json reply = AdminClient{call.socket, call.timeout}.Post(
-      "/try", {{"provider", "etcd " + call.prefix},
-               {"values", texts},
-               {"actor", call.actor}});
-  for (const std::string path : reply.at("ignored")) {
-    const std::string key = path.substr(0, path.find_first_of(".["));
-    if (absl::c_linear_search(new_keys, key))
-      throw Refused(Cat("there is no field ", path));
-  }
-  return {{"hidden", reply.at("hidden")},
-          {"needs_restart", reply.at("needs_restart")}};
+std::vector<std::string> TryPrefix(
+    const CtlCall& call, const std::map<std::string, std::string>& texts,
+    const std::vector<std::string>& new_keys) {
+  if (call.program.empty()) return TryOnProcess(call, texts, new_keys);
+  TryOnProgram(call, texts, new_keys);
+  return {};
 }
 
 KNOBS_INTERNAL_END

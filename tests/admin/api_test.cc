@@ -5,6 +5,7 @@
 
 #include "../unit/support.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "knobs/admin.h"
 
@@ -20,8 +21,9 @@ class AdminTest : public KnobsTest {
     admin = {};
     auto started =
         knobs::ServeAdmin({.state_file = Path("state"), .writable = writable});
-    if (started.ok()) admin = *std::move(started);
-    return started.status();
+    if (!started.ok()) return started.status();
+    admin = *std::move(started);
+    return absl::OkStatus();
   }
 
   // Ends the admin, and forgets its values as a new process would.
@@ -97,6 +99,7 @@ TEST_F(AdminTest, AChangeCoversAFlagAndEachIsIndependent) {
   EXPECT_THAT(Set({{"t_old", "60"}}),
               Answers(200, R"("after":"60","before":"50")"));
   EXPECT_EQ(Set({{"t_text", "x"}}).status, 200);
+  EXPECT_THAT(Set({{"t_n", 60}}), Answers(200, R"("changed":[])"));
   EXPECT_EQ(n.Get(), 60);
   EXPECT_EQ(Post("/unset", R"({"names": ["t_n"]})").status, 200);
   EXPECT_EQ(n.Get(), 50);
@@ -120,7 +123,7 @@ TEST_F(AdminTest, ARefusalOrDryRunChangesNothing) {
   EXPECT_THAT(Set({{"t_n", "1"}, {"t_old", "2"}}), Answers(400, "two names"));
   EXPECT_THAT(Set({{"t_n", "1"}}, "-1s"), Answers(400, "for"));
   EXPECT_THAT(Set({}), Answers(400, "no option"));
-  EXPECT_THAT(Set({{"t_n", 1}}), Answers(400, "string"));
+  EXPECT_THAT(Set({{"t_n", Dynamic::List{1}}}), Answers(400, "t_n"));
   EXPECT_THAT(Post("/set", R"({"values": {"t_n": "1"}, "dryrn": true})"),
               Answers(400, "dryrn"));
   EXPECT_THAT(Post("/set", R"({"values": {"t_n": "1", "t_n": "2"}})"),
@@ -167,23 +170,68 @@ TEST_F(AdminTest, AnExpiryUncoversTheLastingValueAndItsActor) {
                "no longer expire");
 }
 
-TEST_F(AdminTest, AnExpiryThatARuleRefusesIsReportedAndTriedAgain) {
-  Option<int>& low = Define("t_low", 1);
-  const auto rule =
-      Registry().AddRule("order", [&](const knobs::Values& values) {
-        return values.Get(low) <= values.Get(n)
-                   ? absl::OkStatus()
-                   : absl::OutOfRangeError("too low");
-      });
+TEST_F(AdminTest, ARefusedExpiryIsReportedSurvivesARestartAndIsTriedAgain) {
+  Option<bool>& is_held = Define("t_held", true);
   ASSERT_OK(Serve());
-  ASSERT_EQ(Set({{"t_n", "100"}}, "500ms").status, 200);
-  if (!low.Set(50).ok()) GTEST_SKIP() << "The machine stalled.";
+  bool has_seen = false;
+  const auto rule =
+      Registry().AddRule("hold", [&](const knobs::Values& values) {
+        has_seen = has_seen || n.Get() == 100;
+        return has_seen && values.Get(is_held) && values.Get(n) < 100
+                   ? absl::OutOfRangeError("too low")
+                   : absl::OkStatus();
+      });
+  ASSERT_EQ(Set({{"t_n", "100"}}, "1ms").status, 200);
+  ASSERT_EQ(Set({{"t_text", "x"}}, "2ms").status, 200);
+  for (int run = 0; run < 2; ++run) {
+    AwaitThat([&] {
+      return text.Get() == "plain" && !Registry().Sources().back().error.ok();
+    });
+    EXPECT_ERROR(Registry().Sources().back().error, kOutOfRange,
+                 "the expiry of t_n is refused", "too low");
+    EXPECT_THAT(Get("/metrics"),
+                HasSubstr("expiry_timestamp_seconds{option=\"t_n\"}"));
+    EXPECT_EQ(n.Get(), 100);
+    ASSERT_OK(Serve());
+  }
+  ASSERT_OK(is_held.Set(false));
   AwaitThat(
-      [&] { return Get("/status").find("too low") != std::string::npos; });
-  EXPECT_EQ(n.Get(), 100);
-  ASSERT_OK(low.Set(5));
-  AwaitThat([&] { return n.Get() == 10; });
-  EXPECT_THAT(Get("/status"), HasSubstr(R"("ok":true)"));
+      [&] { return n.Get() == 10 && Registry().Sources().back().error.ok(); });
+}
+
+TEST_F(AdminTest, EditsOfAMergedOptionAddUp) {
+  Define<knobs::Map<int>>("t_map", {{"base", 1}}, {.merge = true});
+  Define<Strings>("t_list", {"a", "b"}, {.merge = true});
+  ASSERT_OK(Serve());
+  ASSERT_EQ(Set({{"t_map", "net=2"}, {"t_list", "+c"}}).status, 200);
+  ASSERT_EQ(Set({{"t_map", "net=9,tmp=9"}}, "1ms").status, 200);
+  ASSERT_EQ(Set({{"t_map", "disk=3"}, {"t_list", "-a"}}).status, 200);
+  AwaitThat([&] { return TextOf("t_map") == "base=1,disk=3,net=2"; });
+  Stop();
+  ASSERT_OK(Serve());
+  EXPECT_EQ(TextOf("t_map") + " " + TextOf("t_list"),
+            "base=1,disk=3,net=2 b,c");
+  ASSERT_EQ(Post("/undo").status, 200);
+  EXPECT_EQ(TextOf("t_map") + " " + TextOf("t_list"), "base=1,net=2 a,b,c");
+}
+
+TEST_F(AdminTest, UndoFollowsAnOptionThatWasRenamed) {
+  Write("state",
+        absl::StrReplaceAll(ReadAll(STORED_STATE), {{"t_n", "t_old"}}));
+  ASSERT_OK(Serve());
+  for (int i = 0; i < 2; ++i) ASSERT_EQ(Post("/undo").status, 200);
+  EXPECT_EQ(n.Get(), 10);
+}
+
+TEST_F(AdminTest, ATrialDoesNotConfirmAGuess) {
+  Define<std::string>("t_key", "right", {.secret = true});
+  ASSERT_OK(Registry().Provide({"p", knobs::Rank::kLive, {{"t_n", "1"}}}));
+  const AdminReply right =
+      Post("/try", R"({"provider": "p", "values": {"t_key": "right"}})");
+  EXPECT_THAT(right, Answers(200, R"("after":"10")"));
+  EXPECT_EQ(
+      right.body,
+      Post("/try", R"({"provider": "p", "values": {"t_key": "wrong"}})").body);
 }
 
 TEST_F(AdminTest, AgreesWithAModelAcrossRestarts) {
@@ -320,8 +368,8 @@ TEST_F(AdminTest, HidesWhatWasSetBeforeTheOptionBecameASecret) {
   }
   ASSERT_OK(Define<std::string>("t_key", "", {.secret = true}).Set("hunter3"));
   ASSERT_OK(Serve());
-  EXPECT_NE(Post("/undo").status, 200);
-  ASSERT_EQ(Set({{"t_n", "20"}}).status, 200);
+  EXPECT_THAT(ReadAll(Path("state")), Not(HasSubstr("hunter")));
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(Post("/undo").status, 200);
   std::string shown =
       ReadAll(Path("state")) + Set({{"t_key", "hunter4"}}).body +
       Set({{"t_key", Dynamic::List{"hunter5"}}}).body +

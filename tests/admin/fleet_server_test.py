@@ -22,8 +22,9 @@ class FleetServerTest(AdminTest):
 
         fleet = ["--etcd", etcd.urls[0], "--prefix", "/srv/"]
         self.await_that(lambda: self.run_ctl(*fleet, "status").returncode == 0)
+        self.assertIn("1 of 1", self.ctl(*fleet, "set", "srv_qps=60", "--wait"))
+        server.expect("the limit is 60 ")
         self.ctl("set", "srv_qps=999", "srv_greeting=Hi", "--for", "10m")
-        self.assertRegex(self.ctl(*fleet, "set", "srv_qps=60", "--wait"), "(?s)hidden by 999.*1 of 1")
         self.assertEqual(get("/"), "Hi\n")
         self.assertRegex(get("/knobs/"), r"(?s)<h3>srv_qps.*999.*knobs admin.*60.*etcd /srv/.*50.*--srv_qps")
         self.assertIn("knobs_live_values 3\n", get("/knobs/metrics"))

@@ -41,14 +41,30 @@ class FleetTest(AdminTest):
         self.etcd.write({"of_another_release": 1, "app_burst": 200})
         for how in [[], ["--program", SERVED]]:
             for word, cause in [("app_qps=0", "at least 1"), ("app_qps=300", "above app_burst"),
-                                ("app_qsp=1", "not the name"), ("app_token=hunter2", "secret")]:
+                                ("app_qsp=1", "app_qsp"), ("app_token=hunter2", "secret")]:
                 self.assertIn(cause, self.fleet("set", "app_greeting=Hi", word, *how, status=1))
             self.assertIn("dry run", self.fleet("set", "app_qps=5", "--dry-run", *how))
         self.assertIn("--force", self.fleet("set", "app_qps=5", status=2, env=NO_SOCKET))
         self.assertIn("cannot run", self.fleet("set", "app_qps=5", "--program", self.folder / "none", status=1))
         self.assertIn("printed no options", self.fleet("set", "app_qps=5", "--program", "true", status=1))
         self.assertEqual(self.texts(), {"app_burst": "200", "of_another_release": None})
-        self.fleet("set", "app_qps=300", "--program", SERVED, "--program-flag=--app_burst=300")
+
+    def test_a_trial_is_at_the_rank_of_the_fleet(self):
+        self.follow()
+        program = ["--program", SERVED, "--program-flag=--app_qps=10", "--program-flag=--app_burst=20"]
+        self.assertIn("above app_burst", self.fleet("set", "app_qps=30", *program, status=1))
+        self.fleet("set", "app_qps=30", "app_burst=40", *program)
+        self.ctl("set", "app_qps=7")
+        self.assertIn("cannot be tried", self.fleet("set", "app_qps=5000", status=1))
+        self.assertIn("hidden by a higher source on 1", self.fleet("set", "app_qps=7", "--wait"))
+        self.assertIn("no source", self.ctl(*self.where[:3], "/ap/", "set", "app_burst=50", status=1))
+        self.assertIn("not tried", self.fleet("set", "app_qps=8", "--force", "-s", self.folder / "none"))
+
+    def test_a_process_that_loses_its_lease_has_not_agreed(self):
+        self.follow()
+        with self.follow("--test_timeout=1s").frozen():
+            reply = self.fleet_json("set", "app_qps=6", "--wait", status=1)
+        self.assertCountEqual([one["state"] for one in reply["processes"]], ["current", "gone"])
 
     def test_waits_for_every_process(self):
         servers = [self.follow() for _ in range(3)]
@@ -121,6 +137,8 @@ class FleetTest(AdminTest):
         self.assertRegex(self.fleet("list", "--program", SERVED), "app_qps +5 ")
         self.follow()
         self.fleet("set", "APP.TOKEN=hunter3", "--force", "--wait")
+        self.etcd.write({"app_greeting": "x app_token=hunter4"})
+        self.fleet("undo")
         self.fleet("set", "app_greeting=Hi")
         self.fleet("unset", "app_greeting")
         for env in [None, NO_SOCKET]:
@@ -129,13 +147,14 @@ class FleetTest(AdminTest):
             self.fleet("status", "--json", env=env)
 
     def test_a_change_during_the_trial_is_not_overwritten(self):
-        for meanwhile in ["put /app/app_qps 9", "put /app/app_burst 9", "del /app/app_qps"]:
-            self.etcd.write({"app_qps": 1})
+        for meanwhile in ["put /app/app_qps 9", "put /app/app_burst 9", "del /app/app_qps", "del /app/app_burst"]:
+            self.etcd.write({"app_qps": 1, "app_burst": 10})
             program = self.folder / "program"
             program.write_text(f'#!/bin/sh\netcdctl --endpoints={self.etcd.urls[0]} {meanwhile}\nexec {SERVED} "$@"\n')
             program.chmod(0o700)
             self.assertIn("someone else changed", self.fleet("set", "app_qps=5", "--program", program, status=1))
-            self.assertNotIn("app_qps  5", self.fleet("list", "--program", SERVED, "--program-flag=--app_qps=1"))
+            stored = self.etcd.call("kv/range", key=harness.encode("/app/app_qps")).get("kvs", [])
+            self.assertNotIn(harness.encode(5), [key["value"] for key in stored])
 
     def test_each_of_many_operators_sees_what_it_replaces(self):
         def change(qps):

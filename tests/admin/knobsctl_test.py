@@ -30,6 +30,7 @@ class KnobsctlTest(AdminTest):
                          ["app_hosts", "app_qps", "app_token"])
         self.assertEqual(self.ctl("get", "app_hosts"), "a,b\n")
         self.assertEqual(self.ctl_json("get", "app_hosts"), ["a", "b"])
+        self.ctl("get", "app_token=hunter2", status=1)
         self.assertIn("is a secret", self.ctl("get", "app_token", status=1))
         self.assertIn("app_qps", self.ctl_json("get", "app_qsp", status=1)["error"])
         self.assertRegex(self.ctl("explain", "app_qps"),
@@ -43,9 +44,9 @@ class KnobsctlTest(AdminTest):
         self.assertRegex(self.ctl("set", "app_qps=7", "--for", "10m"), "2000 -> 7\n.* until 20")
         self.assertIn("dry run", self.ctl("undo", "--dry-run"))
         self.assertIn("7 -> 50", self.ctl("unset", "app_qps", env={"SUDO_USER": "second"}))
-        self.assertIn("50 -> 7", self.ctl("undo"))
+        self.assertRegex(self.ctl("undo"), "change 3, which second made at .*\n.*50 -> 7")
         self.assertIn("7 -> 2000", self.ctl("undo"))
-        self.assertRegex(self.ctl("history"), r"(?s)\n5 .* undo 2 .*\n3 .* second +unset +app_qps +7 until .*\(not set\)"
+        self.assertRegex(self.ctl("history"), r"(?s)\n5 .* undo 2 .*\n3 .* second +unset +app_qps +2000; 7 until .*\(not set\)"
                                               r".*\n1 .* first +set +app_burst +\(not set\) +3000\n +app_qps")
 
     def test_reloads_and_reports_a_bad_file(self):
@@ -58,6 +59,7 @@ class KnobsctlTest(AdminTest):
                              "5 -> 6\napp_greeting: .* hidden by Hi from flag.*\napp_port: .* restart")
             self.assertEqual(self.ctl("get", "app_qps"), qps)
         self.assertRegex(self.ctl("status"), r"(?s)app.json +file +2 .* ok\n.*app_port +80 +81.*app_qps +5 +6")
+        self.assertRegex(self.ctl("explain", "app_port"), "in force +80 .*\nafter a restart +81")
         file.write_text('{"app_qps": 0}')
         self.assertIn("at least 1", self.ctl("reload", status=1))
         self.assertIn("at least 1", self.ctl("status", status=1))

@@ -89,8 +89,10 @@ std::string Obey(const std::string& command,
   if (command == "fork and exit") {
     const pid_t child = fork();
     if (child == 0) {
-      const bool works = app_burst.Set(5000).ok() &&
-                         knobs::HandleAdmin({"GET", "/history"}).status == 200;
+      const bool works =
+          app_burst.Set(5000).ok() &&
+          knobs::HandleAdmin({"GET", "/status"})
+                  .body.find("no longer expire") != std::string::npos;
       admin = knobs::Subscription();
       _exit(works ? 0 : 1);
     }

@@ -1,10 +1,12 @@
 """The admin's socket and state file, with real processes."""
 
+import concurrent.futures
 import gzip
 import json
 import os
 import pathlib
 import random
+import resource
 import signal
 import socket
 import stat
@@ -42,10 +44,15 @@ class SocketTest(AdminTest):
         done.set()
         looker.join()
         self.assertEqual(modes, {0o600})
-        if os.geteuid() == 0:
+
+    @unittest.skipUnless(os.geteuid() == 0, "Only root can become another user.")
+    def test_another_user_cannot_connect(self):
+        self.folder.chmod(0o777)
+        self.serve()
+        for user, status in [(0, 0), (65534, 7)]:
             other = subprocess.run(["curl", "-sS", "--unix-socket", self.socket, "http://localhost/status"],
-                                   user=65534, capture_output=True)
-            self.assertEqual(other.returncode, 7)  # It could not connect.
+                                   user=user, capture_output=True)
+            self.assertEqual(other.returncode, status)
 
     def test_curl_works(self):
         self.serve()
@@ -106,7 +113,7 @@ class SocketTest(AdminTest):
         self.assertEqual(server.tell("sigpipe"), "default")
 
     def test_refuses_large_and_broken_requests(self):
-        server = self.serve()
+        self.serve()
         change = b'{"values": {"app_qps": "5"}}'
         large = change + b" " * (2 << 20)
         self.assertIn("413", self.exchange(post("/set", large)))
@@ -117,11 +124,28 @@ class SocketTest(AdminTest):
             with self.connect() as client:
                 client.sendall(request)
         self.assertEqual(self.ctl_json("history"), {"history": []})
-        if server.tell("open many files") == "1100":
-            self.ctl("set", "app_qps=6")
+
+    def test_a_long_header_does_not_overflow_a_small_stack(self):
+        limits = resource.getrlimit(resource.RLIMIT_STACK)
+        self.addCleanup(resource.setrlimit, resource.RLIMIT_STACK, limits)
+        resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, limits[1]))
+        self.serve()
+        self.assertIn("200 OK", self.exchange(b"GET /status HTTP/1.1\r\nRange: bytes=0-" + b"0" * 8100 + b"\r\n\r\n"))
+
+    def test_works_in_a_process_with_many_files(self):
+        if self.serve().tell("open many files") != "1100":
+            self.skipTest("The limit on open files is too low.")
+        self.ctl("set", "app_qps=6")
+
+    def test_answers_more_clients_than_it_takes_at_once(self):
+        self.serve("--test_state=")
+        with concurrent.futures.ThreadPoolExecutor(100) as pool:
+            replies = pool.map(self.exchange, [post("/set", b'{"values": {"app_qps": "5"}}')] * 100)
+        self.assertEqual({reply[:15] for reply in replies}, {"HTTP/1.1 200 OK"})
 
     def test_a_forked_child_leaves_the_socket_alone(self):
         server = self.serve()
+        self.ctl("set", "app_greeting=Hi", "--for", "1h")
         done = threading.Event()
 
         def keep_busy():
@@ -180,12 +204,13 @@ class SocketTest(AdminTest):
     def test_an_expiry_holds_across_a_restart(self):
         server = self.serve("--app_qps=50")
         self.ctl("set", "app_greeting=Hi", "--for", "1h")
-        self.ctl("set", "app_qps=5", "--for", "1s")
         live = self.ctl_json("status")["live"]
+        self.ctl("set", "app_qps=5", "--for", "1s")
         server.kill()
         server = self.serve("--app_qps=50")
-        self.await_that(lambda: server.tell("qps") == "50")
-        self.assertEqual(self.ctl_json("status")["live"], live[:1])
+        self.await_that(lambda: self.ctl_json("history")["history"][0]["action"] == "expire")
+        self.assertEqual(server.tell("qps"), "50")
+        self.assertEqual(self.ctl_json("status")["live"], live)
 
 
 if __name__ == "__main__":
