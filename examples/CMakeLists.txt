@@ -34,7 +34,7 @@ endif()
 add_library(gpu_plugin SHARED gpu_plugin/plugin.cc)
 target_link_libraries(gpu_plugin PRIVATE knobs::core)
 add_executable(gpu_host gpu_plugin/host.cc)
-target_link_libraries(gpu_host PRIVATE gpu_plugin)
+target_link_libraries(gpu_host PRIVATE gpu_plugin knobs::core)
 
 if(KNOBS_BUILD_TESTS)
   add_executable(greeting_test greeting_test.cc)

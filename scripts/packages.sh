@@ -46,6 +46,16 @@ need_tool() {
   PATH=$prefix/bin:$PATH
 }
 
+# Installs Python with the tools and peers of the package's tests, into PYTHON_TOOLS.
+# That stays off the path, or CMake would find the Abseil that JAX brings.
+PYTHON_TOOLS=$TOOLS/python-3.12
+need_python_tools() {
+  [[ ! -x $PYTHON_TOOLS/bin/mypy ]] || return 0
+  echo "Installing Python, its tools and JAX into $PYTHON_TOOLS"
+  micromamba create -q -y -p "$PYTHON_TOOLS" -c conda-forge python=3.12 pip nanobind=2.12 \
+    scikit-build-core pytest mypy ruff absl-py uvloop jax=0.10.2 'jaxlib=0.10.2=cpu*'
+}
+
 # Unpacks Debian 13's etcd 3.5 from the system's own mirror, without installing
 # it, and names its folder in ETCD_3_5 for the tests.
 need_etcd_3_5() {

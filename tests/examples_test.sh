@@ -216,7 +216,8 @@ gpu_plugin() {
   has '^created: allocator=0 memory_fraction=0.75 preallocate=true visible_devices=all' \
     '^created: allocator=2 memory_fraction=0.5 preallocate=false visible_devices=0,3 node_id=0 num_nodes=4' \
     '^refused: .*allocator: .*default, platform, bfc, cuda_async' \
-    '^memory_fraction: .*at most 1' 'did you mean node_id' '^num_nodes: .*at least 1'
+    '^memory_fraction: .*at most 1' 'did you mean node_id' '^num_nodes: .*at least 1' \
+    '^1000 of 1000 kernels match'
 }
 
 "$1"

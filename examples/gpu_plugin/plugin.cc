@@ -1,8 +1,11 @@
-// A plugin's create-options belong to one client, so a Schema checks them.
+// A plugin's create-options belong to one client, so a Schema checks them. The
+// options of a compilation come from the host, as a context.
 
 #include "plugin.h"
 
 #include <cstdio>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,7 +13,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
+#include "knobs/context.h"
 #include "knobs/schema.h"
+#include "options.h"
 
 // In C++17, designated initialisers outside KNOBS_OPTION are an extension.
 #pragma GCC diagnostic ignored "-Wc++20-extensions"
@@ -80,12 +85,38 @@ absl::StatusOr<std::string> CreateClient(
       " node_id=", options->node_id, " num_nodes=", options->num_nodes);
 }
 
+absl::StatusOr<std::string> Compile(const char* json) {
+  static std::mutex mutex;
+  static std::map<uint64_t, std::string> cache;
+  const absl::StatusOr<knobs::Context> context =
+      knobs::Context::FromJson(json, {.ignore_unknown = true}, "the host");
+  if (!context.ok()) return context.status();
+  const knobs::ScopedContext of_host(*context);
+  // This also holds still any such option that the host does not know.
+  const knobs::ScopedContext frozen(knobs::Context::Frozen("codegen"));
+
+  const std::lock_guard<std::mutex> lock(mutex);
+  std::string& code = cache[knobs::FingerprintOf("codegen")];
+  if (code.empty())
+    code = absl::StrCat("unroll ", gpu_unroll.Get(),
+                        gpu_fast_math.Get() ? " fast" : "");
+  return code;
+}
+
+bool Reply(const absl::StatusOr<std::string>& result, char* reply,
+           size_t size) {
+  std::snprintf(reply, size, "%s",
+                (result.ok() ? *result : result.status().ToString()).c_str());
+  return result.ok();
+}
+
 }  // namespace
+
+bool GpuCompile(const char* context, char* reply, size_t reply_size) {
+  return Reply(Compile(context), reply, reply_size);
+}
 
 bool GpuCreateClient(const GpuNamedValue* values, size_t count, char* reply,
                      size_t reply_size) {
-  const absl::StatusOr<std::string> client = CreateClient({values, count});
-  const std::string text = client.ok() ? *client : client.status().ToString();
-  std::snprintf(reply, reply_size, "%s", text.c_str());
-  return client.ok();
+  return Reply(CreateClient({values, count}), reply, reply_size);
 }

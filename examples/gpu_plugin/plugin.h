@@ -35,6 +35,10 @@ struct GpuNamedValue {
 bool GpuCreateClient(const struct GpuNamedValue* values, size_t count,
                      char* reply, size_t reply_size);
 
+// Compiles a kernel under the host's options, which are a knobs::Context as
+// JSON, and writes its code or the error to `reply`.
+bool GpuCompile(const char* context, char* reply, size_t reply_size);
+
 #ifdef __cplusplus
 }
 #endif

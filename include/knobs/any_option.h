@@ -29,6 +29,14 @@ class [[nodiscard]] AnyOverride {
  public:
   AnyOverride() = default;
 
+  // Ends the guard, but keeps its value for Repeat.
+  void End();
+
+  // Returns a new guard with the same value and origin, on this thread, and
+  // runs no check again. With these two, a scheduler can switch a task's
+  // overrides.
+  AnyOverride Repeat() const;
+
  private:
   friend internal::Access;
   explicit AnyOverride(internal::MovableGuard* guard) : rep_(guard) {}
@@ -89,5 +97,10 @@ class AnyOption {
 
   internal::Entry* rep_;
 };
+
+// For a binding to a language that has a global lock, such as Python. Whenever
+// a thread is to wait for a check, rule or callback on another, knobs calls
+// `hook`, which must release that lock if it is held, and call `wait` once.
+void SetWaitHook(void (*hook)(const std::function<void()>& wait));
 
 KNOBS_INTERNAL_END_PUBLIC

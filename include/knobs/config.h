@@ -12,6 +12,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -117,6 +118,10 @@ class Config {
   // Returns a map of this thread's values at one instant, without the secrets.
   // Fails on a value from a bad variable.
   absl::StatusOr<Dynamic> Dump() const;
+
+  // knobs::Fingerprint, or with a tag FingerprintOf, but a bad variable is an
+  // error here, and so is a tag that no option has.
+  absl::StatusOr<uint64_t> ReadFingerprint(std::string_view tag = {}) const;
 
   // The status of each named source, lowest rank first.
   std::vector<SourceInfo> Sources() const;

@@ -23,6 +23,11 @@
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
+struct FromJsonOptions {
+  // Skips names that are no option's, for a plugin that knows only its own.
+  bool ignore_unknown = false;
+};
+
 // An immutable set of overrides. It is cheap to copy, outlives the guards that
 // it came from, and may be used by many threads at once.
 class Context {
@@ -34,6 +39,22 @@ class Context {
   [[nodiscard]] static Context Current() {
     return Context(internal::CaptureOverrides());
   }
+
+  // This thread's overrides, and its values of the options that are in the
+  // fingerprint, or that have `tag`. Work under the result sees no later change
+  // of those. An adopted flag cannot be frozen, since it is read directly.
+  //
+  //   knobs::ScopedContext scope(knobs::Context::Frozen());
+  //   cache[knobs::Fingerprint()] = Compile();
+  [[nodiscard]] static Context Frozen();
+  [[nodiscard]] static Context Frozen(std::string_view tag);
+
+  // Reads what ToJson wrote, all or nothing. A kProcess option is frozen at its
+  // value, and a kStartup option must have its value already. So this is for
+  // text from your own programs; WithText is for a client's.
+  [[nodiscard]] static absl::StatusOr<Context> FromJson(
+      std::string_view json, FromJsonOptions options = {},
+      internal::Caller origin = internal::CallSite::Here());
 
   // Returns a copy with one more override. The error is FailedPrecondition if
   // the option allows no overrides.
@@ -82,6 +103,13 @@ class Context {
     const internal::Scope scope(rep_.get());
     return option.Get();
   }
+
+  // The overrides by name, as AnyOption::Get gives them, secrets too.
+  Dynamic::Map Overrides() const;
+
+  // Returns those as a JSON object, for another process or a C interface. It
+  // fails on a secret, and on a value that JSON cannot hold.
+  absl::StatusOr<std::string> ToJson() const;
 
   // The overrides, as in "app_debug=true, app_n=2". For people; the format may
   // change.

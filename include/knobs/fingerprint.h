@@ -10,6 +10,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <string_view>
 
 #include "absl/base/optimization.h"
 #include "knobs/internal/this_thread.h"
@@ -31,5 +32,9 @@ uint64_t ComputeFingerprint();
   return ABSL_PREDICT_TRUE(cached) ? thread.fingerprint
                                    : internal::ComputeFingerprint();
 }
+
+// The same over the options that have `tag`, marked or not, so that options
+// which a plugin adds leave the key alone. It is worked out at each call.
+[[nodiscard]] uint64_t FingerprintOf(std::string_view tag);
 
 KNOBS_INTERNAL_END_PUBLIC

@@ -87,12 +87,20 @@ struct AdoptOptions {
 //   absl::Status status = knobs::AdoptAbslFlags({.env_prefix = "APP_"});
 absl::Status AdoptAbslFlags(const AdoptOptions& options = {});
 
+// For a variable that other libraries read too.
+struct FlagsInVariableOptions {
+  std::string prefix{};  // Only flags whose names begin with this are taken.
+  bool ignore_unknown = false;
+};
+
 // Takes options from a variable that holds flags, such as "--app_n=2 --app_s='a
-// b'", all or nothing. They rank just below each option's own variable, and
-// replace what an earlier call took from this variable. An unknown flag is an
-// error.
+// b'", all or nothing. If the text does not begin with "-", it is the path of a
+// file that has such flags. They rank just below each option's own variable,
+// and replace what an earlier call with this prefix took from this variable.
 //
 //   absl::Status status = knobs::ReadFlagsFromVariable("APP_FLAGS");
 absl::Status ReadFlagsFromVariable(std::string_view variable);
+absl::Status ReadFlagsFromVariableWith(std::string_view variable,
+                                       const FlagsInVariableOptions& options);
 
 KNOBS_INTERNAL_END_PUBLIC

@@ -18,8 +18,9 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "knobs/config.h"   // IWYU pragma: export
-#include "knobs/context.h"  // IWYU pragma: export
+#include "knobs/config.h"        // IWYU pragma: export
+#include "knobs/config_saver.h"  // IWYU pragma: export
+#include "knobs/context.h"       // IWYU pragma: export
 #include "knobs/internal/test_support.h"
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
@@ -81,21 +82,6 @@ inline std::vector<Context> ParametersOf(
 }  // namespace internal
 
 namespace testing {
-
-// When a saver ends, it restores every layer of every option, the presets, the
-// sources, the policy for variables, and which kStartup options have been
-// read. It retires the options that Define or AdoptAbslFlags made meanwhile, so
-// their names are free again. Callbacks get the restored values.
-class [[nodiscard]] ConfigSaver {
- public:
-  [[nodiscard]] ConfigSaver() = default;
-  ConfigSaver(const ConfigSaver&) = delete;
-  ConfigSaver& operator=(const ConfigSaver&) = delete;
-  ~ConfigSaver() { restore_(); }
-
- private:
-  std::function<void()> restore_ = internal::SaveConfig();
-};
 
 // Sets a variable, or unsets it with std::nullopt, until the scope ends.
 // Options see the variable as they would at start-up: Config::Validate reports

@@ -5,6 +5,7 @@
 #include "base/read_file.h"
 #include "core/adoption.h"
 #include "core/commit.h"
+#include "core/fingerprint.h"
 #include "core/lookup.h"
 #include "core/providers.h"
 #include "core/registration.h"
@@ -138,6 +139,10 @@ absl::StatusOr<Explanation> Config::Explain(std::string_view name) const {
   const absl::StatusOr<AnyOption> option = Find(name);
   if (!option.ok()) return option.status();
   return option->Explain();
+}
+
+absl::StatusOr<uint64_t> Config::ReadFingerprint(std::string_view tag) const {
+  return internal::TryFingerprint(tag);
 }
 
 std::vector<SourceInfo> Config::Sources() const {

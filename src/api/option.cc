@@ -42,6 +42,14 @@ Subscription WhenChanged(Entry& entry, Callback callback) {
 }
 
 absl::StatusOr<Dynamic> GetDynamic(Entry& entry, Overrides overrides) {
+  if (IsScalar(entry.type) && entry.published.ready() &&
+      !entry.published.indirect() && this_thread.user_code == nullptr) {
+    const Word* own =
+        overrides == Overrides::kUse ? FindOverride(entry) : nullptr;
+    return ToDynamic(
+        entry.domain(),
+        ToValue(entry.type, LoadWord(own ? *own : entry.published.word())));
+  }
   const Reading reading = TryRead(entry, overrides);
   if (!reading.error().ok()) return reading.error();
   if (reading.layer) return ToDynamic(entry.domain(), reading.layer->value);
@@ -85,6 +93,20 @@ KNOBS_INTERNAL_BEGIN_PUBLIC
 
 void SetWarningHandler(std::function<void(std::string_view)> handler) {
   internal::ReplaceWarningHandler(std::move(handler));
+}
+
+void SetWaitHook(void (*hook)(const std::function<void()>& wait)) {
+  internal::wait_hook = hook;
+}
+
+void AnyOverride::End() {
+  if (rep_ != nullptr) EndMovableGuard(rep_.get());
+}
+
+AnyOverride AnyOverride::Repeat() const {
+  if (rep_ == nullptr) return {};
+  internal::ReachSlot(rep_->layer->entry.published.slot());
+  return AnyOverride(PushMovableGuard(rep_->layer));
 }
 
 absl::StatusOr<Dynamic> AnyOption::Get() const {

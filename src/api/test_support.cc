@@ -15,6 +15,7 @@
 #include "core/naming.h"
 #include "core/start_up.h"
 #include "core/winners.h"
+#include "knobs/config_saver.h"
 #include "thread/override_stack.h"
 #include "value/format.h"
 #include "value/type.h"
@@ -113,8 +114,20 @@ absl::StatusOr<std::vector<std::string>> ValueNames(Entry& entry) {
 
 }  // namespace
 
-std::function<void()> SaveConfig() {
-  return [checkpoint = Checkpoint()]() mutable { checkpoint.RestoreAll(); };
+std::function<void()> SaveConfig(testing::SaverOptions options) {
+  return [options, checkpoint = Checkpoint()]() mutable {
+    checkpoint.RestoreAll(options.keep_definitions);
+  };
+}
+
+std::function<void()> SaveAndClearConfig(testing::SaverOptions options) {
+  std::function<void()> restore = SaveConfig(options);
+  std::shared_ptr<const void> hidden = HideVariables(VariableNames());
+  ClearSources();
+  return [restore = std::move(restore), hidden = std::move(hidden)]() mutable {
+    hidden.reset();
+    restore();
+  };
 }
 
 std::function<std::vector<std::string>()> WatchForLeaks() {
@@ -135,6 +148,7 @@ VariableChange::VariableChange(std::string variable,
                                const std::optional<std::string>& text)
     : variable_(std::move(variable)),
       old_text_(GetVariable(variable_)),
+      shown_(ShowVariable(variable_)),
       status_(About(Cat("cannot set ", QuoteName(variable_)),
                     SetVariable(variable_, text))) {
   if (!status_.ok()) return;
@@ -145,6 +159,7 @@ VariableChange::VariableChange(std::string variable,
 VariableChange::~VariableChange() {
   // This fails only for a name that the constructor could not set either.
   SetVariable(variable_, old_text_).IgnoreError();
+  shown_.reset();
   const std::vector<Entry*> entries = EntriesThatRead(variable_);
   ForgetEnvironment(entries);
   for (Entry* entry : entries) Initialize(*entry);

@@ -30,20 +30,32 @@ static int fork_delays ABSL_GUARDED_BY(registry_mutex) = 0;
 static thread_local int this_threads_fork_delays = 0;
 static std::atomic<int> forks_waiting{0};  // It changes under registry_mutex.
 
-void Mutex::Wait(Deadline deadline) {
-  const NoCancellation no_cancellation;
-  if (deadline.has_value()) {
-    const timespec until =
-        absl::ToTimespec(absl::FromChrono(std::chrono::system_clock::now()) +
-                         absl::FromChrono(*deadline - Clock::now()));
-    pthread_cond_timedwait(&condition_, &mutex_, &until);
-  } else {
-    pthread_cond_wait(&condition_, &mutex_);
-  }
+static void WaitThroughHook(const std::function<void()>& wait) {
+  const auto hook = wait_hook.load();
+  hook != nullptr ? hook(wait) : wait();
 }
 
-CommitLock::CommitLock() {
-  commit_mutex.Lock();
+// The hook may wait for its own lock, so this one is free until it returns.
+void Mutex::Wait(Deadline deadline) {
+  const NoCancellation no_cancellation;
+  WaitThroughHook([&] {
+    if (deadline.has_value()) {
+      const timespec until =
+          absl::ToTimespec(absl::FromChrono(std::chrono::system_clock::now()) +
+                           absl::FromChrono(*deadline - Clock::now()));
+      pthread_cond_timedwait(&condition_, &mutex_, &until);
+    } else {
+      pthread_cond_wait(&condition_, &mutex_);
+    }
+    pthread_mutex_unlock(&mutex_);
+  });
+  pthread_mutex_lock(&mutex_);
+}
+
+CommitLock::CommitLock() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+  if (!commit_mutex.TryLock())
+    WaitThroughHook(
+        []() ABSL_NO_THREAD_SAFETY_ANALYSIS { commit_mutex.Lock(); });
   holds_commit_mutex = true;
 }
 

@@ -10,7 +10,9 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <chrono>
+#include <functional>
 #include <optional>
 
 #include "absl/base/thread_annotations.h"
@@ -19,6 +21,9 @@
 KNOBS_INTERNAL_BEGIN
 
 using Clock = std::chrono::steady_clock;
+
+// From SetWaitHook. It goes around Mutex::Wait, and a wait for commit_mutex.
+inline std::atomic<void (*)(const std::function<void()>&)> wait_hook{nullptr};
 
 // This mutex needs no constructor or destructor to run, so it works before and
 // after main. absl::Mutex is not used because ThreadSanitizer cannot see into a

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
+#include <list>
 
 #ifdef __APPLE__
 #include <crt_externs.h>
@@ -165,7 +166,44 @@ std::vector<std::string> VariableNames() {
   return names;
 }
 
+namespace {
+
+struct Visibility {
+  std::vector<std::string> names;
+  bool is_hidden;
+};
+
+// Newest first. As with setenv, no other thread may use it while it changes.
+std::list<Visibility>* visibilities = nullptr;
+
+std::shared_ptr<const void> AddVisibility(Visibility visibility) {
+  if (visibilities == nullptr) visibilities = new std::list<Visibility>;
+  const auto place =
+      visibilities->insert(visibilities->begin(), std::move(visibility));
+  return {nullptr,
+          [place](const void* /*unused*/) { visibilities->erase(place); }};
+}
+
+bool IsHiddenVariable(const std::string& name) {
+  for (const auto& [names, is_hidden] : *visibilities) {
+    if (std::find(names.begin(), names.end(), name) != names.end())
+      return is_hidden;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::shared_ptr<const void> HideVariables(std::vector<std::string> names) {
+  return AddVisibility({std::move(names), true});
+}
+
+std::shared_ptr<const void> ShowVariable(const std::string& name) {
+  return AddVisibility({{name}, false});
+}
+
 std::optional<std::string> Variables::Get(const std::string& name) {
+  if (visibilities != nullptr && IsHiddenVariable(name)) return std::nullopt;
   constexpr int kMostWalks = 64;
   if (copy_ == nullptr) {
     if (++lookups_ <= kMostWalks) return GetVariable(name);

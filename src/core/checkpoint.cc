@@ -46,6 +46,30 @@ void FollowAdoptedFlags() {
 
 uint64_t RestoreCount() { return restore_count.load(); }
 
+void ClearSources() {
+  if (!UserCodeScope::CheckMayWrite().ok()) return;
+  std::vector<Entry*> entries;
+  {
+    SourceTable::Records none;
+    const CommitLock no_reload_under_way;
+    const MutexLock lock(registry_mutex);
+    SourceTable::Get().Restore(none);
+    for (Entry* entry : EntriesLocked()) {
+      if (entry->state_if_any() != nullptr && !entry->retired())
+        entries.push_back(entry);
+    }
+  }
+  RestoreEach(entries, [](Draft& draft) {
+    State& state = draft.state;
+    const LayerPtr new_default = state.layers.Find({kFromNewDefault});
+    state.layers = {};
+    if (new_default != nullptr) state.layers.Put(new_default);
+    state.frozen = nullptr;
+    state.winner = state.after_restart = state.top();
+    return absl::OkStatus();
+  });
+}
+
 Checkpoint::Checkpoint() {
   FollowAdoptedFlags();
   auto shared = std::make_shared<Shared>(Shared{DefinedPresets()});
@@ -140,7 +164,7 @@ void Checkpoint::RestoreSources() const {
   SourceTable::Get().Restore(records);
 }
 
-void Checkpoint::RestoreAll() {
+void Checkpoint::RestoreAll(bool keep_definitions) {
   ++restore_count;
   FollowAdoptedFlags();
   RestoreSources();
@@ -151,7 +175,8 @@ void Checkpoint::RestoreAll() {
     const MutexLock lock(registry_mutex);
     for (Entry* entry : EntriesLocked()) {
       if (!entry->evaluated() || entry->retired()) continue;
-      if (entry->made_at_run_time() && states_.count(entry) == 0) {
+      if (!keep_definitions && entry->made_at_run_time() &&
+          states_.count(entry) == 0) {
         AssignNamesLocked(*entry, nullptr);
         const State& last = entry->state();
         State saved = entry->adoption != nullptr ? Saved(*entry) : last;

@@ -19,6 +19,9 @@ void FollowAdoptedFlags();
 // outside the core can tell from this that it no longer holds.
 uint64_t RestoreCount();
 
+// Takes away every source, and every value but the defaults, with no checks.
+void ClearSources();
+
 class Checkpoint {
  public:
   // Saves every option, the presets, the named sources and the policy for
@@ -45,8 +48,8 @@ class Checkpoint {
   void RestoreSources() const;
 
   // Restores all that was saved, and retires the options that Config::Define
-  // and AdoptAbslFlags have made since.
-  void RestoreAll();
+  // and AdoptAbslFlags have made since, unless it is to keep them.
+  void RestoreAll(bool keep_definitions = false);
 
  private:
   struct Shared;

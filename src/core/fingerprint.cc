@@ -1,17 +1,21 @@
 // Users keep fingerprints as cache keys, so the bytes that are hashed here can
 // never change. docs/reference.md defines them.
 
-#include "knobs/fingerprint.h"
+#include "core/fingerprint.h"
 
 #include <algorithm>
 #include <string_view>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/inlined_vector.h"
 #include "base/containers.h"
+#include "base/errors.h"
+#include "base/warnings.h"
 #include "core/drafts.h"
 #include "core/lookup.h"
 #include "core/winners.h"
+#include "knobs/fingerprint.h"
 #include "thread/override_stack.h"
 #include "thread/read_cache.h"
 #include "value/format.h"
@@ -68,15 +72,14 @@ std::string BytesToHash(const Layer& layer) {
 ABSL_ATTRIBUTE_NOINLINE FingerprintCache ReadFingerprinted() {
   FingerprintCache cache;
   if (UserCodeScope::Current() == nullptr) cache.version = fingerprint_version;
-  std::vector<Entry*> entries = AllEntries();
-  EraseIf(entries, [](Entry* entry) { return !entry->spec().in_fingerprint; });
+  const std::vector<Entry*> entries = EntriesOfFingerprint("");
   Variables variables;
   for (Entry* entry : entries) {
     Initialize(*entry, variables);
     if (!entry->published.ready()) Read(*entry, Overrides::kUse);
     if (entry->derived()) cache.derived.push_back(entry);
   }
-  for (const LayerPtr& layer : PeekGlobals(EntriesByName(entries))) {
+  for (const LayerPtr& layer : PeekGlobals(entries)) {
     cache.options.push_back({layer, BytesToHash(*layer)});
     if (!layer->error.ok()) cache.version = 0;
   }
@@ -179,7 +182,42 @@ ABSL_ATTRIBUTE_NOINLINE uint64_t RecallOrHashDerived(FingerprintCache& cache,
   return RecallOrHash(cache, values);
 }
 
+uint64_t HashOnThisThread(const std::vector<Entry*>& entries) {
+  for (Entry* entry : entries) Read(*entry, Overrides::kUse);
+  uint64_t hash = kHashOfNothing;
+  for (const LayerPtr& layer : ReadableWinners(entries))
+    hash = ExtendHash(hash, BytesToHash(*layer));
+  return hash;
+}
+
 }  // namespace
+
+std::vector<Entry*> EntriesOfFingerprint(std::string_view tag) {
+  std::vector<Entry*> entries = AllEntries();
+  EraseIf(entries, [&](Entry* entry) {
+    const Metadata& spec = entry->spec();
+    return tag.empty() ? !spec.in_fingerprint
+                       : !absl::c_linear_search(spec.tags, tag);
+  });
+  return EntriesByName(entries);
+}
+
+absl::Status NoSuchTag(std::string_view tag) {
+  return NotFound(Cat("no option has the tag ", QuoteName(tag)));
+}
+
+absl::StatusOr<uint64_t> TryFingerprint(std::string_view tag) {
+  if (tag.empty() &&
+      GetFingerprintCache().version == fingerprint_version.load())
+    return Fingerprint();
+  const std::vector<Entry*> entries = EntriesOfFingerprint(tag);
+  if (entries.empty() && !tag.empty()) return NoSuchTag(tag);
+  for (Entry* entry : entries) {
+    absl::Status error = Peek(*entry, Overrides::kUse).error();
+    if (!error.ok()) return error;
+  }
+  return tag.empty() ? Fingerprint() : HashOnThisThread(entries);
+}
 
 [[gnu::noinline, gnu::flatten]] uint64_t ComputeFingerprint() {
   FingerprintCache& cache = GetFingerprintCache();
@@ -196,3 +234,11 @@ ABSL_ATTRIBUTE_NOINLINE uint64_t RecallOrHashDerived(FingerprintCache& cache,
 }
 
 KNOBS_INTERNAL_END
+
+uint64_t knobs::FingerprintOf(std::string_view tag) {
+  const std::vector<internal::Entry*> entries =
+      internal::EntriesOfFingerprint(tag);
+  if (entries.empty())
+    internal::WarnOnce(std::string(internal::NoSuchTag(tag).message()));
+  return internal::HashOnThisThread(entries);
+}

@@ -1,10 +1,12 @@
-// Validates overrides, and starts the guards that inline code cannot.
+// Validates overrides and contexts, and starts the guards that inline code
+// cannot.
 
 #include "core/overrides.h"
 
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -31,7 +33,8 @@ namespace {
 std::optional<WordRange> FindValidRange(const Entry& entry) {
   const Domain domain = entry.domain();
   const Type& type = entry.type;
-  if (!IsScalar(type) || domain.spec->check || entry.derived())
+  if (!IsScalar(type) || domain.spec->check || entry.derived() ||
+      domain.spec->mutability != Mutability::kScoped)
     return std::nullopt;
   // A duration that counts in a double is rounded.
   if (IsQuantity(type.item) && !IsInteger(type.item->kind)) return std::nullopt;
@@ -114,6 +117,19 @@ absl::Status CheckFollowers(Entry& entry, const Value& value,
   return absl::OkStatus();
 }
 
+void EnableOverridesOnce(Entry& entry) {
+  if (entry.published.takes_overrides()) return;
+  // Read the variable now, because a read that finds an override never does.
+  Initialize(entry);
+  if (this_thread.user_code == nullptr) InitializeDependentsWithLimits();
+  entry.published.EnableOverrides(FindValidRange(entry));
+}
+
+bool IsFixedOnceRead(const Entry& entry) {
+  return entry.adoption != nullptr ||
+         entry.spec().mutability == Mutability::kStartup;
+}
+
 }  // namespace
 
 absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
@@ -135,16 +151,68 @@ absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
                   : status;
   if (!value.ok()) return value;
   WarnIfDeprecated(entry);
-  if (!entry.published.takes_overrides()) {
-    // Read the variable now, because a read that finds an override never does.
-    Initialize(entry);
-    if (this_thread.user_code == nullptr) InitializeDependentsWithLimits();
-    entry.published.EnableOverrides(FindValidRange(entry));
-  }
+  EnableOverridesOnce(entry);
   if (entry.published.has_dependents())
     status = CheckFollowers(entry, *value, origin);
   if (!status.ok()) value = status;
   return value;
+}
+
+LayerSetPtr FreezeOnThisThread(const std::vector<Entry*>& entries) {
+  for (Entry* entry : entries) {
+    TryRead(*entry, Overrides::kUse);  // That fixes a kStartup option.
+    if (!IsFixedOnceRead(*entry)) EnableOverridesOnce(*entry);
+  }
+  std::vector<LayerPtr> layers = VisibleOverrides();
+  for (const LayerPtr& layer : ReadableWinners(entries)) {
+    Entry& entry = layer->entry;
+    if (entry.adoption != nullptr) continue;
+    layers.push_back(entry.MakeLayer({kFromFreezing, layer->origin.ToString()},
+                                     Value(layer->value)));
+  }
+  return LayerSet::Of(layers);
+}
+
+absl::StatusOr<LayerSetPtr> MakeContext(
+    const std::vector<std::pair<Entry*, Value>>& values, const Origin& origin) {
+  Errors errors;
+  std::vector<LayerPtr> layers;
+  for (const auto& [entry, given] : values) {
+    absl::StatusOr<Value> value = ValidateOutside(
+        entry->domain(), Input::Of(given), origin, UserCheck::kSkip);
+    errors.Add(value.status());
+    if (!value.ok()) continue;
+    if (!IsFixedOnceRead(*entry)) {
+      EnableOverridesOnce(*entry);
+    } else if (const Reading now = TryRead(*entry, Overrides::kIgnore);
+               !now.error().ok() || !SameValue(LayerOf(now)->value, *value)) {
+      errors.Add(FailedPrecondition(
+          Cat(entry->name, ": allows no ", origin.ToString(),
+              " with another value: ", WhyNoOverrides(*entry))));
+    }
+    if (entry->adoption == nullptr)
+      layers.push_back(entry->MakeLayer(Origin(origin), *std::move(value)));
+  }
+  if (!errors.empty()) return errors.ToStatus();
+
+  // Checks, and bounds that read other options, see all of the values.
+  LayerSetPtr set = LayerSet::Of(layers);
+  const Scope scope(set.get());
+  std::set<Entry*> followers;
+  for (const LayerPtr& layer : layers) {
+    Entry& entry = layer->entry;
+    if (IsFixedOnceRead(entry)) continue;
+    const DerivationPtr own =
+        entry.derived() ? DeriveOnThisThread(entry).derivation : nullptr;
+    errors.Add(CheckedLayer(layer, own.get(), *layer)->error);
+    for (Entry* follower : FollowersOf(entry)) followers.insert(follower);
+  }
+  for (Entry* follower : followers) {
+    if (set.get()->Find(*follower) == nullptr)
+      errors.Add(ErrorOnThisThread(*follower));
+  }
+  if (!errors.empty()) return errors.ToStatus();
+  return set;
 }
 
 namespace {

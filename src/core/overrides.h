@@ -2,7 +2,11 @@
 
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "absl/status/statusor.h"
+#include "knobs/internal/layer_set.h"
 #include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -11,5 +15,13 @@ KNOBS_INTERNAL_BEGIN
 // thread's table from now on. It allocates nothing for a valid scalar.
 absl::StatusOr<Value> ValidateOverride(Entry& entry, const Input& input,
                                        const Origin& origin);
+
+// Returns this thread's overrides, over its values of `entries`.
+LayerSetPtr FreezeOnThisThread(const std::vector<Entry*>& entries);
+
+// Makes a context of values that must be valid together, in no special order.
+// Options that take no overrides are as Context::FromJson describes.
+absl::StatusOr<LayerSetPtr> MakeContext(
+    const std::vector<std::pair<Entry*, Value>>& values, const Origin& origin);
 
 KNOBS_INTERNAL_END

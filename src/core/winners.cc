@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
+#include "base/containers.h"
 #include "base/errors.h"
 #include "core/derivation.h"
 #include "core/drafts.h"
@@ -214,6 +215,15 @@ std::vector<LayerPtr> PeekWinners(absl::Span<Entry* const> entries) {
   } else {
     add_overrides();
   }
+  return layers;
+}
+
+std::vector<LayerPtr> ReadableWinners(absl::Span<Entry* const> entries) {
+  std::vector<LayerPtr> layers = PeekWinners(entries);
+  for (LayerPtr& layer : layers) {
+    if (!layer->error.ok()) layer = PeekGlobals({&layer->entry}).front();
+  }
+  EraseIf(layers, [](const LayerPtr& layer) { return !layer->error.ok(); });
   return layers;
 }
 

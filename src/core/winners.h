@@ -45,6 +45,9 @@ inline LayerPtr LayerOf(const Reading& reading) {
 // thread.
 std::vector<LayerPtr> PeekGlobals(absl::Span<Entry* const> entries);
 std::vector<LayerPtr> PeekWinners(absl::Span<Entry* const> entries);
+
+// The same as Read would give them. Those that it could not are left out.
+std::vector<LayerPtr> ReadableWinners(absl::Span<Entry* const> entries);
 inline LayerPtr PeekWinner(Entry& entry) {
   return PeekWinners({&entry}).front();
 }

@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
 #include "base/platform.h"
+#include "base/read_file.h"
 #include "base/warnings.h"
 #include "core/commit.h"
 #include "core/naming.h"
@@ -46,17 +47,47 @@ absl::StatusOr<std::vector<std::string>> SplitWords(std::string_view text) {
   return words;
 }
 
+// Text that is no path of a file may be a secret, so the error does not quote
+// it.
+absl::StatusOr<std::vector<std::string>> WordsOf(const std::string& variable) {
+  const std::string text = Variables().Get(variable).value_or("");
+  const std::string_view path = Trim(text);
+  // Quote marks, or a dash of any kind, begin a flag.
+  if (path.empty() || SkipAnyDashes(path) != path || path[0] == '"' ||
+      path[0] == '\'')
+    return SplitWords(text);
+  const absl::StatusOr<std::string> bytes =
+      ReadFile(std::string(path), kMaxFileBytes);
+  if (!bytes.ok())
+    return About("it does not begin with a flag, and as the path of a file",
+                 bytes.status());
+  const absl::StatusOr<std::string_view> contents = AsUtf8(*bytes);
+  if (!contents.ok())
+    return About("file " + Printable(path), contents.status());
+  return SplitWords(*contents);
+}
+
+bool HasPrefix(const Token& token, std::string_view prefix) {
+  const std::string name = NameOfKey(token.name);
+  return StartsWith(name, prefix) || (token.is == Token::Is::kUnknownFlag &&
+                                      StartsWith(name, Cat("no", prefix)));
+}
+
 // A word that is no flag may be a part of a secret, so only its position is
 // given.
 absl::Status CheckTokens(const CommandLine& line,
-                         const std::vector<const char*>& words) {
+                         const std::vector<const char*>& words,
+                         const FlagsInVariableOptions& options) {
   Errors errors;
   errors.Add(line.status());
-  errors.Add(CheckUnknownFlags(line.tokens(), Line::kInVariable,
-                               [](const Token& /*token*/) { return false; }));
+  errors.Add(CheckUnknownFlags(
+      line.tokens(), Line::kInVariable, [&](const Token& token) {
+        return options.ignore_unknown || !HasPrefix(token, options.prefix);
+      }));
   size_t taken = 0;
   for (const Token& token : line.tokens()) {
-    errors.Add(AtPlace(token.place, token.error));
+    if (HasPrefix(token, options.prefix) || NamesMoreFlags(token))
+      errors.Add(AtPlace(token.place, token.error));
     if (token.is == Token::Is::kPositional) {
       errors.Add(InvalidArgument(
           Cat("word ", taken + 1,
@@ -69,27 +100,33 @@ absl::Status CheckTokens(const CommandLine& line,
   return errors.ToStatus();
 }
 
-absl::Status ParseVariableLine(const std::string& variable) {
+absl::Status ParseVariableLine(const std::string& variable,
+                               const FlagsInVariableOptions& options) {
   if (variable.empty()) return InvalidArgument("the variable's name is empty");
   absl::Status status = CheckVariableName(variable);
   if (!status.ok()) return status;
-  const Origin origin = {kFromFlagsInVariable, variable};
-  const auto words = SplitWords(GetVariable(variable).value_or(""));
+  // With a prefix the variable is shared, so each prefix is a source of its
+  // own.
+  const Origin origin = {kFromFlagsInVariable,
+                         options.prefix.empty()
+                             ? variable
+                             : Cat(variable, " for ", options.prefix, "*")};
+  const auto words = WordsOf(variable);
   if (!words.ok()) return About(origin.ToString(), words.status());
   std::vector<const char*> arguments;
   for (const std::string& word : *words) arguments.push_back(word.c_str());
   const CommandLine line(arguments, Line::kInVariable);
-  status = CheckTokens(line, arguments);
+  status = CheckTokens(line, arguments, options);
   if (!status.ok()) return About(origin.ToString(), status);
 
   std::vector<Report> reports;
   status = Commit([&](Proposal& proposal) {
     proposal.Update(origin, SourceUpdate::Action::kReplace).keeps_place = false;
     GivenFlags given(proposal, kFromFlagsInVariable);
-    given.variable = variable;
+    given.variable = origin.name;
     given.program = ProgramName();
     for (const Token& token : line.tokens()) {
-      if (!NamesMoreFlags(token))
+      if (GivesValue(token) && HasPrefix(token, options.prefix))
         given.Add(token.name, token.text, token.place);
     }
     reports = given.Finish();
@@ -102,5 +139,10 @@ absl::Status ParseVariableLine(const std::string& variable) {
 KNOBS_INTERNAL_END
 
 absl::Status knobs::ReadFlagsFromVariable(std::string_view variable) {
-  return internal::ParseVariableLine(std::string(variable));
+  return ReadFlagsFromVariableWith(variable, {});
+}
+
+absl::Status knobs::ReadFlagsFromVariableWith(
+    std::string_view variable, const FlagsInVariableOptions& options) {
+  return internal::ParseVariableLine(std::string(variable), options);
 }

@@ -40,7 +40,8 @@ inline constexpr OriginKind
     kFromCode             = {"code at ",     Source::kCode,        6},
     kFromLiveProvider     = {"provider ",    Source::kLive,        7, true},
     kFromWriteOverLive    = {"code at ",     Source::kCode,        8},
-    kFromOverride         = {"override at ", Source::kOverride,    9};
+    kFromOverride         = {"override at ", Source::kOverride,    9},
+    kFromFreezing         = {"frozen ",      Source::kOverride,    9};
 // clang-format on
 
 // What only a few origins have.

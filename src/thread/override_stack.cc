@@ -64,6 +64,12 @@ MovableGuard* PushMovableGuard(LayerPtr layer) {
 }
 
 void EndGuard::operator()(MovableGuard* guard) const {
+  EndMovableGuard(guard);
+  guard->Release();
+}
+
+void EndMovableGuard(MovableGuard* guard) {
+  if (guard->ended.load(std::memory_order_relaxed)) return;
   guard->ended.store(true, std::memory_order_release);
   ThreadState& thread = this_thread;
   if (RemoveFromStack(*guard, thread.top, thread.task != nullptr)) {
@@ -73,7 +79,6 @@ void EndGuard::operator()(MovableGuard* guard) const {
     ++ended_elsewhere;
     ++fingerprint_version;
   }
-  guard->Release();
 }
 
 Frame* Frame::Abandon(std::vector<std::shared_ptr<void>>& garbage) {

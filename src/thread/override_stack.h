@@ -85,5 +85,6 @@ std::vector<LayerPtr> VisibleOverrides(const Entry* only = nullptr);
 
 // Pushes a guard with a valid layer. This thread's tables must reach its slot.
 MovableGuard* PushMovableGuard(LayerPtr layer);
+void EndMovableGuard(MovableGuard* guard);  // A second call does nothing.
 
 KNOBS_INTERNAL_END

@@ -473,5 +473,47 @@ TEST(DynamicFromJsonTest, ReadsWhatToJsonWritesAndQuotesNoValue) {
   }
 }
 
+using SchedulingTest = KnobsTest;
+
+TEST_F(SchedulingTest, AGuardThatHasEndedCanBeRepeatedOnAnyThread) {
+  int checks = 0;
+  Option<int>& n =
+      Define("t_n", 1,
+             {.check = [&](int /*n*/) { return ++checks, absl::OkStatus(); }});
+  knobs::AnyOverride guard = knobs::AnyOption(n).Override(2).value();
+  const int checks_before = checks;
+  guard.End();
+  guard.End();
+  EXPECT_EQ(n.Get(), 1);
+  OnThreads(1, [&](size_t /*i*/) {
+    const knobs::AnyOverride again = guard.Repeat();
+    EXPECT_EQ(n.Get(), 2);
+  });
+  EXPECT_EQ(n.Get(), 1);
+  EXPECT_EQ(checks, checks_before);
+}
+
+TEST_F(SchedulingTest, TheWaitHookGoesAroundAWaitForACheck) {
+  static std::atomic<bool> is_waiting;
+  is_waiting = false;
+  Event checking;
+  Option<int>& n = Define("t_n", 1, {.check = [&](int value) {
+                            if (value == 2) checking.Raise();
+                            while (value == 2 && !is_waiting)
+                              std::this_thread::yield();
+                            return absl::OkStatus();
+                          }});
+  knobs::SetWaitHook([](const std::function<void()>& wait) {
+    is_waiting = true;
+    wait();
+  });
+  OnThreads(2, [&](size_t i) {
+    if (i == 1) checking.Await();
+    EXPECT_OK(n.Set(i == 0 ? 2 : 3));
+  });
+  knobs::SetWaitHook(nullptr);
+  EXPECT_EQ(n.Get(), 3);
+}
+
 }  // namespace
 }  // namespace test

@@ -117,5 +117,48 @@ TEST_P(AllSecretValuesTest, HaveNamesOfTheirOwn) {
       ::testing::EndsWith(GetParam().Get(kit_secret) ? "_true" : "_false"));
 }
 
+KNOBS_OPTION(int, hermetic_n, 1, "");
+KNOBS_OPTION(int, hermetic_twice, 2 * hermetic_n.Get(), "");
+
+using DefaultsOnlyTest = KnobsTest;
+
+TEST_F(DefaultsOnlyTest, NoSourceFromBeforeCounts) {
+  const ScopedEnv variable("HERMETIC_N", "5");
+  const ScopedEnv late_variable("T_LATE", "5");
+  Option<int>& port = Define("t_port", 1, {.mutability = Mutability::kStartup});
+  Option<int>& changed = Define("t_changed", 1);
+  ASSERT_OK(changed.SetDefault(2));
+  ASSERT_OK(knobs::LoadFile(Write("a.json", R"({"t_changed": 5, "t_late": 6})"),
+                            {.ignore_unknown = true}));
+  ASSERT_OK(ParseKnown({"--t_port=5"}));
+  const auto values = [&] {
+    return std::vector{hermetic_n.Get(), hermetic_twice.Get(), port.Get(),
+                       changed.Get()};
+  };
+  EXPECT_THAT(values(), ElementsAre(5, 10, 5, 5));
+  {
+    const knobs::testing::DefaultsOnly hermetic;
+    EXPECT_OK(Registry().ReloadEnv());
+    EXPECT_OK(knobs::ReloadFiles());
+    EXPECT_THAT(values(), ElementsAre(1, 2, 1, 2));
+    EXPECT_EQ(Define("t_late", 1).Get(), 1);
+    {
+      const ScopedEnv own("HERMETIC_N", "5");
+      EXPECT_EQ(hermetic_twice.Get(), 10);
+    }
+    EXPECT_EQ(hermetic_n.Get(), 1);
+  }
+  EXPECT_THAT(values(), ElementsAre(5, 10, 5, 5));
+  EXPECT_EQ(Registry().Sources().size(), 1U);
+}
+
+TEST_F(DefaultsOnlyTest, ASaverMayKeepDefinitions) {
+  {
+    const ConfigSaver saver({.keep_definitions = true});
+    ASSERT_OK(Define("t_kept", 1).Set(2));
+  }
+  EXPECT_EQ(TextOf("t_kept"), "1");
+}
+
 }  // namespace
 }  // namespace test

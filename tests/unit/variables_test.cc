@@ -131,5 +131,40 @@ TEST_F(VariablesTest, BadFlagsInAVariableChangeNothing) {
   }
 }
 
+TEST_F(VariablesTest, LibrariesShareAVariableByPrefix) {
+  const auto& mine = Define("t_mine", 0);
+  const auto& theirs = Define("u_theirs", 0);
+  {
+    const ScopedEnv flags("T_FLAGS",
+                          "--t_mine=1 --u_theirs=2 --nov_other --v_other=3");
+    ASSERT_OK(knobs::ReadFlagsFromVariableWith("T_FLAGS", {.prefix = "t_"}));
+    EXPECT_EQ(mine.Get() + theirs.Get(), 1);
+    ASSERT_OK(knobs::ReadFlagsFromVariableWith("T_FLAGS", {.prefix = "u_"}));
+    EXPECT_EQ(mine.Get() + theirs.Get(), 3);
+  }
+  const ScopedEnv flags("T_FLAGS", "--t_mine=5 --not_mien --u_theirs=x");
+  EXPECT_ERROR(knobs::ReadFlagsFromVariableWith("T_FLAGS", {.prefix = "t_"}),
+               kNotFound, "t_mien");
+  ASSERT_OK(knobs::ReadFlagsFromVariableWith(
+      "T_FLAGS", {.prefix = "t_", .ignore_unknown = true}));
+  EXPECT_EQ(mine.Get(), 5);
+}
+
+TEST_F(VariablesTest, AVariableMayNameAFileOfFlags) {
+  const auto& text = Define<std::string>("t_text", "");
+  const auto& n = Define("t_n", 0);
+  {
+    const ScopedEnv flags(
+        "T_FLAGS", Write("flags", "\xef\xbb\xbf--t_text='a b'\r\n--t_n 2\r\n"));
+    ASSERT_OK(knobs::ReadFlagsFromVariable("T_FLAGS"));
+    EXPECT_EQ(text.Get(), "a b");
+  }
+  const ScopedEnv flags("T_FLAGS", "t_text=hunter2");
+  const absl::Status error = knobs::ReadFlagsFromVariable("T_FLAGS");
+  EXPECT_ERROR(error, kNotFound, "T_FLAGS", "does not begin with a flag");
+  EXPECT_THAT(Describe(error), Not(HasSubstr("hunter")));
+  EXPECT_EQ(n.Get(), 2);
+}
+
 }  // namespace
 }  // namespace test

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,9 +13,6 @@
 #include "knobs/context.h"
 
 KNOBS_INTERNAL_BEGIN
-
-// Returns a function that restores the registry to what it is now.
-std::function<void()> SaveConfig();
 
 // Returns a function to call once, on this thread. That function undoes the
 // values, guards and scopes that were added meanwhile, and describes each.
@@ -34,6 +32,7 @@ class VariableChange {
  private:
   std::string variable_;
   std::optional<std::string> old_text_;
+  std::shared_ptr<const void> shown_;  // Shows the variable in a DefaultsOnly.
   absl::Status status_;
 };
 
