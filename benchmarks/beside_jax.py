@@ -35,6 +35,8 @@ def import_milliseconds(module):
 ours = {"option": knobs.define("jax_enable_x64", False, ""), "config": knobs.config}
 theirs = {"option": jax.enable_x64, "config": jax.config}
 print("| Work | knobs | JAX | Ratio |\n|---|---|---|---|")
-for statement in ["with option(True): pass", "option.value", "config.jax_enable_x64"]:
+for statement in ["option.value", "config.jax_enable_x64", "with option(True): pass"]:
     row(f"`{statement}`", "ns", nanoseconds(statement), ours, theirs)
+both = nanoseconds("with option(True): pass\nwith option(False): pass")
+row("Two such blocks, of different values", "ns", both, ours, theirs)
 row("`import`", "ms", import_milliseconds, "knobs", "jax")

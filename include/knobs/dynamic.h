@@ -58,7 +58,13 @@ class Dynamic {
   // From a bool, a number, a string, a size, a duration, or an enum or class
   // that has AbslUnparseFlag.
   template <typename T, std::enable_if_t<internal::HasOwnText<T>(), int> = 0>
-  Dynamic(const T& item) : Dynamic(Of(internal::Encode(item))) {}
+  Dynamic(const T& item) {
+    if constexpr (internal::kIsOneOf<T, bool, int64_t, double>) {
+      rep_.emplace<T>(item);
+    } else {
+      *this = Of(internal::Encode(item));
+    }
+  }
 
   template <typename T>
   Dynamic(const std::optional<T>& item)

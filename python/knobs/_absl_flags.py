@@ -103,6 +103,7 @@ def _make_flags() -> list[_Flag]:
 
 def register_and_parse() -> None:
     is_first = "knobs_file" not in flags.FLAGS
+    taken = tuple(f"--{name}=" for name in flags.FLAGS)
     for flag in _make_flags():
         if flag.name not in flags.FLAGS or not isinstance(flags.FLAGS[flag.name], _Flag):
             flags.DEFINE_flag(flag, module_name="knobs")
@@ -113,6 +114,10 @@ def register_and_parse() -> None:
     own = flags.FlagValues()
     for flag in _make_flags():
         own[flag.name] = flag
-    own(sys.argv, known_only=True)
-    _taken_early[:] = _take_collected()
-    _core.parse_flags([*sys.argv[:1], *_taken_early])
+    try:
+        own(sys.argv, known_only=True)
+        _taken_early[:] = _take_collected()
+        new = [word for word in _taken_early if not word.startswith(taken)]
+        _core.parse_flags([*sys.argv[:1], *new])
+    except (Error, flags.Error) as error:
+        sys.exit(f"FATAL Flags parsing error: {error}")  # As absl.app words it.

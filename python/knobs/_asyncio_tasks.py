@@ -9,14 +9,19 @@ methods.
 import asyncio
 import contextvars
 import functools
+import inspect
+import sys
 import threading
+from types import FrameType
 from typing import Any
 
 from knobs._core import Guard
 from knobs._errors import Error
 
 
-class Block:
+class Held:
+    """The guard of one open block."""
+
     def __init__(self, guard: Guard, loop: asyncio.AbstractEventLoop) -> None:
         self.guard = guard
         self.task = asyncio.current_task(loop)
@@ -37,14 +42,14 @@ class Block:
 
 class _Thread(threading.local):
     def __init__(self) -> None:
-        self.guards: dict[Block, Guard] = {}
+        self.guards: dict[Held, Guard] = {}
 
 
-_open: contextvars.ContextVar[tuple[Block, ...]] = contextvars.ContextVar("knobs", default=())
+_open: contextvars.ContextVar[tuple[Held, ...]] = contextvars.ContextVar("knobs", default=())
 _thread = _Thread()
 
 
-def _give_thread(blocks: tuple[Block, ...]) -> None:
+def _give_thread(blocks: tuple[Held, ...]) -> None:
     old, _thread.guards = _thread.guards, {}
     for guard in old.values():
         guard.end()
@@ -81,14 +86,25 @@ def _wrap_asyncio() -> None:
     asyncio.BaseEventLoop.create_task = create_and_restore  # type: ignore[method-assign]
 
 
-def enter(guard: Guard, loop: asyncio.AbstractEventLoop, in_coroutine: bool) -> Block:
-    block = Block(guard, loop)
+def _can_suspend(frame: FrameType | None) -> bool:
+    """Says whether a coroutine is entering the block, if only through a context manager."""
+    while frame is not None and (
+        frame.f_code.co_flags & inspect.CO_GENERATOR
+        or frame.f_code.co_name in ("__enter__", "enter_context")
+    ):
+        frame = frame.f_back
+    kinds = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+    return frame is not None and frame.f_code.co_flags & kinds != 0
+
+
+def enter(guard: Guard, loop: asyncio.AbstractEventLoop) -> Held:
+    block = Held(guard, loop)
     if isinstance(loop, asyncio.BaseEventLoop):
         _wrap_asyncio()
         _open.set((*(other for other in _open.get() if not other.is_abandoned), block))
         _thread.guards[block] = guard.repeat()
         guard.end()
-    elif in_coroutine:
+    elif _can_suspend(sys._getframe(1)):
         guard.end()
         raise Error(
             f"knobs cannot follow the tasks of {type(loop).__module__}, so other tasks would see "

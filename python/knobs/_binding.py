@@ -1,10 +1,12 @@
 """Runs functions, generators and coroutines under overrides of their own."""
 
 import functools
-from collections.abc import Awaitable, Callable, Generator
+import sys
+import types
+from collections.abc import AsyncGenerator, Callable, Generator
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
-from knobs._core import Context, Override, Task
+from knobs._core import Context, Override, Task, is_in_slice
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -14,9 +16,8 @@ def context_from_json(json: str) -> Context:
     return Context.from_json(json)
 
 
-def _drive(context: Context, steps: Any) -> Generator[Any, Any, Any]:
-    """Is `yield from steps`, but the overrides that they see and make are theirs alone."""
-    task = Task(context)
+def _drive(task: Task, steps: Any) -> Generator[Any, Any, Any]:
+    """Is `yield from steps`, but the overrides that they see and make are the task's."""
     resume, argument = steps.send, None
     while True:
         try:
@@ -32,24 +33,82 @@ def _drive(context: Context, steps: Any) -> Generator[Any, Any, Any]:
             resume, argument = steps.throw, error
 
 
-class _Driven(Awaitable[Any]):
-    def __init__(self, context: Context, coroutine: Any) -> None:
-        self._steps = _drive(context, coroutine)
+class _Driven:
+    def __init__(self, task: Task, awaitable: Any) -> None:
+        self._steps = _drive(task, awaitable)
 
     def __await__(self) -> Generator[Any, Any, Any]:
+        _bind_new_tasks()
         return self._steps
 
 
-def _kind_of(function: object) -> str:
+def _bind_new_tasks() -> None:
+    """Makes the running loop pass a bound coroutine's overrides to the tasks that it starts."""
+    asyncio = sys.modules.get("asyncio")
+    loop: Any = asyncio and asyncio._get_running_loop()
+    if loop is None or "create_task" in vars(loop):
+        return
+
+    def create_task(coroutine: Any, **kwargs: Any) -> Any:
+        if is_in_slice():
+            coroutine = _keep_under(Context.current(), coroutine)
+        return type(loop).create_task(loop, coroutine, **kwargs)
+
+    loop.create_task = create_task
+
+
+async def _drive_coroutine(task: Task, coroutine: Any) -> Any:
+    return await _Driven(task, coroutine)
+
+
+async def _drive_items(task: Task, items: Any) -> AsyncGenerator[Any, Any]:
+    resume, argument = items.asend, None
+    while True:
+        try:
+            item = await _Driven(task, resume(argument))
+        except StopAsyncIteration:
+            return
+        try:
+            resume, argument = items.asend, (yield item)
+        except GeneratorExit:
+            await _Driven(task, items.aclose())
+            raise
+        except BaseException as error:
+            resume, argument = items.athrow, error
+
+
+_DRIVERS: dict[type, Callable[[Task, Any], Any]] = {
+    types.GeneratorType: _drive,
+    types.CoroutineType: _drive_coroutine,
+    types.AsyncGeneratorType: _drive_items,
+}
+
+
+def _keep_under(context: Context, result: Any) -> Any:
+    """A call that returns a generator or a coroutine has its work still to do."""
+    driver = _DRIVERS.get(type(result))
+    return result if driver is None else driver(Task(context), result)
+
+
+def run(context: Context, function: Any, args: Any, kwargs: Any) -> Any:
+    return _keep_under(context, Task(context).run(function, *args, **kwargs))
+
+
+def _like(function: Any, call: Callable[..., Any]) -> Callable[..., Any]:
+    """Returns `call`, or a wrapper of it that `inspect` takes for the same kind of function."""
     import inspect  # It is slow to import.
+
+    async def coroutine(*args: Any, **kwargs: Any) -> Any:
+        return await call(*args, **kwargs)
+
+    def generator(*args: Any, **kwargs: Any) -> Any:
+        return (yield from call(*args, **kwargs))
 
     if not callable(function):
         raise TypeError(f"expected a function, not {type(function).__name__}")
-    if inspect.isasyncgenfunction(function):
-        raise TypeError("put a `with` block inside an asynchronous generator instead")
     if inspect.iscoroutinefunction(function):
-        return "coroutine"
-    return "generator" if inspect.isgeneratorfunction(function) else "function"
+        return functools.wraps(function)(coroutine)
+    return functools.wraps(function)(generator) if inspect.isgeneratorfunction(function) else call
 
 
 class _Bound(Generic[P, T]):
@@ -59,47 +118,25 @@ class _Bound(Generic[P, T]):
         self._context, self._function = context, function
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return self._context.run(self._function, *args, **kwargs)
+        return cast(T, run(self._context, self._function, args, kwargs))
 
 
 def bind(function: Callable[P, T], context: Context | None = None) -> Callable[P, T]:
     """Returns a function that runs under this thread's overrides, or a context's, wherever it runs.
 
-    For a generator or coroutine function, that holds for every step.
+    If it returns a generator or a coroutine, that holds for every step.
     """
-    bound = Context.current() if context is None else context
-
-    async def coroutine(*args: Any, **kwargs: Any) -> Any:
-        return await _Driven(bound, function(*args, **kwargs))
-
-    def generator(*args: Any, **kwargs: Any) -> Any:
-        return (yield from _drive(bound, function(*args, **kwargs)))
-
-    kind = _kind_of(function)
-    if kind == "function":
-        return _Bound(bound, function)
-    return cast(
-        Callable[P, T], functools.wraps(function)(coroutine if kind == "coroutine" else generator)
-    )
+    return _like(function, _Bound(Context.current() if context is None else context, function))
 
 
 def decorate(override: Override, function: Callable[..., Any]) -> Callable[..., Any]:
-    def plain(*args: Any, **kwargs: Any) -> Any:
-        with override._copy():
-            return function(*args, **kwargs)
+    if isinstance(function, type):
+        raise TypeError("an override cannot decorate a class; decorate its methods")
 
-    async def coroutine(*args: Any, **kwargs: Any) -> Any:
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
         with override._copy():
-            return await function(*args, **kwargs)
+            result = function(*args, **kwargs)
+            return _keep_under(Context.current(), result) if type(result) in _DRIVERS else result
 
-    def generator(*args: Any, **kwargs: Any) -> Any:
-        with override._copy():
-            context = Context.current()
-        return (yield from _drive(context, function(*args, **kwargs)))
-
-    wrappers: dict[str, Callable[..., Any]] = {
-        "function": plain,
-        "coroutine": coroutine,
-        "generator": generator,
-    }
-    return functools.wraps(function)(wrappers[_kind_of(function)])
+    return _like(function, call)

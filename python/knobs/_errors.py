@@ -3,10 +3,11 @@
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from types import FrameType
 
 _FOLDER = os.path.dirname(__file__) + os.sep
-FOLDER = _FOLDER.encode("utf-8", "backslashreplace")  # No origin is a line in here.
+FOLDER = _FOLDER.encode("utf-8", "backslashreplace")  # An origin skips the frames in here.
 
 
 class Error(Exception):
@@ -31,3 +32,11 @@ def warn(message: bytes) -> None:
     while frame is not None and frame.f_code.co_filename.startswith(_FOLDER):
         frame, level = frame.f_back, level + 1
     warnings.warn(message.decode(errors="replace"), KnobsWarning, stacklevel=level)
+
+
+def call_with_secret(callback: Callable[[object], object], value: object, name: str) -> None:
+    """An exception's message may have the value, so only its type is reported."""
+    try:
+        callback(value)
+    except Exception as error:
+        raise Error(f"{name}: a callback raised {type(error).__name__}") from None

@@ -53,16 +53,27 @@ def _split(annotation: Any) -> tuple[str, Any]:
 
 
 def _as_reason(
-    check: Callable[[Any], object], codec: _values.Codec | None
+    check: Callable[[Any], object], codec: _values.Codec | None, is_secret: bool
 ) -> Callable[[Any], str | None]:
     def reason(value: Any) -> str | None:
         try:
             result = check(codec.decode(value) if codec else value)
-            return None if result is None or result else "its check returned False"
+            if result and not isinstance(result, types.CoroutineType):
+                return None
+            shown = result if result in (None, False) else type(result).__name__
+            return f"its check returned {shown}, not True"
         except Exception as error:
-            return str(error) or type(error).__name__
+            return ("" if is_secret else str(error)) or f"its check raised {type(error).__name__}"
 
     return reason
+
+
+def _by_name(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_by_name(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _by_name(item) for key, item in value.items()}
+    return value.name if isinstance(value, enum.Enum) else value
 
 
 class _Spec(typing.TypedDict, total=False):
@@ -107,8 +118,8 @@ def define(name: str, default: object, help: str, *, type: Any = None, **spec: A
     Its type is that of the default, unless `type` gives it: bool, int, float, str, timedelta or an
     Enum; `T | None`, `list[T]` or `dict[str, T]` of one of those; or `object` for any JSON value.
 
-    The other arguments are the fields of C++'s knobs::Spec. `check` refuses a value by raising an
-    exception or returning False.
+    The other arguments are the fields of C++'s knobs::Spec. `check` returns True for a good value,
+    and may raise an exception to say why another is bad.
     """
     given: dict[str, Any] = {**_NO_SPEC, **spec, "default": default, "help": help}
     if unknown := spec.keys() - _NO_SPEC.keys():
@@ -120,7 +131,7 @@ def define(name: str, default: object, help: str, *, type: Any = None, **spec: A
     container, item = _split(_type_of(default) if type is None else type)
     if isinstance(item, builtins.type) and issubclass(item, enum.Enum):
         given["choices"] = given["choices"] or [member.name for member in item]
-        item = str
+        item, given["default"] = str, _by_name(default)
     item_name = "dynamic" if item is object and not container else _ITEMS.get(item)
     if item_name is None:
         raise BadValueError(
@@ -138,7 +149,7 @@ def define(name: str, default: object, help: str, *, type: Any = None, **spec: A
             default=codec.encode(default), min=bound(given["min"]), max=bound(given["max"])
         )
     if given["check"] is not None:
-        given["check"] = _as_reason(given["check"], codec)
+        given["check"] = _as_reason(given["check"], codec, given["secret"])
     _core.define(name, container, item_name, given)
     return option(name)
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from knobs import _core, _values
 from knobs._core import Subscription
+from knobs._errors import BadValueError
 
 
 def load_file(
@@ -35,8 +36,12 @@ def _text_of(name: str, value: object) -> str:
     value = codec.encode(value) if codec else value
     text = json.dumps(value, ensure_ascii=False, default=lambda item: _values.plain(item, name))
     item = json.loads(text)
-    if option._info()["type"] == "dynamic" or not isinstance(item, str | None):
+    type_name = option._info()["type"]
+    if type_name == "dynamic" or not isinstance(item, str | None):
         return text
+    # Empty text is None for an optional, and "" for any other.
+    if not item and (item is None) != type_name.startswith("optional"):
+        raise BadValueError(f"{name}: a preset cannot give it {item!r}")
     return item or ""
 
 
@@ -65,6 +70,11 @@ def parse_flags_with_absl() -> None:
     from knobs import _absl_flags  # absl-py is optional.
 
     _absl_flags.register_and_parse()
+
+
+def reload_env() -> None:
+    """Reads every option's environment variable again."""
+    _core.reload_env()
 
 
 def validate() -> None:

@@ -19,8 +19,11 @@ _INFINITE = {"inf": timedelta.max, "-inf": timedelta.min}
 
 def plain(value: Any, option: str) -> object:
     """Returns the built-in value that an enum, a tuple, a NumPy number or the like stands for."""
-    if isinstance(value, enum.Enum):
-        return value.name
+    if isinstance(value, enum.Enum) and value.name is not None:
+        # A StrEnum or an IntEnum is its own value, unless the option has its name as a choice.
+        is_value = isinstance(value, str | int | float)
+        if not is_value or value.name in _core.find(option)._info()["choices"]:
+            return value.name
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, float):
@@ -29,8 +32,8 @@ def plain(value: Any, option: str) -> object:
         return list(value)
     if isinstance(value, Mapping):
         return dict(value)
-    if getattr(value, "shape", None) == () and type(item := value.item()) in (bool, int, float):
-        return item
+    if getattr(value, "shape", None) == () and getattr(value.dtype, "kind", "?") in "biuf":
+        return value.item()
     if isinstance(value, int):
         return operator.index(value) + 0
     raise BadValueError(f"{option}: it cannot take a value of the type {type(value).__name__}")

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "knobs/schema.h"
 #include "option.h"
 
@@ -44,6 +45,11 @@ absl::Status RunCheck(PyObject* check, const Dynamic& value) {
   absl::Status status =
       absl::CancelledError("its check in Python was cut short");
   WithGil([&] {
+    // A finalizer that used knobs would do so inside the commit.
+    const bool was_collecting = PyGC_Disable() != 0;
+    const absl::Cleanup collect_again = [&] {
+      if (was_collecting) PyGC_Enable();
+    };
     const nb::object why = Call(check, ToPython(value));
     status = why.is_none() ? absl::OkStatus()
                            : absl::InvalidArgumentError(FromStr(why));
@@ -88,7 +94,8 @@ void DefineAs(const Definition& definition) {
   spec.mutability =
       static_cast<knobs::Mutability>(nb::cast<uint8_t>(given["mutability"]));
 
-  // The option keeps this text for ever. Line 0 stands for one that is in it.
+  // The option keeps this text for ever. Line 0 says that it has the line
+  // already.
   static auto* const origins =
       new std::vector<std::shared_ptr<const std::string>>;
   const char* origin = origins->emplace_back(CallingLine().origin)->c_str();

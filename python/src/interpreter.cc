@@ -1,5 +1,7 @@
 #include "interpreter.h"
 
+#include <pthread.h>
+
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -36,7 +38,10 @@ template <typename Work>
 }
 
 void ReleaseGilDuring(const std::function<void()>& wait) {
-  if (Py_IsInitialized() == 0 || PyGILState_Check() == 0) return wait();
+  // PyGILState_Check is always true once a subinterpreter has been made.
+  const PyThreadState* own =
+      Py_IsInitialized() != 0 ? PyGILState_GetThisThreadState() : nullptr;
+  if (own == nullptr || own != _PyThreadState_UncheckedGet()) return wait();
   const WithoutGil others_may_run;
   wait();
 }
@@ -46,8 +51,14 @@ void BeginExit() {
   is_exiting_thread = true;
   is_exiting = true;
   const WithoutGil they_may_end;
-  for (int i = 0; i < 1000 && calls_under_way != 0; ++i)
+  for (int i = 0; i < 10'000 && calls_under_way > 0; ++i)
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+void WarnOnStderr(std::string_view message) {
+  std::fputs(
+      absl::StrCat("knobs: warning: ", std::string(message), "\n").c_str(),
+      stderr);
 }
 
 void WarnInPython(std::string_view message) {
@@ -55,10 +66,7 @@ void WarnInPython(std::string_view message) {
     Call(FromPackage("_errors", "warn"),
          nb::bytes(message.data(), message.size()));
   });
-  if (!is_given)
-    std::fputs(
-        absl::StrCat("knobs: warning: ", std::string(message), "\n").c_str(),
-        stderr);
+  if (!is_given) WarnOnStderr(message);
 }
 
 // A Python thread may have the GIL, and be waiting for this C++ thread. So such
@@ -73,8 +81,28 @@ void HandleWarning(std::string_view message) {
   };
   auto* const copy = new std::string(message);
   if (Py_AddPendingCall(later, copy) == 0) return;
-  std::fputs(absl::StrCat("knobs: warning: ", *copy, "\n").c_str(), stderr);
+  WarnOnStderr(message);
   delete copy;
+}
+
+// No exception can pass through knobs. One that is to end the program, such as
+// KeyboardInterrupt, is raised again on the main thread, as from a signal.
+void RunAndReport(absl::FunctionRef<void()> work) {
+  const nb::error_scope keep_the_callers;
+  const nb::object result = nb::steal(Translating([&] {
+    work();
+    return nb::none();
+  }));
+  if (result.is_valid()) return;
+  if (PyErr_ExceptionMatches(PyExc_Exception) != 0)
+    return nb::python_error().discard_as_unraisable(
+        "a function that knobs called");
+  const auto raise = [](void* given) {
+    std::unique_ptr<nb::python_error>(static_cast<nb::python_error*>(given))
+        ->restore();
+    return -1;
+  };
+  Py_AddPendingCall(raise, new nb::python_error());
 }
 
 // Returns null for a line of the package.
@@ -110,6 +138,7 @@ const std::shared_ptr<const std::string>& OriginOf(PyFrameObject* frame,
 void JoinInterpreter() {
   package_folder = new std::string(
       nb::cast<nb::bytes>(FromPackage("_errors", "FOLDER")).c_str());
+  pthread_atfork(nullptr, nullptr, [] { calls_under_way = 0; });
   knobs::SetWaitHook(&ReleaseGilDuring);
   knobs::SetWarningHandler(&HandleWarning);
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(&BeginExit));
@@ -126,16 +155,7 @@ bool WithGil(absl::FunctionRef<void()> work) {
   if (may_run) {
     SleepIfEnded([&] {
       const PyGILState_STATE state = PyGILState_Ensure();
-      try {
-        const nb::error_scope keep_the_callers;
-        work();
-      } catch (nb::python_error& error) {
-        if (error.matches(PyExc_KeyboardInterrupt)) {
-          PyErr_SetInterrupt();  // It is raised again once knobs has returned.
-        } else {
-          error.discard_as_unraisable("a function that knobs called");
-        }
-      }
+      RunAndReport(work);
       PyGILState_Release(state);
     });
   }
@@ -170,12 +190,9 @@ PythonLine CallingLine() {
     auto* const at = reinterpret_cast<PyFrameObject*>(frame.ptr());
     PyCodeObject* code = PyFrame_GetCode(at);
     Py_DECREF(code);  // The frame has it.
-    if (is_first) {
+    if (is_first)
       line.in_generator =
           (code->co_flags & (CO_GENERATOR | CO_ASYNC_GENERATOR)) != 0;
-      line.in_coroutine =
-          (code->co_flags & (CO_COROUTINE | CO_ASYNC_GENERATOR)) != 0;
-    }
     line.origin = OriginOf(at, code);
     if (line.origin == nullptr)
       frame = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetBack(at)));

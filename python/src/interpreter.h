@@ -1,6 +1,6 @@
 // The rules for living with the interpreter: its lock, its exit and its frames.
 //
-// A call from Python keeps the GIL unless it reads files. knobs releases it,
+// A call from Python keeps the GIL unless it may read files. knobs releases it,
 // through SetWaitHook, whenever it waits for another thread.
 
 #pragma once
@@ -34,7 +34,7 @@ class WithoutGil {
 // it as unraisable. Returns false, having done nothing, once Python is exiting.
 bool WithGil(absl::FunctionRef<void()> work);
 
-// Every call of Python code goes through this. It throws nb::python_error.
+// Calls Python code that may run for long. It throws nb::python_error.
 nb::object CallObject(nb::handle callable, nb::handle args,
                       nb::handle kwargs = {});
 template <typename... Args>
@@ -51,10 +51,9 @@ std::shared_ptr<PyObject> Share(nb::handle object);
 struct PythonLine {
   std::shared_ptr<const std::string> origin;  // As in "train.py:12".
   bool in_generator = false;                  // Plain or asynchronous.
-  bool in_coroutine = false;                  // Or an asynchronous generator.
 };
 
-// Returns the nearest line outside the package. The flags are for the innermost
+// Returns the nearest line outside the package. The flag is for the innermost
 // frame, wherever that is.
 PythonLine CallingLine();
 

@@ -20,7 +20,7 @@ using knobs::Config;
 
 // Reading a file may wait, for example for another thread to fill a pipe.
 template <typename Work>
-auto Unlocked(Work work) {
+auto ReleasingGil(Work work) {
   const WithoutGil others_may_run;
   return work();
 }
@@ -56,7 +56,7 @@ void ParseFlags(const nb::list& words) {
   std::vector<const char*> argv;
   argv.reserve(texts.size());
   for (const std::string& text : texts) argv.push_back(text.c_str());
-  Check(Unlocked([&] {
+  Check(ReleasingGil([&] {
     return knobs::ParseKnownFlags(static_cast<int>(argv.size()), argv.data());
   }));
 }
@@ -100,7 +100,13 @@ void AddRegistry(nb::module_& module) {
              return names;
            })
       .def("validate",
-           [] { Check(Unlocked([] { return Config::Global().Validate(); })); })
+           [] {
+             Check(ReleasingGil([] { return Config::Global().Validate(); }));
+           })
+      .def("reload_env",
+           [] {
+             Check(ReleasingGil([] { return Config::Global().ReloadEnv(); }));
+           })
       .def("fingerprint",
            [](const std::string& tag) {
              return Check(Config::Global().ReadFingerprint(tag));
@@ -108,16 +114,18 @@ void AddRegistry(nb::module_& module) {
       .def("load_file",
            [](const std::filesystem::path& path, bool ignore_unknown,
               const std::string& format, bool optional) {
-             Check(Unlocked([&] {
+             Check(ReleasingGil([&] {
                return knobs::LoadFile(path, {ignore_unknown, format, optional});
              }));
            })
       .def("reload_files",
-           [] { return NamesOfChanged(Check(Unlocked(&knobs::ReloadFiles))); })
+           [] {
+             return NamesOfChanged(Check(ReleasingGil(&knobs::ReloadFiles)));
+           })
       .def("watch_files",
            [] {
              return Subscription::Of(
-                 Unlocked([] { return knobs::WatchFiles(); }));
+                 ReleasingGil([] { return knobs::WatchFiles(); }));
            })
       .def("define_preset",
            [](const std::string& name, const std::string& help,
@@ -132,7 +140,7 @@ void AddRegistry(nb::module_& module) {
       .def("read_flags_from_variable",
            [](const std::string& variable, const std::string& prefix,
               bool ignore_unknown) {
-             Check(Unlocked([&] {
+             Check(ReleasingGil([&] {
                return knobs::ReadFlagsFromVariableWith(
                    variable, {prefix, ignore_unknown});
              }));

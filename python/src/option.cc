@@ -96,8 +96,14 @@ void Set(const Option& option, nb::handle value) {
 
 Subscription OnChange(const Option& option, const nb::callable& callback) {
   return Subscription::Of(option.handle.OnChange(
-      [&option, shared = Share(callback)](const knobs::Dynamic& value) {
-        WithGil([&] { Call(shared.get(), option.Decode(value)); });
+      [&option, shared = Share(callback),
+       is_secret = option.handle.Info().secret](const knobs::Dynamic& value) {
+        WithGil([&] {
+          if (!is_secret) return void(Call(shared.get(), option.Decode(value)));
+          Call(FromPackage("_errors", "call_with_secret"),
+               nb::handle(shared.get()), option.Decode(value),
+               ToStr(option.handle.name()));
+        });
       }));
 }
 
@@ -108,6 +114,7 @@ nb::dict InfoOf(const Option& option) {
   fields["help"] = ToStr(info.help);
   fields["default"] = ToStr(info.default_value);
   fields["limits"] = ToStr(info.limits);
+  fields["choices"] = info.choices;
   fields["aliases"] = info.aliases;
   fields["secret"] = info.secret;
   fields["has_flag"] = info.has_flag;

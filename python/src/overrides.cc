@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "knobs/context.h"
 
 namespace knobs_python {
@@ -39,57 +40,62 @@ nb::object RunningLoop() {
 // One `with` block. The GIL guards all of these.
 class Block {
  public:
-  Block(const Option& option, knobs::Dynamic value, PythonLine line)
+  Block(const Option& option, knobs::Dynamic&& value, PythonLine&& line)
       : option_(option), value_(std::move(value)), line_(std::move(line)) {}
 
   Block CopyForCaller() const {
     PythonLine line = CallingLine();
     line.origin = line_.origin;
-    return {option_, value_, std::move(line)};
+    return {option_, knobs::Dynamic(value_), std::move(line)};
   }
 
   // `self` is the object of this block, and stays alive until Exit.
   void Enter(PyObject* self) {
+    if (self_.is_valid()) {
+      throw std::runtime_error(
+          std::string(option_.handle.name()) +
+          ": this override is in use; call the option again for another");
+    }
+    self_ = nb::borrow(self);
+    absl::Cleanup if_refused = [this] { self_.reset(); };
     knobs::AnyOverride guard =
         Check(option_.handle.Override(value_, *line_.origin));
-    if (self_.is_valid())
-      throw std::runtime_error(
-          "this override is in use; call the option again for another");
-    owner_ = current_slice.task != nullptr
-                 ? static_cast<const void*>(current_slice.task)
-                 : &current_slice;
+    const Slice& slice = current_slice;
+    owner_ =
+        slice.task != nullptr ? static_cast<const void*>(slice.task) : &slice;
     if (const nb::object loop = RunningLoop();
-        !loop.is_none() && !loop.is(nb::handle(current_slice.loop))) {
-      in_loop_ = Call(FromPackage("_asyncio_tasks", "enter"), guard.Repeat(),
-                      loop, line_.in_coroutine);
+        !loop.is_none() && loop.ptr() != slice.loop) {
+      in_loop_ =
+          Call(FromPackage("_asyncio_tasks", "enter"), guard.Repeat(), loop);
       guard = {};
       owner_ = nb::object(in_loop_.attr("task")).ptr();
     }
+    std::move(if_refused).Cancel();
     guard_ = std::move(guard);
-    self_ = nb::borrow(self);
     serial_ = ++last_serial_;
     if (line_.in_generator) in_generators_->push_back(this);
   }
 
-  // After a block, its option has the value from before it, even if the block
-  // ran a generator up to a `yield` inside another block.
+  // This also ends the blocks on this option that a suspended generator opened
+  // inside this one, so the option has its earlier value again.
   void Exit() {
     const nb::object alive = std::move(self_);
     if (!alive.is_valid()) return;
-    End();
+    // End may run Python code, so that comes after each use of the list.
+    std::vector<std::pair<Block*, nb::object>> inner;
     for (size_t i = in_generators_->size(); i-- > 0;) {
-      Block& other = *(*in_generators_)[i];
-      if (other.serial_ < serial_) break;
-      if (&other == this) {
+      Block* other = (*in_generators_)[i];
+      if (other->serial_ < serial_) break;
+      if (other == this) {
         in_generators_->erase(in_generators_->begin() +
                               static_cast<std::ptrdiff_t>(i));
-      } else if (!line_.in_generator && &other.option_ == &option_ &&
-                 other.owner_ == owner_) {
-        other.End();
-        i = std::min(i,
-                     in_generators_->size());  // End may let other threads run.
+      } else if (!line_.in_generator && &other->option_ == &option_ &&
+                 other->owner_ == owner_) {
+        inner.emplace_back(other, other->self_);
       }
     }
+    End();
+    for (const auto& [other, its_object] : inner) other->End();
   }
 
  private:
@@ -127,10 +133,11 @@ Block& BlockOf(PyObject* self) {
   return reinterpret_cast<OverrideObject*>(self)->block;
 }
 
-nb::object Wrap(Block&& block) {
+template <typename... Args>
+nb::object Wrap(Args&&... args) {
   OverrideObject* object = PyObject_New(OverrideObject, override_type);
   if (object == nullptr) throw nb::python_error();
-  new (&object->block) Block(std::move(block));
+  new (&object->block) Block(std::forward<Args>(args)...);
   return nb::steal(&object->base);
 }
 
@@ -219,7 +226,7 @@ Context Frozen(const std::optional<std::string>& tag) {
 }  // namespace
 
 nb::object NewOverride(const Option& option, nb::handle value) {
-  return Wrap({option, option.Encode(value), CallingLine()});
+  return Wrap(option, option.Encode(value), CallingLine());
 }
 
 void AddOverrides(nb::module_& module) {
@@ -231,6 +238,11 @@ void AddOverrides(nb::module_& module) {
   nb::class_<knobs::TaskOverrides>(module, "Task")
       .def(nb::init<Context>())
       .def("run", &RunSlice);
+
+  module.def("is_in_slice", [] {
+    return current_slice.task != nullptr &&
+           RunningLoop().ptr() == current_slice.loop;
+  });
 
   nb::class_<Context>(module, "Context",
                       "An immutable set of overrides, which can be pickled.")
@@ -253,10 +265,10 @@ void AddOverrides(nb::module_& module) {
              return values;
            })
       .def("run",
-           [](const Context& self, nb::handle function, const nb::args& args,
+           [](nb::handle self, nb::handle function, const nb::args& args,
               const nb::kwargs& kwargs) {
-             knobs::TaskOverrides task(self);
-             return RunSlice(task, function, args, kwargs);
+             return Call(FromPackage("_binding", "run"), self, function, args,
+                         kwargs);
            })
       .def("__repr__",
            [](const Context& self) {
@@ -266,6 +278,8 @@ void AddOverrides(nb::module_& module) {
         return nb::make_tuple(FromPackage("_binding", "context_from_json"),
                               nb::make_tuple(Check(self.ToJson())));
       });
+  module.attr("Context").attr("__hash__") =
+      nb::none();  // The key is fingerprint().
 }
 
 }  // namespace knobs_python

@@ -28,11 +28,20 @@ Dynamic IntegerFrom(nb::handle value, std::string_view option) {
   Refuse(option, "the integer does not fit in 64 bits");
 }
 
+// Python's own error would hold the text, which may be a secret.
+std::string StringFrom(nb::handle text, std::string_view option) {
+  try {
+    return FromStr(text);
+  } catch (const nb::python_error& /*error*/) {
+    Refuse(option, "the text has a lone surrogate, which UTF-8 cannot hold");
+  }
+}
+
 Dynamic Convert(nb::handle value, std::string_view option, int depth) {
   PyObject* object = value.ptr();
   if (PyBool_Check(object)) return object == Py_True;
   if (PyLong_CheckExact(object)) return IntegerFrom(value, option);
-  if (PyUnicode_CheckExact(object)) return FromStr(value);
+  if (PyUnicode_CheckExact(object)) return StringFrom(value, option);
   if (PyFloat_CheckExact(object)) return PyFloat_AS_DOUBLE(object);
   if (value.is_none()) return nullptr;
   if (depth == kDeepest)
@@ -51,7 +60,7 @@ Dynamic Convert(nb::handle value, std::string_view option, int depth) {
          nb::borrow<nb::dict>(Steal(PyDict_Copy(object)))) {
       if (!PyUnicode_Check(key.ptr()))
         Refuse(option, "the keys of a dict must be strings");
-      items.emplace(FromStr(key), Convert(item, option, depth + 1));
+      items.emplace(StringFrom(key, option), Convert(item, option, depth + 1));
     }
     return items;
   }
@@ -74,7 +83,8 @@ std::string FromStr(nb::handle text) {
 }
 
 nb::object ToPython(const Dynamic& value) {
-  if (const auto truth = value.As<bool>()) return nb::bool_(*truth);
+  if (const auto truth = value.As<bool>())
+    return nb::borrow(*truth ? Py_True : Py_False);
   if (const auto number = value.As<int64_t>()) return nb::int_(*number);
   if (const auto number = value.As<uint64_t>()) return nb::int_(*number);
   if (const auto number = value.As<double>()) return nb::float_(*number);

@@ -44,6 +44,7 @@ def test_cpp_may_keep_the_gil_while_a_check_or_callback_needs_it(python):
         def slow(value):
             inside.set()
             time.sleep(0.002)
+            return True
 
         def keep_setting():
             for value in range(100):
@@ -79,7 +80,7 @@ def test_exits_cleanly_while_other_threads_are_in_knobs(python, tmp_path):
                 checked.set(1)
                 knobs.reload_files()
 
-        checked = knobs.define("t_checked", 0, "", check=lambda value: time.sleep(0.001))
+        checked = knobs.define("t_checked", 0, "", check=lambda value: not time.sleep(0.001))
         knobs.load_file(sys.argv[1])
         knobs.watch_files()
         knobs.option("probe_n").on_change(lambda value: None)
@@ -94,8 +95,8 @@ def test_exits_cleanly_while_other_threads_are_in_knobs(python, tmp_path):
 
 
 def test_a_check_may_not_write_and_a_callbacks_exception_is_reported(n, define, monkeypatch):
-    checked = define(0, check=lambda value: n.set(value) if value else None)
-    with pytest.raises(knobs.BadValueError):
+    checked = define(0, check=lambda value: n.set(value) if value else True)
+    with pytest.raises(knobs.BadValueError, match="not change"):
         checked.set(5)
     assert n.value == 1
     reported = []
@@ -105,13 +106,15 @@ def test_a_check_may_not_write_and_a_callbacks_exception_is_reported(n, define, 
     assert (reported, n.value) == ([ZeroDivisionError], 2)
 
 
-def test_ctrl_c_in_a_check_is_not_lost(define):
+@pytest.mark.parametrize("ending", [KeyboardInterrupt, SystemExit])
+def test_ctrl_c_or_exit_in_a_check_is_not_lost(define, ending):
     def interrupted(value):
         if value:
-            raise KeyboardInterrupt
+            raise ending
+        return True
 
     option = define(0, check=interrupted)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(ending):
         try:
             option.set(1)
         finally:

@@ -26,9 +26,14 @@ CYCLE.append(CYCLE)
     ("default", "spec", "good", "bad"),
     [
         (False, {}, [True], [1, "true", None]),
-        (1, {"min": 0}, [0, 2**63 - 1], [-1, 2**63, 2**64, 1.0, True, "1", b"1"]),
+        (
+            1,
+            {"min": 0},
+            [0, 2**63 - 1],
+            [-1, 2**63, 2**64, 1.0, True, "1", numpy.timedelta64(5, "ns")],
+        ),
         (0.5, {"max": 1e300}, [-math.inf, 1e-320], [True, "1", math.nan, 1j]),
-        ("a", {}, ["", "é\0\n", "\udcff"], [1, None, b"a", timedelta(1), ["a"]]),
+        ("a", {}, ["", "é\0\n", "\udcff"], [1, None, b"a", timedelta(1), ["a"], "\ud800"]),
         ("a", {"choices": ["a", "b"]}, ["b"], ["c"]),
         (
             timedelta(1),
@@ -68,6 +73,8 @@ def test_takes_enums_tuples_and_numpy_numbers(define):
         ((1,), (numpy.int32(2), 3), [2, 3]),
         (0.5, numpy.float32(2), 2.0),
         (0.5, 2, 2.0),
+        ("", enum.StrEnum("Speed", {"FAST": "quick"}).FAST, "quick"),
+        (0, enum.IntEnum("Level", ["LOW"]).LOW, 1),
         (False, numpy.True_, True),
     ]:
         option = define(default)
@@ -102,6 +109,7 @@ def test_the_types_of_cpp(n):
         ("a", {"min": 1}, "only numbers"),
         (0, {"choices": ["a"]}, "choices"),
         (0, {"mim": 1}, "mim"),
+        (0, {"check": print}, "returned None"),
         (0, {"mutability": "never"}, "mutability"),
         (0, {"tags": "one"}, "tags"),
         ("a", {"type": int}, "not a string"),
@@ -120,7 +128,14 @@ def test_misuse_raises(n):
         knobs.define("probe_n", 1, "")
     with pytest.raises(AttributeError, match="update"):
         knobs.config.probe_n = 2
-    for misuse in [lambda: bool(n), n, lambda: n(1)(2), lambda: knobs.option(1), knobs.Override]:
+    for misuse in [
+        lambda: bool(n),
+        n,
+        lambda: n(1)(2),
+        lambda: n(1)(Colour),
+        lambda: knobs.option(1),
+        knobs.Override,
+    ]:
         with pytest.raises(TypeError):
             misuse()
     with pytest.raises(RuntimeError):
@@ -159,7 +174,10 @@ def test_a_transaction_is_all_or_nothing_and_calls_back(n, define):
 
 
 def test_a_secret_stays_out_of_reports(define):
-    token = define("hunter2", secret=True)
+    token = define("hunter2", secret=True, check=lambda text: text.isalnum() or int(text))
+    with pytest.raises(knobs.BadValueError, match="raised ValueError") as refusal:
+        token.set("hunter2\n")
+    assert "hunter" not in str(refusal.value)
     with token("hunter3"):
         with pytest.raises(knobs.Error, match="secret"):
             knobs.Context.current().to_json()

@@ -3,7 +3,6 @@ import concurrent.futures
 import contextlib
 import gc
 import multiprocessing
-import pickle
 import random
 import sys
 import threading
@@ -92,8 +91,9 @@ def test_a_decorated_generator_keeps_its_overrides_to_itself(n):
         next(generator)
 
 
-def test_the_garbage_collector_may_end_a_block_on_another_thread(n):
+def test_the_garbage_collector_may_end_a_block_on_another_thread(n, request):
     gc.disable()
+    request.addfinalizer(gc.enable)
     cycle = [holding(n, 2)]
     cycle.append(cycle)
     assert next(cycle[0]) == 2
@@ -101,7 +101,6 @@ def test_the_garbage_collector_may_end_a_block_on_another_thread(n):
     collector = threading.Thread(target=gc.collect)
     collector.start()
     collector.join()
-    gc.enable()
     assert probe.read() == 1
 
 
@@ -189,17 +188,45 @@ def test_another_loop_needs_bind_for_a_block_that_can_suspend(n):
         assert n(5)(probe.read)() == 5
         with pytest.raises(knobs.Error, match="bind"):
             await request(2)
+        with pytest.raises(knobs.Error, match="bind"), contextlib.contextmanager(holding)(n, 2):
+            pass
         return await asyncio.gather(*map(knobs.bind(request), [3, 4])), probe.read()
 
     assert uvloop.run(main()) == ([3, 4], 1)
+
+
+@pytest.mark.parametrize("run", [asyncio.run, uvloop.run])
+def test_a_context_reaches_all_that_a_call_leaves_to_do(n, run):
+    async def read():
+        await asyncio.sleep(0)
+        return probe.read()
+
+    async def stream():
+        with n(4):
+            yield await read()
+            yield await read()
+
+    async def parent():
+        with n(3):
+            child = asyncio.create_task(read())
+        return await asyncio.gather(read(), child)
+
+    async def main():
+        items = n(2)(stream)()
+        first = await anext(items), probe.read()
+        return first, await asyncio.ensure_future(anext(items)), await n(5)(lambda: read())()
+
+    frozen = knobs.Context.frozen()
+    n.set(9)
+    assert run(frozen.run(parent)) == [1, 3]
+    assert run(main()) == ((4, 9), 4, 5)
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_context_goes_to_another_process(n, method):
     n.set(2)
-    frozen = knobs.Context.frozen()
-    assert pickle.loads(pickle.dumps(frozen)).overrides() == frozen.overrides()
-    only_n = knobs.Context().with_values({"probe_n": 3})
+    bound = knobs.bind(probe.read, knobs.Context.frozen())
+    n.set(3)
     with multiprocessing.get_context(method).Pool(1, __import__, ["probe"]) as pool:
-        assert pool.apply(knobs.bind(probe.read, only_n)) == 3
+        assert pool.apply(bound) == 2

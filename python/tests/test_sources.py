@@ -17,6 +17,9 @@ APP = """
     knobs.define("t_token", "hunter2", "", secret=True)
     knobs.parse_flags_with_absl()
     print("early", probe.read())
+    knobs.option("t_token").reset()
+    knobs.parse_flags_with_absl()
+    assert knobs.config.t_token == "hunter2"
     knobs.config.update("t_list", ["set", *knobs.config.t_list])
 
     def main(rest):
@@ -55,7 +58,7 @@ def test_absl_shows_help_and_refuses_a_bad_flag(python):
     assert "--[no]t_fast: Goes fast." in output
     assert "hunter" not in output
     assert "at least 0" in python(APP, "--probe_n=-1", status=1)
-    assert "t_fast" in python(APP, "--t_fsat", status=1)
+    assert "Did you mean: t_fast" in python(APP, "--t_fsat", status=1)
 
 
 def test_files_load_reload_and_are_watched(n, tmp_path):
@@ -106,8 +109,11 @@ def test_the_fixtures(python, tmp_path):
             knobs_config.update("t_steps", 3)
             knobs.define("t_late", 1, "").set(2)
 
-        def test_second(knobs_defaults):
+        def test_second(monkeypatch, knobs_defaults):
             assert steps.value == 1
+            monkeypatch.setenv("T_STEPS", "7")
+            knobs.reload_env()
+            assert steps.value == 7
 
         def test_third():
             assert (steps.value, knobs.config.t_late) == (2, 1)

@@ -6,7 +6,6 @@
 #include "absl/strings/str_join.h"
 #include "base/errors.h"
 #include "base/typos.h"
-#include "base/warnings.h"
 #include "core/fingerprint.h"
 #include "core/lookup.h"
 #include "core/naming.h"
@@ -28,10 +27,7 @@ Context Context::Frozen() {
 }
 
 Context Context::Frozen(std::string_view tag) {
-  const std::vector<Entry*> entries = internal::EntriesOfFingerprint(tag);
-  if (entries.empty())
-    internal::WarnOnce(std::string(internal::NoSuchTag(tag).message()));
-  return Context(FreezeOnThisThread(entries));
+  return Context(FreezeOnThisThread(internal::EntriesWithTag(tag)));
 }
 
 absl::StatusOr<Context> Context::FromJson(std::string_view json,

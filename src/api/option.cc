@@ -2,7 +2,9 @@
 
 #include "knobs/option.h"
 
+#include <optional>
 #include <utility>
+#include <variant>
 
 #include "base/warnings.h"
 #include "core/commit.h"
@@ -41,19 +43,76 @@ Subscription WhenChanged(Entry& entry, Callback callback) {
       });
 }
 
-absl::StatusOr<Dynamic> GetDynamic(Entry& entry, Overrides overrides) {
-  if (IsScalar(entry.type) && entry.published.ready() &&
-      !entry.published.indirect() && this_thread.user_code == nullptr) {
-    const Word* own =
-        overrides == Overrides::kUse ? FindOverride(entry) : nullptr;
-    return ToDynamic(
-        entry.domain(),
-        ToValue(entry.type, LoadWord(own ? *own : entry.published.word())));
+// Bindings use bools and numbers most, and a Dynamic holds those as their words
+// do.
+Kind PlainKindOf(const Type& type) {
+  const ItemType& item = *type.item;
+  const bool is_plain =
+      item.kind == Kind::kBool || item.kind == Kind::kSigned ||
+      (item.kind == Kind::kFloat && item.size == sizeof(double));
+  return is_plain && IsScalar(type) && !IsQuantity(&item) ? item.kind
+                                                          : Kind::kNull;
+}
+
+// Returns the word of such a value, if a guard on it needs no validation.
+std::optional<Word> SurelyValidWord(const Entry& entry, const Dynamic& value) {
+  const Handle& handle = entry.handle;
+  if (handle.guard_slot.load(std::memory_order_acquire) == kNoSlot)
+    return std::nullopt;
+  const Kind kind = PlainKindOf(entry.type);
+  const auto word_if = [&](Kind wanted,
+                           const auto* given) -> std::optional<Word> {
+    if (kind != wanted || given == nullptr ||
+        *given != *given ||  // NOLINT(misc-redundant-expression): NaN.
+        ToWord(*given) - handle.guard_low > handle.guard_span)
+      return std::nullopt;
+    return ToWord(*given);
+  };
+  const auto* rep = &Access::Rep(value);
+  if (kind == Kind::kBool) return word_if(kind, std::get_if<bool>(rep));
+  if (kind == Kind::kSigned) return word_if(kind, std::get_if<int64_t>(rep));
+  return word_if(Kind::kFloat, std::get_if<double>(rep));
+}
+
+// A loop makes the same guard again and again, so the thread keeps its layer.
+LayerPtr LayerOfValidWord(Entry& entry, Word word, const Caller& caller) {
+  std::shared_ptr<Layer>& last = ReachSlot(entry.published.slot()).reusable;
+  if (last == nullptr || last->word != word || caller.text.empty() ||
+      last->origin.name != caller.text) {
+    last = std::make_shared<Layer>(entry, entry.type,
+                                   OriginOf(kFromOverride, caller),
+                                   ToValue(entry.type, word), absl::OkStatus());
   }
+  return last;
+}
+
+[[gnu::noinline]] absl::StatusOr<Dynamic> GetAnyValue(Entry& entry,
+                                                      Overrides overrides) {
   const Reading reading = TryRead(entry, overrides);
   if (!reading.error().ok()) return reading.error();
   if (reading.layer) return ToDynamic(entry.domain(), reading.layer->value);
   return ToDynamic(entry.domain(), ToValue(entry.type, reading.word));
+}
+
+absl::StatusOr<Dynamic> PlainDynamic(Kind kind, Word word) {
+  absl::StatusOr<Dynamic> value = Dynamic();
+  auto& rep = Access::Rep(*value);
+  if (kind == Kind::kBool) rep.emplace<bool>(word != 0);
+  if (kind == Kind::kSigned) rep.emplace<int64_t>(FromWord<int64_t>(word));
+  if (kind == Kind::kFloat) rep.emplace<double>(FromWord<double>(word));
+  return value;
+}
+
+[[gnu::flatten]] absl::StatusOr<Dynamic> GetDynamic(Entry& entry,
+                                                    Overrides overrides) {
+  const Kind kind = PlainKindOf(entry.type);
+  if (kind == Kind::kNull || !entry.published.ready() ||
+      entry.published.indirect() || this_thread.user_code != nullptr)
+    return GetAnyValue(entry, overrides);
+  const Word* own =
+      overrides == Overrides::kUse ? FindOverride(entry) : nullptr;
+  return PlainDynamic(kind,
+                      LoadWord(own != nullptr ? *own : entry.published.word()));
 }
 
 }  // namespace
@@ -143,6 +202,11 @@ Subscription AnyOption::OnChange(
 
 absl::StatusOr<AnyOverride> AnyOption::Override(const Dynamic& value,
                                                 internal::Caller origin) const {
+  if (const std::optional<internal::Word> word =
+          internal::SurelyValidWord(*rep_, value)) {
+    return internal::Access::Make<AnyOverride>(
+        PushMovableGuard(internal::LayerOfValidWord(*rep_, *word, origin)));
+  }
   internal::Origin from = OriginOf(internal::kFromOverride, origin);
   absl::StatusOr<internal::Value> valid = ValidateOverride(
       *rep_, internal::Input::Of(FromDynamic(rep_->type, value)), from);

@@ -122,7 +122,7 @@ std::function<void()> SaveConfig(testing::SaverOptions options) {
 
 std::function<void()> SaveAndClearConfig(testing::SaverOptions options) {
   std::function<void()> restore = SaveConfig(options);
-  std::shared_ptr<const void> hidden = HideVariables(VariableNames());
+  std::shared_ptr<const void> hidden = HideVariables();
   ClearSources();
   return [restore = std::move(restore), hidden = std::move(hidden)]() mutable {
     hidden.reset();

@@ -35,7 +35,8 @@ static void WaitThroughHook(const std::function<void()>& wait) {
   hook != nullptr ? hook(wait) : wait();
 }
 
-// The hook may wait for its own lock, so this one is free until it returns.
+// This unlocks before the hook takes its own lock again, whose holder may need
+// this mutex.
 void Mutex::Wait(Deadline deadline) {
   const NoCancellation no_cancellation;
   WaitThroughHook([&] {

@@ -169,8 +169,7 @@ std::vector<std::string> VariableNames() {
 namespace {
 
 struct Visibility {
-  std::vector<std::string> names;
-  bool is_hidden;
+  std::unordered_map<std::string, std::optional<std::string>> hidden_texts;
 };
 
 // Newest first. As with setenv, no other thread may use it while it changes.
@@ -185,21 +184,25 @@ std::shared_ptr<const void> AddVisibility(Visibility visibility) {
 }
 
 bool IsHiddenVariable(const std::string& name) {
-  for (const auto& [names, is_hidden] : *visibilities) {
-    if (std::find(names.begin(), names.end(), name) != names.end())
-      return is_hidden;
+  for (const auto& [hidden_texts] : *visibilities) {
+    const auto found = hidden_texts.find(name);
+    if (found != hidden_texts.end()) return found->second == GetVariable(name);
   }
   return false;
 }
 
 }  // namespace
 
-std::shared_ptr<const void> HideVariables(std::vector<std::string> names) {
-  return AddVisibility({std::move(names), true});
+std::shared_ptr<const void> HideVariables() {
+  Visibility all;
+  ForEachVariable([&](std::string_view name, std::string_view text) {
+    all.hidden_texts.emplace(name, text);
+  });
+  return AddVisibility(std::move(all));
 }
 
 std::shared_ptr<const void> ShowVariable(const std::string& name) {
-  return AddVisibility({{name}, false});
+  return AddVisibility({{{name, std::nullopt}}});
 }
 
 std::optional<std::string> Variables::Get(const std::string& name) {

@@ -31,9 +31,9 @@ void ForEachVariable(
     absl::FunctionRef<void(std::string_view name, std::string_view text)> use);
 std::vector<std::string> VariableNames();
 
-// For tests. These hide variables from Variables::Get, or show one again, for
-// as long as the result lives. The newest call that names a variable decides.
-std::shared_ptr<const void> HideVariables(std::vector<std::string> names);
+// For tests. While its result lives, the first hides from Variables::Get each
+// variable that keeps the text which it has now. The second shows one again.
+std::shared_ptr<const void> HideVariables();
 std::shared_ptr<const void> ShowVariable(const std::string& name);
 
 // Looks up the variables for one call of knobs. Each getenv walks the whole

@@ -202,8 +202,14 @@ std::vector<Entry*> EntriesOfFingerprint(std::string_view tag) {
   return EntriesByName(entries);
 }
 
-absl::Status NoSuchTag(std::string_view tag) {
+static absl::Status NoSuchTag(std::string_view tag) {
   return NotFound(Cat("no option has the tag ", QuoteName(tag)));
+}
+
+std::vector<Entry*> EntriesWithTag(std::string_view tag) {
+  std::vector<Entry*> entries = EntriesOfFingerprint(tag);
+  if (entries.empty()) WarnOnce(std::string(NoSuchTag(tag).message()));
+  return entries;
 }
 
 absl::StatusOr<uint64_t> TryFingerprint(std::string_view tag) {
@@ -236,9 +242,5 @@ absl::StatusOr<uint64_t> TryFingerprint(std::string_view tag) {
 KNOBS_INTERNAL_END
 
 uint64_t knobs::FingerprintOf(std::string_view tag) {
-  const std::vector<internal::Entry*> entries =
-      internal::EntriesOfFingerprint(tag);
-  if (entries.empty())
-    internal::WarnOnce(std::string(internal::NoSuchTag(tag).message()));
-  return internal::HashOnThisThread(entries);
+  return internal::HashOnThisThread(internal::EntriesWithTag(tag));
 }

@@ -11,14 +11,13 @@
 
 KNOBS_INTERNAL_BEGIN
 
-// Returns the options that have `tag`, or if that is empty those that are
-// marked
-// `.in_fingerprint`, in the order of name.
+// Returns the options that have `tag`, in the order of name. An empty tag
+// stands for `.in_fingerprint`.
 std::vector<Entry*> EntriesOfFingerprint(std::string_view tag);
 
-// The error for a tag that no option has. It is probably a typo, which would
-// give every config the same key.
-absl::Status NoSuchTag(std::string_view tag);
+// The same, but it warns if no option has the tag. That is probably a typo,
+// which would give every config the same key.
+std::vector<Entry*> EntriesWithTag(std::string_view tag);
 
 absl::StatusOr<uint64_t> TryFingerprint(std::string_view tag);
 

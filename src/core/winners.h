@@ -46,7 +46,8 @@ inline LayerPtr LayerOf(const Reading& reading) {
 std::vector<LayerPtr> PeekGlobals(absl::Span<Entry* const> entries);
 std::vector<LayerPtr> PeekWinners(absl::Span<Entry* const> entries);
 
-// The same as Read would give them. Those that it could not are left out.
+// Like PeekWinners, but falls back to the process-wide value on an error, and
+// omits the options that still fail.
 std::vector<LayerPtr> ReadableWinners(absl::Span<Entry* const> entries);
 inline LayerPtr PeekWinner(Entry& entry) {
   return PeekWinners({&entry}).front();

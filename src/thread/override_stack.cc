@@ -32,7 +32,12 @@ void Sweep(bool all) {
   this_thread.ClearCache();
 }
 
-void SweepAll() { Sweep(/*all=*/true); }
+thread_local bool sweeps_at_exit = false;
+
+void SweepAll() {
+  sweeps_at_exit = false;
+  Sweep(/*all=*/true);
+}
 
 }  // namespace
 
@@ -52,7 +57,7 @@ std::vector<LayerPtr> VisibleOverrides(const Entry* only) {
 }
 
 MovableGuard* PushMovableGuard(LayerPtr layer) {
-  AtThreadExit<&SweepAll>();
+  if (!std::exchange(sweeps_at_exit, true)) AtThreadExit<&SweepAll>();
   const uint64_t ended = ended_elsewhere.load();
   if (std::exchange(ended_at_last_sweep, ended) != ended) Sweep(/*all=*/false);
   auto* const guard = new MovableGuard;

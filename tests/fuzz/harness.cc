@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "knobs/config_saver.h"
 #include "knobs/internal/test_support.h"
 #include "knobs/knobs.h"
 
@@ -107,7 +108,7 @@ absl::Status LoadText(std::string_view json) {
 
 void Attempt(const std::function<absl::Status()>& change) {
   static const std::string kUnchanged = EveryLayer();
-  const auto restore = knobs::internal::SaveConfig();
+  const auto restore = knobs::internal::SaveConfig({});
   const absl::Status status = change();
   if (!status.ok()) {
     Require(EveryLayer() == kUnchanged, "refused means unchanged");

@@ -493,6 +493,24 @@ TEST_F(SchedulingTest, AGuardThatHasEndedCanBeRepeatedOnAnyThread) {
   EXPECT_EQ(checks, checks_before);
 }
 
+TEST_F(SchedulingTest, LaterGuardsAreCheckedAndNamedAsTheFirstIs) {
+  const knobs::AnyOption n(Define<int16_t>("t_n", 1, {.min = -5}));
+  const knobs::AnyOption real(Define("t_real", 0.5, {.min = 0}));
+  for (const char* origin : {"a.py:1", "a.py:1", "a.py:2"}) {
+    for (const knobs::Dynamic& bad :
+         knobs::Dynamic::List{-6, 40'000, true, 1.0})
+      EXPECT_FALSE(n.Override(bad, origin).ok());
+    for (const knobs::Dynamic& bad : knobs::Dynamic::List{-1.0, NAN, true})
+      EXPECT_FALSE(real.Override(bad, origin).ok());
+    const knobs::AnyOverride one = n.Override(-5, origin).value();
+    const knobs::AnyOverride other = real.Override(2.5, origin).value();
+    EXPECT_EQ(n.Get().value(), -5);
+    EXPECT_EQ(real.Get().value(), 2.5);
+    EXPECT_EQ(n.GetGlobal().value(), 1);
+    EXPECT_EQ(n.Explain().winner.origin, origin);
+  }
+}
+
 TEST_F(SchedulingTest, TheWaitHookGoesAroundAWaitForACheck) {
   static std::atomic<bool> is_waiting;
   is_waiting = false;
