@@ -4,18 +4,28 @@ find_package(Python3 REQUIRED)
 # A read takes about a cycle, so where its loop starts would decide the result.
 add_compile_options(-falign-functions=64 -falign-loops=64)
 
-add_library(library_reads SHARED plain_reads.cc)
-target_compile_definitions(library_reads PRIVATE IN_LIBRARY)
-target_link_libraries(library_reads PRIVATE knobs::knobs benchmark::benchmark)
+# Abseil is shared here, so a program's size does not count it.
+foreach(library core knobs)
+  add_executable(size_${library} one_option.cc)
+  add_executable(size_${library}_collected one_option.cc)
+  target_link_options(size_${library}_collected PRIVATE LINKER:--gc-sections)
+  foreach(program size_${library} size_${library}_collected)
+    target_link_libraries(${program} PRIVATE knobs::${library} -s)
+    target_compile_definitions(${program} PRIVATE PARSES=$<STREQUAL:${library},knobs>)
+  endforeach()
+endforeach()
 
-# Named first, or a program would run the copy inside library_reads.
-link_libraries(knobs::knobs knobs::core)
+add_library(plugin MODULE plain_reads.cc)
+target_compile_definitions(plugin PRIVATE IN_LIBRARY)
+target_link_libraries(plugin PRIVATE knobs::core absl::flags benchmark::benchmark)
+add_executable(plugin_host plugin_host.cc)
+target_link_libraries(plugin_host PRIVATE benchmark::benchmark ${CMAKE_DL_LIBS})
+target_compile_definitions(plugin_host PRIVATE PLUGIN="$<TARGET_FILE:plugin>")
+
+link_libraries(knobs::knobs)
 
 add_executable(hot_paths hot_paths.cc plain_reads.cc)
 target_link_libraries(hot_paths PRIVATE benchmark::benchmark)
-add_executable(library_paths library_paths.cc)
-target_link_libraries(library_paths PRIVATE benchmark::benchmark
-  -Wl,--no-as-needed library_reads)
 
 # folly's CMake package asks for all of Boost; the settings need only these.
 find_library(FOLLY folly)
@@ -37,16 +47,19 @@ add_executable(yaml_load yaml_load.cc)
 target_include_directories(yaml_load SYSTEM PRIVATE ${KNOBS_YAML_INCLUDE_DIR})
 target_link_libraries(yaml_load PRIVATE ${KNOBS_YAML_LIBRARY})
 
-foreach(style knobs absl gflags)
-  add_custom_command(OUTPUT ${style}_options.cc DEPENDS sources.py
-    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/sources.py
-      ${style} 1000 ${style}_options.cc)
+function(add_start_up style kind)
+  add_custom_command(OUTPUT ${style}_${kind}.cc DEPENDS sources.py
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/sources.py
+      ${style} ${kind} 1000 ${style}_${kind}.cc)
+  add_executable(start_${style}_${kind} ${style}_${kind}.cc ${ARGN})
+endfunction()
+foreach(kind plain limited)
+  add_start_up(knobs ${kind})
+  add_start_up(absl ${kind})
 endforeach()
-add_executable(start_knobs knobs_options.cc)
-add_executable(start_absl absl_options.cc)
 if(KNOBS_WITH_GFLAGS)
-  add_executable(start_gflags start_gflags.cc gflags_options.cc)
-  target_link_libraries(start_gflags PRIVATE knobs::gflags)
+  add_start_up(gflags plain start_gflags.cc)
+  target_link_libraries(start_gflags_plain PRIVATE knobs::gflags)
 endif()
 
 file(GENERATE OUTPUT compiler.txt CONTENT "${CMAKE_CXX_COMPILER};-std=c++20;-DNDEBUG;\

@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Measures the Python package beside JAX. scripts/test_python --benchmark runs this."""
 
-import statistics
 import subprocess
 import sys
 import timeit
 
 import jax
+from table import compare, heading, in_turns
 
 import knobs
 
@@ -14,11 +14,7 @@ ROUNDS = 21
 
 
 def row(work, unit, time_of, ours, theirs):
-    """The two take turns."""
-    times = [(time_of(ours), time_of(theirs)) for _ in range(ROUNDS)]
-    our_time, their_time = map(statistics.median, zip(*times, strict=True))
-    ratio = our_time / their_time
-    print(f"| {work} | {our_time:.0f} {unit} | {their_time:.0f} {unit} | {ratio:.2f} |")
+    compare(work, "JAX", unit, in_turns(ROUNDS, lambda: time_of(ours), lambda: time_of(theirs)))
 
 
 def nanoseconds(statement):
@@ -34,7 +30,7 @@ def import_milliseconds(module):
 
 ours = {"option": knobs.define("jax_enable_x64", False, ""), "config": knobs.config}
 theirs = {"option": jax.enable_x64, "config": jax.config}
-print("| Work | knobs | JAX | Ratio |\n|---|---|---|---|")
+heading("Python")
 for statement in ["option.value", "config.jax_enable_x64", "with option(True): pass"]:
     row(f"`{statement}`", "ns", nanoseconds(statement), ours, theirs)
 both = nanoseconds("with option(True): pass\nwith option(False): pass")

@@ -18,6 +18,7 @@ import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parent.parent / "tests/etcd"))
 from harness import Cluster, encode, need
+from table import alone, compare, heading
 
 PROCESSES = 50
 ROUNDS = 1000
@@ -73,10 +74,9 @@ def latency(etcd, follower, stack):
                 times[name].append(1000 * (time.perf_counter() - began))
             writer.getresponse().read()
 
-    print(f"| To the last of {PROCESSES} processes | Median, ms | 99th percentile, ms |\n|---|---|---|")
-    rows = [(statistics.median(all_), statistics.quantiles(all_, n=100)[-1]) for all_ in times.values()]
-    for name, row in zip([*times, "Ratio"], [*rows, [a / b for a, b in zip(*rows)]]):
-        print(f"| {name} | {row[0]:.2f} | {row[1]:.2f} |")
+    compare(f"A change reaches {PROCESSES} processes", "`etcdctl watch`", "ms", list(zip(*times.values())))
+    compare("Its 99th percentile", "`etcdctl watch`", "ms",
+            [[statistics.quantiles(side, n=100)[-1] for side in times.values()]])
 
 
 def cost(etcd, stack):
@@ -145,19 +145,20 @@ def cost(etcd, stack):
     status_held = (memory() - before) / CONNECTIONS
     status_put, renewal = (processor_microseconds(3 * CONNECTIONS, work) for work in (put_status, renew))
 
-    print(f"\n| What one process costs its member, with {KEYS} keys | |\n|---|---|")
-    print(f"| Memory | {held / 1000:.0f} kB |")
-    for name, time_ in [("Reading the prefix", first_read), ("A check of a silent watch", check), ("One change", event)]:
-        print(f"| {name} | {time_:.0f} µs of processor |")
-    print(f"| With a status key: more memory | {status_held / 1000:.0f} kB |")
-    print(f"| Writing it, after each change | {status_put:.0f} µs of processor |")
-    print(f"| Renewing its lease, every `.timeout` | {renewal:.0f} µs of processor |")
+    alone(f"A member's memory for each process, with {KEYS} keys", held / 1000, "kB")
+    alone("More with a status key", status_held / 1000, "kB")
+    for work, time_ in [("Its processor time for a read of the prefix", first_read),
+                        ("For a check of a silent watch", check), ("For a change", event),
+                        ("For a write of the status key, after each change", status_put),
+                        ("For a renewal of its lease, every `.timeout`", renewal)]:
+        alone(work, time_, "µs")
 
 
 if __name__ == "__main__":
     need("etcd", "etcdctl")
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    heading("etcd")
     with Cluster() as cluster, contextlib.ExitStack() as processes:
         latency(cluster, sys.argv[1], processes)
     with Cluster(1) as cluster, contextlib.ExitStack() as connections:

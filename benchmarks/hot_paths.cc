@@ -13,12 +13,13 @@
 #include "unrolled.h"
 
 KNOBS_OPTION(int64_t, hot_n, 1, "", .min = 0);
-KNOBS_OPTION(knobs::Bytes, hot_size, knobs::Bytes(1), "");
 KNOBS_OPTION(std::string, hot_text, "", "");
 KNOBS_OPTION(std::string, hot_name, "", "");
 KNOBS_OPTION(
     int64_t, hot_checked, 1, "",
     .check = [](int64_t) { return absl::OkStatus(); });
+KNOBS_OPTION(int64_t, hot_input, 1, "");
+KNOBS_OPTION(int64_t, hot_derived, hot_input.Get() * 2, "");
 ABSL_FLAG(int64_t, peer_n, 1, "");
 ABSL_FLAG(std::string, peer_text, "", "");
 ABSL_FLAG(std::string, peer_name, "", "");
@@ -38,10 +39,6 @@ namespace {
 [[gnu::noinline, gnu::flatten]] void GetFiftyFlags() { FIFTY(GET_PEER) }
 
 void ReadOne() { Use(marked_a7.Get()); }
-[[gnu::noinline]] void ReadEight() {
-  Use(marked_a0.Get() + marked_a1.Get() + marked_a2.Get() + marked_a3.Get() +
-      marked_a4.Get() + marked_a5.Get() + marked_a6.Get() + marked_a7.Get());
-}
 
 knobs::Context EightOverrides() {
   knobs::Context context;
@@ -51,10 +48,9 @@ knobs::Context EightOverrides() {
   return context;
 }
 
-template <void (*kTask)()>
 auto BindUnderEightOverrides() {
   const knobs::ScopedContext scope(EightOverrides());
-  return knobs::Bind([] { kTask(); });
+  return knobs::Bind([] { ReadOne(); });
 }
 
 void ReadBoth() {
@@ -102,16 +98,14 @@ TIME(knobs_in_context,
      Use(hot_n.Get()));
 
 TIME(knobs_guard, , const knobs::Override guard(hot_n, 2); Use(&guard));
-TIME(knobs_bytes_guard, ,
-     const knobs::Override guard(hot_size, knobs::Bytes(2));
-     Use(&guard));
 TIME(knobs_checked_guard, , const knobs::Override guard(hot_checked, 2);
      Use(&guard));
 TIME(knobs_string_guard, int64_t next = 0,
      const knobs::Override guard(hot_name, ShortText(++next));
      Use(&guard));
-TIME(knobs_new_string_guard, , const knobs::Override outer(hot_name, "a");
-     const knobs::Override inner(hot_name, "b"); Use(&inner));
+TIME(knobs_nested_string_guards, int64_t next = 0,
+     const knobs::Override outer(hot_name, ShortText(++next));
+     const knobs::Override inner(hot_name, ShortText(++next)); Use(&inner));
 TIME(absl_string_guard, int64_t next = 0,
      const std::string old = absl::GetFlag(FLAGS_peer_name);
      absl::SetFlag(&FLAGS_peer_name, ShortText(++next));
@@ -126,29 +120,35 @@ TIME(knobs_by_name, , Use(*knobs::Config::Global().Read<int64_t>("marked_c5")));
 TIME(absl_by_name, ,
      Use(absl::FindCommandLineFlag("peer_c5")->TryGet<int64_t>().value_or(0)));
 
-TIME(knobs_bound_task, const auto task = BindUnderEightOverrides<ReadOne>(),
+TIME(knobs_derived, , Use(hot_derived.Get()));
+TIME(knobs_derived_overridden, const knobs::Override guard(hot_input, 2),
+     Use(hot_derived.Get()));
+TIME(knobs_input_guard, Use(hot_derived.Get()),
+     const knobs::Override guard(hot_input, 2);
+     Use(&guard));
+
+TIME(knobs_any_get, const knobs::AnyOption option(hot_n),
+     Use(*option.Get()->As<int64_t>()));
+TIME(absl_any_get, const auto* flag = absl::FindCommandLineFlag("peer_n"),
+     Use(flag->TryGet<int64_t>().value_or(0)));
+TIME(knobs_any_guard, const knobs::AnyOption option(hot_n),
+     const auto guard = option.Override(2);
+     Use(&guard));
+
+TIME(knobs_bound_task, const auto task = BindUnderEightOverrides(),
      task());
-TIME(knobs_task_of_eight,
-     const auto task = BindUnderEightOverrides<ReadEight>(), task());
 TIME(knobs_bind, const knobs::Override guard(hot_n, 2), BindAndDrop());
-TIME(knobs_bind_after_1000, OverrideMany<1000>();
-     const knobs::Override guard(hot_n, 2), BindAndDrop());
 TIME(knobs_bind_after_10000, OverrideMany<10'000>();
      const knobs::Override guard(hot_n, 2), BindAndDrop());
-TIME(knobs_first_bind, , const knobs::Override guard(hot_n, 2); BindAndDrop());
 TIME(knobs_request, int64_t next = 0, Request(++next));
 TIME(knobs_overlapping_request, int64_t next = 0;
      knobs::Context last, const knobs::Override first(hot_n, ++next);
      const knobs::Override second(hot_name, ShortText(next));
      knobs::Bind(ReadBoth)(); last = knobs::Context::Current());
-TIME(knobs_slice_with_read, knobs::TaskOverrides task(EightOverrides()),
-     task.Run(ReadOne));
 TIME(knobs_slice, knobs::TaskOverrides task(EightOverrides()),
      task.Run([] { Use(0); }));
 
 TIME(knobs_fingerprint, , Use(knobs::Fingerprint()));
-TIME(knobs_fingerprint_after_guard, , OverrideAndLeave();
-     Use(knobs::Fingerprint()));
 TIME(knobs_fingerprint_recurring, , Use(knobs::Fingerprint());
      const knobs::Override guard(marked_a0, 2); Use(knobs::Fingerprint()));
 TIME(knobs_fingerprint_changed, int64_t next = 0,

@@ -14,6 +14,7 @@ import tempfile
 import time
 
 from etcd_fleet import PROCESSES, Cluster, await_all, connect, encode, need, post
+from table import alone, compare, heading
 
 SERVED, KNOBSCTL = sys.argv[1:]
 ROUNDS = 200
@@ -30,7 +31,7 @@ def run(*command):
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
-def medians(rounds, *works):
+def milliseconds(rounds, *works):
     """The works take turns. Each is given a number that no other call has."""
     times = [[] for _ in works]
     for i in range(rounds * len(works)):
@@ -38,23 +39,18 @@ def medians(rounds, *works):
         began = time.perf_counter()
         works[i % len(works)](i + 1)
         times[i % len(works)].append(1000 * (time.perf_counter() - began))
-    return map(statistics.median, times)
-
-
-def row(work, time_, peer, peer_time):
-    print(f"| {work} | {time_:.1f} | {peer} | {peer_time:.1f} | {time_ / peer_time:.2f} |")
+    return times
 
 
 def one_process(etcd, folder, stack):
-    """Returns the processor time that an idle server took, in nanoseconds."""
     sockets = {count: f"{folder}/{count}" for count in (0, 1000, 10000)}
     servers = [start(stack, f"--test_socket={path}", f"--test_extra={count}") for count, path in sockets.items()]
     etcd.write({"app_qps": 1})
-    get, peer = medians(ROUNDS, lambda _: run(KNOBSCTL, "-s", sockets[0], "get", "app_qps"),
-                        lambda _: run("etcdctl", "--endpoints=" + etcd.urls[0], "get", "/app/app_qps"))
-    row("`knobsctl get`", get, "`etcdctl get`", peer)
-    large, small = medians(30, *[lambda _, n=n: run(KNOBSCTL, "-s", sockets[n], "list") for n in (10000, 1000)])
-    row("`list` of 10,000 options", large, "Of 1,000", small)
+    times = milliseconds(ROUNDS, lambda _: run(KNOBSCTL, "-s", sockets[0], "get", "app_qps"),
+                         lambda _: run("etcdctl", "--endpoints=" + etcd.urls[0], "get", "/app/app_qps"))
+    compare("`knobsctl get`", "`etcdctl get`", "ms", list(zip(*times)))
+    times = milliseconds(30, *[lambda _, n=n: run(KNOBSCTL, "-s", sockets[n], "list") for n in (10000, 1000)])
+    compare("`list` of 10,000 options", "Of 1,000", "ms", list(zip(*times)))
 
     def used():
         tasks = pathlib.Path(f"/proc/{servers[0].pid}/task")
@@ -64,7 +60,7 @@ def one_process(etcd, folder, stack):
     time.sleep(1)
     before = used()
     time.sleep(10)
-    return used() - before
+    alone("The processor time of an idle server in 10 s", used() - before, "ns")
 
 
 def fleet(etcd, stack):
@@ -81,17 +77,18 @@ def fleet(etcd, stack):
     def change(*flags):
         return lambda value: run(KNOBSCTL, "--etcd", leader, "--prefix", "/app/", "set", f"app_qps={value}", "--force", *flags)
 
-    reached, waited, own = medians(ROUNDS, lambda value: reach(1000 + value), change("--wait"), change("--wait", "--dry-run"))
-    row(f"`set --wait` for {PROCESSES} processes, less {own:.1f} ms that its dry run takes", waited - own,
-        "A put reaching them all", reached)
+    reached, waited, dry = milliseconds(ROUNDS, lambda value: reach(1000 + value), change("--wait"),
+                                        change("--wait", "--dry-run"))
+    own = statistics.median(dry)
+    compare(f"`set --wait` for {PROCESSES} processes, less its dry run's {own:.1f} ms", "A put reaching them all",
+            "ms", [(time_ - own, peer) for time_, peer in zip(waited, reached)])
 
 
 if __name__ == "__main__":
     need("etcd", "etcdctl")
     os.environ.pop("KNOBSCTL_SOCKET", None)
-    print("| Work | ms | Peer | ms | Ratio |\n|---|---|---|---|---|")
+    heading("Operators")
     with Cluster(1) as cluster, tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as processes:
-        idle = one_process(cluster, scratch, processes)
+        one_process(cluster, scratch, processes)
     with Cluster() as cluster, contextlib.ExitStack() as processes:
         fleet(cluster, processes)
-    print(f"\nAn idle server used {idle} ns of processor in 10 s.")

@@ -1,6 +1,5 @@
 // Reads, mostly of options that nobody overrides. This file is built into the
-// program, and again into a shared library with names that start with
-// "library_".
+// program, and again into a plugin.
 
 #include <chrono>
 #include <cstdint>
@@ -27,28 +26,24 @@ inline std::string AbslUnparseFlag(Mode mode) {
   TIME(knobs_##name, , Use(option_##name.Get())); \
   TIME(absl_##name, , Use(absl::GetFlag(FLAGS_flag_##name)))
 
-#ifdef IN_LIBRARY
-COMPARE(library_bool, bool, true);
-COMPARE(library_int64, int64_t, 5);
-COMPARE(library_double, double, 0.5);
-COMPARE(library_enum, Mode, Mode::kFast);
-
-// Here a function makes a call to find thread-local storage. Inlined into the
-// loop, these would share one.
-KNOBS_OPTION(int64_t, library_n, 1, "");
-KNOBS_OPTION(std::string, library_text, std::string(64, 'x'), "");
-[[gnu::noinline, gnu::flatten]] static void Read() { Use(library_n.Get()); }
+// Inlined into the loop, these would share their search for thread-local
+// storage.
+KNOBS_OPTION(int64_t, called_n, 1, "");
+KNOBS_OPTION(std::string, called_text, std::string(64, 'x'), "");
+[[gnu::noinline, gnu::flatten]] static void Read() { Use(called_n.Get()); }
 [[gnu::noinline, gnu::flatten]] static void View() {
-  Use(library_text.View()->size());
+  Use(called_text.View()->size());
 }
 [[gnu::noinline, gnu::flatten]] static void Guard() {
-  const knobs::Override guard(library_n, 2);
+  const knobs::Override guard(called_n, 2);
   Use(&guard);
 }
-TIME(knobs_library_overridden, const knobs::Override guard(library_n, 2),
-     Read());
-TIME(knobs_library_guard, , Guard());
-TIME(knobs_library_view, , View());
+TIME(called_overridden, const knobs::Override guard(called_n, 2), Read());
+TIME(called_guard, , Guard());
+TIME(called_view, , View());
+
+#ifdef IN_LIBRARY
+COMPARE(library_int64, int64_t, 5);
 #else
 COMPARE(get_bool, bool, true);
 COMPARE(get_int64, int64_t, 5);

@@ -1,12 +1,19 @@
 """Writes the same options as KNOBS_OPTIONs, as ABSL_FLAGs and as gflags.
 
-Usage: sources.py knobs|absl|gflags COUNT OUTPUT
+Usage: sources.py knobs|absl|gflags plain|limited COUNT OUTPUT
 """
 
 import sys
 
-TYPES = [("bool", "false"), ("int64_t", "1"), ("bool", "true"),
-         ("std::string", '"text"'), ("double", "0.5")]
+# Each option's type, default and spec. Every type takes the text "1".
+KINDS = {
+    "plain": [("bool", "false", ""), ("int64_t", "1", ""), ("bool", "true", ""),
+              ("std::string", '"text"', ""), ("double", "0.5", "")],
+    "limited": [("int", "4", ", .min = 1, .max = 1{index}, .group = {group}"),
+                ("int64_t", "1", ", .min = 0, .group = {group}"),
+                ("std::string", '"auto"', ', .choices = {{"auto", "1", "mode{index}"}}, .group = {group}'),
+                ("double", "0.5", ", .min = 0, .max = 1.{index}, .group = {group}")],
+}
 
 MAIN = """
 #include <chrono>
@@ -39,36 +46,30 @@ def name(index):
     return f"app_option_number_{index}"
 
 
-def definitions(style, count):
-    header, macro = {"knobs": ("knobs/option.h", "KNOBS_OPTION"),
-                     "absl": ("absl/flags/flag.h", "ABSL_FLAG")}[style]
-    lines = [f'#include "{header}"']
+def definitions(style, kind, count):
+    lines = ['#include "%s"' % {"knobs": "knobs/option.h", "absl": "absl/flags/flag.h",
+                                "gflags": "gflags/gflags.h"}[style]]
     for index in range(count):
-        type_name, default = TYPES[index % len(TYPES)]
-        lines.append(f'{macro}({type_name}, {name(index)}, {default}, '
-                     f'"What option {index} is for.");')
+        type_name, default, spec = KINDS[kind][index % len(KINDS[kind])]
+        arguments = f'{name(index)}, {default}, "What option {index} is for."'
+        spec = spec.format(index=index, group=f'"Group {index // 20}"')
+        short_type = type_name.removeprefix("std::").removesuffix("_t")
+        lines.append({"knobs": f"KNOBS_OPTION({type_name}, {arguments}{spec});",
+                      "absl": f"ABSL_FLAG({type_name}, {arguments});",
+                      "gflags": f"DEFINE_{short_type}({arguments});"}[style])
     return "\n".join(lines) + "\n"
 
 
-def gflags(count):
-    lines = ["#include <gflags/gflags.h>"]
-    for index in range(count):
-        type_name, default = TYPES[index % len(TYPES)]
-        kind = type_name.removeprefix("std::").removesuffix("_t")
-        lines.append(f'DEFINE_{kind}({name(index)}, {default}, "What option {index} is for.");')
-    return "\n".join(lines) + "\n"
-
-
-def program(style, count):
+def program(style, kind, count):
     if style == "gflags":
-        return gflags(count)
+        return definitions(style, kind, count)
     header, template, get, prefix = {
         "knobs": ("knobs/flags.h", "knobs::Option", "option.Get()", ""),
         "absl": ("absl/flags/parse.h", "absl::Flag", "absl::GetFlag(option)", "FLAGS_")}[style]
     reads = "\n".join(f"  Read({prefix}{name(index)});" for index in range(count))
-    return definitions(style, count) + MAIN % (header, template, get, style, reads)
+    return definitions(style, kind, count) + MAIN % (header, template, get, style, reads)
 
 
 if __name__ == "__main__":
-    with open(sys.argv[3], "w") as output:
-        output.write(program(sys.argv[1], int(sys.argv[2])))
+    with open(sys.argv[4], "w") as output:
+        output.write(program(sys.argv[1], sys.argv[2], int(sys.argv[3])))

@@ -1,5 +1,0 @@
-// Runs the benchmarks that plain_reads.cc has in a shared library.
-
-#include "benchmark/benchmark.h"
-
-BENCHMARK_MAIN();
