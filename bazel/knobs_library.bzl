@@ -29,6 +29,7 @@ def knobs_library(name, cmake_target, srcs = [], implementation_deps = [], **kwa
         copts = [
             # src/CMakeLists.txt says why the symbols must be visible.
             "-fvisibility=default",
+            "-fvisibility-inlines-hidden",
             # Abseil's flags call a deprecated function for an optional Duration.
             "-Wno-deprecated-declarations",
         ],

@@ -135,8 +135,7 @@ TIME(knobs_any_guard, const knobs::AnyOption option(hot_n),
      const auto guard = option.Override(2);
      Use(&guard));
 
-TIME(knobs_bound_task, const auto task = BindUnderEightOverrides(),
-     task());
+TIME(knobs_bound_task, const auto task = BindUnderEightOverrides(), task());
 TIME(knobs_bind, const knobs::Override guard(hot_n, 2), BindAndDrop());
 TIME(knobs_bind_after_10000, OverrideMany<10'000>();
      const knobs::Override guard(hot_n, 2), BindAndDrop());

@@ -15,6 +15,7 @@ import sources
 from table import alone, compare, heading, in_turns
 
 PROGRAMS = pathlib.Path(sys.argv[1], "benchmarks")
+PLUGIN = "plugin:"
 GET_FLAG = "`absl::GetFlag`"
 SET_BACK = "Get, set, set back"
 IN_PROGRAM = "The same in a program"
@@ -85,20 +86,30 @@ def seconds(*command):
     return time.perf_counter() - start
 
 
-def nanoseconds(name, threads=1):
-    place, _, name = name.rpartition(":")
-    return json.loads(output_of(
-        PROGRAMS / ("plugin_host" if place else "hot_paths"), "--benchmark_format=json",
-        "--benchmark_min_time=0.01s", f"--benchmark_filter=^{name}/.*threads:{threads}$",
-    ))["benchmarks"][0]["real_time"]
+def nanoseconds(names, threads):
+    """Runs these benchmarks once each, in one process."""
+    program = "plugin_host" if names[0].startswith(PLUGIN) else "hot_paths"
+    names = [name.removeprefix(PLUGIN) for name in names]
+    runs = json.loads(output_of(
+        PROGRAMS / program, "--benchmark_format=json", "--benchmark_min_time=0.01s",
+        f"--benchmark_filter=^({'|'.join(names)})/.*threads:{threads}$",
+        "--benchmark_enable_random_interleaving=true"))["benchmarks"]
+    times = {run["name"].split("/")[0]: run["real_time"] for run in runs}
+    return [times[name] for name in names]
+
+
+def side_by_side(ours, theirs, threads=1):
+    # Options that were overridden once would stay so for the peer too.
+    if ours.startswith(PLUGIN) != theirs.startswith(PLUGIN) or "after" in ours:
+        return nanoseconds([ours], threads) + nanoseconds([theirs], threads)
+    return nanoseconds([ours, theirs], threads)
 
 
 def hot():
     for title, rows in HOT.items():
         heading(title)
         for work, ours, peer, theirs, *threads in rows:
-            compare(work, peer, "ns", in_turns(31, lambda: nanoseconds(ours, *threads),
-                                               lambda: nanoseconds(theirs, *threads)))
+            compare(work, peer, "ns", [side_by_side(ours, theirs, *threads) for _ in range(31)])
 
 
 def start():

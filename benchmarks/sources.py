@@ -47,7 +47,7 @@ def name(index):
 
 
 def definitions(style, kind, count):
-    lines = ['#include "%s"' % {"knobs": "knobs/option.h", "absl": "absl/flags/flag.h",
+    lines = ['#include "%s"' % {"knobs": "knobs/define.h", "absl": "absl/flags/flag.h",
                                 "gflags": "gflags/gflags.h"}[style]]
     for index in range(count):
         type_name, default, spec = KINDS[kind][index % len(KINDS[kind])]

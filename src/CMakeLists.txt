@@ -23,8 +23,11 @@ function(knobs_library target short_name)
   # libraries find the one registry through them, and Abseil recognises a bool
   # flag by the address of one.
   target_compile_options(${target} PRIVATE -fvisibility=default)
+  # With these, a linker that collects garbage drops what a program does not use.
+  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET default
+    VISIBILITY_INLINES_HIDDEN ON
     POSITION_INDEPENDENT_CODE ON
     UNITY_BUILD ${KNOBS_UNITY_BUILD}
     UNITY_BUILD_BATCH_SIZE 0
@@ -60,6 +63,7 @@ knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   value/item.cc
   value/merge.cc
   value/number.cc
+  value/spec.cc
   value/type.cc
   value/validate.cc
   value/validator.cc
@@ -137,8 +141,7 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   flags/help.cc
   flags/open_parse.cc
   flags/parse_argv.cc)
-target_link_libraries(knobs PUBLIC knobs_core
-  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_link_libraries(knobs PUBLIC knobs_core)
 target_compile_definitions(knobs PRIVATE
   KNOBS_WITH_YAML=$<BOOL:${KNOBS_WITH_YAML}> KNOBS_WITH_TOML=$<BOOL:${KNOBS_WITH_TOML}>
   KNOBS_WITH_INI=$<BOOL:${KNOBS_WITH_INI}>)

@@ -4,7 +4,7 @@
 //
 //   int64_t size = app_cache.Get().count();  // --app_cache=1.5GiB
 
-// IWYU pragma: private, include "knobs/option.h"
+// IWYU pragma: private, include "knobs/define.h"
 
 #pragma once
 

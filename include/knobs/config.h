@@ -49,7 +49,8 @@ class Config {
       const Spec<T>& spec,
       internal::CallSite site = internal::CallSite::Here()) {
     internal::Arguments arguments;
-    internal::Fill<T>(arguments, default_value, "", spec);
+    internal::CopySpec(spec, arguments);
+    internal::Fill<T>(arguments, default_value, "", nullptr);
     arguments.help = help;
     return Register<T>(name, arguments, site);
   }
@@ -72,8 +73,8 @@ class Config {
   //   config.SetSpec<int32_t>("port", {.min = 1, .max = 65535});
   template <typename T>
   absl::Status SetSpec(std::string_view name, const Spec<T>& spec) {
-    internal::Metadata erased;
-    internal::Erase(spec, erased);
+    internal::Arguments erased;
+    internal::CopySpec(spec, erased);
     return SetErasedSpec(name, internal::kType<T>, erased);
   }
 
@@ -228,7 +229,7 @@ class Config {
       std::string_view name, const internal::Type* type);
   static absl::Status SetErasedSpec(std::string_view name,
                                     const internal::Type& type,
-                                    const internal::Metadata& spec);
+                                    internal::Arguments& spec);
 
   static absl::Status UpdateFrom(std::string_view name, internal::Input input,
                                  internal::CallSite site);

@@ -1,5 +1,5 @@
 // All of knobs but coroutine.h, etcd.h and the test kit. A file that only
-// defines or reads options compiles faster with "knobs/option.h".
+// defines or reads options compiles faster with "knobs/define.h".
 //
 //   KNOBS_OPTION(int, app_threads, 4, "Worker threads.");
 //

@@ -86,8 +86,8 @@ class Schema {
         [member](const internal::Value& value, void* object) {
           static_cast<Struct*>(object)->*member = internal::Decode<T>(value);
         }};
-    internal::EraseLimits(spec, field.spec);
-    field.spec.secret = spec.secret;
+    internal::CopyLimitsOf(spec, field.limits);
+    field.secret = spec.secret;
     Schema extended = *this;
     extended.rep_.Add(std::move(field));
     return extended;

@@ -6,68 +6,44 @@
 
 #pragma once
 
-#include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "knobs/internal/codec.h"
+#include "knobs/internal/definition.h"
+#include "knobs/internal/spec_view.h"
+#include "knobs/internal/support.h"
 
 KNOBS_INTERNAL_BEGIN
-
-std::shared_ptr<const Value> Share(const Value& value);
 
 // The type of `.min` and `.max`.
 template <typename T>
 struct Bound {
   Bound() = default;
-  template <typename V,
-            std::enable_if_t<
-                IsRightKind<V, ItemOf<T>>() && kIsOrdered<ItemOf<T>>, int> = 0>
+  template <typename V, std::enable_if_t<kIsBoundOf<V, T>, int> = 0>
   Bound(const V& bound)  // NOLINT(google-explicit-constructor)
-      : value(Share(internal::Encode(bound))) {}
-
-  explicit operator bool() const { return value != nullptr; }
-  const Value& operator*() const { return *value; }
-  const Value* operator->() const { return value.get(); }
+      : value(std::make_shared<const Value>(internal::Encode(bound))) {}
 
   std::shared_ptr<const Value> value;
 };
 
-struct Choice {
-  bool operator==(const Choice& other) const {
-    return name == other.name && bits == other.bits;
-  }
-
-  std::string name;
-  Word bits = 0;  // An enum's value.
-};
-
-struct OnlyStringsAndEnumsHaveChoices {};
-
 // The type of `.choices`.
 template <typename T, typename Item = ItemOf<T>>
-using Choices = std::conditional_t<
-    std::is_enum_v<Item>, std::vector<std::pair<std::string, Item>>,
-    std::conditional_t<
-        std::is_same_v<Item, std::string>, std::vector<std::string>,
-        std::conditional_t<std::is_same_v<T, Value>, std::vector<Choice>,
-                           OnlyStringsAndEnumsHaveChoices>>>;
+using Choices =
+    std::conditional_t<std::is_enum_v<Item>,
+                       std::vector<std::pair<std::string, Item>>,
+                       std::conditional_t<std::is_same_v<Item, std::string>,
+                                          std::vector<std::string>,
+                                          OnlyStringsAndEnumsHaveChoices>>;
 
 KNOBS_INTERNAL_END
 KNOBS_INTERNAL_BEGIN_PUBLIC
-
-enum class Mutability : uint8_t {
-  kScoped,   // May be set for the process and overridden on a thread.
-  kProcess,  // May be set for the process; no overrides.
-  kStartup,  // No overrides, and no different value once it has been read.
-};
 
 // Write the fields with designated initialisers, in the order that they have
 // here. Bounds, choices and the check hold for every source, overrides too. A
@@ -132,54 +108,25 @@ struct Spec {
 KNOBS_INTERNAL_END_PUBLIC
 KNOBS_INTERNAL_BEGIN
 
-// The one record of an option's spec inside the library.
-using Metadata = Spec<Value>;
-Metadata* NewMetadata();
-
 // `spec` is a Spec<T> or a FieldSpec<T>.
-template <typename T, template <typename> class AnySpec, typename Out>
-void EraseLimits(const AnySpec<T>& spec, Out& out) {
-  out.min.value = spec.min.value;
-  out.max.value = spec.max.value;
-  if constexpr (std::is_enum_v<ItemOf<T>>) {
-    out.choices.reserve(spec.choices.size());
-    for (const auto& [name, number] : spec.choices)
-      out.choices.push_back({name, internal::ToWord(number)});
-  } else if constexpr (std::is_same_v<ItemOf<T>, std::string>) {
-    out.choices.reserve(spec.choices.size());
-    for (const std::string& name : spec.choices) out.choices.push_back({name});
-  }
-  if (spec.check) {
-    out.check = [check = spec.check](const Value& given) {
-      return check(Decode<T>(given));
-    };
-  }
+template <typename T, template <typename> class AnySpec>
+void CopyLimitsOf(const AnySpec<T>& spec, Limits& out) {
+  internal::CopyLimits<T>({spec.min, spec.max, spec.choices, spec.check}, out);
 }
 
-// The one list of the fields that do not depend on the option's type. This
-// calls `visit(name, field of a, field of b)` for each.
-template <typename A, typename B, typename Visit>
-void ForEachPlainField(A& a, B& b, Visit visit) {
-  visit(".env", a.env, b.env);
-  visit(".mutability", a.mutability, b.mutability);
-  visit(".in_fingerprint", a.in_fingerprint, b.in_fingerprint);
-  visit(".secret", a.secret, b.secret);
-  visit(".aliases", a.aliases, b.aliases);
-  visit(".deprecated", a.deprecated, b.deprecated);
-  visit(".repeatable", a.repeatable, b.repeatable);
-  visit(".group", a.group, b.group);
-  visit(".tags", a.tags, b.tags);
-  visit(".hidden", a.hidden, b.hidden);
-  visit(".required", a.required, b.required);
-  visit(".merge", a.merge, b.merge);
+template <typename T>
+void CopySpec(const Spec<T>& spec, Arguments& out) {
+  out.SetPlainFields(internal::PlainViewOf(spec));
+  internal::CopyLimitsOf(spec, out.EditLimits());
 }
 
-template <typename T, typename Out>
-void Erase(const Spec<T>& spec, Out& out) {
-  internal::EraseLimits(spec, out);
-  internal::ForEachPlainField(
-      spec, out,
-      [](const char* /*name*/, const auto& from, auto& to) { to = from; });
+// For a KNOBS_OPTION that is given a whole Spec in place of its fields.
+template <typename T, typename V = T, typename Whole,
+          std::enable_if_t<std::is_same_v<Whole, Spec<T>>, int> = 0>
+void Fill(Arguments& out, const V& default_value, Help help,
+          std::initializer_list<Whole> spec) {
+  internal::CopySpec(*spec.begin(), out);
+  internal::Fill<T>(out, default_value, help, nullptr);
 }
 
 KNOBS_INTERNAL_END

@@ -3,7 +3,7 @@
 //   knobs::Subscription watch = app_level.OnChange([](int level) { ... });
 //   watch = {};  // The callback is not called again.
 
-// IWYU pragma: private, include "knobs/option.h"
+// IWYU pragma: private, include "knobs/define.h"
 
 #pragma once
 

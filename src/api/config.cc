@@ -120,7 +120,7 @@ absl::Status Config::UpdateFrom(std::string_view name, Input input,
 
 absl::Status Config::SetErasedSpec(std::string_view name,
                                    const internal::Type& type,
-                                   const internal::Metadata& spec) {
+                                   internal::Arguments& spec) {
   const absl::StatusOr<Entry*> entry = internal::UseEntry(name);
   return entry.ok() ? SetSpecOfAdopted(**entry, type, spec) : entry.status();
 }

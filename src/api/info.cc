@@ -65,7 +65,7 @@ KNOBS_INTERNAL_END
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
-OptionInfo AnyOption::Info() const {
+ABSL_ATTRIBUTE_COLD OptionInfo AnyOption::Info() const {
   internal::Entry& entry = *rep_;
   const internal::LayerPtr fallback = CurrentDefault(entry);
   const internal::DerivationPtr derivation = CurrentDerivation(entry);
@@ -87,18 +87,18 @@ OptionInfo AnyOption::Info() const {
   return info;
 }
 
-Explanation AnyOption::Explain() const {
+ABSL_ATTRIBUTE_COLD Explanation AnyOption::Explain() const {
   return internal::ToExplanation(internal::PeekStandings({rep_}).front());
 }
 
-std::vector<OptionInfo> Config::List() const {
+ABSL_ATTRIBUTE_COLD std::vector<OptionInfo> Config::List() const {
   std::vector<OptionInfo> list;
   for (internal::Entry* entry : internal::EntriesByName())
     list.push_back(internal::Access::Make<AnyOption>(entry).Info());
   return list;
 }
 
-std::vector<Explanation> Config::ExplainAll() const {
+ABSL_ATTRIBUTE_COLD std::vector<Explanation> Config::ExplainAll() const {
   std::vector<Explanation> all;
   for (const auto& standing : PeekStandings(internal::EntriesByName()))
     all.push_back(internal::ToExplanation(standing));
@@ -118,7 +118,7 @@ absl::StatusOr<Dynamic> Config::Dump() const {
   return Dynamic(std::move(values));
 }
 
-std::string Explanation::ToString() const {
+ABSL_ATTRIBUTE_COLD std::string Explanation::ToString() const {
   std::string text = name + " = " + internal::LineFor(winner);
   for (const Layer& layer : hidden)
     text += (layer.merged ? "\n  merges " : "\n  hides ") +

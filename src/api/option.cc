@@ -74,16 +74,22 @@ std::optional<Word> SurelyValidWord(const Entry& entry, const Dynamic& value) {
   return word_if(Kind::kFloat, std::get_if<double>(rep));
 }
 
-// A loop makes the same guard again and again, so the thread keeps its layer.
+// A loop makes the same guards again and again, so the thread keeps their
+// layers.
 LayerPtr LayerOfValidWord(Entry& entry, Word word, const Caller& caller) {
-  std::shared_ptr<Layer>& last = ReachSlot(entry.published.slot()).reusable;
-  if (last == nullptr || last->word != word || caller.text.empty() ||
-      last->origin.name != caller.text) {
-    last = std::make_shared<Layer>(entry, entry.type,
-                                   OriginOf(kFromOverride, caller),
-                                   ToValue(entry.type, word), absl::OkStatus());
+  SlotCache& slot = ReachSlot(entry.published.slot());
+  for (const std::shared_ptr<Layer>& layer : slot.reusable) {
+    const Origin& origin = layer->origin;
+    if (layer->word == word && origin.name == caller.text &&
+        (!caller.text.empty() || (origin.site.file == caller.site.file &&
+                                  origin.site.line == caller.site.line)))
+      return layer;
   }
-  return last;
+  auto layer = std::make_shared<Layer>(
+      entry, entry.type, OriginOf(kFromOverride, caller),
+      ToValue(entry.type, word), absl::OkStatus());
+  KeepForReuse(slot, layer);
+  return layer;
 }
 
 [[gnu::noinline]] absl::StatusOr<Dynamic> GetAnyValue(Entry& entry,

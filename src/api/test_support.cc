@@ -99,13 +99,13 @@ absl::StatusOr<std::vector<std::string>> ValueNames(Entry& entry) {
   EvaluateOnce(entry);
   if (IsBool(entry.type)) return std::vector<std::string>{"false", "true"};
   const Domain& domain = entry.domain();
-  if (domain.spec->choices.empty())
+  if (domain.limits->choices.empty())
     return InvalidArgument(Cat(entry.name, " has no .choices"));
   std::vector<std::string> names;
-  for (const Choice& choice : domain.spec->choices) {
+  for (const Choice& choice : domain.limits->choices) {
     // An enum may have several names for one value. The first stands for all.
     if (entry.type.item->kind != Kind::kEnum ||
-        domain.FindChoice(choice.bits) == &choice) {
+        FindChoice(*domain.limits, choice.bits) == &choice) {
       names.push_back(choice.name);
     }
   }

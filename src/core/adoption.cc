@@ -1,6 +1,5 @@
 #include "core/adoption.h"
 
-#include <deque>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -19,7 +18,7 @@ KNOBS_INTERNAL_BEGIN
 namespace {
 
 // Most flags have one of a few specs, which they share.
-Metadata* SharedSpec(bool is_secret, bool is_hidden, bool is_reloadable)
+const Metadata* SharedSpec(bool is_secret, bool is_hidden, bool is_reloadable)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
   static auto* const specs =
       new std::map<std::tuple<bool, bool, bool>, Metadata>;
@@ -64,10 +63,8 @@ class AdoptedFlag final : public Adoption {
     if (help_.has_value()) arguments.help = *help_;
     arguments.spec = SharedSpec(is_secret_, !help_.has_value(), is_reloadable_);
     if (is_bare_text()) {
-      arguments.spec = new Metadata(*arguments.spec);
-      arguments.spec->check = [this](const Value& value) {
-        return CheckBareText(value);
-      };
+      arguments.EditLimits().check = MakeCheck(
+          [this](const Value& value) { return CheckBareText(value); });
     }
     entry_.Define(arguments,
                   IsScalar(entry_.type)
@@ -268,8 +265,10 @@ bool MayCallFlagLibrary() {
   return !inside_flag_library && !CommitLock::HeldByThisThread();
 }
 
-// Fills in what `spec` leaves to the adoption.
-static absl::Status CompleteSpec(const Entry& entry, Metadata& spec) {
+// Fills in what the given spec leaves to the adoption.
+static absl::Status CompleteSpec(const Entry& entry, Arguments& given) {
+  Metadata& spec = given.EditSpec();
+  Limits& limits = given.EditLimits();
   const Metadata& old = entry.spec();
   if (spec.merge) return InvalidArgument("an adopted flag cannot have .merge");
   if (spec.mutability == Mutability::kScoped) spec.mutability = old.mutability;
@@ -282,20 +281,23 @@ static absl::Status CompleteSpec(const Entry& entry, Metadata& spec) {
   spec.secret |= old.secret;
   spec.hidden |= old.hidden;
   if (entry.type.item->is_bare_text) {
-    if (!spec.choices.empty())
+    if (!limits.choices.empty())
       return InvalidArgument("only its own parser can have choices");
-    spec.check = [parse = old.check, check = spec.check](const Value& value) {
-      const absl::Status status = parse(value);
-      return status.ok() && check ? check(value) : status;
-    };
+    limits.check =
+        MakeCheck([&own = entry.limits(), users = limits](const Value& value) {
+          const absl::Status status = RunCheck(own, value);
+          return status.ok() && users.check ? RunCheck(users, value) : status;
+        });
   }
-  const Domain domain = {&entry.type, entry.name, &spec};
+  Domain domain = {&entry.type, entry.name, &limits};
+  domain.spec = &spec;
   absl::Status status = CheckSpec(domain);
-  status.Update(CompleteBounds(domain, spec));
+  status.Update(CompleteBounds(domain, limits));
   return status;
 }
 
-absl::Status SetSpecOfAdopted(Entry& entry, const Type& type, Metadata spec) {
+absl::Status SetSpecOfAdopted(Entry& entry, const Type& type,
+                              Arguments& given) {
   absl::Status status = UserCodeScope::CheckMayWrite();
   if (entry.adoption == nullptr) {
     status.Update(FailedPrecondition(
@@ -307,13 +309,15 @@ absl::Status SetSpecOfAdopted(Entry& entry, const Type& type, Metadata spec) {
     status.Update(InvalidArgument(
         Cat("its type is ", TypeName(own), ", not ", TypeName(type))));
   }
-  if (status.ok()) status = CompleteSpec(entry, spec);
+  if (status.ok()) status = CompleteSpec(entry, given);
   if (!status.ok()) return About(entry.name, status);
 
   // Start-up checks the variable and what the flag's own parser has set.
   Initialize(entry);
+  const Metadata& spec = *given.spec;
   Domain domain = entry.domain();
   domain.spec = &spec;
+  domain.limits = given.limits;
   domain.secret |= spec.secret;
   const State state = entry.CopyState();
   std::vector<LayerPtr> layers = state.layers.ToVector();
@@ -330,8 +334,7 @@ absl::Status SetSpecOfAdopted(Entry& entry, const Type& type, Metadata spec) {
     const MutexLock lock(registry_mutex);
     status.Update(CheckAliasesLocked(domain));
     if (!status.ok()) return status;
-    static auto* const kept = new std::deque<Metadata>;
-    entry.ReplaceSpec(&kept->emplace_back(std::move(spec)));
+    entry.ReplaceSpec(given);
     entry.adoption->has_own_spec = true;
     AssignNamesLocked(entry, &entry);
     ++fingerprint_version;

@@ -32,7 +32,7 @@ inline bool MayBeReloadable(const ForeignFlag& flag) {
 bool MayCallFlagLibrary();
 
 // For Config::SetSpec. `type` is the one that the spec was written for.
-absl::Status SetSpecOfAdopted(Entry& entry, const Type& type, Metadata spec);
+absl::Status SetSpecOfAdopted(Entry& entry, const Type& type, Arguments& given);
 
 // Proposes, as a flag's, the value that the flag's own parser has just set.
 // `text` is what the parser was given, unless it was called several times.

@@ -108,7 +108,7 @@ bool Keep(const Offers& offers, const absl::Status& error,
 }
 
 // Returns the changes that the refused content made.
-std::vector<Change> Retry() {
+ABSL_ATTRIBUTE_COLD std::vector<Change> Retry() {
   std::vector<Change> changes;
   // Returns false if the group is refused again.
   const auto apply = [&](const Offers& group, std::optional<size_t> options) {
@@ -144,7 +144,7 @@ bool IsAnyRefused(const Offers& offers) {
   return false;
 }
 
-void SortByName(std::vector<Change>& changes) {
+ABSL_ATTRIBUTE_COLD void SortByName(std::vector<Change>& changes) {
   std::sort(changes.begin(), changes.end(),
             [](const Change& a, const Change& b) { return a.name < b.name; });
 }
@@ -223,7 +223,7 @@ std::vector<Change> ChangesOf(const Committed& commit) {
   return changes;
 }
 
-std::vector<Change> ChangesHeldBack() {
+ABSL_ATTRIBUTE_COLD std::vector<Change> ChangesHeldBack() {
   Transitions restart;
   {
     const MutexLock lock(registry_mutex);

@@ -73,19 +73,18 @@ TraceAllReads::~TraceAllReads() {
 DerivationPtr MakeDerivation(Entry& entry, Domain domain, Formula& formula) {
   auto derivation = std::make_shared<Derivation>();
   derivation->inputs = std::move(formula.inputs);
-  Metadata& limits = derivation->limits;
-  limits.choices = domain.spec->choices;
-  limits.merge = domain.spec->merge;
+  Limits& limits = derivation->limits;
+  limits.choices = domain.limits->choices;
   const bool is_required = domain.spec->required;
-  domain.spec = &limits;
-  if (Metadata* given = formula.arguments->spec) {
-    // Text is parsed with the choices, before a commit knows their inputs.
-    if (given->choices != limits.choices) {
-      derivation->limits_error =
-          InvalidArgument(Cat(entry.name,
-                              ": its .choices would change; use a rule to "
-                              "relate them to another option"));
-    }
+  domain.limits = &limits;
+  // Text is parsed with the choices, before a commit knows their inputs.
+  if (formula.arguments->limits->choices != limits.choices) {
+    derivation->limits_error =
+        InvalidArgument(Cat(entry.name,
+                            ": its .choices would change; use a rule to "
+                            "relate them to another option"));
+  }
+  if (Limits* given = formula.arguments->own_limits) {
     std::swap(limits.min, given->min);
     std::swap(limits.max, given->max);
     std::swap(limits.check, given->check);
@@ -121,9 +120,10 @@ DerivationPtr Derive(Entry& entry, UserCodeScope::Running running,
 
 bool StillHolds(const Derivation& derivation,
                 absl::FunctionRef<Reading(Entry&, Overrides)> read) {
-  return absl::c_all_of(derivation.inputs, [&](const Reading& input) {
-    return input.SameAs(read(*input.entry, input.overrides));
-  });
+  for (const Reading& input : derivation.inputs) {
+    if (!input.SameAs(read(*input.entry, input.overrides))) return false;
+  }
+  return true;
 }
 
 LayerPtr CheckedLayer(const LayerPtr& layer, const Derivation* derivation,

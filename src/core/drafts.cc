@@ -371,7 +371,7 @@ void CommitForReader(Entry& entry, Variables& variables,
 }
 
 bool NeedsNoCommitLocked(const Entry& entry) {
-  return entry.state_if_any() == nullptr && !entry.spec().check &&
+  return entry.state_if_any() == nullptr && !entry.limits().check &&
          (SourceTable::Get().skipping().empty() ||
           ClaimSkippedKeysLocked(entry).empty());
 }

@@ -88,10 +88,12 @@ absl::StatusOr<std::string> SecretIn(const absl::StatusOr<std::string>& bytes) {
 }  // namespace
 
 bool HasVariable(const Entry& entry, Variables& variables) {
-  return absl::c_any_of(VariablesOf(entry), [&](const std::string& name) {
-    return variables.Get(name).has_value() ||
-           (entry.spec().secret && variables.Get(FileVariable(name)));
-  });
+  for (const std::string& name : VariablesOf(entry)) {
+    if (variables.Get(name) ||
+        (entry.spec().secret && variables.Get(FileVariable(name))))
+      return true;
+  }
+  return false;
 }
 
 LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables) {

@@ -37,10 +37,10 @@ void ReleaseLocked(Entry& entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
 }
 
 // Returns the default as the option keeps it. A scalar needs no layer.
-Evaluated WithDefault(Entry& entry, Value&& valid) {
+Evaluated WithDefault(Entry& entry, const Value& valid) {
   if (IsScalar(entry.type)) return {ToWord(entry.type, valid)};
-  return {0, entry.MakeLayer({kFromDefault, {}, entry.handle.site},
-                             std::move(valid))};
+  return {0,
+          entry.MakeLayer({kFromDefault, {}, entry.handle.site}, Value(valid))};
 }
 
 void EvaluateClaimed(Entry& entry) {
@@ -56,7 +56,7 @@ void EvaluateClaimed(Entry& entry) {
   Arguments& arguments = *formula.arguments;
   absl::StatusOr<Evaluated> result =
       CompleteDefinition(entry, arguments, &formula);
-  const bool has_aliases = arguments.spec && !arguments.spec->aliases.empty();
+  const bool has_aliases = !arguments.spec->aliases.empty();
 
   const MutexLock lock(registry_mutex);
   absl::Status status = result.status();
@@ -119,9 +119,11 @@ void EvaluateOtherNames() { EvaluateEach(all_names_known, kHasOtherNames); }
 void EvaluateSecrets() { EvaluateEach(all_secrets_known, kHasSecret); }
 
 Domain DomainOf(const Entry& entry, const Arguments& arguments) {
-  const Metadata& spec = arguments.spec ? *arguments.spec : NoSpec();
-  return {&entry.type, entry.name, &spec,
-          arguments.default_value.class_object(), spec.secret};
+  Domain domain = {&entry.type, entry.name, arguments.limits,
+                   arguments.default_value.class_object(),
+                   arguments.spec->secret};
+  domain.spec = arguments.spec;
+  return domain;
 }
 
 absl::Status CheckSpec(const Domain& domain) {
@@ -145,14 +147,12 @@ absl::Status CheckSpec(const Domain& domain) {
 absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
                                              Formula* formula) {
   const bool is_derived = formula != nullptr && !formula->inputs.empty();
-  if (!is_derived && arguments.spec == nullptr &&
-      NeedsNoConversion(entry.type, arguments.default_value))
-    return WithDefault(entry, Value(arguments.default_value));
+  if (!is_derived && arguments.spec == &NoSpec() &&
+      arguments.own_limits == nullptr && entry.type.item->kind != Kind::kEnum &&
+      IsValidAsItIs(entry.type, *arguments.limits, arguments.default_value))
+    return WithDefault(entry, arguments.default_value);
 
-  if (HasSecretField(entry.type)) {
-    if (arguments.spec == nullptr) arguments.spec = NewMetadata();
-    arguments.spec->secret = true;
-  }
+  if (HasSecretField(entry.type)) arguments.EditSpec().secret = true;
   Domain domain = DomainOf(entry, arguments);
   absl::Status status = CheckSpec(domain);
   if (!status.ok()) return status;
@@ -164,14 +164,17 @@ absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
     result.derivation = MakeDerivation(entry, domain, *formula);
     return result;
   }
-  if (arguments.spec) status = CompleteBounds(domain, *arguments.spec);
+  if (arguments.own_limits != nullptr)
+    status = CompleteBounds(domain, *arguments.own_limits);
   if (!status.ok()) return status;
+  if (IsValidAsItIs(entry.type, *domain.limits, arguments.default_value))
+    return WithDefault(entry, arguments.default_value);
   absl::StatusOr<Value> value =
       ValidateFrom(DomainOfDefault(domain, domain.spec->required),
                    Input::Of(arguments.default_value),
                    {kFromDefault, {}, entry.handle.site}, UserCheck::kSkip);
   if (!value.ok()) return value.status();
-  return WithDefault(entry, *std::move(value));
+  return WithDefault(entry, *value);
 }
 
 absl::Status CannotDefine(std::string_view name, CallSite site,

@@ -33,7 +33,7 @@ namespace {
 std::optional<WordRange> FindValidRange(const Entry& entry) {
   const Domain domain = entry.domain();
   const Type& type = entry.type;
-  if (!IsScalar(type) || domain.spec->check || entry.derived() ||
+  if (!IsScalar(type) || domain.limits->check || entry.derived() ||
       domain.spec->mutability != Mutability::kScoped)
     return std::nullopt;
   // A duration that counts in a double is rounded.
@@ -41,22 +41,22 @@ std::optional<WordRange> FindValidRange(const Entry& entry) {
   Word low = 0;
   Word high = UINT64_MAX;
   if (IsInteger(type.item->kind)) {
-    low = domain.spec->min ? domain.spec->min->bits
-                           : ToWord(LowestOf(*type.item));
-    high = domain.spec->max ? domain.spec->max->bits : HighestOf(*type.item);
-  } else if (!domain.spec->choices.empty()) {
-    low = high = domain.spec->choices.front().bits;
-    while (domain.FindChoice(low - 1) != nullptr) --low;
-    while (domain.FindChoice(high + 1) != nullptr) ++high;
-  } else if (domain.spec->min || domain.spec->max) {
+    low = domain.limits->min ? domain.limits->min.bits
+                             : ToWord(LowestOf(*type.item));
+    high = domain.limits->max ? domain.limits->max.bits : HighestOf(*type.item);
+  } else if (!domain.limits->choices.empty()) {
+    low = high = domain.limits->choices.front().bits;
+    while (FindChoice(*domain.limits, low - 1) != nullptr) --low;
+    while (FindChoice(*domain.limits, high + 1) != nullptr) ++high;
+  } else if (domain.limits->min || domain.limits->max) {
     // Floats from +0 upwards are in the same order as their words.
     const Value zero = Encode(0.0);
     const Value infinity = Encode(std::numeric_limits<double>::infinity());
-    const Value& top = domain.spec->max ? *domain.spec->max : infinity;
+    const Value top = domain.limits->max ? *domain.limits->max : infinity;
     if (std::signbit(Decode<double>(top))) return std::nullopt;
-    const bool from_zero =
-        !domain.spec->min || std::signbit(Decode<double>(*domain.spec->min));
-    low = ToWord(type, from_zero ? zero : *domain.spec->min);
+    const bool from_zero = !domain.limits->min ||
+                           std::signbit(Decode<double>(*domain.limits->min));
+    low = ToWord(type, from_zero ? zero : *domain.limits->min);
     high = ToWord(type, top);
   }
   return WordRange{low, high - low};
@@ -220,16 +220,19 @@ namespace {
 // A thread keeps no longer text than this for its next guard.
 constexpr size_t kLongestReused = 256;
 
-// True if a guard on a std::string option may keep its layer for the next, and
-// if such a guard needs no validation.
-bool MayReuse(const Entry& entry, std::string_view text) {
-  const Metadata& spec = entry.spec();
-  const auto is_text = [&](const Choice& choice) {
-    return choice.name == text;
-  };
-  return text.size() <= kLongestReused && !spec.check && !entry.derived() &&
+// True if an earlier override has prepared the option, and only its own limits
+// could refuse the next.
+bool OnlyLimitsCount(const Entry& entry) {
+  return entry.published.takes_overrides() && !entry.derived() &&
          !entry.published.has_dependents() &&
-         (spec.choices.empty() || absl::c_any_of(spec.choices, is_text));
+         entry.spec().mutability == Mutability::kScoped &&
+         entry.spec().deprecated.empty();
+}
+
+// A refusal needs a message that shows no secret, so it goes the long way.
+bool PassesCheck(const Limits& limits, const Value& value) {
+  const UserCodeScope scope;
+  return RunCheck(limits, value).ok() && scope.error.ok();
 }
 
 Value ValidOrDie(Entry& entry, const Value& value, CallSite site) {
@@ -249,22 +252,38 @@ std::shared_ptr<Layer> PushNewLayer(Guard& guard, Entry& entry, Value&& valid,
   return layer;
 }
 
+[[gnu::noinline]] bool TextPassesCheck(const Limits& limits,
+                                       std::string_view text) {
+  return PassesCheck(limits, Value(text));
+}
+
 [[gnu::noinline]] LayerPtr PushNewText(Guard& guard, Entry& entry,
                                        std::string_view text, bool is_valid,
                                        CallSite site) {
   std::shared_ptr<Layer> layer = PushNewLayer(
       guard, entry,
       is_valid ? Value(text) : ValidOrDie(entry, Value(text), site), site);
-  if (MayReuse(entry, text) && layer->origin.site.file != nullptr)
-    this_thread.slots[guard.slot].reusable = layer;
+  if (OnlyLimitsCount(entry) && text.size() <= kLongestReused &&
+      layer->origin.site.file != nullptr)
+    KeepForReuse(this_thread.slots[guard.slot], layer);
   return layer;
+}
+
+[[gnu::noinline]] void WordIsValidOrDie(Entry& entry, Word bits,
+                                        CallSite site) {
+  ValidOrDie(entry, ToValue(entry.type, bits), site);
 }
 
 }  // namespace
 
-uint32_t ValidateGuard(const Handle& handle, Word bits, CallSite site) {
+[[gnu::flatten]] uint32_t ValidateGuard(const Handle& handle, Word bits,
+                                        CallSite site) {
   Entry& entry = EntryOf(handle);
-  ValidOrDie(entry, ToValue(entry.type, bits), site);
+  const Value value = ToValue(entry.type, bits);
+  if (!OnlyLimitsCount(entry) ||
+      !IsValidAsItIs(entry.type, entry.limits(), value) ||
+      (entry.limits().check && !PassesCheck(entry.limits(), value)))
+    WordIsValidOrDie(entry, bits, site);
   ReachSlot(entry.published.slot());
   return entry.published.slot();
 }
@@ -280,13 +299,15 @@ LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
                                                   std::string_view text,
                                                   CallSite site) {
   Entry& entry = EntryOf(handle);
-  ThreadState& thread = this_thread;
+  const bool is_valid =
+      OnlyLimitsCount(entry) && IsChoice(entry.limits(), text) &&
+      (!entry.limits().check || TextPassesCheck(entry.limits(), text));
+  ThreadState& thread = ThisThread();
   const uint32_t slot = entry.published.slot();
-  // An earlier guard's layer shows that the option takes overrides.
-  const bool is_valid = TablesReach(thread, slot) &&
-                        thread.slots[slot].reusable != nullptr &&
-                        MayReuse(entry, text);
-  Layer* idle = is_valid ? IdleLayer(thread.slots[slot]) : nullptr;
+  Layer* idle =
+      is_valid && text.size() <= kLongestReused && TablesReach(thread, slot)
+          ? IdleLayer(thread.slots[slot])
+          : nullptr;
   if (idle != nullptr &&
       (site.file == idle->origin.site.file || StaysLoaded(site.file))) {
     // This acquires the count, so it follows other threads' use of the layer.

@@ -65,25 +65,26 @@ const char* FindDifference(const Entry& entry, void (*evaluate)(Arguments&)) {
   const TraceAllReads trace;
   a.Run(entry, entry.handle.evaluate, UserCodeScope::Running::kDefinition);
   b.Run(entry, evaluate, UserCodeScope::Running::kDefinition);
-  const Metadata& one = a.arguments->spec ? *a.arguments->spec : NoSpec();
-  const Metadata& two = b.arguments->spec ? *b.arguments->spec : NoSpec();
+  const Limits& one = *a.arguments->limits;
+  const Limits& two = *b.arguments->limits;
   const Type item = {entry.type.item};
   const auto canonical = [&](const Value& given) {
     return Validate({given.has_items() ? &entry.type : &item}, Input::Of(given))
         .value_or(given);
   };
-  const auto differ = [&](const Value* x, const Value* y) {
-    return x && y ? !SameValue(canonical(*x), canonical(*y)) : x != y;
+  const auto differ = [&](const Value& x, const Value& y) {
+    return !SameValue(canonical(x), canonical(y));
   };
-  if (differ(&a.arguments->default_value, &b.arguments->default_value))
+  if (differ(a.arguments->default_value, b.arguments->default_value))
     return "default";
-  if (differ(one.min.value.get(), two.min.value.get())) return ".min";
-  if (differ(one.max.value.get(), two.max.value.get())) return ".max";
+  if (differ(*one.min, *two.min)) return ".min";
+  if (differ(*one.max, *two.max)) return ".max";
   if (one.choices != two.choices) return ".choices";
   const char* field = nullptr;
-  ForEachPlainField(one, two, [&](const char* name, auto& x, auto& y) {
-    if (field == nullptr && x != y) field = name;
-  });
+  ForEachPlainField(*a.arguments->spec, *b.arguments->spec,
+                    [&](const char* name, auto& x, auto& y) {
+                      if (field == nullptr && x != y) field = name;
+                    });
   if (field != nullptr) return field;
   if (one.check || two.check) return ".check";
   return a.inputs.empty() && b.inputs.empty() ? nullptr : "default or bound";
@@ -143,7 +144,7 @@ absl::Status TryRegister(const Handle& handle, std::string_view name,
   absl::StatusOr<Evaluated> result = CompleteDefinition(*entry, arguments);
   const Domain domain = DomainOf(*entry, arguments);
   invalid = result.status();
-  if (invalid.ok() && domain.spec->check && !domain.spec->required) {
+  if (invalid.ok() && domain.limits->check && !domain.spec->required) {
     invalid = ValidateFrom(domain, Input::Of(arguments.default_value),
                            {kFromDefault, {}, handle.site}, UserCheck::kRun)
                   .status();

@@ -88,8 +88,9 @@ void AssignNamesLocked(const Entry& entry, Entry* owner) {
 [[gnu::weak]] void InstallForkHandlers() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, [] {
-    // A child must not find either of these half made.
+    // A child must not find any of these half made.
     GetRegistry();
+    NoLimits();
     NoSpec();
     pthread_atfork(&DelayFork::BeginFork, &InParent, &InChild);
   });

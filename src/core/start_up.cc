@@ -228,7 +228,7 @@ absl::Status ApplyLimits(Draft& draft) {
   absl::StatusOr<Value> value = ValidateFrom(
       entry.domain(), Input::Of(top->value), top->origin, UserCheck::kRun);
   if (!value.ok()) return value.status();
-  if (!entry.spec().choices.empty() && !SameValue(*value, top->value))
+  if (!entry.limits().choices.empty() && !SameValue(*value, top->value))
     draft.state.layers.Put(
         entry.MakeLayer(Origin(top->origin), *std::move(value)));
   return absl::OkStatus();

@@ -149,7 +149,8 @@ static absl::StatusOr<Value> ValidateInScope(const Domain& domain,
   for (size_t i = 0; i < faults.size() && HasUserCode(domain); ++i)
     faults[i].reason = HideSecrets(faults[i].reason);
   if (value.ok() && runs_check && !IsEdit(*value)) {
-    if (const absl::Status error = domain.spec->check(*value); !error.ok()) {
+    if (const absl::Status error = RunCheck(*domain.limits, *value);
+        !error.ok()) {
       Secrets secrets = {error.message()};
       secrets.AddReadable({});
       secrets.Add(domain, *value, /*was_seen=*/true);
@@ -162,7 +163,7 @@ static absl::StatusOr<Value> ValidateInScope(const Domain& domain,
 
 absl::StatusOr<Value> ValidateFrom(const Domain& domain, const Input& input,
                                    const Origin& origin, UserCheck check) {
-  const bool runs_check = check == UserCheck::kRun && domain.spec->check;
+  const bool runs_check = check == UserCheck::kRun && domain.limits->check;
   Faults faults;
   absl::StatusOr<Value> value =
       runs_check || HasUserCode(domain)
@@ -179,7 +180,8 @@ absl::StatusOr<Value> ValidateFrom(const Domain& domain, const Input& input,
 }
 
 absl::Status RunCheck(const Layer& layer) {
-  if (!layer.entry.spec().check || IsEdit(layer.value)) return absl::OkStatus();
+  if (!layer.entry.limits().check || IsEdit(layer.value))
+    return absl::OkStatus();
   return ValidateFrom(layer.entry.domain(), Input::Of(layer.value),
                       layer.origin, UserCheck::kRun)
       .status();

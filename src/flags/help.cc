@@ -320,7 +320,7 @@ std::string CaseFor(const ListedFlag& flag,
 
 }  // namespace
 
-std::vector<ListedFlag> ListFlags(Listing listing) {
+ABSL_ATTRIBUTE_COLD std::vector<ListedFlag> ListFlags(Listing listing) {
   std::vector<ListedFlag> flags;
   for (Entry* entry : AllEntries()) {
     flags.push_back({entry->name, IsSwitch(*entry), entry->spec().hidden,
@@ -338,7 +338,7 @@ std::vector<ListedFlag> ListFlags(Listing listing) {
   return flags;
 }
 
-std::string HelpPage(const Usage& usage) {
+ABSL_ATTRIBUTE_COLD std::string HelpPage(const Usage& usage) {
   const std::string message = ProgramUsage();
   return Cat(message.empty()
                  ? Cat("Usage: ", Printable(ProgramName()), " [FLAG...]")
@@ -349,12 +349,13 @@ std::string HelpPage(const Usage& usage) {
              "tags or file. --helpfull lists every flag.\n");
 }
 
-std::string HelpForOptions() {
+ABSL_ATTRIBUTE_COLD std::string HelpForOptions() {
   return Lists({Usage::Is::kHelp, "", nullptr, /*every_option=*/true},
                Listing::kKnobsFlags);
 }
 
-std::string HelpFor(const OptionInfo& info, std::string_view name) {
+ABSL_ATTRIBUTE_COLD std::string HelpFor(const OptionInfo& info,
+                                        std::string_view name) {
   if (name != info.name) return Cat("An old name of --", info.name, ".");
   std::string help =
       Cat(DescriptionOf(info), "\n[", Described{info, {}}.Summary());
@@ -377,7 +378,7 @@ std::string HelpFor(const BuiltinFlag& flag) {
   return help;
 }
 
-std::string BashCompletion(std::string_view program) {
+ABSL_ATTRIBUTE_COLD std::string BashCompletion(std::string_view program) {
   const std::vector<ListedFlag> all = ListFlags(Listing::kEveryFlag);
   std::map<std::string_view, const ListedFlag*> by_name;
   for (const ListedFlag& flag : all) {

@@ -9,11 +9,35 @@
 
 KNOBS_INTERNAL_BEGIN
 
-Arguments::Arguments() = default;
+// The last spec that an option has kept. Options that are written together
+// mostly have the same plain fields, such as their group.
+static std::atomic<const Metadata*> last_spec{nullptr};
+
+Arguments::Arguments() : spec(&NoSpec()), limits(&NoLimits()) {}
 
 Arguments::~Arguments() {
   delete[] help_copy;
-  delete spec;
+  delete own_spec;
+  delete own_limits;
+}
+
+void Arguments::SetPlainFields(const PlainView& fields) {
+  const Metadata* last = last_spec.load(std::memory_order_acquire);
+  if (last != nullptr && HasPlainFields(*last, fields)) {
+    spec = last;
+  } else if (!HasPlainFields(*spec, fields)) {
+    CopyPlainFields(fields, EditSpec());
+  }
+}
+
+Metadata& Arguments::EditSpec() {
+  if (own_spec == nullptr) spec = own_spec = new Metadata(*spec);
+  return *own_spec;
+}
+
+Limits& Arguments::EditLimits() {
+  if (own_limits == nullptr) limits = own_limits = new Limits;
+  return *own_limits;
 }
 
 void Arguments::SetHelp(std::string_view text, bool is_literal) {
@@ -33,7 +57,8 @@ std::vector<const Entry*>& SecretsLocked() {
 Domain Entry::domain(const Derivation* derivation) const {
   Domain domain = {&type, name};
   if (!evaluated()) return domain;
-  domain.spec = derivation != nullptr ? &derivation->limits : &spec();
+  domain.limits = derivation != nullptr ? &derivation->limits : &limits();
+  domain.spec = &spec();
   domain.secret = secret();
   domain.secret_bounds = derived() && read_secret_.load();
   if (IsRecord(type)) {
@@ -83,10 +108,18 @@ LayerPtr Entry::LayerAt(Word word, CallSite site) {
   return std::make_shared<const Layer>(*this, type, word, site);
 }
 
+void Entry::TakeSpec(Arguments& arguments) {
+  spec_.store(arguments.spec, std::memory_order_release);
+  limits_.store(arguments.limits, std::memory_order_release);
+  if (arguments.own_spec != nullptr) last_spec = arguments.spec;
+  arguments.own_spec = nullptr;
+  arguments.own_limits = nullptr;
+}
+
 void Entry::Define(Arguments& arguments, Evaluated&& result) {
   help_ = arguments.help;
   arguments.help_copy = nullptr;
-  if (arguments.spec != nullptr) spec_ = std::exchange(arguments.spec, nullptr);
+  TakeSpec(arguments);
   // The first default of a class or record is kept for ever, for parsing to
   // start from.
   const Value& given = arguments.default_value;
@@ -96,7 +129,9 @@ void Entry::Define(Arguments& arguments, Evaluated&& result) {
       (given.kind == Kind::kCustom && type.item->kind == Kind::kCustom)) {
     static auto* const kept = new std::vector<std::shared_ptr<const void>>;
     first_default_ =
-        kept->emplace_back(is_record ? Share(given) : given.object).get();
+        kept->emplace_back(is_record ? std::make_shared<const Value>(given)
+                                     : given.object)
+            .get();
   }
   if (result.read_secret) read_secret_ = true;
   if (secret()) SecretsLocked().push_back(this);
@@ -117,10 +152,13 @@ void Entry::Define(Arguments& arguments, Evaluated&& result) {
   evaluated_.store(true, std::memory_order_release);
 }
 
-void Entry::ReplaceSpec(const Metadata* next) {
+void Entry::ReplaceSpec(Arguments& arguments) {
+  // A reader may still be using the old ones.
+  static auto* const kept = new std::vector<const void*>;
+  kept->insert(kept->end(), {&spec(), &limits()});
   const bool was_secret = spec().secret;
-  spec_ = next;
-  if (was_secret || !next->secret) return;
+  TakeSpec(arguments);
+  if (was_secret || !spec().secret) return;
   SecretsLocked().push_back(this);
   published.MakeIndirect();
 }

@@ -62,9 +62,10 @@ class Entry {
   bool evaluated() const { return evaluated_.load(std::memory_order_acquire); }
   bool initialized() const { return initialized_.load(); }
 
-  // The spec is empty until the option is evaluated. A derived option's bounds
+  // These are empty until the option is evaluated. A derived option's bounds
   // and check are not here, but in each Derivation.
   const Metadata& spec() const { return *spec_.load(); }
+  const Limits& limits() const { return *limits_.load(); }
   std::string_view help() const { return help_; }
   Domain domain(const Derivation* derivation = nullptr) const;
 
@@ -92,8 +93,8 @@ class Entry {
   void Define(Arguments& arguments, Evaluated&& result)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
-  // For an adopted flag. `next` must live for ever, as the old one does.
-  void ReplaceSpec(const Metadata* next)
+  // For an adopted flag. This takes over the spec and the limits.
+  void ReplaceSpec(Arguments& arguments)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
 
   // Makes an option initialized that has no state, and that its sources give
@@ -157,6 +158,7 @@ class Entry {
     uint32_t draft_index = 0;
   };
 
+  void TakeSpec(Arguments& arguments);
   Own& MakeOwn() ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
   void DependOn(const Derivation& derivation)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex);
@@ -165,6 +167,7 @@ class Entry {
 
   std::string_view help_;
   std::atomic<const Metadata*> spec_{&NoSpec()};
+  std::atomic<const Limits*> limits_{&NoLimits()};
   // A class's object, or a record's Value.
   const void* first_default_ = nullptr;
   std::unique_ptr<Own> own_ ABSL_GUARDED_BY(registry_mutex);

@@ -50,10 +50,11 @@ struct Layer : std::enable_shared_from_this<Layer> {
     }
   }
 
-  // Returns the layer behind a word that is not a scalar.
-  static const Layer& At(Word word) {
-    return *absl::bit_cast<const Layer*>(static_cast<uintptr_t>(word));
+  // These give the layer behind a word that is not a scalar.
+  static const Layer* Address(Word word) {
+    return absl::bit_cast<const Layer*>(static_cast<uintptr_t>(word));
   }
+  static const Layer& At(Word word) { return *Address(word); }
 
   // False for a named source's value that turned out bad once its option was
   // defined.

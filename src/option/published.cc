@@ -72,6 +72,7 @@ Garbage Published::PublishLayer(LayerPtr layer) {
   if (layers_ == nullptr) layers_ = std::make_unique<Layers>();
   auto& [current, kept, copiers] = *layers_;
   current.swap(layer);
+  MarkHandlesLocked();
   StoreWord(word_, current->word);
   if (copiers.load() == 0 && kept.empty()) return layer;
 
@@ -159,9 +160,10 @@ void Published::UpdateHandlesLocked() {
     next_direct_ = std::exchange(first_direct, this);
   }
   const Word word = direct ? word_ : MarkerFor(may_cache ? slot() : kNoSlot);
+  const void* global = open && takes_overrides() ? &word_ : nullptr;
+  if (layers_ != nullptr) global = layers_->current.get();
   for (const Handle* at = handles_; at != nullptr; at = at->next) {
-    at->global.store(open && takes_overrides() ? &word_ : nullptr,
-                     std::memory_order_release);
+    at->global.store(global, std::memory_order_release);
     at->word.store(word, std::memory_order_release);
   }
 }

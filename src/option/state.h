@@ -38,7 +38,7 @@ struct Reading {
 struct Derivation {
   std::vector<Reading> inputs;  // In the order that they were first read.
   LayerPtr default_layer;
-  Metadata limits;            // The bounds, the choices and the check.
+  Limits limits;
   absl::Status limits_error;  // Why no value can be within the bounds.
 };
 using DerivationPtr = std::shared_ptr<const Derivation>;

@@ -159,7 +159,7 @@ absl::StatusOr<std::string> DumpJson() {
   return internal::JsonOf(*values);
 }
 
-std::string DumpText() {
+ABSL_ATTRIBUTE_COLD std::string DumpText() {
   return internal::TextTable(Config::Global().ExplainAll());
 }
 

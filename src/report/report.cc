@@ -12,7 +12,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
-#include "nlohmann/json.hpp"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -48,33 +47,32 @@ std::string RowFor(const Described& option) {
              Markdown(option.HelpWithNotes()), " |\n");
 }
 
-using Json = nlohmann::json;
-
-Json OptionSchema(const OptionInfo& info) {
-  Json schema = Json::parse(info.schema.ToJson());
-  schema["description"] = info.help;
-  if (!info.deprecated.empty()) schema["deprecated"] = true;
-  return schema;
-}
+using JsonObject = Dynamic::Map;
 
 // Returns the schema of an object that holds the names below `section`, or all
 // of them if that is empty. Each is a reference to the top level's property.
-Json SectionSchema(std::string_view section, const Json& names) {
+JsonObject SectionSchema(std::string_view section, const JsonObject& names) {
   const std::string start = section.empty() ? "" : Cat(section, "_");
-  Json schema = {{"type", {"object", "null"}}, {"additionalProperties", false}};
-  const auto& sorted = names.get_ref<const Json::object_t&>();
-  for (auto it = sorted.lower_bound(start);
-       it != sorted.end() && StartsWith(it->first, start); ++it) {
+  JsonObject properties;
+  JsonObject patterns;
+  for (auto it = names.lower_bound(start);
+       it != names.end() && StartsWith(it->first, start); ++it) {
     const std::string key = it->first.substr(start.size());
-    const Json reference = {{"$ref", Cat("#/properties/", it->first)}};
-    schema["properties"][key] = reference;
+    const Dynamic reference =
+        JsonObject{{"$ref", Cat("#/properties/", it->first)}};
+    properties[key] = reference;
     if (key.find('_') == std::string::npos) continue;
     // The pattern needs a "-" or ".", or an editor would report each error
     // twice.
-    schema["patternProperties"][Cat(
-        "^(?=.*[-.])", absl::StrReplaceAll(key, {{"_", "[-._]"}}), "$")] =
-        reference;
+    patterns[Cat("^(?=.*[-.])", absl::StrReplaceAll(key, {{"_", "[-._]"}}),
+                 "$")] = reference;
   }
+  if (section.empty())
+    patterns["^(\\.|x-)"] = JsonObject{{"description", "Holds YAML anchors."}};
+  JsonObject schema = {{"type", Dynamic::List{"object", "null"}},
+                       {"additionalProperties", false}};
+  if (!properties.empty()) schema["properties"] = std::move(properties);
+  if (!patterns.empty()) schema["patternProperties"] = std::move(patterns);
   return schema;
 }
 
@@ -84,7 +82,7 @@ std::string Described::Summary() const {
   return Cat(info.type, info.limits.empty() ? "" : ", ", info.limits);
 }
 
-std::string Described::HelpWithNotes() const {
+ABSL_ATTRIBUTE_COLD std::string Described::HelpWithNotes() const {
   std::string help = info.help;
   if (info.required) help += " Required.";
   if (info.repeatable) help += " Repeatable.";
@@ -98,7 +96,7 @@ std::string Described::HelpWithNotes() const {
   return help;
 }
 
-std::vector<Described> DescribeAll() {
+ABSL_ATTRIBUTE_COLD std::vector<Described> DescribeAll() {
   std::vector<Described> all;
   for (Explanation& why : Config::Global().ExplainAll()) {
     const absl::StatusOr<AnyOption> option = Config::Global().Find(why.name);
@@ -134,7 +132,7 @@ std::string TimeText(absl::Time time) {
   return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", time, absl::UTCTimeZone());
 }
 
-std::string MarkdownTables() {
+ABSL_ATTRIBUTE_COLD std::string MarkdownTables() {
   std::map<std::string, std::string> rows_by_group;
   for (const Described& option : DescribeAll())
     rows_by_group[option.info.group] += RowFor(option);
@@ -149,16 +147,18 @@ std::string MarkdownTables() {
   return text;
 }
 
-std::string ConfigFileSchema() {
-  Json names = Json::object();
+ABSL_ATTRIBUTE_COLD std::string ConfigFileSchema() {
+  JsonObject names;
   std::set<std::string> sections;
-  const auto add = [&](const std::string& name, const Json& schema) {
+  const auto add = [&](const std::string& name, const JsonObject& schema) {
     names[name] = schema;
     for (const std::string_view section : SectionsOf(name))
       sections.emplace(section);
   };
   for (const OptionInfo& info : Config::Global().List()) {
-    Json schema = OptionSchema(info);
+    JsonObject schema = *info.schema.map();
+    schema["description"] = info.help;
+    if (!info.deprecated.empty()) schema["deprecated"] = true;
     add(info.name, schema);
     schema["description"] = Cat("An old name of ", info.name, ".");
     schema["deprecated"] = true;
@@ -166,25 +166,24 @@ std::string ConfigFileSchema() {
   }
   for (const std::string& section : sections) names.emplace(section, nullptr);
   for (const std::string& section : sections) {
-    Json& own = names[section];
-    if (own.is_null()) {
+    Dynamic& own = names[section];
+    const JsonObject* schema = own.map();
+    if (schema == nullptr) {
       own = SectionSchema(section, names);
-    } else if (own.contains("type") && !own.contains("additionalProperties")) {
+    } else if (schema->count("type") != 0 &&
+               schema->count("additionalProperties") == 0) {
       // Under a map's name, an object is the map's value.
-      own = {{"description", own["description"]},
-             {"anyOf", {own, SectionSchema(section, names)}}};
+      own = JsonObject{
+          {"description", schema->at("description")},
+          {"anyOf", Dynamic::List{own, SectionSchema(section, names)}}};
     }
   }
-  Json root = SectionSchema("", names);
+  JsonObject root = SectionSchema("", names);
+  names["$schema"] = JsonObject{{"type", "string"}};
   root["$schema"] = "http://json-schema.org/draft-07/schema#";
   root["type"] = "object";
   root["properties"] = std::move(names);
-  root["properties"]["$schema"] = {{"type", "string"}};
-  root["patternProperties"]["^(\\.|x-)"] = {
-      {"description", "Holds YAML anchors."}};
-  return root.dump(2, ' ', /*ensure_ascii=*/true,
-                   Json::error_handler_t::replace) +
-         "\n";
+  return Dynamic(std::move(root)).ToJson(/*indent=*/2) + "\n";
 }
 
 KNOBS_INTERNAL_END

@@ -164,7 +164,8 @@ PageTable RestartsTable() {
   return table;
 }
 
-std::string StatusPage(const std::vector<PageTable>& tables) {
+ABSL_ATTRIBUTE_COLD std::string StatusPage(
+    const std::vector<PageTable>& tables) {
   std::map<std::string, std::string> groups;
   for (const Described& option : DescribeAll())
     groups[option.info.group] += OptionHtml(option);

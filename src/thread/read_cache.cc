@@ -51,8 +51,7 @@ bool Holds(const Lease* lease, Word word) {
 // No other thread can reach a lease that has no views, so it can be reused.
 bool HasNoViews(const Lease* lease) {
   return lease != nullptr &&
-         lease->opened - lease->closed +
-                 lease->shared.load(std::memory_order_acquire) ==
+         lease->views + lease->shared.load(std::memory_order_acquire) ==
              Lease::kOwned;
 }
 
@@ -65,13 +64,20 @@ DerivedCache& GetDerivedCache(const Entry& entry) {
 }
 
 Layer* IdleLayer(const SlotCache& slot) {
-  Layer* const layer = slot.reusable.get();
-  const auto idle = [&](const Lease* lease) {
-    return Holds(lease, layer->word) && HasNoViews(lease) ? 1 : 0;
-  };
-  return slot.reusable.use_count() == 1 + idle(slot.lease) + idle(slot.spare)
-             ? layer
-             : nullptr;
+  for (const std::shared_ptr<Layer>& layer : slot.reusable) {
+    const auto idle = [&](const Lease* lease) {
+      return Holds(lease, layer->word) && HasNoViews(lease) ? 1 : 0;
+    };
+    if (layer.use_count() == 1 + idle(slot.lease) + idle(slot.spare))
+      return layer.get();
+  }
+  return nullptr;
+}
+
+void KeepForReuse(SlotCache& slot, std::shared_ptr<Layer> layer) {
+  constexpr size_t kMostKept = 4;
+  if (slot.reusable.size() == kMostKept) slot.reusable.pop_back();
+  slot.reusable.push_back(std::move(layer));
 }
 
 void GrowTables(uint32_t slot) {
@@ -84,20 +90,11 @@ void GrowTables(uint32_t slot) {
   // A signal handler must not use a moving table.
   this_thread.pointers = kNoTable;
   SignalFence();
-  // The old table outlives the leases' pointers to it, so no other thread can
-  // have its address and take itself for their owner.
-  std::vector<CachedPointer> old(count + 2 * kPadding);
-  old.swap(cache.pointers);
+  cache.pointers.assign(count + 2 * kPadding, nullptr);
   cache.slots.resize(count + 2 * kPadding);
   CachedPointer* const table = cache.pointers.data() + kPadding;
   const Word end = MarkerFor(count);
   std::memcpy(reinterpret_cast<char*>(table) - sizeof end, &end, sizeof end);
-  for (const SlotCache& each : cache.slots) {
-    for (Lease* lease : {each.lease, each.spare}) {
-      if (lease != nullptr)
-        lease->owner.store(table, std::memory_order_relaxed);
-    }
-  }
   this_thread.slots = cache.slots.data() + kPadding;
   SignalFence();
   this_thread.pointers = table;
@@ -132,8 +129,9 @@ Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
     slot.lease->layer.swap(layer);
   }
   Lease& lease = *slot.lease;
-  lease.watched = watched;
-  ++lease.opened;
+  lease.global = Layer::Address(
+      watched == &published.word() ? lease.word : LoadWord(published.word()));
+  lease.Open();
   CachePointer(index, watched != nullptr && may_cache ? &lease : nullptr);
 
   // This comes last, because the old value's destructor may read options.
@@ -147,15 +145,15 @@ Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
 alignas(kCacheLine) CachedPointer zeros[2];
 alignas(kCacheLine) std::atomic<uint64_t> fingerprint_version{1};
 
-void Lease::AddShared(int64_t views) {
-  if (shared.fetch_add(views, std::memory_order_acq_rel) + views == 0) {
+void Lease::AddShared(int64_t change) {
+  if (shared.fetch_add(change, std::memory_order_acq_rel) + change == 0) {
     delete this;
   }
 }
 
 void Lease::Disown() {
   owner.store(nullptr, std::memory_order_relaxed);
-  AddShared(opened - closed - kOwned);
+  AddShared(views - kOwned);
 }
 
 KNOBS_INTERNAL_END

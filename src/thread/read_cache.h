@@ -49,9 +49,12 @@ inline SlotCache& ReachSlot(uint32_t slot) {
   return this_thread.slots[slot];
 }
 
-// Returns `slot.reusable`, which must be set, or null if a guard, view, context
-// or other thread still has that layer.
+// Returns one of `slot.reusable` that no guard, view, context or other thread
+// still has, or null.
 Layer* IdleLayer(const SlotCache& slot);
+
+// Adds a layer to `slot.reusable`, which may drop another.
+void KeepForReuse(SlotCache& slot, std::shared_ptr<Layer> layer);
 
 // The cached pointer lasts until this thread's overrides of the option may
 // change. This is async-signal-safe, and so does nothing if the tables are too

@@ -26,7 +26,7 @@ void AllowNonFinite(const Domain& domain, Dynamic::Map& schema) {
   const Type one_item = {domain.type->item};
   std::vector<std::string> allowed;
   for (const char* text : kNonFinite) {
-    if (Validate({&one_item, "", domain.spec}, Input::Text(text),
+    if (Validate({&one_item, "", domain.limits}, Input::Text(text),
                  UserCheck::kSkip)
             .ok())
       allowed.emplace_back(text);
@@ -52,11 +52,11 @@ Dynamic::Map ItemSchema(const Domain& domain) {
               {"maximum", HighestOf(type)}};
   }
   for (const auto& [keyword, bound] :
-       {std::pair("minimum", domain.spec->min),
-        std::pair("maximum", domain.spec->max)}) {
+       {std::pair("minimum", domain.limits->min),
+        std::pair("maximum", domain.limits->max)}) {
     if (!bound || domain.secret_bounds) continue;
     const Dynamic number =
-        IsQuantity(&type) ? Dynamic(bound->bits) : ToDynamic(domain, *bound);
+        IsQuantity(&type) ? Dynamic(bound.bits) : ToDynamic(domain, *bound);
     if (std::isfinite(*number.As<double>())) schema[keyword] = number;
   }
   if (IsQuantity(&type)) AllowType(schema, "string");
@@ -98,7 +98,7 @@ Dynamic::Map JsonSchemaOf(const Domain& domain,
   } else {
     schema = ItemSchema(domain);
     Dynamic::List names;
-    for (const Choice& choice : domain.spec->choices)
+    for (const Choice& choice : domain.limits->choices)
       names.emplace_back(choice.name);
     if (!names.empty() && type.optional) names.emplace_back();
     if (!names.empty()) schema["enum"] = names;
@@ -115,7 +115,7 @@ void DescribeWithin(const Domain& domain, const Value* fallback,
   info.type = TypeName(*domain.type);
   info.secret = domain.secret;
   info.value_name = ValueName(domain);
-  Limits limits = LimitsOf(domain);
+  LimitsAsText limits = LimitsOf(domain);
   info.limits = limits.ToString("");
   info.min = std::move(limits.min);
   info.max = std::move(limits.max);
@@ -146,7 +146,7 @@ std::vector<OptionInfo> DescribeFields(const Domain& domain,
     Domain inner = defaults.DomainOf(*field, storage);
     // A struct's own defaults show nothing of a secret option.
     if (domain.default_record == nullptr)
-      inner.secret = field->spec.secret || HasSecretField(*field->type);
+      inner.secret = field->secret || HasSecretField(*field->type);
     const absl::StatusOr<Value> fallback =
         Validate(inner, Input::Of(defaults.Of(*field)));
     OptionInfo& info = fields.emplace_back();
@@ -161,11 +161,12 @@ std::vector<OptionInfo> DescribeFields(const Domain& domain,
 
 }  // namespace
 
-void Describe(const Domain& domain, const Value* fallback, OptionInfo& info) {
+ABSL_ATTRIBUTE_COLD void Describe(const Domain& domain, const Value* fallback,
+                                  OptionInfo& info) {
   DescribeWithin(domain, fallback, {}, info);
 }
 
-std::vector<OptionInfo> Fields::Describe() const {
+ABSL_ATTRIBUTE_COLD std::vector<OptionInfo> Fields::Describe() const {
   return DescribeFields({}, *this, {});
 }
 

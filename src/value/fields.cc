@@ -15,9 +15,9 @@
 KNOBS_INTERNAL_BEGIN
 
 void Fields::Add(Field field) {
-  const Domain domain = {field.type, field.name, &field.spec};
+  const Domain domain = {field.type, field.name, &field.limits};
   absl::Status status = CheckChoices(domain);
-  status.Update(CompleteBounds(domain, field.spec));
+  status.Update(CompleteBounds(domain, field.limits));
   const auto place = absl::c_find_if(
       list_, [&](const auto& other) { return other->name >= field.name; });
   if (place != list_.end() && (*place)->name == field.name)

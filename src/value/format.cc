@@ -105,7 +105,7 @@ std::string FloatText(Number number) {
 }
 
 std::string EnumText(const Domain& domain, const Value& value) {
-  const Choice* choice = domain.FindChoice(value.bits);
+  const Choice* choice = FindChoice(*domain.limits, value.bits);
   return choice != nullptr ? choice->name
                            : domain.type->item->unparse(&value.bits);
 }
@@ -178,7 +178,7 @@ std::string OneOf(const std::vector<std::string>& choices) {
 
 std::string ExpectedItem(const Domain& domain) {
   const ItemType& type = *domain.type->item;
-  if (!domain.spec->choices.empty()) return OneOf(LimitsOf(domain).choices);
+  if (!domain.limits->choices.empty()) return OneOf(LimitsOf(domain).choices);
   if (type.is_bare_text) return "the flag's text";
   switch (type.kind) {
     case Kind::kBool:
@@ -266,7 +266,7 @@ bool IsSurelyBracketed(const Type& type, std::string_view text) {
 bool HasTwoReadings(const Domain& domain, std::string_view text) {
   const bool is_ipv6 = text.find(':') != text.rfind(':');
   return domain.type->item->kind == Kind::kString &&
-         domain.spec->choices.empty() && !is_ipv6 &&
+         domain.limits->choices.empty() && !is_ipv6 &&
          SplitBracketed(*domain.type, text);
 }
 
@@ -344,23 +344,25 @@ std::string InvalidText(const Domain& domain, const Value& value) {
   if (value.kind == Kind::kFloat) return FloatText(Decode<double>(value));
   const bool has_no_name = value.kind == Kind::kEnum &&
                            (!SameType(*value.type, *domain.type->item) ||
-                            domain.FindChoice(value.bits) == nullptr);
+                            FindChoice(*domain.limits, value.bits) == nullptr);
   return has_no_name ? Cat(Decode<int64_t>(value)) : ItemText(domain, value);
 }
 
-Limits LimitsOf(const Domain& domain) {
-  const auto text_of = [&](const Bound<Value>& bound) -> decltype(Limits::min) {
+LimitsAsText LimitsOf(const Domain& domain) {
+  const auto text_of =
+      [&](const AnyBound& bound) -> decltype(LimitsAsText::min) {
     if (!bound) return std::nullopt;
     return domain.secret_bounds ? std::string(kSecretText)
                                 : ToText(domain, *bound);
   };
-  Limits limits = {text_of(domain.spec->min), text_of(domain.spec->max)};
-  for (const Choice& choice : domain.spec->choices)
+  LimitsAsText limits = {text_of(domain.limits->min),
+                         text_of(domain.limits->max)};
+  for (const Choice& choice : domain.limits->choices)
     limits.choices.push_back(choice.name);
   return limits;
 }
 
-std::string Limits::ToString(std::string_view type) const {
+std::string LimitsAsText::ToString(std::string_view type) const {
   std::vector<std::string> parts;
   if (!type.empty()) parts.emplace_back(type);
   if (!choices.empty()) parts.push_back(OneOf(choices));
@@ -383,7 +385,7 @@ std::string ValueName(const Domain& domain) {
       SameType(item, kItemType<absl::Duration>))
     name = "DURATION";
   if (item.measure == Measure::kBytes) name = "SIZE";
-  if (!domain.spec->choices.empty()) name = "CHOICE";
+  if (!domain.limits->choices.empty()) name = "CHOICE";
   if (!HasItems(*domain.type)) return name;
   return Cat(IsList(*domain.type) ? "" : "KEY=", name, ",...");
 }

@@ -41,7 +41,7 @@ std::string DisplayBriefly(const Domain& domain, const Value& value);
 std::string InvalidText(const Domain& domain, const Value& value);
 
 // A domain's bounds and choices as text.
-struct Limits {
+struct LimitsAsText {
   // Returns text such as "int32, at least 1". `type` may be empty.
   std::string ToString(std::string_view type) const;
 
@@ -49,7 +49,7 @@ struct Limits {
   std::optional<std::string> max;
   std::vector<std::string> choices{};
 };
-Limits LimitsOf(const Domain& domain);
+LimitsAsText LimitsOf(const Domain& domain);
 
 // Returns what help calls a flag's value, such as "INT32", or "" for a bool.
 std::string ValueName(const Domain& domain);

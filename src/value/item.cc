@@ -4,10 +4,10 @@
 #include <cmath>
 #include <limits>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/inlined_vector.h"
 #include "base/errors.h"
 #include "base/text.h"
 #include "value/format.h"
@@ -51,8 +51,8 @@ absl::StatusOr<Value> ToEnumOrClass(const Domain& domain, const Value& value) {
     copy.text = type.unparse(copy.object.get());
     return copy;
   }
-  if (!domain.spec->choices.empty() &&
-      domain.FindChoice(value.bits) == nullptr) {
+  if (!domain.limits->choices.empty() &&
+      FindChoice(*domain.limits, value.bits) == nullptr) {
     return Expected(domain);
   }
   return Value(Kind::kEnum, value.bits, &type);
@@ -114,6 +114,16 @@ absl::StatusOr<Value> ParseFloatItem(const Domain& domain,
   return number ? ConvertItem(domain, Encode(*number)) : Expected(domain);
 }
 
+// An order in which texts that differ only in case are neighbours.
+bool ShorterOrLower(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return a.size() < b.size();
+  const auto lower = [](char c) {
+    return absl::ascii_tolower(static_cast<unsigned char>(c));
+  };
+  return absl::c_lexicographical_compare(
+      a, b, [&](char x, char y) { return lower(x) < lower(y); });
+}
+
 // True for text such as 0644, which C, shells and YAML 1.1 read as octal, and
 // most else as decimal. 007 and 08 have one reading.
 bool MayBeOctal(std::string_view text) {
@@ -125,7 +135,7 @@ bool MayBeOctal(std::string_view text) {
 
 absl::StatusOr<Value> ParseChoice(const Domain& domain, std::string_view text) {
   const ItemType& type = *domain.type->item;
-  for (const Choice& choice : domain.spec->choices) {
+  for (const Choice& choice : domain.limits->choices) {
     if (!SameIgnoringCase(Trim(text), choice.name)) continue;
     return type.kind == Kind::kEnum ? Value(Kind::kEnum, choice.bits, &type)
                                     : Value(choice.name);
@@ -149,29 +159,50 @@ absl::StatusOr<Value> ParseWithUsersParser(const Domain& domain,
                              Printable(Shorten(error, kMessageBytes))));
 }
 
-bool LessEqual(const Value& a, const Value& b) {
+const Value& ClassOf(const Value& value) { return value; }
+const Value& ClassOf(const AnyBound& bound) { return *bound.value; }
+
+// `a` and `b` are each a Value or an AnyBound.
+template <typename A, typename B>
+bool LessEqual(const A& a, const B& b) {
   switch (a.kind) {
     case Kind::kSigned:
-      return Decode<int64_t>(a) <= Decode<int64_t>(b);
+      return FromWord<int64_t>(a.bits) <= FromWord<int64_t>(b.bits);
     case Kind::kUnsigned:
       return a.bits <= b.bits;
     case Kind::kFloat:
-      return Decode<double>(a) <= Decode<double>(b);
+      return FromWord<double>(a.bits) <= FromWord<double>(b.bits);
     default:
-      return a.type->less_equal(a.object.get(), b.object.get());
+      return ClassOf(a).type->less_equal(ClassOf(a).object.get(),
+                                         ClassOf(b).object.get());
   }
 }
 
+// True for the commonest numbers and bools that ConvertItem would not change.
+bool FitsAsItIs(const ItemType& type, Kind kind, Word bits) {
+  if (kind != type.kind) return false;
+  if (kind == Kind::kFloat) {
+    const auto number = FromWord<double>(bits);
+    return type.size == sizeof(double) && !std::isnan(number) &&
+           !IsQuantity(&type);
+  }
+  if (kind == Kind::kSigned && FromWord<int64_t>(bits) < 0)
+    return FromWord<int64_t>(bits) >= LowestOf(type);
+  return IsInteger(kind) ? bits <= HighestOf(type)
+                         : kind == Kind::kBool && bits <= 1;
+}
+
 absl::Status CompleteBound(const Domain& domain, std::string_view name,
-                           Bound<Value>& bound) {
-  if (!bound) return absl::OkStatus();
+                           AnyBound& bound) {
+  const ItemType& type = *domain.type->item;
+  if (!bound || (!bound.value && FitsAsItIs(type, bound.kind, bound.bits)))
+    return absl::OkStatus();
   absl::StatusOr<Value> converted = ConvertItem(domain, *bound);
   if (!converted.ok()) return About(name, converted.status());
   if (!LessEqual(*converted, *converted)) {
     return InvalidArgument(Cat(name, " is NaN"));
   }
-  if (!SameValue(*converted, *bound) || converted->type != bound->type)
-    bound.value = Share(*converted);
+  bound = AnyBound::Of(*converted);
   return absl::OkStatus();
 }
 
@@ -218,7 +249,7 @@ absl::Status WrongKind(std::string_view expected, const Value& value) {
 
 absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text) {
   const ItemType& type = *domain.type->item;
-  if (!domain.spec->choices.empty()) return ParseChoice(domain, text);
+  if (!domain.limits->choices.empty()) return ParseChoice(domain, text);
   if (type.kind == Kind::kString) return Value(text);
   if (type.parse != nullptr) return ParseWithUsersParser(domain, text);
   if (type.kind == Kind::kBool) return ParseBool(domain, Trim(text));
@@ -236,7 +267,7 @@ absl::StatusOr<Value> ParseItem(const Domain& domain, std::string_view text) {
 
 bool IsFreeString(const Domain& domain) {
   return domain.type->item->kind == Kind::kString &&
-         domain.spec->choices.empty();
+         domain.limits->choices.empty();
 }
 
 absl::StatusOr<Value> ToItem(const Domain& domain, const Value& value) {
@@ -281,24 +312,46 @@ absl::StatusOr<Value> ToDynamicItem(const Value& value) {
   return item;
 }
 
-bool IsWithinBounds(const Domain& domain, const Value& item) {
-  const Metadata& spec = *domain.spec;
-  return (!spec.min || LessEqual(*spec.min, item)) &&
-         (!spec.max || LessEqual(item, *spec.max));
+bool IsWithinBounds(const Limits& limits, const Value& item) {
+  return (!limits.min || LessEqual(limits.min, item)) &&
+         (!limits.max || LessEqual(item, limits.max));
+}
+
+bool IsChoice(const Limits& limits, std::string_view text) {
+  for (const Choice& choice : limits.choices) {
+    if (choice.name == text) return true;
+  }
+  return limits.choices.empty();
+}
+
+bool IsValidAsItIs(const Type& type, const Limits& limits, const Value& value) {
+  const ItemType& item = *type.item;
+  if (value.kind != item.kind || HasItems(type)) return false;
+  if (value.kind == Kind::kString) return IsChoice(limits, value.text);
+  if (value.type != &item && (value.type != nullptr || IsQuantity(&item)))
+    return false;
+  if (value.kind == Kind::kEnum)
+    return limits.choices.empty() || FindChoice(limits, value.bits) != nullptr;
+  return FitsAsItIs(item, value.kind, value.bits) &&
+         IsWithinBounds(limits, value);
 }
 
 absl::Status CheckChoices(const Domain& domain) {
   const ItemType& type = *domain.type->item;
-  if (type.kind == Kind::kEnum && domain.spec->choices.empty() &&
+  if (type.kind == Kind::kEnum && domain.limits->choices.empty() &&
       type.parse == nullptr) {
     return InvalidArgument(
         "an enum needs .choices, or AbslParseFlag and AbslUnparseFlag");
   }
-  if (domain.spec->choices.empty()) return absl::OkStatus();
-  std::set<std::string> seen;
-  for (const auto& [name, bits] : domain.spec->choices) {
+  if (domain.limits->choices.empty()) return absl::OkStatus();
+  absl::InlinedVector<std::string_view, 8> names;
+  for (const Choice& choice : domain.limits->choices)
+    names.push_back(choice.name);
+  absl::c_sort(names, &ShorterOrLower);
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::string_view name = names[i];
     const char* error = nullptr;
-    if (!seen.insert(Lower(name)).second) {
+    if (i > 0 && SameIgnoringCase(names[i - 1], name)) {
       error = "repeats another, case aside";
     } else if (Trim(name) != name) {
       error = "has whitespace around it";
@@ -313,10 +366,11 @@ absl::Status CheckChoices(const Domain& domain) {
   return absl::OkStatus();
 }
 
-absl::Status CompleteBounds(const Domain& domain, Metadata& spec) {
-  absl::Status status = CompleteBound(domain, ".min", spec.min);
-  status.Update(CompleteBound(domain, ".max", spec.max));
-  if (status.ok() && spec.min && spec.max && !LessEqual(*spec.min, *spec.max))
+absl::Status CompleteBounds(const Domain& domain, Limits& limits) {
+  absl::Status status = CompleteBound(domain, ".min", limits.min);
+  status.Update(CompleteBound(domain, ".max", limits.max));
+  if (status.ok() && limits.min && limits.max &&
+      !LessEqual(limits.min, limits.max))
     return InvalidArgument(".min is above .max");
   return status;
 }

@@ -26,7 +26,14 @@ absl::StatusOr<Value> ToDynamicItem(const Value& value);
 // True for a string without choices. Whitespace around such a string is kept.
 bool IsFreeString(const Domain& domain);
 
-bool IsWithinBounds(const Domain& domain, const Value& item);
+bool IsWithinBounds(const Limits& limits, const Value& item);
+
+// True if `text` is spelt exactly as a choice, or if there are no choices.
+bool IsChoice(const Limits& limits, std::string_view text);
+
+// True for the commonest values from code that Validate would pass unchanged.
+// It does not run the user's check. False tells nothing.
+bool IsValidAsItIs(const Type& type, const Limits& limits, const Value& value);
 
 // Returns the error "`expected`, not a string", or whatever kind `value` is.
 absl::Status WrongKind(std::string_view expected, const Value& value);
@@ -34,6 +41,6 @@ absl::Status WrongKind(std::string_view expected, const Value& value);
 // Call both of these on a new spec before it is used. The second also converts
 // the bounds to the domain's type.
 absl::Status CheckChoices(const Domain& domain);
-absl::Status CompleteBounds(const Domain& domain, Metadata& spec);
+absl::Status CompleteBounds(const Domain& domain, Limits& limits);
 
 KNOBS_INTERNAL_END

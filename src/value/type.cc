@@ -144,7 +144,7 @@ void ForEachRecord(const Type& type,
 bool HasSecretField(const Type& type) {
   bool found = false;
   ForEachRecord(type, [&](const Fields& fields) {
-    for (const auto& field : fields.list()) found |= field->spec.secret;
+    for (const auto& field : fields.list()) found |= field->secret;
   });
   return found;
 }
@@ -161,9 +161,8 @@ Domain Domain::Inside(std::string_view key) const {
 }
 
 Domain Domain::Inside(const Field& field) const {
-  return {
-      field.type, name,      &field.spec, nullptr, secret || field.spec.secret,
-      false,      has_limits};
+  return {field.type, name,      &field.limits, nullptr, secret || field.secret,
+          false,      has_limits};
 }
 
 Value FieldDefaults::Of(const Field& field) {
@@ -195,17 +194,6 @@ Word ToWord(const Type& type, const Value& value) {
 Value ToValue(const Type& type, Word word) {
   if (IsFloat32(type)) return Encode(FromWord<float>(word));
   return {type.item->kind, word, type.item};
-}
-
-std::shared_ptr<const Value> Share(const Value& value) {
-  return std::make_shared<const Value>(value);
-}
-
-Metadata* NewMetadata() { return new Metadata; }
-
-const Metadata& NoSpec() {
-  static const Metadata* const none = NewMetadata();
-  return *none;
 }
 
 bool ParseLogSeverity(std::string_view text, void* word, std::string* error) {

@@ -11,7 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "knobs/internal/codec.h"
-#include "knobs/spec.h"
+#include "value/spec.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -80,21 +80,10 @@ bool SameValue(const Value& a, const Value& b);
 Word ToWord(const Type& type, const Value& value);
 Value ToValue(const Type& type, Word word);
 
-// The spec of an option that has none.
-const Metadata& NoSpec();
-
 struct Field;
 
 // A domain borrows all of its parts.
 struct Domain {
-  // Returns the first choice with this value of an enum, or null.
-  const Choice* FindChoice(Word bits) const {
-    for (const Choice& choice : spec->choices) {
-      if (choice.bits == bits) return &choice;
-    }
-    return nullptr;
-  }
-
   // Returns the domain of what a list, map, record or Dynamic holds at `key`.
   // For a key that names no field, it is that of a Dynamic.
   Domain Inside(std::string_view key) const;
@@ -102,7 +91,7 @@ struct Domain {
 
   const Type* type = nullptr;
   std::string_view name{};  // What errors call the option or field.
-  const Metadata* spec = &NoSpec();
+  const Limits* limits = &NoLimits();
 
   // A class's default. Its parser starts from a copy of this, as in Abseil.
   const void* default_object = nullptr;
@@ -113,6 +102,8 @@ struct Domain {
 
   // A record's default, if it has one. It gives the fields that are left out.
   const Value* default_record = nullptr;
+
+  const Metadata* spec = &NoSpec();  // An option's. A field has none.
 };
 
 // Gives the values of the fields that are left out of one record.

@@ -42,9 +42,9 @@ absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
   std::optional<Value> value = input.value != nullptr
                                    ? validator.Visit(domain, *input.value)
                                    : validator.VisitText(domain, input.text);
-  if (value && domain.spec->check && domain.has_limits &&
+  if (value && domain.limits->check && domain.has_limits &&
       check == UserCheck::kRun && !IsEdit(*value)) {
-    absl::Status status = domain.spec->check(*value);
+    absl::Status status = RunCheck(*domain.limits, *value);
     if (!status.ok())
       faults->push_back(FaultOf(domain, input, std::move(status)));
   }
@@ -53,7 +53,7 @@ absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
 }
 
 Value SomeValidValue(const Domain& domain) {
-  const Metadata& spec = *domain.spec;
+  const Limits& limits = *domain.limits;
   const ItemType& type = *domain.type->item;
   if (domain.type->optional || IsDynamic(*domain.type)) return {};
   if (HasItems(*domain.type)) return NoItems(*domain.type);
@@ -63,8 +63,9 @@ Value SomeValidValue(const Domain& domain) {
       record.Append(SomeValidValue(domain.Inside(*field)), field->name);
     return record;
   }
-  if (spec.min || spec.max) return spec.min ? *spec.min : *spec.max;
-  if (!spec.choices.empty()) return *ParseItem(domain, spec.choices[0].name);
+  if (limits.min || limits.max) return limits.min ? *limits.min : *limits.max;
+  if (!limits.choices.empty())
+    return *ParseItem(domain, limits.choices[0].name);
   if (type.kind == Kind::kCustom)
     return *ToItem(domain, {type, domain.default_object});
   return ParseItem(domain, "1").value_or(Value(type.kind, 0, &type));

@@ -3,7 +3,6 @@
 
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -25,18 +24,6 @@ enum class UserCheck : uint8_t { kRun, kSkip };
 absl::StatusOr<Value> Validate(const Domain& domain, const Input& input,
                                UserCheck check = UserCheck::kRun,
                                Faults* faults = nullptr);
-
-// True for the commonest values that Validate would return unchanged, if the
-// domain has no limits.
-inline bool NeedsNoConversion(const Type& type, const Value& value) {
-  const ItemType& item = *type.item;
-  if (value.kind != item.kind || HasItems(type) || IsQuantity(&item))
-    return false;
-  if (IsInteger(item.kind)) return value.bits <= INT16_MAX;
-  if (item.kind == Kind::kFloat)
-    return item.size == sizeof(double) && !std::isnan(Decode<double>(value));
-  return item.kind == Kind::kBool || item.kind == Kind::kString;
-}
 
 // Returns the domain for an option's default. That of a required option is only
 // a placeholder, so it need not be within the limits.

@@ -29,8 +29,8 @@ constexpr size_t kMostUnknownListed = 10'000;
 bool StringIsText(const Domain& domain) {
   const ItemType& item = *domain.type->item;
   if (HasItems(*domain.type)) return true;
-  if (!domain.spec->choices.empty()) {
-    return absl::c_none_of(domain.spec->choices,
+  if (!domain.limits->choices.empty()) {
+    return absl::c_none_of(domain.limits->choices,
                            [](auto& one) { return one.name.empty(); });
   }
   return item.kind != Kind::kString && item.kind != Kind::kDynamic &&
@@ -130,7 +130,7 @@ bool Validator::Admit(size_t large_items) {
 Validator::Result Validator::Bounded(const Domain& domain, const Input& given,
                                      absl::StatusOr<Value> item) {
   if (item.ok()) {
-    if (!domain.has_limits || IsWithinBounds(domain, *item))
+    if (!domain.has_limits || IsWithinBounds(*domain.limits, *item))
       return *std::move(item);
     return Fail(FaultOf(domain, given,
                         InvalidArgument(Cat("expected ", Summary(domain)))));
@@ -358,8 +358,8 @@ Validator::Result Validator::SortByKey(const Domain& domain, const Value& map,
 Validator::Result Validator::VisitField(const Domain& domain,
                                         const Value& given) {
   Result valid = Visit(domain, given);
-  if (!valid || !domain.spec->check || !domain.has_limits) return valid;
-  absl::Status error = domain.spec->check(*valid);
+  if (!valid || !domain.limits->check || !domain.has_limits) return valid;
+  absl::Status error = RunCheck(*domain.limits, *valid);
   if (error.ok()) return valid;
   if (domain.secret) error = Reword(error, "the field's check refuses it");
   return Fail(FaultOf(domain, Input::Of(*valid), std::move(error)));

@@ -15,7 +15,7 @@
 #include "absl/base/log_severity.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
-#include "knobs/internal/support.h"
+#include "knobs/internal/basics.h"
 #include "knobs/internal/traits.h"
 #include "knobs/internal/value.h"
 #include "knobs/version.h"

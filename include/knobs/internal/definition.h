@@ -11,9 +11,8 @@
 
 #include "absl/base/attributes.h"
 #include "absl/base/optimization.h"
-#include "absl/status/status.h"
 #include "knobs/internal/handle.h"
-#include "knobs/spec.h"
+#include "knobs/internal/spec_view.h"
 
 // `type` and `arguments` come in parentheses, because a macro in either may
 // have expanded to text with commas.
@@ -67,6 +66,11 @@
 #define KNOBS_INTERNAL_WITH_SPEC(help, ...) \
   help, { __VA_ARGS__ }
 
+KNOBS_INTERNAL_BEGIN_PUBLIC
+template <typename T>
+struct Spec;
+KNOBS_INTERNAL_END_PUBLIC
+
 KNOBS_INTERNAL_BEGIN
 
 // The low bits of a digest say what its definition seems to have. They tell
@@ -108,6 +112,8 @@ constexpr uint64_t Digest(const char* default_text, const char* help_and_spec) {
   return hash << 5U | bits;
 }
 
+using Metadata = Spec<WithoutLimits>;
+
 // The evaluated arguments of a definition, with their types erased.
 struct Arguments {
   // These are out of line, so that each file of options does not compile them.
@@ -115,11 +121,18 @@ struct Arguments {
   Arguments(const Arguments&) = delete;
   ~Arguments();
   void SetHelp(std::string_view text, bool is_literal);
+  void SetPlainFields(const PlainView& fields);
+  Metadata& EditSpec();
+  Limits& EditLimits();
 
   Value default_value;
   std::string_view help;  // A literal, or else a view of `help_copy`.
+  const Metadata* spec;   // One that lives for ever, or else `own_spec`.
+  const Limits* limits;   // NoLimits(), or else `own_limits`.
+
   char* help_copy = nullptr;
-  Metadata* spec = nullptr;  // Null if none is given. Both are owned.
+  Metadata* own_spec = nullptr;
+  Limits* own_limits = nullptr;
 };
 
 struct Help {
@@ -133,7 +146,7 @@ struct Help {
 
 // Neither overload is inlined, so one copy serves all the options of a type. An
 // empty spec, `{}`, picks the first, which saves the compiler from building a
-// Spec.
+// view.
 template <typename T, typename V = T>
 ABSL_ATTRIBUTE_NOINLINE void Fill(Arguments& out, const V& default_value,
                                   Help help, std::nullptr_t /*no_spec*/) {
@@ -146,9 +159,11 @@ ABSL_ATTRIBUTE_NOINLINE void Fill(Arguments& out, const V& default_value,
 
 template <typename T, typename V = T>
 ABSL_ATTRIBUTE_NOINLINE void Fill(Arguments& out, const V& default_value,
-                                  Help help, const Spec<T>& spec) {
-  out.spec = NewMetadata();
-  internal::Erase(spec, *out.spec);
+                                  Help help, const SpecView<T>& spec) {
+  out.SetPlainFields(internal::PlainViewOf(spec));
+  if (spec.min.is_set() || spec.max.is_set() || spec.check.erased != nullptr ||
+      internal::CountChoices(spec) != 0)
+    internal::CopyLimits(spec, out.EditLimits());
   internal::Fill<T>(out, default_value, help, nullptr);
 }
 
@@ -169,9 +184,5 @@ Entry& EntryOf(const TypedOption& option) {
 bool Register(const Handle& handle, const char* name, const Type& type,
               uint64_t digest, void (*evaluate)(Arguments&), const char* file,
               int line);
-
-// Registers an option for Config::Define.
-absl::Status RegisterAtRunTime(const Handle& handle, std::string_view name,
-                               Arguments& arguments);
 
 KNOBS_INTERNAL_END

@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "knobs/info.h"
+#include "knobs/internal/limits.h"
 #include "knobs/spec.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -20,7 +21,8 @@ struct Field {
   const Type* type;
   std::function<Value(const void* object)> get;
   std::function<void(const Value& valid, void* object)> set;
-  Metadata spec{};
+  Limits limits{};
+  bool secret = false;
 };
 
 class Fields {

@@ -6,13 +6,10 @@
 #include <atomic>
 #include <cstdint>
 
-#include "knobs/internal/support.h"
+#include "knobs/internal/basics.h"
 #include "knobs/internal/value.h"
 
 KNOBS_INTERNAL_BEGIN
-
-struct Arguments;
-class Entry;
 
 // This slot is past the end of every thread's tables, so a read or guard that
 // is given it takes the slow path.
@@ -55,12 +52,13 @@ struct Handle {
   // A scalar's value while that is the same on every thread, or else a marker.
   mutable std::atomic<Word> word{MarkerFor(kNoSlot)};
 
-  // An overridden scalar's process-wide word, for a thread that has neither
-  // overrides nor a table. This is null if the read must take the slow path.
-  mutable std::atomic<const Word*> global{nullptr};
+  // Where the process-wide value is. For an overridden scalar this is its word,
+  // for a thread that has neither overrides nor a table, or null if the read
+  // must take the slow path. For any other type it is the Layer.
+  mutable std::atomic<const void*> global{nullptr};
 
-  // Once `guard_slot` is the option's slot, a guard on any word from
-  // `guard_low` to `guard_low + guard_span` needs no validation.
+  // Once `guard_slot` is a scalar's slot, a guard on any word from `guard_low`
+  // to `guard_low + guard_span` needs no validation.
   mutable std::atomic<uint32_t> guard_slot{kNoSlot};
   mutable Word guard_low = 0;
   mutable Word guard_span = 0;

@@ -22,30 +22,41 @@ struct alignas(kCacheLine) Lease {
   // This is added to `shared` while there is an owner, so it cannot reach zero.
   static constexpr int64_t kOwned = int64_t{1} << 62;
 
-  void AddView() { Count(opened, 1); }
-  void DropView() { Count(closed, -1); }
-  void Count(int64_t& owners_count, int64_t views) {
+  void AddView() { Count(1); }
+  void DropView() { Count(-1); }
+  void Count(int64_t change) {
     if (ABSL_PREDICT_TRUE(owner.load(std::memory_order_relaxed) ==
-                          ThisThreadsTable())) {
-      ++owners_count;
+                          ThisThreadsId())) {
+      views += change;
     } else {
-      AddShared(views);
+      AddShared(change);
+    }
+  }
+
+  // For the owner. A plain increment would make each view wait for the store
+  // that closed the last one. A branch that is predicted does not wait.
+  ABSL_ATTRIBUTE_ALWAYS_INLINE void Open() {
+    if (ABSL_PREDICT_TRUE(views == 0)) {
+      views = 1;
+    } else {
+      ++views;
+      SignalFence();  // Keeps the compiler from merging the branches.
     }
   }
 
   // Both free the lease when it has no view and no owner left.
-  void AddShared(int64_t views);
+  void AddShared(int64_t change);
   void Disown();
 
-  Word word = 0;                  // The layer's word.
-  const Word* watched = nullptr;  // The lease is stale if *watched != word.
-  const void* object = nullptr;   // The layer's C++ object.
+  Word word = 0;                 // The layer's word.
+  const void* object = nullptr;  // The layer's C++ object.
 
-  // The owner counts its views as they open and close. With one counter, each
-  // view would wait for the store that the last view made.
-  int64_t opened = 0;
-  int64_t closed = 0;
-  std::atomic<const CachedPointer*> owner{ThisThreadsTable()};  // By its table.
+  // The option's process-wide layer when the lease was last renewed. A cached
+  // pointer to the lease is good for as long as that stays the same.
+  const void* global = nullptr;
+
+  int64_t views = 0;  // The owner's count.
+  std::atomic<const void*> owner{ThisThreadsId()};
   std::atomic<int64_t> shared{kOwned};
   LayerPtr layer;
 };
@@ -71,7 +82,8 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word FollowMarker(const Handle& handle,
     const auto* found = static_cast<const Word*>(PointerAt(table, marker));
     if (ABSL_PREDICT_TRUE(found != nullptr)) return LoadWord(*found);
   } else if (ThisThread().top == nullptr) {
-    const Word* found = handle.global.load(std::memory_order_acquire);
+    const auto* found =
+        static_cast<const Word*>(handle.global.load(std::memory_order_acquire));
     if (found != nullptr) return LoadWord(*found);
   }
   return ReadWordSlow(handle);
@@ -89,8 +101,8 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Lease& OpenView(const Handle& handle) {
                           ? static_cast<Lease*>(PointerAt(table, marker))
                           : nullptr;
   if (ABSL_PREDICT_TRUE(lease != nullptr) &&
-      ABSL_PREDICT_TRUE(lease->word == LoadWord(*lease->watched))) {
-    ++lease->opened;
+      ABSL_PREDICT_TRUE(lease->global == handle.global.load())) {
+    lease->Open();
     return *lease;
   }
   return OpenView(EntryOf(handle), Overrides::kUse);

@@ -6,40 +6,95 @@
 
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "absl/base/attributes.h"
+#include "absl/base/optimization.h"
 #include "knobs/internal/thread_state.h"
 
-// In a program, the state is at a fixed distance from the thread pointer. Code
-// that may be in a shared library must make a call.
-#if defined(__GLIBC__) && defined(__LP64__) && \
-    (defined(__PIE__) || !defined(__PIC__))
+// In a program, the state is at a fixed distance from the thread pointer, which
+// the linker knows. For code that may be in a shared library, only the loader
+// can tell.
+#if defined(__GLIBC__) && defined(__LP64__)
+#define KNOBS_INTERNAL_HAS_DISTANCE
+#if defined(__PIE__) || !defined(__PIC__)
 #define KNOBS_INTERNAL_IN_PROGRAM
+#endif
 #endif
 
 KNOBS_INTERNAL_BEGIN
 // clang-format off
 
-#if defined(KNOBS_INTERNAL_IN_PROGRAM) && defined(__x86_64__)
+#if defined(KNOBS_INTERNAL_HAS_DISTANCE) && defined(__x86_64__)
 
 // Each instruction is in AT&T's syntax and in Intel's.
-#define KNOBS_INTERNAL_LOAD_DISTANCE                               \
-  "{movq " KNOBS_INTERNAL_THREAD_SYMBOL "@gottpoff(%%rip), %0"     \
-  "|mov %0, QWORD PTR " KNOBS_INTERNAL_THREAD_SYMBOL "@gottpoff[rip]}\n\t"
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline char* FromThreadPointer(intptr_t distance) {
+  char* address = nullptr;
+  __asm__ volatile("{addq %%fs:0, %0|add %0, QWORD PTR fs:0}"
+                   : "=r"(address) : "0"(distance));
+  return address;
+}
+
+// No two live threads have the same.
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline const void* ThisThreadsId() {
+  const void* pointer = nullptr;
+  __asm__ volatile("{movq %%fs:0, %0|mov %0, QWORD PTR fs:0}" : "=r"(pointer));
+  return pointer;
+}
+
+#ifdef KNOBS_INTERNAL_IN_PROGRAM
+
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline intptr_t DistanceToState() {
+  intptr_t distance = 0;
+  __asm__ volatile("{movq " KNOBS_INTERNAL_THREAD_SYMBOL "@gottpoff(%%rip), %0"
+                   "|mov %0, QWORD PTR " KNOBS_INTERNAL_THREAD_SYMBOL "@gottpoff[rip]}"
+                   : "=r"(distance));
+  return distance;
+}
+
+#else
+
+// Each library has its own. It stays 0 if the distance differs among threads.
+[[gnu::visibility("hidden")]] inline std::atomic<intptr_t> fixed_distance{0};
+
+// The loader fixes the distance for each library that is loaded at the start,
+// and for later ones while it has room to spare. The second word of the
+// variable's TLS descriptor is then that distance. If this code ends up in a
+// program, the linker puts the distance in place of the descriptor's address.
+//
+// The initial-exec model would be simpler, but it makes dlopen fail when there
+// is no room.
+[[gnu::cold, gnu::noinline, gnu::visibility("hidden")]]
+inline intptr_t FindDistance() {
+  const intptr_t distance =
+      reinterpret_cast<intptr_t>(&this_thread) -
+      reinterpret_cast<intptr_t>(ThisThreadsId());
+  const intptr_t* descriptor = nullptr;
+  __asm__("{leaq " KNOBS_INTERNAL_THREAD_SYMBOL "@tlsdesc(%%rip), %0"
+          "|lea %0, " KNOBS_INTERNAL_THREAD_SYMBOL "@tlsdesc[rip]}"
+          : "=a"(descriptor));
+  if (reinterpret_cast<intptr_t>(descriptor) == distance ||
+      descriptor[1] == distance)
+    fixed_distance.store(distance, std::memory_order_relaxed);
+  return distance;
+}
+
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline intptr_t DistanceToState() {
+  const intptr_t distance = fixed_distance.load(std::memory_order_relaxed);
+  return ABSL_PREDICT_TRUE(distance != 0) ? distance : FindDistance();
+}
+
+#endif
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline ThreadState& ThisThread() {
-  ThreadState* state = nullptr;
-  __asm__ volatile(KNOBS_INTERNAL_LOAD_DISTANCE
-                   "{addq %%fs:0, %0|add %0, QWORD PTR fs:0}" : "=r"(state));
-  return *state;
+  return *reinterpret_cast<ThreadState*>(FromThreadPointer(DistanceToState()));
 }
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline const CachedPointer* ThisThreadsTable() {
   const CachedPointer* table = nullptr;
-  __asm__ volatile(KNOBS_INTERNAL_LOAD_DISTANCE
-                   "{movq %%fs:(%0), %0|mov %0, QWORD PTR fs:[%0]}"
-                   : "=r"(table) : : "memory");
+  __asm__ volatile("{movq %%fs:(%1), %0|mov %0, QWORD PTR fs:[%1]}"
+                   : "=r"(table) : "r"(DistanceToState()) : "memory");
   return table;
 }
 
@@ -68,6 +123,10 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline ThreadState& ThisThread() {
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline const CachedPointer* ThisThreadsTable() {
   return ThisThread().pointers;
+}
+
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline const void* ThisThreadsId() {
+  return &ThisThread();
 }
 
 #endif

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "knobs/internal/handle.h"
 
@@ -55,8 +56,8 @@ struct SlotCache {
   Lease* lease = nullptr;  // Holds the layer that this thread read last.
   Lease* spare = nullptr;  // Holds the process-wide layer under an override.
 
-  // The layer of this thread's last guard on a short string, for its next.
-  std::shared_ptr<Layer> reusable;
+  // The layers of a few of this thread's earlier guards, for its next ones.
+  std::vector<std::shared_ptr<Layer>> reusable;
 
   // Chains the slots that may have a cached pointer, so that clearing those
   // does not visit every slot. The chain ends in 0. A slot outside it has
