@@ -32,6 +32,8 @@ foreach(standard 17 20 23)
   endforeach()
 endforeach()
 
+knobs_refusal_test(define_alone ${CMAKE_CURRENT_SOURCE_DIR}/define_alone.cc MISUSE 17)
+
 # The C++ samples of each page, in order, make one source file.
 function(samples_of page out)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})

@@ -138,6 +138,16 @@ TEST_F(HotPathTest, ARecurringRequestAllocatesNothing) {
   EXPECT_NE(other, first);
 }
 
+TEST_F(HotPathTest, RecurringNestedGuardsOnAStringAllocateNothing) {
+  const auto nest = [](const char* outer, const char* inner) {
+    const knobs::Override a(hot_text, outer);
+    const knobs::Override b(hot_text, inner);
+    return hot_text.View()->size();
+  };
+  nest("a", "b");
+  EXPECT_EQ(BytesAllocatedBy([&] { EXPECT_EQ(nest("c", "def"), 3U); }), 0U);
+}
+
 // Another thread holds every lock, so a read that took one would hang.
 TEST_F(HotPathTest, TakesNoLock) {
   ASSERT_TRUE(hot_text.Set(std::string(64, 'y')).ok());

@@ -16,3 +16,12 @@ target_link_libraries(tasks_in_library PRIVATE moving_tasks)
 foreach(program tasks_in_program tasks_in_library)
   add_test(NAME ${program} COMMAND ${program})
 endforeach()
+
+# A plugin's thread-locals are at a fixed place only if glibc has room for them.
+add_executable(tasks_in_plugin plugin_host.cc)
+target_link_libraries(tasks_in_plugin PRIVATE ${CMAKE_DL_LIBS})
+foreach(room 0 4096)
+  add_test(NAME tasks_in_plugin_${room} COMMAND tasks_in_plugin $<TARGET_FILE:moving_tasks>)
+  set_property(TEST tasks_in_plugin_${room}
+    PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.rtld.optional_static_tls=${room})
+endforeach()

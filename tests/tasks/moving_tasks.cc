@@ -150,8 +150,6 @@ Job CoroutineRequest(int id, Loops& loops) {
   REQUEST((co_await Move{{}, loops}))
 }
 
-}  // namespace
-
 int RunMovingFibers() {
   Loops loops;
   std::deque<FiberTask> tasks;
@@ -165,4 +163,13 @@ int RunMovingCoroutines() {
   for (int id = 0; id < kRequests; ++id)
     loops.Post(jobs.emplace_back(CoroutineRequest(id, loops)).handle());
   return loops.Run();
+}
+
+}  // namespace
+
+int RunMovingTasks() {
+  const int fibers = RunMovingFibers();
+  const int coroutines = RunMovingCoroutines();
+  std::printf("Fibers moved %d times, and coroutines %d.\n", fibers, coroutines);
+  return fibers == 1600 && coroutines == 1200 ? 0 : 1;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-// These run requests that take turns on two threads, and change thread at each
-// suspension. They abort if a request or a thread sees another's overrides, and
-// return the number of suspensions.
-int RunMovingFibers();
-int RunMovingCoroutines();
+// Runs fibers and coroutines that take turns on two threads, and change thread
+// at each suspension. It aborts if one of them or a thread sees another's
+// overrides, and returns an exit status.
+extern "C" int RunMovingTasks();

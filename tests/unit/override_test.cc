@@ -153,6 +153,36 @@ TEST_F(OverrideTest, ALaterGuardOnAStringIsValidatedToo) {
       { const Override guard(checked, "bad"); }, "t_checked: bad value");
 }
 
+TEST_F(OverrideTest, EveryGuardRunsTheCheckOnceAndKeepsToTheBounds) {
+  int calls = 0;
+  auto& other = Define("t_other", 0);
+  auto& n = Define<int>("t_n", 0, {.min = -5, .max = 5, .check = [&](int v) {
+                                     ++calls;
+                                     return v == 3 ? other.Set(1)
+                                                   : absl::OkStatus();
+                                   }});
+  calls = 0;
+  for (const int value : {1, 1, -5, 5}) {
+    const Override guard(n, value);
+    EXPECT_EQ(n.Get(), value);
+  }
+  EXPECT_EQ(calls, 4);
+  EXPECT_DEATH({ const Override guard(n, 6); }, "t_n: bad value");
+  EXPECT_DEATH({ const Override guard(n, -6); }, "t_n: bad value");
+  EXPECT_DEATH({ const Override guard(n, 3); }, "not change them");
+}
+
+TEST_F(OverrideTest, NestedGuardsOnAStringKeepTheirOwnText) {
+  auto& text = Define<std::string>("t_text", "");
+  const std::function<void(int, int)> nest = [&](int round, int depth) {
+    const std::string own = std::to_string(100 * round + depth);
+    const Override guard(text, own);
+    if (depth < 6) nest(round, depth + 1);
+    EXPECT_EQ(*text.View(), own);
+  };
+  for (int round = 0; round < 3; ++round) nest(round, 0);
+}
+
 TEST_F(OverrideTest, GuardsSurviveTheGrowthOfTheThreadsTable) {
   std::vector<Option<int>*> options;
   std::vector<std::unique_ptr<Override<int>>> guards;

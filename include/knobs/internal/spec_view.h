@@ -71,12 +71,20 @@ struct BoundView : AnyBoundView {
 // Takes what a std::vector<Owned> would.
 template <typename View, typename Owned>
 struct ListView {
+  using Vector = std::vector<Owned>;
+
   ListView() = default;
   ListView(std::initializer_list<View> items) : written(items) {}
-  ListView(const std::vector<Owned>& items) : given(&items) {}
+  ListView(const Vector& items) : given(&items) {}
+  template <typename Other,
+            std::enable_if_t<std::is_convertible_v<Other, Vector>, int> = 0>
+  ListView(const Other& items, Vector&& storage = {}) : given(&storage) {
+    Vector converted = items;
+    storage.swap(converted);
+  }
   template <typename Iterator,
             typename = decltype(Owned(*std::declval<Iterator>()))>
-  ListView(Iterator first, Iterator last, std::vector<Owned>&& storage = {})
+  ListView(Iterator first, Iterator last, Vector&& storage = {})
       : given(&storage) {
     storage.assign(first, last);
   }
@@ -87,7 +95,7 @@ struct ListView {
   }
 
   std::initializer_list<View> written{};
-  const std::vector<Owned>* given = nullptr;
+  const Vector* given = nullptr;
 };
 using StringsView = ListView<std::string_view, std::string>;
 
@@ -114,8 +122,7 @@ struct CheckView {
     using Status = typename ForThisIncludeOptionH<Fn>::Status;
     static_assert(std::is_invocable_r_v<Status, Fn&, const T&>,
                   "knobs: a .check must return an absl::Status");
-    if constexpr (std::is_pointer_v<Fn> ||
-                  std::is_same_v<Fn, std::function<Status(const T&)>>) {
+    if constexpr (std::is_convertible_v<std::nullptr_t, Fn>) {
       if (!check) return;
     }
     storage = [run = std::move(check)](const Value& valid, void* out) mutable {
