@@ -137,23 +137,28 @@ def compile_():
     heading("Compiling")
     compiler = (PROGRAMS / "compiler.txt").read_text().split(";")
     with tempfile.TemporaryDirectory() as folder:
-        def compile_file(style, kind, count):
+        def compile_file(text):
             path = pathlib.Path(folder, "options.cc")
-            path.write_text(sources.definitions(style, kind, count))
+            path.write_text(text)
             return seconds(*compiler, "-O2", "-c", path, "-o", f"{path}.o")
 
-        for work, kind, count in [("A file with one option", "plain", 1),
-                                  ("With one that has bounds and a group", "limited", 1),
-                                  ("With 100 such", "limited", 100)]:
+        for work, kind, count, header in [
+                ("A file with one option", "plain", 1, "define.h"),
+                ("The same, with `option.h` in place of `define.h`", "plain", 1, "option.h"),
+                ("A file with 100 that have bounds or choices, and a group", "limited", 100, "define.h")]:
+            ours, theirs = (sources.definitions(style, kind, count) for style in ("knobs", "absl"))
             compare(work, "`ABSL_FLAG`", "s", in_turns(
-                7, lambda: compile_file("knobs", kind, count), lambda: compile_file("absl", kind, count)))
+                9, lambda: compile_file(ours.replace("define.h", header)), lambda: compile_file(theirs)))
 
 
 def size():
     heading("A stripped program with one option")
     for library in ("core", "knobs"):
-        for work, suffix in [(f"With `knobs::{library}`", ""), ("The same, with `--gc-sections`", "_collected")]:
-            alone(work, (PROGRAMS / f"size_{library}{suffix}").stat().st_size / 1000, "kB")
+        name = f"size_{library}"
+        for work, path in [(f"With `knobs::{library}`", PROGRAMS / name),
+                           ("The same, with `--gc-sections`", PROGRAMS / f"{name}_collected"),
+                           ("The same, and `MinSizeRel`", PROGRAMS / f"../small/benchmarks/{name}_collected")]:
+            alone(work, path.stat().st_size / 1000, "kB")
 
 
 def memory():

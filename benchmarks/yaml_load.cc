@@ -94,7 +94,6 @@ int main(int argc, char** argv) {
                                                   : ParseDocument(path);
   const std::chrono::duration<double, std::milli> time =
       std::chrono::steady_clock::now() - start;
-  std::cout << "{\"ms\": " << time.count()
-            << ", \"KiB\": " << PeakKibibytes() - peak_before << "}\n";
+  std::cout << "{\"ms\": " << time.count() << "}\n";
   return ok ? 0 : 1;
 }

@@ -1,5 +1,5 @@
-// What a file can do with knobs/define.h alone. With -DMISUSE, every line marked
-// REFUSED must draw an error, and no other line may.
+// What a file can do with knobs/define.h alone. With -DMISUSE, every line
+// marked REFUSED must draw an error, and no other line may.
 
 #include "knobs/define.h"
 

@@ -156,11 +156,11 @@ TEST_F(OverrideTest, ALaterGuardOnAStringIsValidatedToo) {
 TEST_F(OverrideTest, EveryGuardRunsTheCheckOnceAndKeepsToTheBounds) {
   int calls = 0;
   auto& other = Define("t_other", 0);
-  auto& n = Define<int>("t_n", 0, {.min = -5, .max = 5, .check = [&](int v) {
-                                     ++calls;
-                                     return v == 3 ? other.Set(1)
-                                                   : absl::OkStatus();
-                                   }});
+  auto& n =
+      Define<int>("t_n", 0, {.min = -5, .max = 5, .check = [&](int v) {
+                               ++calls;
+                               return v == 3 ? other.Set(1) : absl::OkStatus();
+                             }});
   calls = 0;
   for (const int value : {1, 1, -5, 5}) {
     const Override guard(n, value);
