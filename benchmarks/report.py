@@ -227,7 +227,7 @@ def files():
     for kind in ("keys", "records"):
         with tempfile.TemporaryDirectory() as folder:
             compare(f"YAML with 10,000 {kind}", "libyaml's parse", "ms", in_turns(21, *[
-                lambda side=side: json.loads(output_of(PROGRAMS / "yaml_load", kind, "10000", side, folder))["ms"]
+                lambda side=side: float(output_of(PROGRAMS / "yaml_load", kind, "10000", side, folder))
                 for side in ("knobs", "libyaml")]))
     costs = {label: load(name, text) for label, name, text in largest_inputs.inputs()}
     for index, (worst, unit) in enumerate([("The slowest", "s"), ("The most memory", "MiB")]):

@@ -1,8 +1,7 @@
-// Prints, as JSON, the time and memory that one side takes for a YAML file:
+// Prints the milliseconds that one side takes for a YAML file:
 //
 //   yaml_load keys|records N knobs|libyaml FOLDER
 
-#include <sys/resource.h>
 #include <yaml.h>
 
 #include <chrono>
@@ -73,12 +72,6 @@ bool ParseDocument(const std::string& path) {
   return std::fclose(file) == 0 && ok;
 }
 
-int64_t PeakKibibytes() {
-  rusage usage = {};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss;
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -88,12 +81,11 @@ int main(int argc, char** argv) {
       std::string(argv[1]) == "keys" ? &WriteKeys : &WriteRecords;
   if (std::ofstream out(path); !write(std::stoi(argv[2]), out)) return 1;
 
-  const int64_t peak_before = PeakKibibytes();
   const auto start = std::chrono::steady_clock::now();
   const bool ok = std::string(argv[3]) == "knobs" ? knobs::LoadFile(path).ok()
                                                   : ParseDocument(path);
   const std::chrono::duration<double, std::milli> time =
       std::chrono::steady_clock::now() - start;
-  std::cout << "{\"ms\": " << time.count() << "}\n";
+  std::cout << time.count() << "\n";
   return ok ? 0 : 1;
 }
