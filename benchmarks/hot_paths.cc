@@ -131,6 +131,10 @@ TIME(knobs_any_get, const knobs::AnyOption option(hot_n),
      Use(*option.Get()->As<int64_t>()));
 TIME(absl_any_get, const auto* flag = absl::FindCommandLineFlag("peer_n"),
      Use(flag->TryGet<int64_t>().value_or(0)));
+TIME(knobs_any_new_guard, int64_t next = 0;
+     const knobs::AnyOption option(hot_n),
+     const auto guard = option.Override(++next);
+     Use(&guard));
 TIME(knobs_any_guard, const knobs::AnyOption option(hot_n),
      const auto guard = option.Override(2);
      Use(&guard));

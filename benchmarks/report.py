@@ -15,13 +15,19 @@ import sources
 from table import alone, compare, heading, in_turns
 
 PROGRAMS = pathlib.Path(sys.argv[1], "benchmarks")
-PLUGIN = "plugin:"
 GET_FLAG = "`absl::GetFlag`"
 SET_BACK = "Get, set, set back"
 IN_PROGRAM = "The same in a program"
 
+# A benchmark's prefix says where it runs. Two with the same share a process.
+PLACES = {
+    "": [PROGRAMS / "hot_paths"],
+    "apart": [PROGRAMS / "hot_paths"],
+    "plugin": [PROGRAMS / "plugin_host"],
+    "crowded": ["env", "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=0", PROGRAMS / "plugin_host"],
+}
+
 # The work, our benchmark, the peer, its benchmark, and the number of threads.
-# A benchmark is in hot_paths, or after "plugin:" in plugin_host.
 HOT = {
     "Reads": [
         *[(f"`Get` of {t}", f"knobs_get_{t}", GET_FLAG, f"absl_get_{t}")
@@ -48,13 +54,16 @@ HOT = {
         ("Two nested on one string", "knobs_nested_string_guards", "The same, once",
          "absl_string_guard"),
         ("On the input of a derived default", "knobs_input_guard", SET_BACK, "absl_guard"),
-        ("`AnyOption::Override`", "knobs_any_guard", SET_BACK, "absl_guard"),
+        ("`AnyOption::Override`, with a recurring value", "knobs_any_guard", SET_BACK, "absl_guard"),
+        ("The same, with a new value", "knobs_any_new_guard", SET_BACK, "absl_guard"),
     ],
     "In a plugin": [
         ("`Get` of int64", "plugin:knobs_library_int64", GET_FLAG, "plugin:absl_library_int64"),
         *[(f"A function with {work}", f"plugin:called_{name}", IN_PROGRAM, f"called_{name}")
           for work, name in [("a `Get` under a guard", "overridden"), ("a guard", "guard"),
                              ("a `View`", "view")]],
+        ("The `Get`, with no static thread-local storage", "crowded:called_overridden", IN_PROGRAM,
+         "called_overridden"),
     ],
     "Tasks and fingerprints": [
         ("A request", "knobs_request", "folly's `RequestContext`", "folly_request"),
@@ -62,7 +71,7 @@ HOT = {
          "folly's `RequestContext`", "folly_request"),
         ("`Bind`, with the same overrides as the last", "knobs_bind", "folly's `saveContext`",
          "folly_save"),
-        ("The same, after 10,000 options were overridden", "knobs_bind_after_10000", "After one",
+        ("The same, after 10,000 options were overridden", "apart:knobs_bind_after_10000", "After one",
          "knobs_bind"),
         ("A bound task with 8 overrides, reading one", "knobs_bound_task", SET_BACK, "absl_guard"),
         ("`TaskOverrides::Run` with 8 overrides", "knobs_slice", "`RequestContextScopeGuard`",
@@ -86,12 +95,10 @@ def seconds(*command):
     return time.perf_counter() - start
 
 
-def nanoseconds(names, threads):
+def nanoseconds(place, names, threads):
     """Runs these benchmarks once each, in one process."""
-    program = "plugin_host" if names[0].startswith(PLUGIN) else "hot_paths"
-    names = [name.removeprefix(PLUGIN) for name in names]
     runs = json.loads(output_of(
-        PROGRAMS / program, "--benchmark_format=json", "--benchmark_min_time=0.01s",
+        *PLACES[place], "--benchmark_format=json", "--benchmark_min_time=0.01s",
         f"--benchmark_filter=^({'|'.join(names)})/.*threads:{threads}$",
         "--benchmark_enable_random_interleaving=true"))["benchmarks"]
     times = {run["name"].split("/")[0]: run["real_time"] for run in runs}
@@ -99,10 +106,10 @@ def nanoseconds(names, threads):
 
 
 def side_by_side(ours, theirs, threads=1):
-    # Options that were overridden once would stay so for the peer too.
-    if ours.startswith(PLUGIN) != theirs.startswith(PLUGIN) or "after" in ours:
-        return nanoseconds([ours], threads) + nanoseconds([theirs], threads)
-    return nanoseconds([ours, theirs], threads)
+    (here, _, ours), (there, _, theirs) = ours.rpartition(":"), theirs.rpartition(":")
+    if here == there:
+        return nanoseconds(here, [ours, theirs], threads)
+    return nanoseconds(here, [ours], threads) + nanoseconds(there, [theirs], threads)
 
 
 def hot():
@@ -152,7 +159,7 @@ def compile_():
 
 
 def size():
-    heading("A stripped program with one option")
+    heading("A stripped program with one option, Abseil not counted")
     for library in ("core", "knobs"):
         name = f"size_{library}"
         for work, path in [(f"With `knobs::{library}`", PROGRAMS / name),

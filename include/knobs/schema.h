@@ -86,7 +86,8 @@ class Schema {
         [member](const internal::Value& value, void* object) {
           static_cast<Struct*>(object)->*member = internal::Decode<T>(value);
         }};
-    internal::CopyLimitsOf(spec, field.limits);
+    internal::CopyLimits<T>({spec.min, spec.max, spec.choices, spec.check},
+                            field.limits);
     field.secret = spec.secret;
     Schema extended = *this;
     extended.rep_.Add(std::move(field));

@@ -108,24 +108,19 @@ struct Spec {
 KNOBS_INTERNAL_END_PUBLIC
 KNOBS_INTERNAL_BEGIN
 
-// `spec` is a Spec<T> or a FieldSpec<T>.
-template <typename T, template <typename> class AnySpec>
-void CopyLimitsOf(const AnySpec<T>& spec, Limits& out) {
-  internal::CopyLimits<T>({spec.min, spec.max, spec.choices, spec.check}, out);
-}
-
 template <typename T>
 void CopySpec(const Spec<T>& spec, Arguments& out) {
   out.SetPlainFields(internal::PlainViewOf(spec));
-  internal::CopyLimitsOf(spec, out.EditLimits());
+  internal::CopyLimitsIfAny<T>({spec.min, spec.max, spec.choices, spec.check},
+                               out);
 }
 
 // For a KNOBS_OPTION that is given a whole Spec in place of its fields.
 template <typename T, typename V = T, typename Whole,
-          std::enable_if_t<std::is_same_v<Whole, Spec<T>>, int> = 0>
+          std::enable_if_t<std::is_base_of_v<Spec<T>, Whole>, int> = 0>
 void Fill(Arguments& out, const V& default_value, Help help,
           std::initializer_list<Whole> spec) {
-  internal::CopySpec(*spec.begin(), out);
+  internal::CopySpec<T>(*spec.begin(), out);
   internal::Fill<T>(out, default_value, help, nullptr);
 }
 

@@ -229,17 +229,29 @@ bool OnlyLimitsCount(const Entry& entry) {
          entry.spec().deprecated.empty();
 }
 
-// A refusal needs a message that shows no secret, so it goes the long way.
-bool PassesCheck(const Limits& limits, const Value& value) {
-  const UserCodeScope scope;
-  return RunCheck(limits, value).ok() && scope.error.ok();
-}
-
 Value ValidOrDie(Entry& entry, const Value& value, CallSite site) {
   absl::StatusOr<Value> valid =
       ValidateOverride(entry, Input::Of(value), {kFromOverride, {}, site});
   DieUnlessOk(valid.status());
   return *std::move(valid);
+}
+
+// The long way makes a message that shows no secret, by running the check
+// again.
+[[noreturn, gnu::noinline]] void DieOfCheck(Entry& entry, const Value& value,
+                                            CallSite site) {
+  ValidOrDie(entry, value, site);
+  Fatal(
+      Cat(entry.name, ": its check refused the override at ", ToString(site)));
+}
+
+// `value` is within the option's other limits.
+void PassCheckOrDie(Entry& entry, const Value& value, CallSite site) {
+  {
+    const UserCodeScope scope;
+    if (RunCheck(entry.limits(), value).ok() && scope.error.ok()) return;
+  }
+  DieOfCheck(entry, value, site);
 }
 
 std::shared_ptr<Layer> PushNewLayer(Guard& guard, Entry& entry, Value&& valid,
@@ -252,9 +264,9 @@ std::shared_ptr<Layer> PushNewLayer(Guard& guard, Entry& entry, Value&& valid,
   return layer;
 }
 
-[[gnu::noinline]] bool TextPassesCheck(const Limits& limits,
-                                       std::string_view text) {
-  return PassesCheck(limits, Value(text));
+[[gnu::noinline]] void PassTextCheckOrDie(Entry& entry, std::string_view text,
+                                          CallSite site) {
+  PassCheckOrDie(entry, Value(text), site);
 }
 
 [[gnu::noinline]] LayerPtr PushNewText(Guard& guard, Entry& entry,
@@ -281,9 +293,11 @@ std::shared_ptr<Layer> PushNewLayer(Guard& guard, Entry& entry, Value&& valid,
   Entry& entry = EntryOf(handle);
   const Value value = ToValue(entry.type, bits);
   if (!OnlyLimitsCount(entry) ||
-      !IsValidAsItIs(entry.type, entry.limits(), value) ||
-      (entry.limits().check && !PassesCheck(entry.limits(), value)))
+      !IsValidAsItIs(entry.type, entry.limits(), value)) {
     WordIsValidOrDie(entry, bits, site);
+  } else if (entry.limits().check) {
+    PassCheckOrDie(entry, value, site);
+  }
   ReachSlot(entry.published.slot());
   return entry.published.slot();
 }
@@ -300,8 +314,8 @@ LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
                                                   CallSite site) {
   Entry& entry = EntryOf(handle);
   const bool is_valid =
-      OnlyLimitsCount(entry) && IsChoice(entry.limits(), text) &&
-      (!entry.limits().check || TextPassesCheck(entry.limits(), text));
+      OnlyLimitsCount(entry) && IsChoice(entry.limits(), text);
+  if (is_valid && entry.limits().check) PassTextCheckOrDie(entry, text, site);
   ThreadState& thread = ThisThread();
   const uint32_t slot = entry.published.slot();
   Layer* idle =

@@ -18,7 +18,6 @@
 #include "base/warnings.h"
 #include "core/checkpoint.h"
 #include "core/commit.h"
-#include "core/evaluation.h"
 #include "core/lookup.h"
 #include "core/naming.h"
 #include "core/start_up.h"
@@ -284,8 +283,6 @@ bool AsksOnlyForDescriptions(const Usage& usage, const CollectedFlags& flags) {
 // Abseil then parses the same flags, so that each ABSL_FLAG is set as it always
 // was. It hands the flags of knobs back, and those take effect together.
 std::vector<char*> ParseOwnLine(absl::Span<const char* const> argv) {
-  EvaluateAll();  // A default may load a library that has flags.
-  SortAbseilsFlags();
   ExitOnError(RegisterAbslFlags());
   const CommandLine line(argv.subspan(argv.empty() ? 0 : 1), Line::kOwn,
                          argv.empty() ? "" : argv[0]);

@@ -76,7 +76,8 @@ Layer* IdleLayer(const SlotCache& slot) {
 
 void KeepForReuse(SlotCache& slot, std::shared_ptr<Layer> layer) {
   constexpr size_t kMostKept = 4;
-  if (slot.reusable.size() == kMostKept) slot.reusable.pop_back();
+  if (slot.reusable.size() == kMostKept)
+    slot.reusable.erase(slot.reusable.begin());
   slot.reusable.push_back(std::move(layer));
 }
 

@@ -53,7 +53,7 @@ inline SlotCache& ReachSlot(uint32_t slot) {
 // still has, or null.
 Layer* IdleLayer(const SlotCache& slot);
 
-// Adds a layer to `slot.reusable`, which may drop another.
+// Adds a layer to `slot.reusable`, which may drop the oldest.
 void KeepForReuse(SlotCache& slot, std::shared_ptr<Layer> layer);
 
 // The cached pointer lasts until this thread's overrides of the option may

@@ -159,8 +159,8 @@ absl::StatusOr<Value> ParseWithUsersParser(const Domain& domain,
                              Printable(Shorten(error, kMessageBytes))));
 }
 
-const Value& ClassOf(const Value& value) { return value; }
-const Value& ClassOf(const AnyBound& bound) { return *bound.value; }
+const Value* ClassOf(const Value& value) { return &value; }
+const Value* ClassOf(const AnyBound& bound) { return bound.value.get(); }
 
 // `a` and `b` are each a Value or an AnyBound.
 template <typename A, typename B>
@@ -173,8 +173,8 @@ bool LessEqual(const A& a, const B& b) {
     case Kind::kFloat:
       return FromWord<double>(a.bits) <= FromWord<double>(b.bits);
     default:
-      return ClassOf(a).type->less_equal(ClassOf(a).object.get(),
-                                         ClassOf(b).object.get());
+      return ClassOf(a)->type->less_equal(ClassOf(a)->object.get(),
+                                          ClassOf(b)->object.get());
   }
 }
 

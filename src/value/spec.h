@@ -31,7 +31,7 @@ inline absl::Status RunCheck(const Limits& limits, const Value& valid) {
 
 // `check` is an absl::Status(const Value&).
 template <typename Fn>
-std::shared_ptr<const AnyCheck> MakeCheck(Fn check) {
+std::shared_ptr<const AnyCheck> MakeCheck(const Fn& check) {
   return std::make_shared<const AnyCheck>(
       [check](const Value& valid, void* status) {
         *static_cast<absl::Status*>(status) = check(valid);

@@ -13,7 +13,7 @@ KNOBS_OPTION(std::string, mode, "a", "", .choices = {"a", "b"},
              .mutability = knobs::Mutability::kStartup);
 
 knobs::Subscription Use() {
-  const knobs::Override guard(n, n.GetGlobal() + mode.View()->size());
+  const knobs::Override guard(n, mode.View()->empty() ? 0 : n.GetGlobal());
 #ifdef MISUSE
   (void)n.Set(2);      // REFUSED
   (void)mode.Reset();  // REFUSED

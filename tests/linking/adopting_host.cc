@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <cstdlib>
 #include <iostream>
 #include <string>
 
@@ -20,9 +19,6 @@ static void Open() {
 
 int main(int argc, char** argv) {
   std::cout << knobs::AdoptAbslFlags() << "\n";
-  if (std::getenv("CLASH") != nullptr)
-    std::cout
-        << knobs::Config::Global().Define<int>("plugin_flag", 0, "").status();
   knobs::ParseCommandLine(argc, argv);
   std::cout << knobs::AdoptAbslFlags({"LATE_"}) << "\n";
   const auto read = reinterpret_cast<int (*)()>(dlsym(plugin, "PluginFlag"));

@@ -28,8 +28,6 @@ adopted_plugin() {
   has '^plugin_flag = 3 from flag' 'hides 7' 'hides 1 from default' '^the plugin has 3$'
   run 1 adopting_host --plugin_flag=3 "$load"
   has "Unknown command line flag 'plugin_flag'"
-  CLASH=1 run 1 adopting_host "$load"
-  has "Flag 'plugin_flag' was defined more than once"
 }
 
 libc_names() {

@@ -172,6 +172,18 @@ TEST_F(OverrideTest, EveryGuardRunsTheCheckOnceAndKeepsToTheBounds) {
   EXPECT_DEATH({ const Override guard(n, 3); }, "not change them");
 }
 
+TEST_F(OverrideTest, ACheckThatRefusesOnceIsFatal) {
+  bool refuses = false;
+  auto& n = Define<int>("t_n", 0, {.check = [&](int /*value*/) {
+                          return std::exchange(refuses, false)
+                                     ? absl::InvalidArgumentError("no")
+                                     : absl::OkStatus();
+                        }});
+  const Override first(n, 1);
+  refuses = true;
+  EXPECT_DEATH({ const Override guard(n, 2); }, "t_n: its check refused");
+}
+
 TEST_F(OverrideTest, NestedGuardsOnAStringKeepTheirOwnText) {
   auto& text = Define<std::string>("t_text", "");
   const std::function<void(int, int)> nest = [&](int round, int depth) {

@@ -20,9 +20,10 @@ absl::Status RefuseSeven(int n) {
   return n == 7 ? absl::InvalidArgumentError("seven") : absl::OkStatus();
 }
 
-knobs::Spec<int> PortSpec() {
-  return {.min = 1, .max = 99, .check = RefuseSeven, .group = "Ports"};
-}
+struct PortSpec : knobs::Spec<int> {
+  PortSpec()
+      : Spec{.min = 1, .max = 99, .check = RefuseSeven, .group = "Ports"} {}
+};
 
 constexpr std::array<const char*, 2> kSpecWords = {"one", "two"};
 using ColorNames = std::vector<std::pair<std::string, Color>>;

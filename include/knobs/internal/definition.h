@@ -144,6 +144,13 @@ struct Help {
   bool is_literal;
 };
 
+template <typename T>
+void CopyLimitsIfAny(const SpecView<T>& spec, Arguments& out) {
+  if (spec.min.is_set() || spec.max.is_set() || spec.check.erased != nullptr ||
+      internal::CountChoices(spec) != 0)
+    internal::CopyLimits(spec, out.EditLimits());
+}
+
 // Neither overload is inlined, so one copy serves all the options of a type. An
 // empty spec, `{}`, picks the first, which saves the compiler from building a
 // view.
@@ -161,9 +168,7 @@ template <typename T, typename V = T>
 ABSL_ATTRIBUTE_NOINLINE void Fill(Arguments& out, const V& default_value,
                                   Help help, const SpecView<T>& spec) {
   out.SetPlainFields(internal::PlainViewOf(spec));
-  if (spec.min.is_set() || spec.max.is_set() || spec.check.erased != nullptr ||
-      internal::CountChoices(spec) != 0)
-    internal::CopyLimits(spec, out.EditLimits());
+  internal::CopyLimitsIfAny(spec, out);
   internal::Fill<T>(out, default_value, help, nullptr);
 }
 

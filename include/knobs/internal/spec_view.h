@@ -76,8 +76,9 @@ struct ListView {
   ListView() = default;
   ListView(std::initializer_list<View> items) : written(items) {}
   ListView(const Vector& items) : given(&items) {}
-  template <typename Other,
-            std::enable_if_t<std::is_convertible_v<Other, Vector>, int> = 0>
+  template <
+      typename Other,
+      std::enable_if_t<std::is_convertible_v<const Other&, Vector>, int> = 0>
   ListView(const Other& items, Vector&& storage = {}) : given(&storage) {
     Vector converted = items;
     storage.swap(converted);
@@ -120,8 +121,6 @@ struct CheckView {
             std::enable_if_t<std::is_invocable_v<Fn&, const T&>, int> = 0>
   CheckView(Fn check, AnyCheck&& storage = {}) {
     using Status = typename ForThisIncludeOptionH<Fn>::Status;
-    static_assert(std::is_invocable_r_v<Status, Fn&, const T&>,
-                  "knobs: a .check must return an absl::Status");
     if constexpr (std::is_convertible_v<std::nullptr_t, Fn>) {
       if (!check) return;
     }

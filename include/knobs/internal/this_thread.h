@@ -63,9 +63,10 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline intptr_t DistanceToState() {
 // variable's TLS descriptor is then that distance. If this code ends up in a
 // program, the linker puts the distance in place of the descriptor's address.
 //
-// The initial-exec model would be simpler, but it makes dlopen fail when there
-// is no room.
-[[gnu::cold, gnu::noinline, gnu::visibility("hidden")]]
+// The descriptor asks for that room, which glibc caps at 512 bytes for all
+// libraries. The initial-exec model would be simpler, but it has no cap, and
+// makes dlopen fail when there is no room.
+[[gnu::noinline, gnu::visibility("hidden")]]
 inline intptr_t FindDistance() {
   const intptr_t distance =
       reinterpret_cast<intptr_t>(&this_thread) -

@@ -303,6 +303,9 @@ absl::Status AddNewOptions() {
   return absl::OkStatus();
 }
 
+// Abseil's first parse sorts its flags, which is a tenth of start-up. Flags
+// that came after it would be spared that, but each lookup of one would take a
+// lock.
 absl::Status RegisterEveryOption() {
   static constexpr FlagHooks kHooks = {&CheckFlagNames, &AddNewOptions};
   EvaluateAll();

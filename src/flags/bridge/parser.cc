@@ -4,7 +4,6 @@
 #include "absl/flags/flag.h"
 #include "absl/flags/internal/parse.h"
 #include "absl/flags/internal/program_name.h"
-#include "absl/flags/internal/registry.h"
 #include "absl/flags/internal/usage.h"
 #include "absl/flags/usage.h"
 #include "absl/flags/usage_config.h"
@@ -35,8 +34,6 @@ std::vector<char*> ParseWithAbseil(std::vector<const char*> argv,
       abseil::UsageFlagsAction::kIgnoreUsage,
       abseil::OnUndefinedFlag::kIgnoreUndefined);
 }
-
-void SortAbseilsFlags() { abseil::FinalizeRegistry(); }
 
 bool AbseilSetFlag(std::string_view name) {
   return abseil::WasPresentOnCommandLine(ToAbsl(name));

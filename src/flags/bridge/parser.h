@@ -22,10 +22,6 @@ using CollectedFlags = std::vector<std::pair<std::string_view, std::string>>;
 std::vector<char*> ParseWithAbseil(std::vector<const char*> argv,
                                    CollectedFlags& collected);
 
-// Abseil's first parse begins by sorting its flags. This does that now, so the
-// flags that knobs registers next stay in a hash table, as a plugin's do.
-void SortAbseilsFlags();
-
 // Returns false, and does nothing, unless this thread is in ParseWithAbseil.
 bool CollectFlag(std::string_view name, std::string_view text);
 
