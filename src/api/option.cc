@@ -57,7 +57,7 @@ Kind PlainKindOf(const Type& type) {
 // Returns the word of such a value, if a guard on it needs no validation.
 std::optional<Word> SurelyValidWord(const Entry& entry, const Dynamic& value) {
   const Handle& handle = entry.handle;
-  if (handle.guard_slot.load(std::memory_order_acquire) == kNoSlot)
+  if (handle.guard_slot.load(std::memory_order_acquire) >= kCheckSlot)
     return std::nullopt;
   const Kind kind = PlainKindOf(entry.type);
   const auto word_if = [&](Kind wanted,

@@ -148,7 +148,7 @@ absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
                                              Formula* formula) {
   const bool is_derived = formula != nullptr && !formula->inputs.empty();
   if (!is_derived && arguments.spec == &NoSpec() &&
-      arguments.own_limits == nullptr && entry.type.item->kind != Kind::kEnum &&
+      arguments.own_limits == nullptr &&
       IsValidAsItIs(entry.type, *arguments.limits, arguments.default_value))
     return WithDefault(entry, arguments.default_value);
 

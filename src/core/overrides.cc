@@ -28,14 +28,16 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// Finds a range of words that are all valid, so that a guard on one of them
-// needs no call. Words wrap around, so a signed range may start below zero.
+// Finds a range of words that are all within the bounds and choices. Words wrap
+// around, so a signed range may start below zero. A std::string's range is of
+// no use, but shows that its guards may skip the rest of validation too.
 std::optional<WordRange> FindValidRange(const Entry& entry) {
   const Domain domain = entry.domain();
   const Type& type = entry.type;
-  if (!IsScalar(type) || domain.limits->check || entry.derived() ||
-      domain.spec->mutability != Mutability::kScoped)
+  if (entry.derived() || domain.spec->mutability != Mutability::kScoped)
     return std::nullopt;
+  if (IsString(type)) return WordRange{};
+  if (!IsScalar(type)) return std::nullopt;
   // A duration that counts in a double is rounded.
   if (IsQuantity(type.item) && !IsInteger(type.item->kind)) return std::nullopt;
   Word low = 0;
@@ -122,7 +124,8 @@ void EnableOverridesOnce(Entry& entry) {
   // Read the variable now, because a read that finds an override never does.
   Initialize(entry);
   if (this_thread.user_code == nullptr) InitializeDependentsWithLimits();
-  entry.published.EnableOverrides(FindValidRange(entry));
+  entry.published.EnableOverrides(
+      FindValidRange(entry), entry.limits().check || !IsScalar(entry.type));
 }
 
 bool IsFixedOnceRead(const Entry& entry) {
@@ -220,13 +223,8 @@ namespace {
 // A thread keeps no longer text than this for its next guard.
 constexpr size_t kLongestReused = 256;
 
-// True if an earlier override has prepared the option, and only its own limits
-// could refuse the next.
-bool OnlyLimitsCount(const Entry& entry) {
-  return entry.published.takes_overrides() && !entry.derived() &&
-         !entry.published.has_dependents() &&
-         entry.spec().mutability == Mutability::kScoped &&
-         entry.spec().deprecated.empty();
+bool NeedsOnlyCheck(const Handle& handle) {
+  return handle.guard_slot.load(std::memory_order_acquire) == kCheckSlot;
 }
 
 Value ValidOrDie(Entry& entry, const Value& value, CallSite site) {
@@ -275,7 +273,7 @@ std::shared_ptr<Layer> PushNewLayer(Guard& guard, Entry& entry, Value&& valid,
   std::shared_ptr<Layer> layer = PushNewLayer(
       guard, entry,
       is_valid ? Value(text) : ValidOrDie(entry, Value(text), site), site);
-  if (OnlyLimitsCount(entry) && text.size() <= kLongestReused &&
+  if (NeedsOnlyCheck(entry.handle) && text.size() <= kLongestReused &&
       layer->origin.site.file != nullptr)
     KeepForReuse(this_thread.slots[guard.slot], layer);
   return layer;
@@ -291,12 +289,10 @@ std::shared_ptr<Layer> PushNewLayer(Guard& guard, Entry& entry, Value&& valid,
 [[gnu::flatten]] uint32_t ValidateGuard(const Handle& handle, Word bits,
                                         CallSite site) {
   Entry& entry = EntryOf(handle);
-  const Value value = ToValue(entry.type, bits);
-  if (!OnlyLimitsCount(entry) ||
-      !IsValidAsItIs(entry.type, entry.limits(), value)) {
+  if (NeedsOnlyCheck(handle) && bits - handle.guard_low <= handle.guard_span) {
+    PassCheckOrDie(entry, ToValue(entry.type, bits), site);
+  } else {
     WordIsValidOrDie(entry, bits, site);
-  } else if (entry.limits().check) {
-    PassCheckOrDie(entry, value, site);
   }
   ReachSlot(entry.published.slot());
   return entry.published.slot();
@@ -314,7 +310,7 @@ LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
                                                   CallSite site) {
   Entry& entry = EntryOf(handle);
   const bool is_valid =
-      OnlyLimitsCount(entry) && IsChoice(entry.limits(), text);
+      NeedsOnlyCheck(handle) && IsChoice(entry.limits(), text);
   if (is_valid && entry.limits().check) PassTextCheckOrDie(entry, text, site);
   ThreadState& thread = ThisThread();
   const uint32_t slot = entry.published.slot();

@@ -21,13 +21,21 @@ class Entry;
 // A layer never changes while it is shared, so states, contexts, snapshots and
 // views can share it.
 struct Layer : std::enable_shared_from_this<Layer> {
+  using Object = std::unique_ptr<const void, void (*)(const void*)>;
+
+  // A std::string is in the value already.
+  static Object ObjectOf(const Type& type, const Value& value) {
+    if (IsString(type)) return {&value.text, [](const void* /*text*/) {}};
+    return {IsScalar(type) ? nullptr : type.create(value), type.destroy};
+  }
+
   Layer(Entry& option, const Type& type, Origin&& from, Value&& valid,
         absl::Status&& reason)
       : entry(option),
         origin(std::move(from)),
         value(std::move(valid)),
         error(std::move(reason)),
-        object(IsScalar(type) ? nullptr : type.create(value), type.destroy),
+        object(ObjectOf(type, value)),
         word(IsScalar(type) ? ToWord(type, value)
                             : reinterpret_cast<uintptr_t>(this)) {}
 
@@ -42,12 +50,8 @@ struct Layer : std::enable_shared_from_this<Layer> {
   void Overwrite(std::string_view text, CallSite site) {
     origin.site.file = site.file;
     origin.site.line = site.line;
-    for (std::string* copy :
-         {&value.text,
-          static_cast<std::string*>(const_cast<void*>(object.get()))}) {
-      copy->clear();  // Appending is faster than assigning.
-      copy->append(text);
-    }
+    value.text.clear();  // Appending is faster than assigning.
+    value.text.append(text);
   }
 
   // These give the layer behind a word that is not a scalar.
@@ -69,8 +73,7 @@ struct Layer : std::enable_shared_from_this<Layer> {
   const absl::Status error{};
 
   // The value as its C++ type. This is null for a scalar.
-  const std::unique_ptr<const void, void (*)(const void*)> object{nullptr,
-                                                                  nullptr};
+  const Object object{nullptr, nullptr};
   const Word word;
 };
 

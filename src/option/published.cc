@@ -47,7 +47,8 @@ void Published::AddHandle(const Handle& handle) {
   if (older == nullptr) return;
   UpdateHandlesLocked();
   if (older->guard_slot.load() != kNoSlot)
-    AllowGuards(handle, {older->guard_low, older->guard_span}, slot());
+    AllowGuards(handle, {older->guard_low, older->guard_span},
+                older->guard_slot.load());
 }
 
 const Handle* Published::HandleOf(const ItemType& type) const {
@@ -103,7 +104,8 @@ uint32_t Published::EnsureSlot() {
   return slot();
 }
 
-void Published::EnableOverrides(std::optional<WordRange> valid) {
+void Published::EnableOverrides(std::optional<WordRange> valid,
+                                bool needs_check) {
   EnsureSlot();
   const MutexLock lock(registry_mutex);
   // No thread may start a guard until every handle has a marker.
@@ -116,7 +118,7 @@ void Published::EnableOverrides(std::optional<WordRange> valid) {
   UpdateHandlesLocked();
   if (has_dependents()) return;
   for (const Handle* at = handles_; valid && at != nullptr; at = at->next)
-    AllowGuards(*at, *valid, slot());
+    AllowGuards(*at, *valid, needs_check ? kCheckSlot : slot());
 }
 
 void Published::PauseDirectReads() {

@@ -83,8 +83,9 @@ class Published {
   // Returns slot(), after giving the option one if it has none.
   uint32_t EnsureSlot() ABSL_LOCKS_EXCLUDED(registry_mutex);
 
-  // Makes takes_overrides() true. Guards in `valid` will skip validation.
-  void EnableOverrides(std::optional<WordRange> valid)
+  // Makes takes_overrides() true. Guards in `valid` will skip validation,
+  // or with `needs_check` all of it but the check.
+  void EnableOverrides(std::optional<WordRange> valid, bool needs_check)
       ABSL_LOCKS_EXCLUDED(registry_mutex);
 
   // A direct read finds the value in the handle itself, so knobs cannot tell

@@ -328,11 +328,8 @@ bool IsValidAsItIs(const Type& type, const Limits& limits, const Value& value) {
   const ItemType& item = *type.item;
   if (value.kind != item.kind || HasItems(type)) return false;
   if (value.kind == Kind::kString) return IsChoice(limits, value.text);
-  if (value.type != &item && (value.type != nullptr || IsQuantity(&item)))
-    return false;
-  if (value.kind == Kind::kEnum)
-    return limits.choices.empty() || FindChoice(limits, value.bits) != nullptr;
-  return FitsAsItIs(item, value.kind, value.bits) &&
+  return value.type == nullptr && !IsQuantity(&item) &&
+         FitsAsItIs(item, value.kind, value.bits) &&
          IsWithinBounds(limits, value);
 }
 

@@ -31,8 +31,8 @@ bool IsWithinBounds(const Limits& limits, const Value& item);
 // True if `text` is spelt exactly as a choice, or if there are no choices.
 bool IsChoice(const Limits& limits, std::string_view text);
 
-// True for the commonest values from code that Validate would pass unchanged.
-// It does not run the user's check. False tells nothing.
+// True for the commonest defaults that Validate would pass unchanged. It does
+// not run the user's check. False tells nothing.
 bool IsValidAsItIs(const Type& type, const Limits& limits, const Value& value);
 
 // Returns the error "`expected`, not a string", or whatever kind `value` is.

@@ -49,6 +49,9 @@ inline bool IsQuantity(const ItemType* type) {
 inline bool IsInteger(Kind kind) {
   return kind == Kind::kSigned || kind == Kind::kUnsigned;
 }
+inline bool IsString(const Type& type) {
+  return type.item->kind == Kind::kString && !HasItems(type) && !type.optional;
+}
 inline bool IsBool(const Type& type) {
   return IsScalar(type) && type.item->kind == Kind::kBool;
 }

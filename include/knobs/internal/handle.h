@@ -15,6 +15,10 @@ KNOBS_INTERNAL_BEGIN
 // is given it takes the slow path.
 inline constexpr uint32_t kNoSlot = UINT32_MAX;
 
+// So is this one, but it tells the slow path that a guard needs only the
+// option's check, and for a string its choices.
+inline constexpr uint32_t kCheckSlot = kNoSlot - 1;
+
 // The highest slot of any scalar.
 extern std::atomic<uint32_t> last_scalar_slot;
 
@@ -57,8 +61,9 @@ struct Handle {
   // must take the slow path. For any other type it is the Layer.
   mutable std::atomic<const void*> global{nullptr};
 
-  // Once `guard_slot` is a scalar's slot, a guard on any word from `guard_low`
-  // to `guard_low + guard_span` needs no validation.
+  // Unless `guard_slot` is kNoSlot, the words from `guard_low` to `guard_low +
+  // guard_span` are within a scalar's bounds and choices. If it is the option's
+  // slot, a guard on one of them needs no call.
   mutable std::atomic<uint32_t> guard_slot{kNoSlot};
   mutable Word guard_low = 0;
   mutable Word guard_span = 0;

@@ -74,10 +74,15 @@ Lease& OpenView(Entry& entry, Overrides overrides);
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word FollowMarker(const Handle& handle,
                                                       Word marker) {
-  // Without this, g++ copies the word to a second register in every read, to
-  // keep it for the code below.
-  __asm__ volatile("" : "+r"(marker));
   const CachedPointer* table = ThisThreadsTable();
+  // Without one of these, g++ copies the word to a second register in every
+  // read, to keep it for the code below.
+#ifdef KNOBS_INTERNAL_IN_PROGRAM
+  __asm__ volatile("" : "+r"(marker));
+#else
+  marker = handle.word.load(std::memory_order_acquire);
+  if (ABSL_PREDICT_FALSE(!IsMarker(marker))) return ReadWordSlow(handle);
+#endif
   if (ABSL_PREDICT_TRUE(marker < EndOf(table))) {
     const auto* found = static_cast<const Word*>(PointerAt(table, marker));
     if (ABSL_PREDICT_TRUE(found != nullptr)) return LoadWord(*found);
