@@ -22,7 +22,7 @@ absl::Status RefuseSeven(int n) {
 
 struct PortSpec : knobs::Spec<int> {
   PortSpec()
-      : Spec{.min = 1, .max = 99, .check = RefuseSeven, .group = "Ports"} {}
+      : Spec{.min = 1, .max = 99, .check = RefuseSeven, .group = "Bound"} {}
 };
 
 constexpr std::array<const char*, 2> kSpecWords = {"one", "two"};
@@ -31,7 +31,7 @@ using ColorNames = std::vector<std::pair<std::string, Color>>;
 KNOBS_OPTION(std::string, spec_temporaries, Long("a"), "Help.",
              .choices = {Long("a"), "b"}, .env = Long("ENV"),
              .aliases = {Long("spec_old")}, .deprecated = Long("why"),
-             .group = Long("group"), .tags = Strings({Long("tag")}));
+             .group = Long("Group"), .tags = Strings({Long("tag")}));
 KNOBS_OPTION(std::string, spec_converted, "one", "Help.",
              .choices = {kSpecWords.begin(), kSpecWords.end()},
              .env = std::optional<std::string>(),
@@ -59,7 +59,7 @@ TEST_F(SpecTest, TextOutlivesItsTemporaries) {
   EXPECT_EQ(info.env, Long("ENV"));
   EXPECT_THAT(info.aliases, ElementsAre(Long("spec_old")));
   EXPECT_EQ(info.deprecated, Long("why"));
-  EXPECT_EQ(info.group, Long("group"));
+  EXPECT_EQ(info.group, Long("Group"));
   EXPECT_THAT(info.tags, ElementsAre(Long("tag")));
   EXPECT_EQ(TextOf("spec_enum"), Long("red"));
 }
@@ -80,7 +80,7 @@ TEST_F(SpecTest, ABoundMayBeAClassOrAQuantity) {
 }
 
 TEST_F(SpecTest, ASpecGivesAllOfItsFieldsOrSome) {
-  EXPECT_EQ(InfoOf("spec_whole").group, "Ports");
+  EXPECT_EQ(InfoOf("spec_whole").group, "Bound");
   EXPECT_ERROR(spec_whole.Set(0), kInvalidArgument, "spec_whole");
   EXPECT_OK(spec_borrowed.Set(0));
   for (Option<int>* option : {&spec_whole, &spec_borrowed}) {
