@@ -37,10 +37,10 @@ void ReleaseLocked(Entry& entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
 }
 
 // Returns the default as the option keeps it. A scalar needs no layer.
-Evaluated WithDefault(Entry& entry, const Value& valid) {
+Evaluated WithDefault(Entry& entry, Value&& valid) {
   if (IsScalar(entry.type)) return {ToWord(entry.type, valid)};
-  return {0,
-          entry.MakeLayer({kFromDefault, {}, entry.handle.site}, Value(valid))};
+  return {0, entry.MakeLayer({kFromDefault, {}, entry.handle.site},
+                             std::move(valid))};
 }
 
 void EvaluateClaimed(Entry& entry) {
@@ -150,7 +150,7 @@ absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
   if (!is_derived && arguments.spec == &NoSpec() &&
       arguments.own_limits == nullptr &&
       IsValidAsItIs(entry.type, *arguments.limits, arguments.default_value))
-    return WithDefault(entry, arguments.default_value);
+    return WithDefault(entry, Value(arguments.default_value));
 
   if (HasSecretField(entry.type)) arguments.EditSpec().secret = true;
   Domain domain = DomainOf(entry, arguments);
@@ -168,13 +168,13 @@ absl::StatusOr<Evaluated> CompleteDefinition(Entry& entry, Arguments& arguments,
     status = CompleteBounds(domain, *arguments.own_limits);
   if (!status.ok()) return status;
   if (IsValidAsItIs(entry.type, *domain.limits, arguments.default_value))
-    return WithDefault(entry, arguments.default_value);
+    return WithDefault(entry, Value(arguments.default_value));
   absl::StatusOr<Value> value =
       ValidateFrom(DomainOfDefault(domain, domain.spec->required),
                    Input::Of(arguments.default_value),
                    {kFromDefault, {}, entry.handle.site}, UserCheck::kSkip);
   if (!value.ok()) return value.status();
-  return WithDefault(entry, *value);
+  return WithDefault(entry, *std::move(value));
 }
 
 absl::Status CannotDefine(std::string_view name, CallSite site,

@@ -49,10 +49,7 @@ std::vector<const Name*> NamesFrom(size_t index) {
   const MutexLock lock(registry_mutex);
   const std::deque<Name>& all = Names().all();
   std::vector<const Name*> names;
-  names.reserve(all.size() - index);
-  for (auto at = all.begin() + static_cast<ptrdiff_t>(index); at != all.end();
-       ++at)
-    names.push_back(&*at);
+  for (; index < all.size(); ++index) names.push_back(&all[index]);
   return names;
 }
 
