@@ -66,8 +66,10 @@ endfunction()
 function(knobs_use_libyaml user)
   knobs_use_c_library(${user} yaml yaml HEADERS include
     SOURCES src/api.c src/parser.c src/reader.c src/scanner.c
-    DEFINITIONS YAML_VERSION_STRING="0.2.5"
+    DEFINITIONS YAML_DECLARE_STATIC YAML_VERSION_STRING="0.2.5"
       YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2 YAML_VERSION_PATCH=5)
+  # Otherwise the header takes it for a DLL. A DLL's functions can be called so too.
+  target_compile_definitions(${user} PRIVATE YAML_DECLARE_STATIC=)
 endfunction()
 
 function(knobs_use_inih user)

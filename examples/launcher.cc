@@ -89,7 +89,8 @@ int main(int argc, char** argv) {
   if (!config.ok()) return Fail(config.status());
 
   // Before any thread starts, and before the other library reads it.
-  setenv("XLA_FLAGS", serve_xla_flags.Get().c_str(), 1);
+  static std::string assignment = "XLA_FLAGS=" + serve_xla_flags.Get();
+  putenv(assignment.data());
   const char* exported = std::getenv("XLA_FLAGS");
 
   std::cout << "prefill [" << absl::StrJoin(config->prefill, " ")

@@ -56,21 +56,28 @@ need_python_tools() {
     scikit-build-core pytest mypy ruff absl-py uvloop jax=0.10.2 'jaxlib=0.10.2=cpu*'
 }
 
-# Unpacks Debian 13's etcd 3.5 from the system's own mirror, without installing
-# it, and names its folder in ETCD_3_5 for the tests.
+# private_apt FOLDER LINE... ARGUMENT... runs apt-get in FOLDER, on the system's own
+# mirror, and leaves the system's lists alone. A LINE is such as "deb trixie".
+private_apt() (
+  mkdir -p "$1/lists/partial" && cd "$1" && shift
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
+    awk '$2 == "bookworm" && !seen++ { print $1 }')
+  while [[ $1 == deb* ]]; do
+    echo "${1% *} $mirror ${1#* } main" && shift
+  done >sources.list
+  apt=(apt-get -qq -o APT::Sandbox::User="$(id -un)" -o Dir::State::Lists="$PWD/lists"
+    -o Dir::Cache="$PWD" -o Dir::State::Status=/dev/null
+    -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=-)
+  "${apt[@]}" update && "${apt[@]}" "$@"
+)
+
+# Unpacks Debian 13's etcd 3.5, without installing it, and names its folder in
+# ETCD_3_5 for the tests.
 need_etcd_3_5() {
-  local root=$TOOLS/etcd-3.5 mirror package
+  local root=$TOOLS/etcd-3.5 package
   export ETCD_3_5=$root/usr/bin
   [[ ! -x $ETCD_3_5/etcd ]] || return 0
   echo "Unpacking etcd 3.5 into $root"
-  local apt=(apt-get -qq -o APT::Sandbox::User="$(id -un)" -o Dir::State::Lists="$root/lists"
-    -o Dir::Cache="$root" -o Dir::State::Status=/dev/null)
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
-    awk '$2 == "bookworm" && !seen++ { print $1 }')
-  mkdir -p "$root/lists/partial"
-  echo "deb $mirror trixie main" >"$root/trixie.list"
-  apt+=(-o Dir::Etc::SourceList="$root/trixie.list" -o Dir::Etc::SourceParts=-)
-  "${apt[@]}" update
-  (cd "$root" && "${apt[@]}" download etcd-client etcd-server)
+  private_apt "$root" "deb trixie" download etcd-client etcd-server
   for package in "$root"/*.deb; do dpkg -x "$package" "$root"; done
 }

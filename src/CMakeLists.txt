@@ -7,8 +7,8 @@ set(knobs_flags_abseil ${knobs_flags_abseil} PARENT_SCOPE)
 
 # Bazel reads the sources of each call from this file, so keep one on each line.
 function(knobs_library target short_name)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;ABSEIL")
-  add_library(${target} ${arg_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" TYPE "SOURCES;ABSEIL")
+  add_library(${target} ${arg_TYPE} ${arg_SOURCES})
   add_library(knobs::${short_name} ALIAS ${target})
   if(NOT PROJECT_IS_TOP_LEVEL)
     set(system SYSTEM)
@@ -19,12 +19,6 @@ function(knobs_library target short_name)
   list(TRANSFORM arg_ABSEIL PREPEND absl::)
   target_link_libraries(${target} PUBLIC ${arg_ABSEIL})
 
-  # These symbols stay visible even if the parent project hides its own. Shared
-  # libraries find the one registry through them, and Abseil recognises a bool
-  # flag by the address of one.
-  target_compile_options(${target} PRIVATE -fvisibility=default)
-  # With these, a linker that collects garbage drops what a program does not use.
-  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET default
     VISIBILITY_INLINES_HIDDEN ON
@@ -35,6 +29,19 @@ function(knobs_library target short_name)
     VERSION ${PROJECT_VERSION}
     # Inline code knows the layouts, so the ABI holds within a minor version.
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  # With these, a linker that collects garbage drops what a program does not use.
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
+  endif()
+  if(WIN32)
+    knobs_windows_library(${target})
+    return()
+  endif()
+
+  # These symbols stay visible even if the parent project hides its own. Shared
+  # libraries find the one registry through them, and Abseil recognises a bool
+  # flag by the address of one.
+  target_compile_options(${target} PRIVATE -fvisibility=default)
   if(APPLE)
     set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH @loader_path)
   else()
@@ -49,11 +56,16 @@ set(header_only algorithm_container bits cleanup function_ref inlined_vector spa
 knobs_library(knobs_core core ABSEIL ${knobs_core_abseil} ${header_only} SOURCES
   base/background_thread.cc
   base/errors.cc
+  base/libraries.cc
   base/locks.cc
-  base/platform.cc
+  base/os/linux.cc
+  base/os/macos.cc
+  base/os/posix.cc
+  base/os/windows.cc
   base/read_file.cc
   base/text.cc
   base/typos.cc
+  base/variables.cc
   base/warnings.cc
   value/describe.cc
   value/dynamic.cc
@@ -111,8 +123,17 @@ target_compile_features(knobs_core PUBLIC cxx_std_17)
 target_sources(knobs_core PRIVATE value/dynamic_json.cc value/json.cc)
 set_property(SOURCE value/dynamic_json.cc value/json.cc
   PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+# The macros of windows.h must reach no other file.
+set_property(SOURCE base/os/windows.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ${WIN32})
 
-knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
+# Abseil's flags do not work across DLLs: each has its own registry, or its own
+# idea of which flags are bools. So flags/ is then a static library, and the rest
+# of knobs::knobs is the DLL knobs_files.
+set(type)
+if(knobs_is_dll)
+  set(type TYPE STATIC)
+endif()
+knobs_library(knobs knobs ${type} ABSEIL ${knobs_flags_abseil} SOURCES
   files/config_file.cc
   files/contents.cc
   files/env_loader.cc
@@ -121,7 +142,6 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   files/flagfile_loader.cc
   files/formats/env_reader.cc
   files/formats/readers.cc
-  files/open_writers.cc
   files/reload.cc
   files/repeats.cc
   files/tree_loader.cc
@@ -141,21 +161,32 @@ knobs_library(knobs knobs ABSEIL ${knobs_flags_abseil} SOURCES
   flags/help.cc
   flags/open_parse.cc
   flags/parse_argv.cc)
-target_link_libraries(knobs PUBLIC knobs_core)
-target_compile_definitions(knobs PRIVATE
+set(files knobs)
+if(knobs_is_dll)
+  set(files knobs_files)
+  get_target_property(in_dll knobs SOURCES)
+  set(in_program ${in_dll})
+  list(FILTER in_program INCLUDE REGEX ^flags/)
+  list(REMOVE_ITEM in_dll ${in_program})
+  set_property(TARGET knobs PROPERTY SOURCES ${in_program})
+  knobs_library(${files} files ABSEIL hash SOURCES ${in_dll})
+  target_link_libraries(knobs PUBLIC ${files})
+endif()
+target_link_libraries(${files} PUBLIC knobs_core)
+target_compile_definitions(${files} PRIVATE
   KNOBS_WITH_YAML=$<BOOL:${KNOBS_WITH_YAML}> KNOBS_WITH_TOML=$<BOOL:${KNOBS_WITH_TOML}>
   KNOBS_WITH_INI=$<BOOL:${KNOBS_WITH_INI}>)
 if(KNOBS_WITH_YAML)
-  target_sources(knobs PRIVATE files/formats/yaml_reader.cc)
-  knobs_use_libyaml(knobs)
+  target_sources(${files} PRIVATE files/formats/yaml_reader.cc)
+  knobs_use_libyaml(${files})
 endif()
 if(KNOBS_WITH_INI)
-  target_sources(knobs PRIVATE files/formats/ini_reader.cc)
-  knobs_use_inih(knobs)
+  target_sources(${files} PRIVATE files/formats/ini_reader.cc)
+  knobs_use_inih(${files})
 endif()
 if(KNOBS_WITH_TOML)
-  target_sources(knobs PRIVATE files/formats/toml_reader.cc)
-  knobs_use_tomlplusplus(knobs)
+  target_sources(${files} PRIVATE files/formats/toml_reader.cc)
+  knobs_use_tomlplusplus(${files})
   # The macros that configure toml++ must reach no other file.
   set_property(SOURCE files/formats/toml_reader.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endif()

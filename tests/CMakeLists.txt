@@ -4,7 +4,8 @@ function(knobs_shell_tests script programs)
   foreach(case ${ARGN})
     add_test(NAME ${case}
       COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${case} ${programs})
-    set_tests_properties(${case} PROPERTIES ENVIRONMENT "EMULATOR=${emulator}")
+    set_tests_properties(${case} PROPERTIES
+      ENVIRONMENT "EMULATOR=${emulator};EXE=${CMAKE_EXECUTABLE_SUFFIX}")
   endforeach()
 endfunction()
 
@@ -46,7 +47,8 @@ function(knobs_refusal_test name source section standard)
       "-I$<JOIN:${includes},;-I>" ${every_error} ${ARGN})
 endfunction()
 
-add_library(test_support OBJECT unit/support.cc)
+add_library(test_support OBJECT unit/support.cc unit/support_$<IF:$<BOOL:${WIN32}>,windows,posix>.cc)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/src)  # For base/.
 target_link_libraries(test_support PUBLIC knobs::knobs knobs::testing GTest::gmock)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cc)
@@ -56,8 +58,13 @@ foreach(format yaml toml ini)
     list(FILTER unit_sources EXCLUDE REGEX "/(${format}|expansion|real_files)_test.cc$")
   endif()
 endforeach()
+if(WIN32)
+  list(FILTER unit_sources EXCLUDE REGEX "/(fork|interruption|signal)_test.cc$")
+  set_property(SOURCE unit/windows_test.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+else()
+  list(FILTER unit_sources EXCLUDE REGEX "/windows_test.cc$")
+endif()
 add_executable(unit_tests ${unit_sources})
-target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)  # For a lock, and Join.
 target_link_libraries(unit_tests PRIVATE test_support)
 # Most of a test file's compile time goes on the same headers and templates.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
@@ -99,12 +106,12 @@ foreach(folder ${folders})
 endforeach()
 
 if(KNOBS_BUILD_EXAMPLES)
-  knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples
-    adopt gpu_plugin greeting_test jax_style launcher request_server trainer)
+  set(examples adopt asio_server boost_fiber gflags_server gpu_host greeting_test jax_style launcher
+    parallel_loops request_server trainer)
   if(KNOBS_WITH_YAML)
-    knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples broker service)
+    list(APPEND examples broker service)
   endif()
-  foreach(example asio_server boost_fiber gflags_server parallel_loops)
+  foreach(example ${examples})
     if(TARGET ${example})
       knobs_shell_tests(examples_test.sh ${PROJECT_BINARY_DIR}/examples ${example})
     endif()

@@ -211,7 +211,7 @@ launcher() {
   has 'cpu_interleaved, cpu_test, disaggregated, interleaved'
 }
 
-gpu_plugin() {
+gpu_host() {
   run 0 gpu_host
   has '^created: allocator=0 memory_fraction=0.75 preallocate=true visible_devices=all' \
     '^created: allocator=2 memory_fraction=0.5 preallocate=false visible_devices=0,3 node_id=0 num_nodes=4' \

@@ -16,7 +16,8 @@ fail() {
 # run STATUS PROGRAM [ARGUMENT...] keeps the output for `has` and `lacks`.
 run() {
   local status=0
-  output=$(${EMULATOR-} "$programs/$2" "${@:3}" 2>&1) || status=$?
+  output=$(${EMULATOR-} "$programs/$2${EXE-}" "${@:3}" 2>&1) || status=$?
+  [[ ! ${EXE-} ]] || output=${output//$'\r'/}  # Windows ends lines in CR LF.
   [[ $status == "$1" ]] || fail "${*:2} exited with $status, not $1"
 }
 

@@ -14,10 +14,14 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "knobs/internal/path.h"
 #include "knobs/source.h"        // IWYU pragma: export
 #include "knobs/subscription.h"  // IWYU pragma: export
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
+
+// A std::filesystem::path, or text, which is UTF-8 on Windows too.
+using FilePath = internal::PathOrText;
 
 struct LoadOptions {
   // Skips keys that name no option or field, for a file that programs share.
@@ -31,17 +35,15 @@ struct LoadOptions {
   bool optional = false;
 };
 
-// Loads a config file or a directory, all or nothing, and
-// reports all bad keys together. Among files, the
-// one loaded last wins. Loading a path again replaces what it gave before, so a
-// deleted key falls back.
+// Loads a config file or a directory, all or nothing, and reports all bad keys
+// together. Among files, the one loaded last wins. Loading a path again
+// replaces what it gave before, so a deleted key falls back.
 //
 //   absl::Status status = knobs::LoadFile(path, {.ignore_unknown = true});
-absl::Status LoadFile(const std::filesystem::path& path,
-                      LoadOptions options = {});
+absl::Status LoadFile(const FilePath& path, LoadOptions options = {});
 
 // Withdraws what a path gave. Reloads no longer read the path.
-absl::Status UnloadFile(const std::filesystem::path& path);
+absl::Status UnloadFile(const FilePath& path);
 
 // Reads every loaded file, directory and secret file again, as one commit. The
 // files keep their order. If that is refused, the config files together, and
@@ -65,9 +67,9 @@ struct WatchOptions {
 };
 
 // Starts a thread that reloads, as ReloadFiles does, once a change has held
-// still for one period and, on Linux, its writer has closed the file. The
-// thread stops when the subscription ends. A forked child has no such thread
-// until it calls this itself.
+// still for one period and, except on macOS, its writer has closed the file.
+// The thread stops when the subscription ends. A forked child has no such
+// thread until it calls this itself.
 //
 //   knobs::Subscription watch = knobs::WatchFiles({.on_reload = Log});
 Subscription WatchFiles(WatchOptions options = {});
@@ -100,6 +102,6 @@ std::string DumpHtmlWith(const std::vector<PageTable>& tables);
 
 // Writes both dumps, as config.json and config.txt, making `directory` if need
 // be. Each file is replaced atomically, and only once both are fully written.
-absl::Status WriteSummary(const std::filesystem::path& directory);
+absl::Status WriteSummary(const FilePath& directory);
 
 KNOBS_INTERNAL_END_PUBLIC

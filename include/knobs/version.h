@@ -5,6 +5,7 @@
 #pragma once
 
 #include "absl/base/config.h"
+#include "knobs/internal/compiler.h"
 
 #if defined(ABSL_LTS_RELEASE_VERSION) && ABSL_LTS_RELEASE_VERSION < 20220623
 #error "knobs needs Abseil 20220623 or later."
@@ -24,7 +25,7 @@
 // knobs::internal`, clang leaves the version out of its symbols.
 // clang-format off
 #define KNOBS_INTERNAL_BEGIN_PUBLIC \
-  namespace knobs { inline namespace v1_2 __attribute__((abi_tag)) {
+  namespace knobs { inline namespace v1_2 KNOBS_INTERNAL_ABI_TAG {
 #define KNOBS_INTERNAL_END_PUBLIC } }
 #define KNOBS_INTERNAL_BEGIN KNOBS_INTERNAL_BEGIN_PUBLIC namespace internal {
 #define KNOBS_INTERNAL_END } KNOBS_INTERNAL_END_PUBLIC

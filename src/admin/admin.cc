@@ -144,7 +144,7 @@ class Admin {
     if (!file.empty()) {
       // A link to the file stays a link.
       std::error_code error;
-      file = std::filesystem::weakly_canonical(AbsolutePath(file), error);
+      file = std::filesystem::weakly_canonical(os::AbsolutePath(file), error);
       if (error) return ErrnoStatus(error.value());
       auto lock = LockPath(file);
       if (!lock.ok()) return lock.status();

@@ -88,7 +88,7 @@ absl::Status SocketServer::Bind(const std::string& path) {
       lstat(path.c_str(), &file) != 0) {
     return ErrnoStatus();
   }
-  path_ = AbsolutePath(path);
+  path_ = os::AbsolutePath(path);
   inode_ = file.st_ino;
   return listen(listener_->get(), SOMAXCONN) == 0 ? absl::OkStatus()
                                                   : ErrnoStatus();

@@ -92,8 +92,8 @@ LayerPtr LayerOfValidWord(Entry& entry, Word word, const Caller& caller) {
   return layer;
 }
 
-[[gnu::noinline]] absl::StatusOr<Dynamic> GetAnyValue(Entry& entry,
-                                                      Overrides overrides) {
+ABSL_ATTRIBUTE_NOINLINE absl::StatusOr<Dynamic> GetAnyValue(
+    Entry& entry, Overrides overrides) {
   const Reading reading = TryRead(entry, overrides);
   if (!reading.error().ok()) return reading.error();
   if (reading.layer) return ToDynamic(entry.domain(), reading.layer->value);
@@ -109,11 +109,11 @@ absl::StatusOr<Dynamic> PlainDynamic(Kind kind, Word word) {
   return value;
 }
 
-[[gnu::flatten]] absl::StatusOr<Dynamic> GetDynamic(Entry& entry,
-                                                    Overrides overrides) {
+KNOBS_INTERNAL_FLATTEN absl::StatusOr<Dynamic> GetDynamic(Entry& entry,
+                                                          Overrides overrides) {
   const Kind kind = PlainKindOf(entry.type);
   if (kind == Kind::kNull || !entry.published.ready() ||
-      entry.published.indirect() || this_thread.user_code != nullptr)
+      entry.published.indirect() || ThisThread().user_code != nullptr)
     return GetAnyValue(entry, overrides);
   const Word* own =
       overrides == Overrides::kUse ? FindOverride(entry) : nullptr;

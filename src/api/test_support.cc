@@ -7,7 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "base/containers.h"
 #include "base/errors.h"
-#include "base/platform.h"
+#include "base/variables.h"
 #include "core/checkpoint.h"
 #include "core/drafts.h"
 #include "core/evaluation.h"
@@ -36,11 +36,11 @@ std::vector<Context>& InvalidContexts() {
 // destructors, if they ever run, then do nothing. The bookmark is in the stack
 // of `task`, or in the thread's own if that is null.
 std::vector<std::string> UnlinkAbove(const Frame& bookmark, const Task* task) {
-  if (this_thread.task != task)
+  if (ThisThread().task != task)
     Fatal("a test ended in the middle of a task's slice");
   std::vector<std::string> leaks;
-  while (this_thread.top != &bookmark) {
-    Frame& frame = *this_thread.top;
+  while (ThisThread().top != &bookmark) {
+    Frame& frame = *ThisThread().top;
     if (frame.is_scope()) {
       leaks.push_back(Cat("the test left a ScopedContext behind: ",
                           Context::Current().ToString()));
@@ -51,9 +51,9 @@ std::vector<std::string> UnlinkAbove(const Frame& bookmark, const Task* task) {
     }
     std::vector<std::shared_ptr<void>> garbage;
     const MutexLock lock(registry_mutex);
-    this_thread.top = frame.Abandon(garbage);
+    ThisThread().top = frame.Abandon(garbage);
   }
-  this_thread.ClearCache();
+  ThisThread().ClearCache();
   return leaks;
 }
 
@@ -71,7 +71,7 @@ void UndoChangedValues(const Checkpoint& checkpoint,
     const LayerPtr variable = FindLayer(*entry, kFromVariable);
     const bool read_new_variable =
         variable != nullptr && !checkpoint.WasInitialized(*entry) &&
-        !absl::c_linear_search(variables, variable->origin.name);
+        !ListsVariable(variables, variable->origin.name);
     if (!read_new_variable && !checkpoint.HasChanged(*entry)) continue;
     changed.push_back(entry);
     const LayerPtr layer = entry->CopyState().winner;
@@ -88,8 +88,8 @@ std::vector<Entry*> EntriesThatRead(const std::string& variable) {
   std::vector<Entry*> entries = AllEntries();
   EraseIf(entries, [&](const Entry* entry) {
     return absl::c_none_of(VariablesOf(*entry), [&](const std::string& name) {
-      return name == variable ||
-             (entry->secret() && FileVariable(name) == variable);
+      return SameVariable(name, variable) ||
+             (entry->secret() && SameVariable(FileVariable(name), variable));
     });
   });
   return entries;
@@ -133,8 +133,8 @@ std::function<void()> SaveAndClearConfig(testing::SaverOptions options) {
 std::function<std::vector<std::string>()> WatchForLeaks() {
   // The bookmark must outlive the result if the test exits the process.
   auto* bookmark = new Frame;
-  bookmark->Link(this_thread, 0, nullptr);
-  return [bookmark, task = this_thread.task, checkpoint = Checkpoint(),
+  bookmark->Link(ThisThread(), 0, nullptr);
+  return [bookmark, task = ThisThread().task, checkpoint = Checkpoint(),
           variables = VariableNames()] {
     std::vector<std::string> leaks = UnlinkAbove(*bookmark, task);
     Unlink(*bookmark);
@@ -147,10 +147,10 @@ std::function<std::vector<std::string>()> WatchForLeaks() {
 VariableChange::VariableChange(std::string variable,
                                const std::optional<std::string>& text)
     : variable_(std::move(variable)),
-      old_text_(GetVariable(variable_)),
+      old_text_(os::GetVariable(variable_)),
       shown_(ShowVariable(variable_)),
       status_(About(Cat("cannot set ", QuoteName(variable_)),
-                    SetVariable(variable_, text))) {
+                    os::SetVariable(variable_, text))) {
   if (!status_.ok()) return;
   status_ = ReloadEnvironment(EntriesThatRead(variable_), CommitMode::kStep);
 }
@@ -158,7 +158,7 @@ VariableChange::VariableChange(std::string variable,
 // NOLINTNEXTLINE(bugprone-exception-escape): every layer has an owner.
 VariableChange::~VariableChange() {
   // This fails only for a name that the constructor could not set either.
-  SetVariable(variable_, old_text_).IgnoreError();
+  os::SetVariable(variable_, old_text_).IgnoreError();
   shown_.reset();
   const std::vector<Entry*> entries = EntriesThatRead(variable_);
   ForgetEnvironment(entries);

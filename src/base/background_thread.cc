@@ -1,11 +1,7 @@
 #include "knobs/internal/background_thread.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <exception>
 #include <mutex>
 #include <utility>
@@ -20,36 +16,21 @@ namespace {
 
 thread_local bool is_background_thread = false;
 
-class PosixThread final : public BackgroundThread {
+class StoppableThread final : public BackgroundThread {
  public:
-  PosixThread(std::function<void(BackgroundThread&)> body,
-              std::function<void()> interrupt)
+  StoppableThread(std::function<void(BackgroundThread&)> body,
+                  std::function<void()> interrupt)
       : body_(std::move(body)), interrupt_(std::move(interrupt)) {}
 
   // The thread's own reference is never dropped in a forked child. There, the
   // condition's destructor would wait for ever for a sleeper that is gone.
-  static absl::Status Create(const std::shared_ptr<PosixThread>& self) {
-    using Owner = std::shared_ptr<PosixThread>;
-    const auto main = [](void* given) -> void* {
-      const std::unique_ptr<Owner> owner(static_cast<Owner*>(given));
+  static absl::Status Create(const std::shared_ptr<StoppableThread>& self) {
+    absl::StatusOr<os::EndThread> end = os::StartThread([self] {
       is_background_thread = true;
-      (*owner)->body_(**owner);
-      return nullptr;
-    };
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    // A fault in the user's code must still reach the program's crash handler.
-    for (const int fault :
-         {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT})
-      sigdelset(&all, fault);
-    auto* owner = new Owner(self);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    const int error = pthread_create(&self->thread_, nullptr, main, owner);
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    if (error == 0) return absl::OkStatus();
-    delete owner;
-    return About("cannot start a thread", ErrnoStatus(error));
+      self->body_(*self);
+    });
+    if (end.ok()) self->end_ = *std::move(end);
+    return About("cannot start a thread", end.status());
   }
 
   bool Sleep(std::chrono::nanoseconds time) override {
@@ -75,17 +56,13 @@ class PosixThread final : public BackgroundThread {
   void Stop() {
     const NoCancellation no_cancellation;
     stopped_ = true;
-    if (getpid() != process_) return;
+    if (os::ProcessId() != process_) return;
     {
       const std::lock_guard<std::mutex> sleeper_is_waiting_or_will_see(mutex_);
       wake_.notify_all();
     }
     if (interrupt_) interrupt_();
-    if (WaitForUserCode()) {
-      pthread_join(thread_, nullptr);
-    } else {
-      pthread_detach(thread_);
-    }
+    end_(/*wait=*/WaitForUserCode());
   }
 
  private:
@@ -99,8 +76,8 @@ class PosixThread final : public BackgroundThread {
 
   const std::function<void(BackgroundThread&)> body_;
   const std::function<void()> interrupt_;
-  const pid_t process_ = getpid();
-  pthread_t thread_{};
+  const uint64_t process_ = os::ProcessId();
+  os::EndThread end_;
   WorkLock in_user_code_;
 
   // Mutex::Wait would follow the wall clock, which may be set back.
@@ -115,8 +92,8 @@ absl::StatusOr<std::shared_ptr<void>> BackgroundThread::Start(
     std::function<void(BackgroundThread&)> body,
     std::function<void()> interrupt) {
   const auto thread =
-      std::make_shared<PosixThread>(std::move(body), std::move(interrupt));
-  if (absl::Status status = PosixThread::Create(thread); !status.ok())
+      std::make_shared<StoppableThread>(std::move(body), std::move(interrupt));
+  if (absl::Status status = StoppableThread::Create(thread); !status.ok())
     return status;
   return std::shared_ptr<void>(nullptr,
                                [thread](void* /*unused*/) { thread->Stop(); });

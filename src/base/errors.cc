@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "absl/strings/cord.h"
+#include "base/os/os.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -43,9 +44,19 @@ absl::Status ErrnoStatus(int number) {
                std::generic_category().message(number));
 }
 
+// Where it can, this gives errno's words, which are the same on every system.
+absl::Status SystemStatus(std::error_code error) {
+  if (!error) return absl::OkStatus();
+  const std::error_condition usual = error.default_error_condition();
+  return usual.category() == std::generic_category()
+             ? ErrnoStatus(usual.value())
+             : Error(absl::StatusCode::kUnknown,
+                     Cat("system error ", error.value()));
+}
+
 void Fatal(std::string_view message) {
   const NoCancellation no_cancellation;
-  std::fputs(Cat("knobs: fatal: ", message, "\n").c_str(), stderr);
+  os::Print(Cat("knobs: fatal: ", message, "\n"), stderr).IgnoreError();
   std::abort();
 }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 #include "absl/status/status.h"
 #include "base/text.h"
@@ -26,6 +27,7 @@ inline absl::Status FailedPrecondition(std::string_view message) {
   return Error(absl::StatusCode::kFailedPrecondition, message);
 }
 absl::Status ErrnoStatus(int number = errno);
+absl::Status SystemStatus(std::error_code error);  // OK for no error.
 
 [[noreturn]] void Fatal(std::string_view message);
 inline void DieUnlessOk(const absl::Status& status) {

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/base/attributes.h"
-#include "absl/time/time.h"
-#include "base/platform.h"
+#include "base/thread_exit.h"
 #include "knobs/internal/support.h"
+#include "knobs/internal/this_thread.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -14,15 +14,8 @@ ABSL_CONST_INIT Mutex commit_mutex;
 ABSL_CONST_INIT Mutex flags_mutex;
 ABSL_CONST_INIT Mutex registry_mutex;
 
-// One thread, as the other threads see it.
-struct LockHolder {
-  const WorkLock* waiting_for ABSL_GUARDED_BY(registry_mutex) = nullptr;
-  bool has_deadline ABSL_GUARDED_BY(registry_mutex) = false;
-  bool has_cleanup = false;
-};
-
 static thread_local bool holds_commit_mutex = false;
-static thread_local LockHolder this_holder;
+static thread_local int flag_library_scopes = 0;
 // Newest first.
 static WorkLock* held_locks ABSL_GUARDED_BY(registry_mutex) = nullptr;
 
@@ -40,17 +33,11 @@ static void WaitThroughHook(const std::function<void()>& wait) {
 void Mutex::Wait(Deadline deadline) {
   const NoCancellation no_cancellation;
   WaitThroughHook([&] {
-    if (deadline.has_value()) {
-      const timespec until =
-          absl::ToTimespec(absl::FromChrono(std::chrono::system_clock::now()) +
-                           absl::FromChrono(*deadline - Clock::now()));
-      pthread_cond_timedwait(&condition_, &mutex_, &until);
-    } else {
-      pthread_cond_wait(&condition_, &mutex_);
-    }
-    pthread_mutex_unlock(&mutex_);
+    os::Wait(condition_, mutex_,
+             deadline ? std::optional(*deadline - Clock::now()) : std::nullopt);
+    os::Unlock(mutex_);
   });
-  pthread_mutex_lock(&mutex_);
+  os::Lock(mutex_);
 }
 
 CommitLock::CommitLock() ABSL_NO_THREAD_SAFETY_ANALYSIS {
@@ -84,7 +71,7 @@ DelayFork::~DelayFork() {
 void DelayFork::YieldToFork() {
   // The fork may be waiting for a thread that needs the flag library's lock.
   if (forks_waiting.load() == 0 || this_threads_fork_delays > 0 ||
-      inside_flag_library)
+      FlagLibraryScope::IsOnThisThread())
     return;
   const MutexLock lock(registry_mutex);
   while (forks_waiting.load() != 0) registry_mutex.Wait({});
@@ -119,7 +106,7 @@ bool WorkLock::WaitsForThisThread(bool count_timed_waits) const {
   for (const WorkLock* step = held_locks; step != nullptr;
        step = step->next_taken_) {
     if (lock == nullptr || !lock->taken()) break;
-    if (lock->holder_ == &this_holder) return true;
+    if (lock->holder_ == &ThisThread().lock_holder) return true;
     if (lock->holder_->has_deadline && !count_timed_waits) break;
     lock = lock->holder_->waiting_for;
   }
@@ -127,25 +114,24 @@ bool WorkLock::WaitsForThisThread(bool count_timed_waits) const {
 }
 
 bool WorkLock::WaitUntilFree(Mutex::Deadline deadline) {
+  LockHolder& self = ThisThread().lock_holder;
   while (taken()) {
     if (WaitsForThisThread(deadline.has_value()) ||
         (deadline.has_value() && *deadline <= Clock::now())) {
       return false;
     }
-    this_holder.waiting_for = this;
-    this_holder.has_deadline = deadline.has_value();
+    self.waiting_for = this;
+    self.has_deadline = deadline.has_value();
     registry_mutex.Wait(deadline);
-    this_holder.waiting_for = nullptr;
+    self.waiting_for = nullptr;
   }
   return true;
 }
 
 void WorkLock::Take() {
   // Without exceptions, a cancelled thread runs no destructors.
-  if (!std::exchange(this_holder.has_cleanup, true)) {
-    AtThreadExit<&ReleaseThisThread>();
-  }
-  holder_ = &this_holder;
+  AtThreadExit(&ReleaseThisThread);
+  holder_ = &ThisThread().lock_holder;
   next_taken_ = std::exchange(held_locks, this);
 }
 
@@ -159,7 +145,8 @@ void WorkLock::Release() {
 
 void WorkLock::ReleaseAll(bool of_this_thread) {
   for (WorkLock* lock = held_locks; lock != nullptr; lock = lock->next_taken_) {
-    if ((lock->holder_ == &this_holder) == of_this_thread) lock->Release();
+    if ((lock->holder_ == &ThisThread().lock_holder) == of_this_thread)
+      lock->Release();
   }
 }
 
@@ -167,8 +154,11 @@ void WorkLock::ReleaseOtherThreads() { ReleaseAll(/*of_this_thread=*/false); }
 
 void WorkLock::ReleaseThisThread() {
   const MutexLock guard(registry_mutex);
-  this_holder.has_cleanup = false;
   ReleaseAll(/*of_this_thread=*/true);
 }
+
+FlagLibraryScope::FlagLibraryScope() { ++flag_library_scopes; }
+FlagLibraryScope::~FlagLibraryScope() { --flag_library_scopes; }
+bool FlagLibraryScope::IsOnThisThread() { return flag_library_scopes > 0; }
 
 KNOBS_INTERNAL_END

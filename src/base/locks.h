@@ -8,15 +8,13 @@
 
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 #include <chrono>
 #include <functional>
 #include <optional>
 
 #include "absl/base/thread_annotations.h"
-#include "knobs/version.h"
+#include "base/os/os.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -30,26 +28,26 @@ inline std::atomic<void (*)(const std::function<void()>&)> wait_hook{nullptr};
 // packaged Abseil.
 class ABSL_LOCKABLE Mutex {
  public:
-  void Lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() { pthread_mutex_lock(&mutex_); }
+  void Lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() { os::Lock(mutex_); }
   bool TryLock() ABSL_EXCLUSIVE_TRYLOCK_FUNCTION(true) {
-    return pthread_mutex_trylock(&mutex_) == 0;
+    return os::TryLock(mutex_);
   }
-  void Unlock() ABSL_UNLOCK_FUNCTION() { pthread_mutex_unlock(&mutex_); }
+  void Unlock() ABSL_UNLOCK_FUNCTION() { os::Unlock(mutex_); }
 
   // Releases the mutex until another thread calls WakeAll, or until `deadline`,
   // or spuriously. A thread cannot be cancelled here.
   using Deadline = std::optional<Clock::time_point>;
   void Wait(Deadline deadline) ABSL_EXCLUSIVE_LOCKS_REQUIRED(this);
-  void WakeAll() { pthread_cond_broadcast(&condition_); }
+  void WakeAll() { os::WakeAll(condition_); }
 
   // In a forked child, these forget the waiters or the holder among the threads
   // that were left behind.
-  void ForgetWaiters() { condition_ = PTHREAD_COND_INITIALIZER; }
-  void ForgetHolder() { mutex_ = PTHREAD_MUTEX_INITIALIZER; }
+  void ForgetWaiters() { condition_ = {}; }
+  void ForgetHolder() { mutex_ = {}; }
 
  private:
-  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
-  pthread_cond_t condition_ = PTHREAD_COND_INITIALIZER;
+  os::Mutex mutex_;
+  os::Condition condition_;
 };
 
 class ABSL_SCOPED_LOCKABLE MutexLock {
@@ -81,12 +79,14 @@ class ABSL_SCOPED_LOCKABLE CommitLock {
 
 // Guards the state of files/ and flags/, and the registration of options as
 // Abseil flags.
-extern Mutex flags_mutex ABSL_ACQUIRED_AFTER(commit_mutex);
+KNOBS_INTERNAL_EXPORTED extern Mutex flags_mutex
+    ABSL_ACQUIRED_AFTER(commit_mutex);
 
 // Guards the registry, every option's state and the links in tasks' stacks. It
 // is held only briefly. Never run the user's code under it, which includes
 // formatting an enum and dropping the last reference to a layer.
-extern Mutex registry_mutex ABSL_ACQUIRED_AFTER(commit_mutex, flags_mutex);
+KNOBS_INTERNAL_EXPORTED extern Mutex registry_mutex
+    ABSL_ACQUIRED_AFTER(commit_mutex, flags_mutex);
 
 // Makes other threads' forks wait while it lives. It covers each use of an
 // adopted flag, whose lock a child could never take if a thread that was left
@@ -149,17 +149,15 @@ class WorkLock {
   WorkLock* next_taken_ ABSL_GUARDED_BY(registry_mutex) = nullptr;
 };
 
-// True while a flag library calls knobs, or a validator, under its own lock.
-inline thread_local bool inside_flag_library = false;
-
+// One lives while a flag library calls knobs, or a validator, under its own
+// lock.
 class FlagLibraryScope {
  public:
-  FlagLibraryScope() { inside_flag_library = true; }
+  FlagLibraryScope();
   FlagLibraryScope(const FlagLibraryScope&) = delete;
-  ~FlagLibraryScope() { inside_flag_library = was_inside_; }
+  ~FlagLibraryScope();
 
- private:
-  const bool was_inside_ = inside_flag_library;
+  static bool IsOnThisThread();
 };
 
 KNOBS_INTERNAL_END

@@ -1,14 +1,6 @@
 #include "base/read_file.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
-#include <filesystem>
-#include <system_error>
-
-#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_split.h"
 #include "base/errors.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -20,33 +12,18 @@ absl::Status TooLarge(size_t max_bytes) {
 
 absl::StatusOr<std::string> ReadFile(const std::string& path,
                                      size_t max_bytes) {
-  // With a FILE, a forked child's `exit` could move the position in the file.
-  int file = -1;
-  do {
-    file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  } while (file < 0 && errno == EINTR);
-  if (file < 0) return ErrnoStatus();
-  const absl::Cleanup close_file = [&] {
-    const NoCancellation no_cancellation;
-    // On macOS, all who open /dev/stdin share one position in its file.
-    if (StartsWith(path, "/dev/")) lseek(file, 0, SEEK_SET);
-    close(file);
-  };
   std::string contents;
-  std::array<char, 8192> block;  // NOLINT(*-member-init): read fills it.
-  while (const ssize_t size = read(file, block.data(), block.size())) {
-    if (size < 0 && errno == EINTR) continue;
-    if (size < 0) {
-      return errno == EISDIR ? InvalidArgument("it is a directory")
-                             : ErrnoStatus();
-    }
-    contents.append(block.data(), static_cast<size_t>(size));
-    if (contents.size() > max_bytes) return TooLarge(max_bytes);
-  }
-  return contents;
+  const absl::Status status = os::ReadBlocks(path, [&](std::string_view block) {
+    return contents.append(block).size() <= max_bytes;
+  });
+  if (contents.size() > max_bytes) return TooLarge(max_bytes);
+  if (status.ok()) return contents;
+  return os::Stat(path, os::AtLink::kFollow).is == os::FileInfo::Is::kDirectory
+             ? InvalidArgument("it is a directory")
+             : status;
 }
 
-absl::StatusOr<std::string_view> AsUtf8(std::string_view contents) {
+absl::StatusOr<std::string_view> AsBytes(std::string_view contents) {
   if (StartsWith(contents, "\xff\xfe") || StartsWith(contents, "\xfe\xff") ||
       contents.find('\0') != std::string_view::npos) {
     return InvalidArgument(
@@ -56,8 +33,22 @@ absl::StatusOr<std::string_view> AsUtf8(std::string_view contents) {
   return contents;
 }
 
+absl::StatusOr<std::string_view> AsUtf8(std::string_view contents) {
+  absl::StatusOr<std::string_view> text = AsBytes(contents);
+  if (!text.ok() || IsUtf8(*text)) return text;
+  size_t number = 0;
+  for (const absl::string_view whole : absl::StrSplit(ToAbsl(*text), '\n')) {
+    ++number;
+    const std::string_view line = Trim(ToStd(whole));
+    if (!IsUtf8(line) && line[0] != '#' && line[0] != ';')
+      return InvalidArgument(Cat("line ", number, ": ", kNotUtf8));
+  }
+  return text;
+}
+
 absl::StatusOr<std::string_view> AsOneValue(std::string_view contents) {
-  absl::StatusOr<std::string_view> text = AsUtf8(contents);
+  absl::StatusOr<std::string_view> text = AsBytes(contents);
+  if (text.ok() && !IsUtf8(*text)) return InvalidArgument(kNotUtf8);
   if (text.ok() && EndsWith(*text, "\n")) {
     text->remove_suffix(EndsWith(*text, "\r\n") ? 2 : 1);
   }
@@ -65,28 +56,16 @@ absl::StatusOr<std::string_view> AsOneValue(std::string_view contents) {
 }
 
 bool IsStream(const std::string& path) {
-  std::error_code missing;
-  return std::filesystem::is_other(path, missing);
+  return os::Stat(path, os::AtLink::kFollow).is == os::FileInfo::Is::kStream;
 }
 
-std::string AbsolutePath(const std::string& path) {
-  if (StartsWith(path, "/") && !EndsWith(path, "/") &&
-      path.find("/.") == std::string::npos &&
-      path.find("//") == std::string::npos)
-    return path;
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const fs::path whole = fs::absolute(path, error);
-  fs::path plain;
-  for (const fs::path& part : error ? fs::path(path) : whole) {
-    if (part == ".." && plain.filename() != ".." &&
-        !fs::is_symlink(plain, error)) {
-      plain = plain.parent_path();
-    } else if (part != "." && !part.empty()) {
-      plain /= part;
-    }
-  }
-  return plain.string();
+std::string JoinPath(std::string_view directory, std::string_view name) {
+  const bool is_ended = BaseName(directory).empty();
+  return Cat(directory, os::kSeparators.substr(0, is_ended ? 0 : 1), name);
+}
+
+std::string_view BaseName(std::string_view path) {
+  return path.substr(path.find_last_of(os::kSeparators) + 1);
 }
 
 KNOBS_INTERNAL_END

@@ -1,4 +1,5 @@
-// Reads whole files. An error gives the cause, but not the path.
+// Reads whole files, and takes their paths apart. An error gives the cause, but
+// not the path.
 
 #pragma once
 
@@ -7,7 +8,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "knobs/version.h"
+#include "base/os/os.h"
 
 KNOBS_INTERNAL_BEGIN
 
@@ -19,18 +20,21 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
 absl::Status TooLarge(size_t max_bytes);
 
 // Returns a file's contents without their byte-order mark. The error is for
-// contents that are plainly in another encoding.
-absl::StatusOr<std::string_view> AsUtf8(std::string_view contents);
+// UTF-16 and UTF-32.
+absl::StatusOr<std::string_view> AsBytes(std::string_view contents);
 
-// For a file that holds one value. This is AsUtf8, less a final newline.
+// The same, but each line must be UTF-8, unless it starts as a comment does.
+absl::StatusOr<std::string_view> AsUtf8(std::string_view contents);
+inline constexpr std::string_view kNotUtf8 =
+    "it is not UTF-8, and may be ANSI, such as Windows-1252; save it as UTF-8";
+
+// For a file that holds one value, in UTF-8. This drops a final newline.
 absl::StatusOr<std::string_view> AsOneValue(std::string_view contents);
 
 // True for a pipe or a device, which cannot be read a second time.
 bool IsStream(const std::string& path);
 
-// Makes the path absolute, but does not resolve symlinks, so that a file is the
-// same source after a link is swapped. A ".." after a symlink is kept, because
-// it leads to the parent of the link's target.
-std::string AbsolutePath(const std::string& path);
+std::string JoinPath(std::string_view directory, std::string_view name);
+std::string_view BaseName(std::string_view path);
 
 KNOBS_INTERNAL_END

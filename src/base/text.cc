@@ -24,8 +24,8 @@ struct Unprintable {
 };
 
 // Characters that a terminal obeys, that cannot be seen, or that pass for a
-// space. The last range ends with what is not Unicode.
-constexpr std::array<Unprintable, 17> kUnprintable = {{
+// space.
+constexpr std::array<Unprintable, 15> kUnprintable = {{
     {0x0, 0x1f},
     {0x7f, 0x9f},
     {0xa0, 0xa0, true},
@@ -39,30 +39,42 @@ constexpr std::array<Unprintable, 17> kUnprintable = {{
     {0x205f, 0x2060, true},
     {0x2061, 0x206f},
     {0x3000, 0x3000, true},
-    {0xd800, 0xdfff},
     {0xfeff, 0xfeff},
     {0xe0000, 0xe007f},
-    {0x110000, 0xffffffff},
 }};
+
+struct Character {
+  char32_t code = 0;
+  size_t length = 0;  // 0 if the UTF-8 is malformed.
+};
+
+Character FirstCharacter(std::string_view text) {
+  constexpr std::array<char32_t, 5> kLowest = {0, 0, 0x80, 0x800, 0x10000};
+  const auto first = static_cast<uint8_t>(text[0]);
+  const auto ones = static_cast<size_t>(absl::countl_one(first));
+  if (ones == 1 || ones >= kLowest.size() || ones > text.size()) return {};
+  char32_t code = first & (0x7fU >> ones);
+  for (size_t i = 1; i < ones; ++i) {
+    if (!ContinuesUtf8(text[i])) return {};
+    code = code << 6U | (static_cast<uint8_t>(text[i]) & 0x3fU);
+  }
+  if (code < kLowest[ones] || code > 0x10ffff ||
+      (code >= 0xd800 && code <= 0xdfff))
+    return {};
+  return {code, std::max<size_t>(ones, 1)};
+}
 
 // Returns the length of the UTF-8 character that `text` starts with, or 0 if
 // that character is malformed or unprintable.
 size_t PrintableLength(std::string_view text, Text kind) {
-  constexpr std::array<char32_t, 5> kLowest = {0, 0, 0x80, 0x800, 0x10000};
-  const auto first = static_cast<uint8_t>(text[0]);
-  const auto ones = static_cast<size_t>(absl::countl_one(first));
-  if (ones == 1 || ones >= kLowest.size() || ones > text.size()) return 0;
-  char32_t code = first & (0x7fU >> ones);
-  for (size_t i = 1; i < ones; ++i) {
-    if (!ContinuesUtf8(text[i])) return 0;
-    code = code << 6U | (static_cast<uint8_t>(text[i]) & 0x3fU);
-  }
-  const auto range = absl::c_find_if(
-      kUnprintable, [&](const auto& other) { return code <= other.last; });
-  const bool allowed =
-      code < range->first || (kind == Text::kProse && range->in_prose);
-  if (code < kLowest[ones] || !allowed) return 0;
-  return std::max<size_t>(ones, 1);
+  const Character first = FirstCharacter(text);
+  const auto range = absl::c_find_if(kUnprintable, [&](const auto& other) {
+    return first.code <= other.last;
+  });
+  const bool allowed = range == kUnprintable.end() ||
+                       first.code < range->first ||
+                       (kind == Text::kProse && range->in_prose);
+  return allowed ? first.length : 0;
 }
 
 std::string Escape(std::string_view text, Text kind) {
@@ -88,6 +100,15 @@ std::string_view Head(std::string_view text, size_t bytes) {
 
 std::string ToString(CallSite site) {
   return site.line == 0 ? site.file : Cat(site.file, ":", site.line);
+}
+
+bool IsUtf8(std::string_view text) {
+  for (size_t at = 0, length = 0; at < text.size(); at += length) {
+    const bool is_ascii = static_cast<uint8_t>(text[at]) < 0x80;
+    length = is_ascii ? 1 : FirstCharacter(text.substr(at)).length;
+    if (length == 0) return false;
+  }
+  return true;
 }
 
 size_t Width(std::string_view text) {

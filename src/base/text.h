@@ -65,6 +65,7 @@ inline bool EndsWith(std::string_view text, std::string_view suffix) {
 std::string ToString(CallSite site);                  // Line 0 is left out.
 size_t Width(std::string_view text);                  // In UTF-8 characters.
 size_t LineAt(std::string_view text, size_t offset);  // From 1.
+bool IsUtf8(std::string_view text);
 std::string_view Trim(std::string_view text);
 bool SameIgnoringCase(std::string_view a, std::string_view b);
 

@@ -49,7 +49,7 @@ void Warn(std::string_view message) {
   }
   const NoCancellation no_cancellation;
   if (handler != nullptr) return (*handler)(message);
-  std::fputs(Cat("knobs: warning: ", message, "\n").c_str(), stderr);
+  os::Print(Cat("knobs: warning: ", message, "\n"), stderr).IgnoreError();
 }
 
 void WarnOnce(const std::string& message, const std::string& key) {

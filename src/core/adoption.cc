@@ -262,7 +262,7 @@ absl::Status Adopt(std::vector<FlagToAdopt> flags) {
 }
 
 bool MayCallFlagLibrary() {
-  return !inside_flag_library && !CommitLock::HeldByThisThread();
+  return !FlagLibraryScope::IsOnThisThread() && !CommitLock::HeldByThisThread();
 }
 
 // Fills in what the given spec leaves to the adoption.

@@ -66,6 +66,6 @@ bool SetStoreError(const Origin& source, absl::Status error);
 
 // Grows whenever a source's record changes. The watcher reads it without a
 // lock, to learn that it has other files to watch.
-extern std::atomic<uint64_t> sources_version;
+KNOBS_INTERNAL_EXPORTED extern std::atomic<uint64_t> sources_version;
 
 KNOBS_INTERNAL_END

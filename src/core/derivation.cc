@@ -41,7 +41,7 @@ void Formula::Run(const Entry& entry, void (*evaluate)(Arguments&),
     if (room != 0) scope.reads.reserve(room);
     std::optional<Scope> no_overrides;
     if (running == UserCodeScope::Running::kDefinition) no_overrides.emplace();
-    this_thread.ClearCache();
+    ThisThread().ClearCache();
     evaluate(arguments.emplace());
     scope.busy = true;
     SignalFence();

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "base/platform.h"
+#include "base/variables.h"
 #include "core/observers.h"
 #include "core/validation.h"
 #include "option/entry.h"

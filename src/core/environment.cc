@@ -4,7 +4,6 @@
 #include <memory>
 #include <utility>
 
-#include "absl/algorithm/container.h"
 #include "base/errors.h"
 #include "base/read_file.h"
 #include "base/warnings.h"
@@ -57,8 +56,7 @@ bool IsAnOptionsVariable(const std::string& variable) {
   EvaluateOtherNames();
   const MutexLock lock(registry_mutex);
   for (const Entry* entry : EntriesLocked()) {
-    if (!entry->retired() &&
-        absl::c_linear_search(VariablesOf(*entry), variable))
+    if (!entry->retired() && ListsVariable(VariablesOf(*entry), variable))
       return true;
   }
   return false;
@@ -127,7 +125,8 @@ LayerPtr ReadVariable(Entry& entry, const State& state, Variables& variables) {
   if (!with_file.has_value()) return nullptr;
   warn_of(*with_file);
   const std::string variable = FileVariable(names[*with_file]);
-  const std::string path = AbsolutePath(variables.Get(variable).value_or(""));
+  const std::string path =
+      os::AbsolutePath(variables.Get(variable).value_or(""));
   LayerPtr old = state.layers.Find({kFromVariable});
   const OriginDetails* details = old ? old->origin.details.get() : nullptr;
   const bool is_spent_pipe =

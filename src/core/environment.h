@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "base/platform.h"
+#include "base/variables.h"
 #include "option/entry.h"
 
 KNOBS_INTERNAL_BEGIN

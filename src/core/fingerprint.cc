@@ -99,7 +99,7 @@ void AddOverrides(const FingerprintCache& cache, OwnValues& out) {
     if (item.entry->spec().in_fingerprint)
       out.push_back({item.entry, item.word});
   };
-  const LayerSet* scoped = ForEachGuard(this_thread.top, add_if_marked);
+  const LayerSet* scoped = ForEachGuard(ThisThread().top, add_if_marked);
   if (scoped == nullptr) return;
   if (scoped->size() <= cache.options.size()) {
     return scoped->ForEach(add_if_marked);
@@ -225,7 +225,7 @@ absl::StatusOr<uint64_t> TryFingerprint(std::string_view tag) {
   return tag.empty() ? Fingerprint() : HashOnThisThread(entries);
 }
 
-[[gnu::noinline, gnu::flatten]] uint64_t ComputeFingerprint() {
+KNOBS_INTERNAL_FLATTEN ABSL_ATTRIBUTE_NOINLINE uint64_t ComputeFingerprint() {
   FingerprintCache& cache = GetFingerprintCache();
   if (cache.version != fingerprint_version.load()) cache = ReadFingerprinted();
   const uint64_t version = cache.version;
@@ -233,9 +233,9 @@ absl::StatusOr<uint64_t> TryFingerprint(std::string_view tag) {
   const uint64_t fingerprint = !cache.derived.empty() && MayHaveOverrides()
                                    ? RecallOrHashDerived(cache, values)
                                    : RecallOrHash(cache, values);
-  this_thread.fingerprint = fingerprint;
-  this_thread.fingerprint_top = this_thread.top;
-  this_thread.fingerprint_version = version;
+  ThisThread().fingerprint = fingerprint;
+  ThisThread().fingerprint_top = ThisThread().top;
+  ThisThread().fingerprint_version = version;
   return fingerprint;
 }
 

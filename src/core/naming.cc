@@ -45,18 +45,18 @@ bool IsIdentifier(std::string_view name) {
   bool is_identifier =
       !name.empty() &&
       !absl::ascii_isdigit(static_cast<unsigned char>(name[0]));
-#pragma GCC unroll 8
+  KNOBS_INTERNAL_UNROLL
   for (const char c : name)
     is_identifier &= kIsAllowed[static_cast<unsigned char>(c)];
   return is_identifier;
 }
 
-[[gnu::flatten]] bool IsBuiltinName(std::string_view name) {
+KNOBS_INTERNAL_FLATTEN bool IsBuiltinName(std::string_view name) {
   return IsAnyOf(name, kFileFlag, kOptionalFileFlag, kUnknownKeysFlag,
                  kPresetFlag, kExplainFlag, kPrintFlag, kCheckFlag);
 }
 
-[[gnu::flatten]] bool IsAbseilsName(std::string_view name) {
+KNOBS_INTERNAL_FLATTEN bool IsAbseilsName(std::string_view name) {
   return IsAnyOf(name, "flagfile", "fromenv", "tryfromenv", "undefok", "help",
                  "helpfull", "helpmatch", "helpon", "helpshort", "helppackage",
                  "version", "only_check_args");

@@ -106,7 +106,7 @@ absl::Status CheckFollowers(Entry& entry, const Value& value,
     {
       Guard guard;
       ReachSlot(entry.published.slot());
-      guard.Push(this_thread, entry, entry.published.slot(), layer->word,
+      guard.Push(ThisThread(), entry, entry.published.slot(), layer->word,
                  CallSite::Here());
       const absl::Cleanup pop = [&guard] { guard.Pop(); };
       error = ErrorOnThisThread(*follower);
@@ -123,7 +123,7 @@ void EnableOverridesOnce(Entry& entry) {
   if (entry.published.takes_overrides()) return;
   // Read the variable now, because a read that finds an override never does.
   Initialize(entry);
-  if (this_thread.user_code == nullptr) InitializeDependentsWithLimits();
+  if (ThisThread().user_code == nullptr) InitializeDependentsWithLimits();
   entry.published.EnableOverrides(
       FindValidRange(entry), entry.limits().check || !IsScalar(entry.type));
 }
@@ -236,8 +236,9 @@ Value ValidOrDie(Entry& entry, const Value& value, CallSite site) {
 
 // The long way makes a message that shows no secret, by running the check
 // again.
-[[noreturn, gnu::noinline]] void DieOfCheck(Entry& entry, const Value& value,
-                                            CallSite site) {
+[[noreturn]] ABSL_ATTRIBUTE_NOINLINE void DieOfCheck(Entry& entry,
+                                                     const Value& value,
+                                                     CallSite site) {
   ValidOrDie(entry, value, site);
   Fatal(
       Cat(entry.name, ": its check refused the override at ", ToString(site)));
@@ -258,36 +259,37 @@ std::shared_ptr<Layer> PushNewLayer(Guard& guard, Entry& entry, Value&& valid,
       std::make_shared<Layer>(entry, entry.type, OriginAt(kFromOverride, site),
                               std::move(valid), absl::OkStatus());
   ReachSlot(entry.published.slot());
-  guard.Push(this_thread, entry, entry.published.slot(), layer->word, site);
+  guard.Push(ThisThread(), entry, entry.published.slot(), layer->word, site);
   return layer;
 }
 
-[[gnu::noinline]] void PassTextCheckOrDie(Entry& entry, std::string_view text,
-                                          CallSite site) {
+ABSL_ATTRIBUTE_NOINLINE void PassTextCheckOrDie(Entry& entry,
+                                                std::string_view text,
+                                                CallSite site) {
   PassCheckOrDie(entry, Value(text), site);
 }
 
-[[gnu::noinline]] LayerPtr PushNewText(Guard& guard, Entry& entry,
-                                       std::string_view text, bool is_valid,
-                                       CallSite site) {
+ABSL_ATTRIBUTE_NOINLINE LayerPtr PushNewText(Guard& guard, Entry& entry,
+                                             std::string_view text,
+                                             bool is_valid, CallSite site) {
   std::shared_ptr<Layer> layer = PushNewLayer(
       guard, entry,
       is_valid ? Value(text) : ValidOrDie(entry, Value(text), site), site);
   if (NeedsOnlyCheck(entry.handle) && text.size() <= kLongestReused &&
       layer->origin.site.file != nullptr)
-    KeepForReuse(this_thread.slots[guard.slot], layer);
+    KeepForReuse(ThisThread().slots[guard.slot], layer);
   return layer;
 }
 
-[[gnu::noinline]] void WordIsValidOrDie(Entry& entry, Word bits,
-                                        CallSite site) {
+ABSL_ATTRIBUTE_NOINLINE void WordIsValidOrDie(Entry& entry, Word bits,
+                                              CallSite site) {
   ValidOrDie(entry, ToValue(entry.type, bits), site);
 }
 
 }  // namespace
 
-[[gnu::flatten]] uint32_t ValidateGuard(const Handle& handle, Word bits,
-                                        CallSite site) {
+KNOBS_INTERNAL_FLATTEN uint32_t ValidateGuard(const Handle& handle, Word bits,
+                                              CallSite site) {
   Entry& entry = EntryOf(handle);
   if (NeedsOnlyCheck(handle) && bits - handle.guard_low <= handle.guard_span) {
     PassCheckOrDie(entry, ToValue(entry.type, bits), site);
@@ -304,10 +306,8 @@ LayerPtr PushValue(Guard& guard, const Handle& handle, const Value& value,
   return PushNewLayer(guard, entry, ValidOrDie(entry, value, site), site);
 }
 
-[[gnu::noinline, gnu::flatten]] LayerPtr PushText(Guard& guard,
-                                                  const Handle& handle,
-                                                  std::string_view text,
-                                                  CallSite site) {
+KNOBS_INTERNAL_FLATTEN ABSL_ATTRIBUTE_NOINLINE LayerPtr PushText(
+    Guard& guard, const Handle& handle, std::string_view text, CallSite site) {
   Entry& entry = EntryOf(handle);
   const bool is_valid =
       NeedsOnlyCheck(handle) && IsChoice(entry.limits(), text);

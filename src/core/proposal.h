@@ -16,7 +16,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "base/errors.h"
-#include "base/platform.h"
+#include "base/variables.h"
 #include "core/content.h"
 #include "core/keys.h"
 #include "core/observers.h"

@@ -8,7 +8,8 @@
 
 #include "absl/algorithm/container.h"
 #include "base/errors.h"
-#include "base/platform.h"
+#include "base/libraries.h"
+#include "base/read_file.h"
 #include "core/commit.h"
 #include "core/evaluation.h"
 #include "core/naming.h"
@@ -25,15 +26,12 @@ std::atomic<const FlagHooks*> flag_hooks{nullptr};
 // Classes from two anonymous namespaces may share a name and nothing else. They
 // are taken to be alike only if the option is written in one header.
 bool MayBeAnotherClass(const Entry& entry, const Type& type, CallSite site) {
-  const auto file_name = [](std::string_view path) {
-    return path.substr(path.rfind('/') + 1);
-  };
   return type.item != entry.type.item &&
          (type.item->kind == Kind::kCustom ||
           type.item->kind == Kind::kRecord) &&
          IsInAnonymousNamespace(*type.item) &&
          (site.line != entry.handle.site.line ||
-          file_name(site.file) != file_name(entry.handle.site.file));
+          BaseName(site.file) != BaseName(entry.handle.site.file));
 }
 
 // Returns an error unless a KNOBS_OPTION with this name and type may be
@@ -164,7 +162,9 @@ absl::Status TryRegister(const Handle& handle, std::string_view name,
 }
 
 // This is here because every program with an option links this file.
-[[gnu::constructor(101)]] void PrepareForFork() { InstallForkHandlers(); }
+KNOBS_INTERNAL_ON_LOAD(PrepareForFork) { InstallForkHandlers(); }
+
+bool HasOption(const char* name) { return Names().Find(name) != nullptr; }
 
 void AddFlagsOrDie() {
   if (const FlagHooks* flags = GetFlagHooks())
@@ -190,7 +190,8 @@ bool Register(const Handle& handle, const char* name, const Type& type,
   KeepLoaded(&handle);
   const bool is_new = handle.entry.load() == nullptr;
   const Entry& entry = is_new ? Attach(handle) : EntryOf(handle);
-  if (!is_new && Names().Find(entry.name) != &entry) {
+  if ((!is_new && Names().Find(entry.name) != &entry) ||
+      os::AnotherCopyHas(name, &HasOption)) {
     Fatal(Cat(entry.name, " at ", file, ":", line,
               " belongs to another static copy of knobs; link a shared knobs"));
   }

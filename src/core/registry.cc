@@ -1,10 +1,8 @@
 #include "core/registry.h"
 
-#include <pthread.h>
-
 #include <utility>
 
-#include "knobs/internal/thread_state.h"
+#include "knobs/internal/this_thread.h"
 
 KNOBS_INTERNAL_BEGIN
 namespace {
@@ -85,15 +83,14 @@ void AssignNamesLocked(const Entry& entry, Entry* owner) {
 
 // A program and its libraries may each have a static copy of knobs, of which
 // the loader picks one. Every copy's call of a weak function goes to that one.
-[[gnu::weak]] void InstallForkHandlers() {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, [] {
-    // A child must not find any of these half made.
-    GetRegistry();
-    NoLimits();
-    NoSpec();
-    pthread_atfork(&DelayFork::BeginFork, &InParent, &InChild);
-  });
+ABSL_ATTRIBUTE_WEAK void InstallForkHandlers() {
+  static std::atomic<bool> installed{false};
+  if (installed.exchange(true)) return;
+  // A child must not find any of these half made.
+  GetRegistry();
+  NoLimits();
+  NoSpec();
+  os::AtFork(&DelayFork::BeginFork, &InParent, &InChild);
 }
 
 Entry* NameTable::FindIgnoringCase(std::string_view text) const {

@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
 #include "base/typos.h"
+#include "base/variables.h"
 #include "core/evaluation.h"
 #include "core/naming.h"
 
@@ -142,9 +143,9 @@ struct VariableUse {
   std::set<const Entry*> for_secrets;
 };
 
-std::map<std::string, VariableUse>& UsesLocked()
+VariableMap<VariableUse>& UsesLocked()
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(registry_mutex) {
-  static auto* const uses = new std::map<std::string, VariableUse>;
+  static auto* const uses = new VariableMap<VariableUse>;
   return *uses;
 }
 
@@ -159,7 +160,7 @@ void SpreadSecrecy(const std::string& variable) {
         [&](const Entry* secret) ABSL_NO_THREAD_SAFETY_ANALYSIS {
           return !secret->retired() &&
                  (use->second.for_secrets.count(secret) != 0 ||
-                  absl::c_linear_search(VariablesOf(*secret), variable));
+                  ListsVariable(VariablesOf(*secret), variable));
         };
     if (absl::c_none_of(SecretsLocked(), has_it)) return;
     sharing.assign(use->second.in_options.begin(),

@@ -35,6 +35,8 @@ std::vector<Entry*> ReadersAffected(const EnvPolicy* a, const EnvPolicy* b) {
 
 }  // namespace
 
+std::atomic<const ParseHooks*> parse_hooks{nullptr};
+
 absl::Status ReloadEnvironment(absl::Span<Entry* const> entries,
                                CommitMode mode) {
   const auto propose = [&](Proposal& proposal) {
@@ -133,7 +135,7 @@ LayerPtr VariableLayerOf(const Entry& entry)
 void WarnOfMisspeltVariablesLocked(std::vector<std::string>& warnings)
     ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
   std::vector<std::string> given = VariableNames();
-  std::set<std::string> in_use;
+  VariableSet in_use;
   for (const Entry* entry : EntriesLocked()) {
     const LayerPtr layer = VariableLayerOf(*entry);
     if (layer != nullptr) in_use.insert(layer->origin.name);
@@ -156,18 +158,19 @@ void WarnOfMisspeltVariablesLocked(std::vector<std::string>& warnings)
         name = prefixed.assign(adoption->env_prefix).append(name);
       }
       finder.Find(name, [&](size_t i) {
-        if (meant[i] != given[i]) meant[i] = VariablesOf(*entry).front();
+        if (!SameVariable(meant[i], given[i]))
+          meant[i] = VariablesOf(*entry).front();
       });
       continue;
     }
     for (const std::string& variable : VariablesOf(*entry)) {
       finder.Find(variable, [&](size_t i) {
-        if (meant[i] != given[i]) meant[i] = variable;
+        if (!SameVariable(meant[i], given[i])) meant[i] = variable;
       });
     }
   }
   for (size_t i = 0; i < given.size(); ++i) {
-    if (meant[i].empty() || meant[i] == given[i]) continue;
+    if (meant[i].empty() || SameVariable(meant[i], given[i])) continue;
     warnings.push_back(Cat("no option reads the variable ", QuoteName(given[i]),
                            "; did you mean ", Printable(meant[i]), "?"));
   }
@@ -177,7 +180,7 @@ void WarnOfMisspeltVariablesLocked(std::vector<std::string>& warnings)
 // app_n.
 void WarnOfSharedVariablesLocked(std::vector<std::string>& warnings)
     ABSL_SHARED_LOCKS_REQUIRED(registry_mutex) {
-  std::map<std::string, const Entry*> flags;
+  VariableMap<const Entry*> flags;
   for (const bool adopted : {true, false}) {
     for (const Entry* entry : EntriesLocked()) {
       if (adopted != (entry->adoption != nullptr)) continue;
@@ -208,12 +211,13 @@ std::set<const Entry*> NamedByVariablesLocked()
   }
   std::set<const Entry*> named;
   const auto note = [&](const Name& name) { named.insert(name.entry); };
-  ForEachVariable([&](std::string_view variable, std::string_view /*text*/) {
-    for (const std::string_view prefix : prefixes) {
-      if (StartsWith(variable, prefix))
-        Names().ForEachIgnoringCase(variable.substr(prefix.size()), note);
-    }
-  });
+  os::ForEachVariable(
+      [&](std::string_view variable, std::string_view /*text*/) {
+        for (const std::string_view prefix : prefixes) {
+          if (SameVariable(variable.substr(0, prefix.size()), prefix))
+            Names().ForEachIgnoringCase(variable.substr(prefix.size()), note);
+        }
+      });
   return named;
 }
 

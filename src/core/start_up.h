@@ -38,7 +38,7 @@ struct ParseHooks {
   void (*propose_rest)(Proposal& proposal);
   absl::Status (*end)(const absl::Status& of_commit);
 };
-inline std::atomic<const ParseHooks*> parse_hooks{nullptr};
+KNOBS_INTERNAL_EXPORTED extern std::atomic<const ParseHooks*> parse_hooks;
 
 // What a bad variable is while a flag hides it.
 enum class HiddenByFlag : uint8_t { kWarning, kError };

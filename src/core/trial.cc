@@ -75,7 +75,7 @@ absl::Status Trial::RunAgain() {
   if (turn_.has_value()) End(/*undo=*/true);
   if (wanted_.empty()) return absl::OkStatus();
   const LayerPtr first = wanted_.front().winner;
-  if (inside_flag_library) {
+  if (FlagLibraryScope::IsOnThisThread()) {
     return FailedPrecondition(Cat(
         first->entry.name, " cannot change during a call from its library"));
   }

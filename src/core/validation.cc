@@ -21,25 +21,25 @@ UserCodeScope::UserCodeScope(Running what, const Entry* option,
     : running(what),
       scenario(values),
       option_(option),
-      outer_(this_thread.user_code) {
+      outer_(ThisThread().user_code) {
   SignalFence();
-  this_thread.user_code = this;
+  ThisThread().user_code = this;
 }
 
 UserCodeScope::~UserCodeScope() {
-  this_thread.user_code = outer_;
+  ThisThread().user_code = outer_;
   SignalFence();
 }
 
 absl::Status UserCodeScope::CheckMayWrite() {
-  if (this_thread.user_code == nullptr) return absl::OkStatus();
+  if (ThisThread().user_code == nullptr) return absl::OkStatus();
   return FailedPrecondition(
       "a default, parser, check, validator or rule may read options, but not "
       "change them");
 }
 
 bool UserCodeScope::IsRunning(Running what, const Entry& option) {
-  const UserCodeScope* at = this_thread.user_code;
+  const UserCodeScope* at = ThisThread().user_code;
   while (at != nullptr && (at->running != what || at->option_ != &option))
     at = at->outer_;
   return at != nullptr;

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "base/warnings.h"
-#include "knobs/internal/thread_state.h"
+#include "knobs/internal/this_thread.h"
 #include "option/entry.h"
 #include "value/validate.h"
 
@@ -51,7 +51,7 @@ class UserCodeScope {
 
   // Returns this thread's innermost scope, or null if reads are ordinary.
   static UserCodeScope* Current() {
-    UserCodeScope* scope = this_thread.user_code;
+    UserCodeScope* scope = ThisThread().user_code;
     return scope != nullptr && scope->running != Running::kCommit ? scope
                                                                   : nullptr;
   }

@@ -36,7 +36,7 @@ void ReadAtOneInstant(absl::FunctionRef<void()> read) {
   }
   const DeferWarnings until_unlocked;
   std::optional<CommitLock> writers_wait;
-  if (this_thread.user_code == nullptr) writers_wait.emplace();
+  if (ThisThread().user_code == nullptr) writers_wait.emplace();
   read();
 }
 
@@ -135,7 +135,7 @@ Reading ReadInUserCode(UserCodeScope& scope, Entry& entry,
 
 OnThisThread DeriveOnThisThread(Entry& entry) {
   OnThisThread result = DeriveOnce(entry, /*may_use_cache=*/true);
-  if (result.winner->error.ok() || this_thread.user_code != nullptr)
+  if (result.winner->error.ok() || ThisThread().user_code != nullptr)
     return result;
   // The error may come from reading inputs on both sides of a commit.
   ReadAtOneInstant(
@@ -303,7 +303,7 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Word* FindWord(Entry& entry,
                                                          Overrides overrides,
                                                          bool& may_cache) {
   const Published& published = entry.published;
-  if (ABSL_PREDICT_FALSE(this_thread.user_code != nullptr)) return nullptr;
+  if (ABSL_PREDICT_FALSE(ThisThread().user_code != nullptr)) return nullptr;
   may_cache = overrides == Overrides::kUse;
   if (overrides == Overrides::kUse) {
     if (const Word* word = FindOverride(entry, &may_cache)) return word;
@@ -313,7 +313,7 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Word* FindWord(Entry& entry,
 }
 
 ABSL_ATTRIBUTE_NOINLINE Word ReadWordSlowly(Entry& entry, Overrides overrides) {
-  if (entry.published.paused() && this_thread.user_code == nullptr) {
+  if (entry.published.paused() && ThisThread().user_code == nullptr) {
     entry.published.TryToResumeDirectReads();
   }
   return Read(entry, overrides).word;
@@ -330,7 +330,7 @@ Word ReadWord(Entry& entry, Overrides overrides) {
   return LoadWord(*word);
 }
 
-[[gnu::flatten]] Word ReadWordSlow(const Handle& handle) {
+KNOBS_INTERNAL_FLATTEN Word ReadWordSlow(const Handle& handle) {
   return ReadWord(EntryOf(handle), Overrides::kUse);
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "base/libraries.h"
 #include "base/read_file.h"
 #include "core/commit.h"
 #include "files/file_loader.h"
@@ -15,6 +16,9 @@ KNOBS_INTERNAL_BEGIN
 namespace {
 
 using Action = SourceUpdate::Action;
+
+// The registry keeps pointers into this code, even if a plugin brought it.
+KNOBS_INTERNAL_ON_LOAD(KeepFilesLoaded) { KeepLoaded(__FILE__); }
 
 // True if an earlier load has seen one of these links lead elsewhere.
 bool HasAnyMoved(const Links& links) {
@@ -71,7 +75,7 @@ void ProposeFile(const std::string& path, const HowToLoad& how,
                             "; the formats are ", FormatNames())));
   }
   SourceUpdate& update =
-      proposal.Update({kFromFile, AbsolutePath(path)}, Action::kReplace);
+      proposal.Update({kFromFile, os::AbsolutePath(path)}, Action::kReplace);
   update.keeps_place = false;
   FileState before = {0, how};
   ContentsPtr contents = ReadTogether({path}, Streams::kRead).front();
@@ -114,19 +118,20 @@ KNOBS_INTERNAL_END
 
 KNOBS_INTERNAL_BEGIN_PUBLIC
 
-absl::Status LoadFile(const std::filesystem::path& path, LoadOptions options) {
+absl::Status LoadFile(const FilePath& path, LoadOptions options) {
   const internal::HowToLoad how = {options.ignore_unknown
                                        ? internal::UnknownKeys::kSkip
                                        : internal::UnknownKeys::kRefuse,
                                    std::move(options.format), options.optional};
   return internal::Commit([&](internal::Proposal& proposal) {
-    ProposeFile(path.string(), how, proposal);
+    ProposeFile(internal::os::ToText(path), how, proposal);
   });
 }
 
-absl::Status UnloadFile(const std::filesystem::path& path) {
-  const internal::Origin source = {internal::kFromFile,
-                                   internal::AbsolutePath(path.string())};
+absl::Status UnloadFile(const FilePath& path) {
+  const internal::Origin source = {
+      internal::kFromFile,
+      internal::os::AbsolutePath(internal::os::ToText(path))};
   return internal::Commit([&](internal::Proposal& proposal) {
     if (!proposal.Update(source, internal::Action::kWithdraw).existed)
       proposal.Fail(internal::NotFound(source.ToString() + " is not loaded"));

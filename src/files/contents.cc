@@ -1,15 +1,10 @@
 #include "files/contents.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <filesystem>
 #include <optional>
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/cleanup/cleanup.h"
 #include "absl/hash/hash.h"
 #include "base/errors.h"
 #include "base/read_file.h"
@@ -21,6 +16,7 @@ KNOBS_INTERNAL_BEGIN
 namespace {
 
 namespace fs = std::filesystem;
+using Is = os::FileInfo::Is;
 
 constexpr size_t kMaxEntries = 10'000;
 
@@ -63,24 +59,27 @@ absl::Status ListDirectory(const std::string& directory, bool is_volume,
                            std::map<std::string, std::string>& paths) {
   std::error_code error;
   size_t count = 0;
-  for (fs::directory_iterator it(directory, error); !error && it != fs::end(it);
-       it.increment(error)) {
+  for (fs::directory_iterator it(os::ToPath(directory), error);
+       !error && it != fs::end(it); it.increment(error)) {
     if (++count > kMaxEntries)
       return InvalidArgument(
           Cat("it has more than the limit of ", kMaxEntries, " entries"));
-    std::string name = it->path().filename().string();
-    if (!IsSkipped(name, is_volume))
-      paths[std::move(name)] = it->path().string();
+    const std::string name = os::ToText(it->path().filename());
+    if (!IsSkipped(name, is_volume)) paths[name] = JoinPath(directory, name);
   }
-  return error ? ErrnoStatus(error.value()) : absl::OkStatus();
+  return SystemStatus(error);
+}
+
+// Returns "" if the path is not a link.
+std::string TargetOf(const std::string& path) {
+  std::error_code ignored;
+  return os::ToText(fs::read_symlink(os::ToPath(path), ignored));
 }
 
 // The kubelet may remove a key's link just after the volume has listed it.
 bool IsKeyLinkOrGone(const std::string& path) {
-  std::error_code error;
-  const fs::path target = fs::read_symlink(path, error);
-  return error == std::errc::no_such_file_or_directory ||
-         StartsWith(target.string(), Cat(kDataLink, "/"));
+  return StartsWith(TargetOf(path), Cat(kDataLink, "/")) ||
+         os::Stat(path, os::AtLink::kStop).is == Is::kMissing;
 }
 
 // One attempt to read some paths. It follows each link once, and then keeps to
@@ -90,10 +89,9 @@ class VersionReader {
   PathContents Read(const std::string& path, Streams streams) {
     PathContents contents;
     const Node node = Resolve(path, contents.links);
-    const std::string name = path.substr(path.rfind('/') + 1);
-    contents.is_directory = S_ISDIR(node.mode);
-    contents.is_stream =
-        node.mode != 0 && !S_ISREG(node.mode) && !contents.is_directory;
+    const std::string name(BaseName(path));
+    contents.is_directory = node.info.is == Is::kDirectory;
+    contents.is_stream = node.info.is == Is::kStream;
     contents.is_volume = IsInVolume(node.path);
     if (contents.is_directory) {
       contents.error = ReadDirectory(node.path, contents);
@@ -118,33 +116,28 @@ class VersionReader {
   bool IsOfOneVersion() const {
     return !was_replaced_ &&
            (!may_be_stale_ || absl::c_all_of(targets_, [](const auto& link) {
-             std::error_code gone;
-             return link.second.empty() ||
-                    fs::read_symlink(link.first, gone) == link.second;
+             return link.second.empty() || TargetOf(link.first) == link.second;
            }));
   }
 
  private:
   struct Node {
     std::string path;
-    mode_t mode = 0;      // 0 if there is nothing there.
-    uint64_t inode = 0;   // Of a file.
+    os::FileInfo info;
     bool is_real = true;  // The path has no link in it.
   };
 
-  // Like realpath. Where that would fail, as for /dev/stdin or below a
-  // directory that may not be searched, the result has the path as it is.
+  // Like realpath. Where that would fail, as for /dev/stdin, below a directory
+  // that may not be searched, or on Windows, the result has the path as it is.
   Node Resolve(const std::string& path, Links& passed) {
     constexpr int kMostLinks = 40;
-    std::error_code error;
-    std::string rest =
-        StartsWith(path, "/") ? path : fs::absolute(path, error).string();
-    Node node = {"", S_IFDIR};
-    struct stat found = {};
-    for (int links = 0; !error && links <= kMostLinks;) {
+    std::string rest = os::AbsolutePath(path);
+    Node node = {"", {Is::kDirectory}};
+    const bool can_walk = StartsWith(rest, "/");
+    for (int links = 0; can_walk && links <= kMostLinks;) {
       const size_t start = rest.find_first_not_of('/');
       if (start == std::string::npos)
-        return {node.path.empty() ? "/" : node.path, node.mode};
+        return {node.path.empty() ? "/" : node.path, node.info};
       const size_t end = std::min(rest.find('/', start), rest.size());
       const std::string part = rest.substr(start, end - start);
       rest.erase(0, end);
@@ -155,15 +148,15 @@ class VersionReader {
       std::string next = Cat(node.path, "/", part);
       auto known = targets_.find(next);
       if (known == targets_.end()) {
-        if (lstat(next.c_str(), &found) != 0) break;
-        if (!S_ISLNK(found.st_mode) && !S_ISDIR(found.st_mode) && rest.empty())
-          return {std::move(next), found.st_mode, found.st_ino};
-        if (!S_ISLNK(found.st_mode) && !S_ISDIR(found.st_mode)) break;
-        known = targets_
-                    .emplace(next, S_ISLNK(found.st_mode)
-                                       ? fs::read_symlink(next, error).string()
-                                       : "")
-                    .first;
+        const os::FileInfo found = os::Stat(next, os::AtLink::kStop);
+        std::string target = found.is == Is::kLink ? TargetOf(next) : "";
+        if (target.empty() && found.is != Is::kDirectory) {
+          if (!rest.empty() || found.is == Is::kMissing ||
+              found.is == Is::kLink)
+            break;
+          return {std::move(next), found};
+        }
+        known = targets_.emplace(next, std::move(target)).first;
       }
       if (known->second.empty()) {
         node.path = std::move(next);
@@ -174,14 +167,13 @@ class VersionReader {
       if (StartsWith(known->second, "/")) node.path.clear();
       rest.insert(0, known->second);
     }
-    return {path, stat(path.c_str(), &found) == 0 ? found.st_mode : mode_t{0},
-            0, /*is_real=*/false};
+    return {path, os::Stat(path, os::AtLink::kFollow), /*is_real=*/false};
   }
 
   static absl::Status AddFile(const std::string& name, const Node& node,
                               PathContents& contents) {
     absl::StatusOr<std::string> bytes = ReadFile(node.path, kMaxFileBytes);
-    contents.inodes[node.path] = node.inode;
+    contents.inodes[node.path] = node.info.inode;
     if (!bytes.ok()) return bytes.status();
     contents.files.emplace(name, *std::move(bytes));
     return absl::OkStatus();
@@ -190,32 +182,31 @@ class VersionReader {
   absl::Status ReadDirectory(const std::string& directory,
                              PathContents& contents) {
     const NoCancellation no_cancellation;
-    const std::string data = Cat(directory, "/", kDataLink);
+    const std::string data = JoinPath(directory, kDataLink);
     const Node current = Resolve(data, contents.links);
     const bool has_versions =
-        contents.links.count(data) != 0 || S_ISDIR(current.mode);
+        contents.links.count(data) != 0 || current.info.is == Is::kDirectory;
     const std::string& version = has_versions ? current.path : directory;
     contents.is_volume |= has_versions;
     contents.inodes[version + "/"] = 0;
+    absl::Status status;
+    const absl::StatusOr<bool> stayed = os::StaysTheSameDirectory(version, [&] {
+      status =
+          ReadFiles(version, has_versions ? &directory : nullptr, contents);
+    });
+    was_replaced_ |= !stayed.value_or(true);
+    return stayed.ok() ? status : stayed.status();
+  }
 
-    // While this is open, no other directory can have its inode's number.
-    const int held = open(version.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (held < 0) return ErrnoStatus();
-    const absl::Cleanup check_and_close = [&] {
-      struct stat before = {};
-      struct stat now = {};
-      was_replaced_ |=
-          fstat(held, &before) != 0 || stat(version.c_str(), &now) != 0 ||
-          before.st_dev != now.st_dev || before.st_ino != now.st_ino;
-      close(held);
-    };
-
+  // `volume` is the directory that has the link to `version`, if any.
+  absl::Status ReadFiles(const std::string& version, const std::string* volume,
+                         PathContents& contents) {
     std::map<std::string, std::string> paths;
     absl::Status status = ListDirectory(version, contents.is_volume, paths);
-    if (has_versions) {
+    if (volume != nullptr) {
       // Other files may be mounted beside a volume's own.
       std::map<std::string, std::string> beside;
-      status.Update(ListDirectory(directory, /*is_volume=*/false, beside));
+      status.Update(ListDirectory(*volume, /*is_volume=*/false, beside));
       for (const auto& [name, path] : beside) {
         if (!IsKeyLinkOrGone(path)) paths[name] = path;
       }
@@ -224,8 +215,9 @@ class VersionReader {
     size_t total = 0;
     for (const auto& [name, path] : paths) {
       const Node node = Resolve(path, contents.links);
-      const bool is_other = node.mode != 0 && !S_ISREG(node.mode);
-      if (is_other && (!S_ISDIR(node.mode) || !FormatOfFile(name))) continue;
+      if (node.info.is == Is::kStream ||
+          (node.info.is == Is::kDirectory && !FormatOfFile(name)))
+        continue;
       if (status = AddFile(name, node, contents); !status.ok())
         return About(Printable(name), status);
       total += contents.files[name].size();

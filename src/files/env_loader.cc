@@ -6,7 +6,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
-#include "base/platform.h"
+#include "base/variables.h"
 #include "core/naming.h"
 #include "core/secrets.h"
 
@@ -97,7 +97,7 @@ void EnvLoader::Skip(const Assignment& given, bool after_secret_map) {
   Key key = {given.name, given.line};
   const auto secret = secret_files_.find(given.name);
   if (secret != secret_files_.end() && !given.text.empty() &&
-      !GetVariable(secret->first)) {
+      !os::GetVariable(secret->first)) {
     return keys_.Refuse(secret->second, key,
                         "only a real variable can name a secret file");
   }

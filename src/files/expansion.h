@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "base/platform.h"
+#include "base/variables.h"
 #include "knobs/version.h"
 
 KNOBS_INTERNAL_BEGIN

@@ -108,7 +108,7 @@ class FileLoader {
   void LoadFromDirectory(const std::string& name, std::string_view bytes,
                          bool is_volume) {
     keys_.MoveTo(std::make_shared<const OriginDetails>(
-        OriginDetails{Cat(keys_.source().name, "/", name)}));
+        OriginDetails{JoinPath(keys_.source().name, name)}));
     if (const std::optional<Format> format = FormatOfFile(name))
       return LoadAs(format, bytes);
     absl::StatusOr<std::string_view> text = AsOneValue(bytes);

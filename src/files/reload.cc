@@ -19,7 +19,6 @@
 #include "core/commit.h"
 #include "core/start_up.h"
 #include "files/file_loader.h"
-#include "files/open_writers.h"
 #include "knobs/files.h"
 #include "knobs/internal/background_thread.h"
 
@@ -132,7 +131,7 @@ class Watcher {
   // Returns the offers to commit now, if any.
   std::vector<Offer> LookForChanges() {
     if (version_ != sources_version.load()) ListFiles();
-    writers_.BeginLook();
+    writers_->BeginLook();
     std::vector<Offer> offers;
     std::map<std::string, Seen> seen;
     bool is_changing = false;
@@ -144,9 +143,9 @@ class Watcher {
       const LoadedFile& file = files_[is_whole.size()];
       const Seen& last = seen_[file.source.ToString()];
       Seen& now = seen[file.source.ToString()] = {look.contents, look.hash};
-      for (const auto& [path, inode] : look.contents->inodes)
-        now.is_open |= writers_.WasBusy(path);
       const bool is_new = !last.contents || last.hash != now.hash;
+      for (const auto& [path, inode] : look.contents->inodes)
+        now.is_open |= writers_->WasBusy(path, is_new || last.is_open);
       now.was_replaced =
           is_new && last.contents && !Extends(*now.contents, *last.contents);
       is_changing |= is_new && !now.is_open;
@@ -222,7 +221,7 @@ class Watcher {
   const WatchOptions options_;
   std::vector<LoadedFile> files_;
   uint64_t version_ = 0;  // What sources_version was for that list.
-  OpenWriters writers_;
+  const std::unique_ptr<os::OpenWriters> writers_ = os::OpenWriters::Make();
   std::map<std::string, Seen> seen_;  // At the last look, by source.
   int changing_looks_ = 0;
   // For each file, the hash that is to be in force.

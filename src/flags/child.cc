@@ -1,12 +1,11 @@
 #include "knobs/child.h"
 
-#include <map>
 #include <optional>
 #include <string_view>
 
 #include "absl/algorithm/container.h"
 #include "base/errors.h"
-#include "base/platform.h"
+#include "base/variables.h"
 #include "core/keys.h"
 #include "core/lookup.h"
 #include "core/naming.h"
@@ -99,7 +98,7 @@ absl::StatusOr<std::optional<std::string>> VariableForChild(
 
 // Takes out every variable that gives, or could give, the option a value.
 void RemoveVariablesOf(const Entry& entry,
-                       std::map<std::string, std::string>& environment) {
+                       VariableMap<std::string>& environment) {
   for (const std::string& variable : VariablesOf(entry)) {
     environment.erase(variable);
     if (entry.secret()) environment.erase(FileVariable(variable));
@@ -113,7 +112,7 @@ void RemoveVariablesOf(const Entry& entry,
 
 // Takes out what --fromenv would read.
 void RemoveFromenvVariables(const Entry& entry,
-                            std::map<std::string, std::string>& environment) {
+                            VariableMap<std::string>& environment) {
   environment.erase(Cat("FLAGS_", entry.name));
   for (const std::string& alias : entry.spec().aliases)
     environment.erase("FLAGS_" + alias);
@@ -142,13 +141,14 @@ absl::StatusOr<std::vector<std::string>> ChildFlags() {
 
 absl::StatusOr<std::vector<std::string>> ChildEnvironment(
     ChildOptions options) {
-  std::map<std::string, std::string> environment;
-  internal::ForEachVariable([&](std::string_view name, std::string_view text) {
-    if (options.secrets || internal::CheckNoSecretInside(text).ok())
-      environment.emplace(name, text);
-  });
+  internal::VariableMap<std::string> environment;
+  internal::os::ForEachVariable(
+      [&](std::string_view name, std::string_view text) {
+        if (options.secrets || internal::CheckNoSecretInside(text).ok())
+          environment.emplace(name, text);
+      });
   internal::Errors errors;
-  std::map<std::string, std::vector<internal::LayerPtr>> readers;
+  internal::VariableMap<std::vector<internal::LayerPtr>> readers;
   for (const internal::LayerPtr& layer :
        internal::PeekWinners(internal::EntriesByName())) {
     internal::RemoveVariablesOf(layer->entry, environment);

@@ -1,19 +1,14 @@
 #include "flags/flagfile.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
-#include <cstring>
-#include <filesystem>
 #include <optional>
-#include <system_error>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "base/platform.h"
 #include "base/read_file.h"
+#include "base/variables.h"
 #include "base/warnings.h"
 #include "core/lookup.h"
 #include "files/flagfile_loader.h"
@@ -40,7 +35,8 @@ class GflagsFilter {
   bool Skips(std::string_view line) {
     const bool were_names = std::exchange(is_in_names_, line[0] != '-');
     if (is_in_names_) {
-      applies_ = (were_names && applies_) || NamesProgram(line);
+      applies_ =
+          (were_names && applies_) || gflags_.names_program(line, program_);
       return true;
     }
     if (!applies_) return true;
@@ -54,19 +50,6 @@ class GflagsFilter {
   }
 
  private:
-  // The flags after a line of patterns are for the programs that match one.
-  bool NamesProgram(std::string_view line) const {
-    const char* slash = std::strrchr(program_, '/');
-    for (const absl::string_view word : absl::StrSplit(ToAbsl(line), ' ')) {
-      for (const char* name :
-           {program_, slash != nullptr ? slash + 1 : program_}) {
-        if (fnmatch(std::string(word).c_str(), name, FNM_PATHNAME) == 0)
-          return true;
-      }
-    }
-    return false;
-  }
-
   const GflagsHooks& gflags_;
   const char* const program_;
   bool is_in_names_ = false;
@@ -162,10 +145,8 @@ bool CommandLine::Spend(size_t files, size_t bytes, size_t flags) {
 }
 
 absl::StatusOr<std::string> CommandLine::ReadFlagfile(const std::string& path) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const fs::file_status status = fs::status(path, ignored);
-  if (fs::is_other(status) && path != "/dev/null") {
+  if (!os::AbseilCanHandle(path)) abseil_reads_alike_ = false;
+  if (IsStream(path) && path != os::kNullDevice) {
     abseil_reads_alike_ = false;
     if (line_ == Line::kShared) {
       return FailedPrecondition(
@@ -174,7 +155,7 @@ absl::StatusOr<std::string> CommandLine::ReadFlagfile(const std::string& path) {
   }
   absl::StatusOr<std::string> text = ReadFile(path, kMaxFileBytes);
   if (!text.ok()) return text;
-  const absl::StatusOr<std::string_view> plain = AsUtf8(*text);
+  const absl::StatusOr<std::string_view> plain = AsBytes(*text);
   if (!plain.ok()) return plain.status();
   if (plain->size() < text->size() ||
       plain->find('\r') != std::string_view::npos)
@@ -185,9 +166,10 @@ absl::StatusOr<std::string> CommandLine::ReadFlagfile(const std::string& path) {
 void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
   const std::string subject =
       Cat("flagfile ", Printable(Shorten(path, kMessageBytes)));
-  const auto same = absl::c_find_if(open_, [&](const std::string& outer) {
-    std::error_code ignored;
-    return std::filesystem::equivalent(outer, path, ignored);
+  const os::FileInfo file = os::Stat(path, os::AtLink::kFollow);
+  const auto same = absl::c_find_if(open_, [&](const os::FileInfo& outer) {
+    return file.inode != 0 && file.inode == outer.inode &&
+           file.device == outer.device;
   });
   if (same != open_.end() || open_.size() == kDeepestFlagfile) {
     given_up_ = true;
@@ -231,7 +213,7 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
         InvalidArgument(Cat(Printable(name), ":", stray, ": ", kStrayReturn)));
   }
   if (given_up_) return;
-  open_.push_back(path);
+  open_.push_back(file);
   AddPlaced(arguments);
   open_.pop_back();
 }
@@ -242,6 +224,9 @@ void CommandLine::AddLine(std::string_view text, std::string place,
                           Arguments& out) {
   const size_t equals = text.find('=');
   const std::string_view name = SkipAnyDashes(Trim(text.substr(0, equals)));
+  if (!IsUtf8(text) &&
+      (line_ == Line::kOwn || KnobsFlagArity(name) != FlagArity::kNotAFlag))
+    return errors_.Add(AtPlace(place, InvalidArgument(kNotUtf8)));
   if (Trim(text) != text &&
       (equals == std::string_view::npos ||
        (KnobsFlagArity(name) != FlagArity::kNotAFlag && !FindAdopted(name)) ||
@@ -278,13 +263,14 @@ void CommandLine::AddVariable(const Token& from, std::string_view name) {
         from.place,
         InvalidArgument(Cat("--", from.name, " cannot name --", name))));
   }
-  const std::optional<std::string> text = GetVariable(variable);
+  const std::optional<std::string> text = os::GetVariable(variable);
   if (!text.has_value() && from.name == "fromenv") {
     errors_.Add(
         AtPlace(from.place, NotFound(Cat("--fromenv: the variable ",
                                          QuoteName(variable), " is not set"))));
   }
   if (!text.has_value() || !Spend(0, text->size(), /*flags=*/1)) return;
+  if (!os::AbseilCanHandle(*text)) abseil_reads_alike_ = false;
   const std::string& argument =
       texts_.emplace_back(Cat("--", name, "=", *text));
   AddPlaced(arguments_.emplace_back(Arguments{{argument.c_str()}, {variable}}));

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/errors.h"
+#include "base/os/os.h"
 #include "flags/arguments.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -68,7 +69,7 @@ class CommandLine {
   Errors errors_;
   bool abseil_reads_alike_ = true;
 
-  std::vector<std::string> open_;  // The files being read, outermost first.
+  std::vector<os::FileInfo> open_;  // The files being read, outermost first.
   size_t files_ = 0;
   size_t bytes_ = 0;
   size_t flags_ = 0;

@@ -6,8 +6,8 @@
 
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
-#include "base/platform.h"
 #include "base/read_file.h"
+#include "base/variables.h"
 #include "base/warnings.h"
 #include "core/commit.h"
 #include "core/naming.h"

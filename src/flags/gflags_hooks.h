@@ -13,6 +13,9 @@ class GivenFlags;
 
 struct GflagsHooks {
   bool (*has_flag)(std::string_view name);
+  // In a flagfile, the flags after a line of patterns are for the programs that
+  // match one.
+  bool (*names_program)(std::string_view patterns, const char* program);
   void (*add_last_flags)(GivenFlags& given);  // At the end of its own parse.
   void (*after_start_up)();
 

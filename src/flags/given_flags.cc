@@ -9,7 +9,7 @@
 
 #include "absl/algorithm/container.h"
 #include "base/errors.h"
-#include "base/platform.h"
+#include "base/variables.h"
 #include "base/warnings.h"
 #include "core/adoption.h"
 #include "core/checkpoint.h"
@@ -38,8 +38,9 @@ std::string FromVariable(std::string_view flag) {
   std::string_view prefix = LastAdoptedPrefix();
   if (policy != nullptr && policy->automatic && !policy->prefix.empty())
     prefix = policy->prefix;
-  return prefix.empty() ? ""
-                        : GetVariable(Cat(prefix, Upper(flag))).value_or("");
+  return prefix.empty()
+             ? ""
+             : os::GetVariable(Cat(prefix, Upper(flag))).value_or("");
 }
 
 // One more than RestoreCount was then, as a ConfigSaver undoes a parse.
@@ -193,12 +194,7 @@ std::vector<Report> GivenFlags::Finish() {
   return std::move(reports_);
 }
 
-absl::Status Print(std::string_view text) {
-  const bool ok =
-      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
-      std::fflush(stdout) == 0;
-  return ok ? absl::OkStatus() : ErrnoStatus();
-}
+absl::Status Print(std::string_view text) { return os::Print(text, stdout); }
 
 absl::Status PrintReports(const std::vector<Report>& reports) {
   if (reports.empty()) return absl::OkStatus();

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "base/read_file.h"
 #include "core/lookup.h"
 #include "core/providers.h"
 #include "files/flagfile_loader.h"
@@ -390,7 +391,7 @@ ABSL_ATTRIBUTE_COLD std::string BashCompletion(std::string_view program) {
     flags += Cat("\n      --", name, flag->is_bool ? Cat(" --no", name) : "");
     cases += CaseFor(*flag, all);
   }
-  program.remove_prefix(program.rfind('/') + 1);
+  program = BaseName(program);
   return absl::StrReplaceAll(
       kScript,
       {{"@function@", Cat("_knobs_", absl::BytesToHexString(ToAbsl(program)))},

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/libraries.h"
 #include "base/locks.h"
 #include "base/warnings.h"
 #include "core/commit.h"
@@ -19,6 +20,9 @@
 
 KNOBS_INTERNAL_BEGIN
 namespace {
+
+// The registry keeps pointers into this code, even if a plugin brought it.
+KNOBS_INTERNAL_ON_LOAD(KeepFlagsLoaded) { KeepLoaded(__FILE__); }
 
 struct OpenParse {
   // The layer that this parse has given each list and map so far.

@@ -402,15 +402,18 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
   return rest;
 }
 
+std::vector<const char*> ArgumentsOf(int argc, const char* const* argv) {
+  return os::Utf8Arguments({argv, static_cast<size_t>(std::max(argc, 0))});
+}
+
 }  // namespace
 KNOBS_INTERNAL_END
 
 std::vector<char*> knobs::ParseCommandLine(int argc, char** argv) {
-  return internal::ParseOwnLine({argv, static_cast<size_t>(std::max(argc, 0))});
+  return internal::ParseOwnLine(internal::ArgumentsOf(argc, argv));
 }
 
 absl::StatusOr<std::vector<std::string>> knobs::ParseKnownFlags(
     int argc, const char* const* argv) {
-  return internal::ParseSharedLine(
-      {argv, static_cast<size_t>(std::max(argc, 0))});
+  return internal::ParseSharedLine(internal::ArgumentsOf(argc, argv));
 }

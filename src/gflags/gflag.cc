@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
+#include "base/libraries.h"
 #include "base/locks.h"
-#include "base/platform.h"
 #include "base/text.h"
 #include "value/format.h"
 #include "value/item.h"

@@ -2,6 +2,7 @@
 // copy of the value for gflags to show, and its validator hands knobs what
 // gflags is given.
 
+#include <fnmatch.h>
 #include <gflags/gflags.h>
 
 #include <atomic>
@@ -11,8 +12,10 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_split.h"
 #include "base/containers.h"
 #include "base/locks.h"
+#include "base/read_file.h"
 #include "base/warnings.h"
 #include "core/lookup.h"
 #include "core/naming.h"
@@ -73,7 +76,7 @@ void CopyToMirror(const std::string& name, const std::string& text,
   Mirror* mirror = FindMirror(name);
   if (mirror == nullptr) return;
   const bool truth = text == "true";
-  if (inside_flag_library) {  // This thread has gflags' lock.
+  if (FlagLibraryScope::IsOnThisThread()) {  // This thread has gflags' lock.
     mirror->truth = truth;
     mirror->text = text;
     return;
@@ -236,6 +239,16 @@ void AddLastFlags(GivenFlags& given) {
   }
 }
 
+bool NamesProgram(std::string_view patterns, const char* program) {
+  for (const absl::string_view word : absl::StrSplit(ToAbsl(patterns), ' ')) {
+    for (const char* name : {program, BaseName(program).data()}) {
+      if (fnmatch(std::string(word).c_str(), name, FNM_PATHNAME) == 0)
+        return true;
+    }
+  }
+  return false;
+}
+
 void CopyFromNowOn() {
   static const Subscription* const copier = new Subscription(
       Config::Global().OnCommit([](const std::vector<Change>& changes) {
@@ -260,9 +273,13 @@ absl::Status AdoptAndMirror(const AdoptOptions& options) {
   };
   absl::Status status = AdoptFlags(ProgramGflags(is_mirror), options);
   if (!status.ok()) return status;
-  static constexpr GflagsHooks kHooks = {
-      &GflagsHas,       &AddLastFlags,         &CopyFromNowOn,
-      &gflags::SetArgv, &gflags::ProgramUsage, &gflags::VersionString};
+  static constexpr GflagsHooks kHooks = {&GflagsHas,
+                                         &NamesProgram,
+                                         &AddLastFlags,
+                                         &CopyFromNowOn,
+                                         &gflags::SetArgv,
+                                         &gflags::ProgramUsage,
+                                         &gflags::VersionString};
   gflags_hooks = &kHooks;
   is_parsing = true;
   BeginParse();

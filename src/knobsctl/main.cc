@@ -34,13 +34,6 @@ std::string LoginName() {
   return user != nullptr ? user->pw_name : Cat("uid ", getuid());
 }
 
-bool IsValidUtf8(const std::string& text) {
-  using Handler = nlohmann::json::error_handler_t;
-  const nlohmann::json json = text;
-  return json.dump(-1, ' ', false, Handler::ignore) ==
-         json.dump(-1, ' ', false, Handler::replace);
-}
-
 absl::Duration DurationOf(const char* flag, const std::string& text) {
   absl::Duration duration;
   if (!absl::ParseDuration(text, &duration) ||
@@ -310,7 +303,7 @@ std::map<std::string, std::string> CtlCall::Assignments() const {
     if (equals == 0 || equals == std::string::npos)
       throw WrongCall("set takes NAME=VALUE, with no space around =");
     const std::string name = word.substr(0, equals);
-    if (!IsValidUtf8(word))
+    if (!IsUtf8(word))
       throw WrongCall(Cat("the value of ", QuoteName(name), " is not UTF-8"));
     if (!texts.emplace(name, word.substr(equals + 1)).second)
       throw WrongCall(Cat(QuoteName(name), " is given twice"));

@@ -118,6 +118,6 @@ class Adoption {
 };
 
 // Start-up has ended for the entries whose ids are below this.
-inline std::atomic<uint32_t> started_ids{0};
+KNOBS_INTERNAL_EXPORTED extern std::atomic<uint32_t> started_ids;
 
 KNOBS_INTERNAL_END

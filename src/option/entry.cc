@@ -48,6 +48,7 @@ void Arguments::SetHelp(std::string_view text, bool is_literal) {
 }
 
 std::atomic<uint32_t> Entry::next_id_{0};
+std::atomic<uint32_t> started_ids{0};
 
 std::vector<const Entry*>& SecretsLocked() {
   static auto* const secrets = new std::vector<const Entry*>;

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/platform.h"
+#include "base/libraries.h"
 #include "base/text.h"
 #include "knobs/source.h"
 

@@ -14,6 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "base/errors.h"
+#include "base/os/os.h"
 #include "base/read_file.h"
 #include "knobs/files.h"
 #include "knobs/version.h"
@@ -23,21 +24,13 @@
 KNOBS_INTERNAL_BEGIN
 namespace {
 
-// ToJson writes U+FFFD for a byte that is not UTF-8. So this first takes out
-// all else that would look like that in JSON.
-bool IsUtf8(const std::string& text) {
-  const std::string without =
-      absl::StrReplaceAll(text, {{"\xef\xbf\xbd", "?"}, {"\\", "?"}});
-  return !absl::StrContains(Dynamic(without).ToJson(), "\\ufffd");
-}
-
-bool IsUtf8(const Dynamic& value) {
+bool HasOnlyUtf8(const Dynamic& value) {
   if (const Dynamic::List* items = value.list())
     return absl::c_all_of(*items,
-                          [](const auto& item) { return IsUtf8(item); });
+                          [](const auto& item) { return HasOnlyUtf8(item); });
   if (const Dynamic::Map* items = value.map()) {
     return absl::c_all_of(*items, [](const auto& item) {
-      return IsUtf8(item.first) && IsUtf8(item.second);
+      return IsUtf8(item.first) && HasOnlyUtf8(item.second);
     });
   }
   return IsUtf8(value.As<std::string>().value_or(""));
@@ -92,7 +85,7 @@ absl::StatusOr<std::string> JsonOf(const Dynamic& values) {
     return About("the dump could not be loaded", TooLarge(kMaxFileBytes));
   const bool may_be_bytes = absl::StrContains(json, "\\ufffd");
   for (const auto& [name, value] : *values.map()) {
-    const bool is_utf8 = !may_be_bytes || IsUtf8(value);
+    const bool is_utf8 = !may_be_bytes || HasOnlyUtf8(value);
     if (is_utf8 && KeepsNumbers(value, {})) continue;
     const absl::StatusOr<AnyOption> option = Config::Global().Find(name);
     if (!option.ok()) return option.status();
@@ -163,7 +156,7 @@ ABSL_ATTRIBUTE_COLD std::string DumpText() {
   return internal::TextTable(Config::Global().ExplainAll());
 }
 
-absl::Status WriteSummary(const std::filesystem::path& directory) {
+absl::Status WriteSummary(const FilePath& directory) {
   if (directory.empty())
     return internal::InvalidArgument("the summary's directory is empty text");
   // Both files are of one instant.
@@ -179,7 +172,7 @@ absl::Status WriteSummary(const std::filesystem::path& directory) {
   const absl::StatusOr<std::string> json = internal::JsonOf(std::move(values));
   if (!json.ok()) return json.status();
   return internal::ReplaceFiles(
-      directory,
+      internal::os::ToText(directory),
       {{"config.json", *json}, {"config.txt", internal::TextTable(all)}});
 }
 

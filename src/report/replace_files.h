@@ -2,8 +2,6 @@
 
 #pragma once
 
-#include <sys/types.h>
-
 #include <filesystem>
 #include <string>
 #include <utility>
@@ -18,9 +16,9 @@ KNOBS_INTERNAL_BEGIN
 // need be. Each file is replaced only once all are on the disk. It keeps its
 // permissions, and a new one has those of `mode` that the umask allows.
 absl::Status ReplaceFiles(
-    const std::filesystem::path& directory,
+    const std::string& directory,
     const std::vector<std::pair<std::string, std::string>>& files,
-    mode_t mode = 0666);
+    unsigned mode = 0666);
 
 // Removes what ReplaceFiles left beside `path` when its process was killed. No
 // other process may be writing that path.

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/numeric/bits.h"
-#include "knobs/internal/thread_state.h"
+#include "knobs/internal/this_thread.h"
 #include "option/entry.h"
 #include "option/layer.h"
 
@@ -43,14 +43,14 @@ LayerSet* LayerSet::New(size_t most, size_t references) {
   };
   return most > kSmallest
              ? make(most, nullptr)
-             : make(kSmallest, std::exchange(this_thread.spare_set, nullptr));
+             : make(kSmallest, std::exchange(ThisThread().spare_set, nullptr));
 }
 
 ABSL_ATTRIBUTE_NOINLINE void LayerSet::Delete() const {
   std::destroy(begin(), end());
   if (below_ != nullptr) below_->Release();
   void* const memory = const_cast<LayerSet*>(this);
-  ThreadState& thread = this_thread;
+  ThreadState& thread = ThisThread();
   if (mask_ < kBucketsPerItem * kSmallest && thread.spare_set == nullptr &&
       thread.slot_count() != 0) {
     thread.spare_set = memory;

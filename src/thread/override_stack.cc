@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "base/errors.h"
-#include "base/platform.h"
+#include "base/libraries.h"
+#include "base/thread_exit.h"
 #include "knobs/internal/task.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -19,7 +20,7 @@ thread_local uint64_t ended_at_last_sweep = 0;
 void Sweep(bool all) {
   std::vector<std::shared_ptr<void>> garbage;
   const MutexLock lock(registry_mutex);  // The stack may be a task's.
-  for (Frame** link = &this_thread.top; *link != nullptr;) {
+  for (Frame** link = &ThisThread().top; *link != nullptr;) {
     Frame& frame = **link;
     if (AsMovable(frame) == nullptr || (!all && IsLiveGuard(frame))) {
       link = &frame.below;
@@ -29,22 +30,17 @@ void Sweep(bool all) {
       frame.Abandon(garbage);
     }
   }
-  this_thread.ClearCache();
+  ThisThread().ClearCache();
 }
 
-thread_local bool sweeps_at_exit = false;
-
-void SweepAll() {
-  sweeps_at_exit = false;
-  Sweep(/*all=*/true);
-}
+void SweepAll() { Sweep(/*all=*/true); }
 
 }  // namespace
 
 std::vector<LayerPtr> VisibleOverrides(const Entry* only) {
   std::vector<LayerPtr> layers;
   const LayerSet* scoped =
-      ForEachGuard(this_thread.top, [&](const Guard& guard) {
+      ForEachGuard(ThisThread().top, [&](const Guard& guard) {
         if (only == nullptr || guard.entry == only)
           layers.push_back(LayerOf(guard));
       });
@@ -57,13 +53,13 @@ std::vector<LayerPtr> VisibleOverrides(const Entry* only) {
 }
 
 MovableGuard* PushMovableGuard(LayerPtr layer) {
-  if (!std::exchange(sweeps_at_exit, true)) AtThreadExit<&SweepAll>();
+  AtThreadExit(&SweepAll);
   const uint64_t ended = ended_elsewhere.load();
   if (std::exchange(ended_at_last_sweep, ended) != ended) Sweep(/*all=*/false);
   auto* const guard = new MovableGuard;
   Entry& entry = layer->entry;
   guard->layer = std::move(layer);
-  guard->Push(this_thread, entry, entry.published.slot(), guard->layer->word,
+  guard->Push(ThisThread(), entry, entry.published.slot(), guard->layer->word,
               {});
   return guard;
 }
@@ -76,7 +72,7 @@ void EndGuard::operator()(MovableGuard* guard) const {
 void EndMovableGuard(MovableGuard* guard) {
   if (guard->ended.load(std::memory_order_relaxed)) return;
   guard->ended.store(true, std::memory_order_release);
-  ThreadState& thread = this_thread;
+  ThreadState& thread = ThisThread();
   if (RemoveFromStack(*guard, thread.top, thread.task != nullptr)) {
     thread.fingerprint_version = 0;
     guard->owners.fetch_sub(1, std::memory_order_relaxed);
@@ -120,7 +116,7 @@ ABSL_ATTRIBUTE_NOINLINE void DieOfWrongThread(const Frame& frame) {
 }  // namespace
 
 ABSL_ATTRIBUTE_NOINLINE void Unlink(Frame& frame) {
-  ThreadState& thread = this_thread;
+  ThreadState& thread = ThisThread();
   const bool in_slice = thread.task != nullptr;
   if (!RemoveFromStack(frame, thread.top, in_slice) &&
       !(in_slice && RemoveFromStack(frame, thread.own_top, false)) &&
@@ -169,7 +165,7 @@ ABSL_ATTRIBUTE_NOINLINE static LayerSetPtr CaptureSlowly(Frame& top,
   return Capture(top, end, count, below, has_movable);
 }
 
-[[gnu::flatten]] LayerSetPtr CaptureIn(Frame& top) {
+KNOBS_INTERNAL_FLATTEN LayerSetPtr CaptureIn(Frame& top) {
   // A frame that has a set stands for all that are beneath it.
   size_t count = 0;
   bool has_movable = false;

@@ -58,7 +58,7 @@ const LayerSet* ForEachGuard(const Frame* top, Use use) {
 
 // False if this thread surely has no overrides.
 inline bool MayHaveOverrides() {
-  const Frame* top = this_thread.top;
+  const Frame* top = ThisThread().top;
   return top != nullptr && (!top->is_scope() || top->layers != nullptr);
 }
 
@@ -68,7 +68,7 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline const Word* FindOverride(
     const Entry& entry, bool* may_cache = nullptr) {
   const uint32_t slot = entry.published.slot();
   if (slot == 0) return nullptr;
-  const Frame* at = this_thread.top;
+  const Frame* at = ThisThread().top;
   for (; at != nullptr && ABSL_PREDICT_FALSE(!at->is_scope()); at = at->below) {
     if (at->slot != slot || !IsLiveGuard(*at)) continue;
     if (may_cache != nullptr && AsMovable(*at) != nullptr) *may_cache = false;

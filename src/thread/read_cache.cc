@@ -6,11 +6,10 @@
 #include <memory>
 
 #include "absl/numeric/bits.h"
-#include "base/platform.h"
-#include "knobs/internal/thread_state.h"
+#include "base/thread_exit.h"
+#include "knobs/internal/this_thread.h"
 
 KNOBS_INTERNAL_BEGIN
-namespace {
 
 struct ReadCache {
   std::vector<CachedPointer> pointers;
@@ -19,17 +18,19 @@ struct ReadCache {
   std::map<const Entry*, DerivedCache> derived;
 };
 
-thread_local ReadCache* read_cache = nullptr;
+namespace {
 
 // If a later destructor reads an option, that makes a new cache, and this
 // function is called again.
 void FreeReadCache() {
-  const std::unique_ptr<ReadCache> freed(std::exchange(read_cache, nullptr));
-  this_thread.pointers = kNoTable;
+  ThreadState& thread = ThisThread();
+  const std::unique_ptr<ReadCache> freed(
+      std::exchange(thread.read_cache, nullptr));
+  thread.pointers = kNoTable;
   SignalFence();
-  this_thread.first_cached = 0;
-  this_thread.fingerprint_version = 0;
-  operator delete(std::exchange(this_thread.spare_set, nullptr));
+  thread.first_cached = 0;
+  thread.fingerprint_version = 0;
+  operator delete(std::exchange(thread.spare_set, nullptr));
   for (const SlotCache& slot : freed->slots) {
     if (slot.lease != nullptr) slot.lease->Disown();
     if (slot.spare != nullptr) slot.spare->Disown();
@@ -37,11 +38,12 @@ void FreeReadCache() {
 }
 
 ReadCache& GetReadCache() {
-  if (read_cache == nullptr) {
-    read_cache = new ReadCache;
-    AtThreadExit<&FreeReadCache>();
+  ReadCache*& cache = ThisThread().read_cache;
+  if (cache == nullptr) {
+    cache = new ReadCache;
+    AtThreadExit(&FreeReadCache);
   }
-  return *read_cache;
+  return *cache;
 }
 
 bool Holds(const Lease* lease, Word word) {
@@ -89,16 +91,16 @@ void GrowTables(uint32_t slot) {
       kFewestSlots, absl::bit_ceil((slot | last_scalar_slot.load()) + 1));
   ReadCache& cache = GetReadCache();
   // A signal handler must not use a moving table.
-  this_thread.pointers = kNoTable;
+  ThisThread().pointers = kNoTable;
   SignalFence();
   cache.pointers.assign(count + 2 * kPadding, nullptr);
   cache.slots.resize(count + 2 * kPadding);
   CachedPointer* const table = cache.pointers.data() + kPadding;
   const Word end = MarkerFor(count);
   std::memcpy(reinterpret_cast<char*>(table) - sizeof end, &end, sizeof end);
-  this_thread.slots = cache.slots.data() + kPadding;
+  ThisThread().slots = cache.slots.data() + kPadding;
   SignalFence();
-  this_thread.pointers = table;
+  ThisThread().pointers = table;
 }
 
 Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
@@ -140,10 +142,6 @@ Lease& OpenLease(Entry& entry, const Word* watched, LayerPtr layer,
   return lease;
 }
 
-// Link-time optimisation cannot see the uses in ThisThread's assembly.
-[[gnu::used]] __thread ThreadState this_thread;
-
-alignas(kCacheLine) CachedPointer zeros[2];
 alignas(kCacheLine) std::atomic<uint64_t> fingerprint_version{1};
 
 void Lease::AddShared(int64_t change) {

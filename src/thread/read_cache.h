@@ -1,5 +1,5 @@
 // What a thread keeps so that its next read is fast: the tables behind
-// `this_thread`, its leases, its derived values and its recent fingerprints.
+// its ThreadState, its leases, its derived values and its recent fingerprints.
 // The thread's exit frees them.
 
 #pragma once
@@ -45,8 +45,9 @@ DerivedCache& GetDerivedCache(const Entry& entry);
 
 // Returns this thread's SlotCache, after growing the tables to reach it.
 inline SlotCache& ReachSlot(uint32_t slot) {
-  if (ABSL_PREDICT_FALSE(!TablesReach(this_thread, slot))) GrowTables(slot);
-  return this_thread.slots[slot];
+  const ThreadState& thread = ThisThread();
+  if (ABSL_PREDICT_FALSE(!TablesReach(thread, slot))) GrowTables(slot);
+  return thread.slots[slot];
 }
 
 // Returns one of `slot.reusable` that no guard, view, context or other thread
@@ -60,7 +61,7 @@ void KeepForReuse(SlotCache& slot, std::shared_ptr<Layer> layer);
 // change. This is async-signal-safe, and so does nothing if the tables are too
 // small.
 inline void CachePointer(uint32_t slot, const void* pointer) {
-  ThreadState& thread = this_thread;
+  ThreadState& thread = ThisThread();
   if (slot >= thread.slot_count() || thread.editing) return;
   thread.BeginEdit();
   thread.pointers[slot] = const_cast<CachedPointer>(pointer);

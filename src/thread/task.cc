@@ -53,7 +53,7 @@ void PutInForce(ThreadState& thread, Task* task) {
 }  // namespace
 
 ABSL_ATTRIBUTE_NOINLINE Task::~Task() {
-  BecomeRunner(*this, this_thread);
+  BecomeRunner(*this, ThisThread());
   if (top == this) return;
   std::vector<std::shared_ptr<void>> garbage;
   const MutexLock lock(registry_mutex);
@@ -62,7 +62,7 @@ ABSL_ATTRIBUTE_NOINLINE Task::~Task() {
 
 ABSL_ATTRIBUTE_NOINLINE Slice::Slice(Task* task) : task_(task) {
   if (task == nullptr) Fatal("Run of a TaskOverrides that was moved from");
-  ThreadState& thread = this_thread;
+  ThreadState& thread = ThisThread();
   if (!TablesReach(thread, 0)) GrowTables(0);
   outer_ = thread.task;
   is_outermost_ = BecomeRunner(*task, thread);
@@ -70,7 +70,7 @@ ABSL_ATTRIBUTE_NOINLINE Slice::Slice(Task* task) : task_(task) {
 }
 
 ABSL_ATTRIBUTE_NOINLINE Slice::~Slice() {
-  ThreadState& thread = this_thread;
+  ThreadState& thread = ThisThread();
   if (thread.task != task_) {
     Fatal(
         "a task was suspended in the middle of a slice; call "
@@ -112,8 +112,8 @@ ABSL_ATTRIBUTE_NOINLINE bool RemoveFromItsTask(Frame& frame) {
     while (bottom->below != nullptr) bottom = bottom->below;
     if (bottom->slot != Frame::kTaskSlot) return false;
     Task& task = *static_cast<Task*>(bottom);
-    const ThreadState* runner = TryToBecomeRunner(task, this_thread);
-    if (runner != nullptr && runner != &this_thread) continue;
+    const ThreadState* runner = TryToBecomeRunner(task, ThisThread());
+    if (runner != nullptr && runner != &ThisThread()) continue;
     RemoveFromStack(frame, task.top, /*needs_lock=*/false);
     if (runner == nullptr)
       task.runner.store(nullptr, std::memory_order_release);
@@ -122,7 +122,7 @@ ABSL_ATTRIBUTE_NOINLINE bool RemoveFromItsTask(Frame& frame) {
 }
 
 ABSL_ATTRIBUTE_NOINLINE void DeleteTask::operator()(Task* task) const {
-  if (task->runner.load(std::memory_order_relaxed) == &this_thread) {
+  if (task->runner.load(std::memory_order_relaxed) == &ThisThread()) {
     task->delete_after_slice = true;
   } else {
     delete task;

@@ -284,7 +284,7 @@ absl::Status Expected(const Domain& domain) {
 std::string ToText(const Domain& domain, const Value& value) {
   const Type& type = *domain.type;
   if (type.json != nullptr && (value.has_items() || IsDynamic(type)))
-    return type.json->write(domain, value);
+    return type.json().write(domain, value);
   return value.has_items() ? ItemsText(domain, value) : ItemText(domain, value);
 }
 

@@ -195,6 +195,9 @@ absl::StatusOr<Value> ReadJson(std::string_view text) {
   return JsonReader(text).Read();
 }
 
-const JsonText kJsonText = {&ReadJson, &WriteJson};
+const JsonText& GetJsonText() {
+  static constexpr JsonText kJson = {&ReadJson, &WriteJson};
+  return kJson;
+}
 
 KNOBS_INTERNAL_END

@@ -66,8 +66,8 @@ const Metadata& NoSpec() {
   return *none;
 }
 
-[[gnu::flatten]] bool HasPlainFields(const Metadata& spec,
-                                     const PlainView& fields) {
+KNOBS_INTERNAL_FLATTEN bool HasPlainFields(const Metadata& spec,
+                                           const PlainView& fields) {
   bool has = true;
   ForEachPlainField(spec, fields,
                     [&](const char* /*name*/, auto& own, auto& view) {

@@ -17,18 +17,24 @@ namespace {
 constexpr int64_t kSecond = 1'000'000'000;
 constexpr const char* kAnonymousInGcc = "{anonymous}::";
 constexpr const char* kAnonymousInClang = "(anonymous namespace)::";
+constexpr const char* kAnonymousInMsvc = "`anonymous namespace'::";
 
-// A signature ends in "T = name]" under both g++ and clang. The two write
-// anonymous and inline namespaces differently, so those are left out.
+// A signature ends in "T = name]" under g++ and clang, and in
+// "Signature<enum name>(void)" under MSVC. Each writes anonymous and inline
+// namespaces its own way, so those are left out.
 std::string DeclaredName(const ItemType& type) {
   std::string_view name = type.signature;
-  constexpr std::string_view kMarker = "T = ";
-  name.remove_prefix(name.find(kMarker) + kMarker.size());
-  name.remove_suffix(1);
+  const bool is_msvc = !EndsWith(name, "]");
+  const std::string_view before = is_msvc ? "Signature<" : "T = ";
+  name.remove_prefix(name.find(before) + before.size());
+  name = name.substr(0, name.rfind(is_msvc ? '>' : ']'));
+  for (const char* word : {"enum ", "class ", "struct "})
+    ConsumePrefix(name, word);
   return absl::StrReplaceAll(
       ToAbsl(name),
       {{kAnonymousInGcc, ""},
        {kAnonymousInClang, ""},
+       {kAnonymousInMsvc, ""},
        {Cat("knobs::v", KNOBS_VERSION / 10000, "_", KNOBS_VERSION / 100 % 100),
         "knobs"}});
 }
@@ -99,7 +105,8 @@ bool SameType(const Type& a, const Type& b) {
 bool IsInAnonymousNamespace(const ItemType& type) {
   return type.signature != nullptr &&
          (absl::StrContains(type.signature, kAnonymousInGcc) ||
-          absl::StrContains(type.signature, kAnonymousInClang));
+          absl::StrContains(type.signature, kAnonymousInClang) ||
+          absl::StrContains(type.signature, kAnonymousInMsvc));
 }
 
 int64_t LowestOf(const ItemType& type) {
@@ -148,6 +155,9 @@ bool HasSecretField(const Type& type) {
   });
   return found;
 }
+
+constexpr ItemType kAnyItem = {Kind::kDynamic};
+const Type kAnyType = {&kAnyItem};
 
 Domain Domain::Inside(std::string_view key) const {
   Domain inner = *this;

@@ -132,7 +132,6 @@ struct JsonText {
 };
 
 // The type of a Dynamic, without the text that needs a JSON parser.
-inline constexpr ItemType kAnyItem = {Kind::kDynamic};
-inline constexpr Type kAnyType = {&kAnyItem};
+KNOBS_INTERNAL_EXPORTED extern const Type kAnyType;
 
 KNOBS_INTERNAL_END

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/errors.h"
-#include "base/platform.h"
 #include "base/text.h"
+#include "base/variables.h"
 #include "knobs/env.h"
 #include "knobs/internal/fields.h"
 #include "value/format.h"
@@ -22,10 +22,11 @@ namespace {
 bool IsServiceLink(std::string_view variable, std::string_view text) {
   if (!EndsWith(variable, "_PORT")) return false;
   const std::string_view service = variable.substr(0, variable.rfind('_'));
-  std::string host = GetVariable(Cat(service, "_SERVICE_HOST")).value_or("");
+  std::string host =
+      os::GetVariable(Cat(service, "_SERVICE_HOST")).value_or("");
   if (host.find(':') != std::string::npos) host = Cat("[", host, "]");
   const std::string port =
-      GetVariable(Cat(service, "_SERVICE_PORT"))
+      os::GetVariable(Cat(service, "_SERVICE_PORT"))
           .value_or(std::string(text.substr(text.rfind(':') + 1)));
   const std::string_view scheme = text.substr(0, text.find(':'));
   return (scheme == "tcp" || scheme == "udp" || scheme == "sctp") &&
@@ -111,7 +112,8 @@ absl::StatusOr<Value> GetEnvValue(std::string_view variable, const Type& type,
   };
   absl::StatusOr<Value> if_unset =
       validate(Input::Of(fallback), "the fallback");
-  const std::optional<std::string> text = GetVariable(std::string(variable));
+  const std::optional<std::string> text =
+      os::GetVariable(std::string(variable));
   if (!if_unset.ok() || !text.has_value() ||
       CountsAsUnset(domain, variable, *text)) {
     return if_unset;

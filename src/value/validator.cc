@@ -225,7 +225,7 @@ Validator::Result Validator::VisitJson(const Domain& domain,
   const char* start = IsList(type) ? "[" : "{";
   absl::StatusOr<Value> given =
       IsDynamic(type) || StartsWith(text, start)
-          ? type.json->read(text)
+          ? type.json().read(text)
           : InvalidArgument(Cat("expected ", TypeName(type), ", as in ", start,
                                 "...", IsList(type) ? "]" : "}"));
   if (given.ok()) return Visit(domain, *given);

@@ -155,7 +155,7 @@ ItemReader::ItemReader(const Value& list)
       at_{list.has_items() ? list.text : std::string_view(),
           ObjectsOf(list) ? ObjectsOf(list)->data() : nullptr} {}
 
-[[gnu::flatten]] const Value* ItemReader::Next() {
+KNOBS_INTERNAL_FLATTEN const Value* ItemReader::Next() {
   auto& [packed, next_object] = at_;
   if (packed.empty()) return nullptr;
   if (has_keys_) key_ = Take(Unpack(packed), packed);

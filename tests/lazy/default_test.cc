@@ -261,6 +261,7 @@ TEST_F(DefaultTest, SeesTheVariableOfTheOptionWhoseCheckNeedsIt) {
 }
 
 TEST_F(DefaultTest, IsNotMisledByASignalHandlersReads) {
+  NEEDS_POSIX("signals");
   ExpectInChild([] {
     ASSERT_OK(base.Set(5));
     {

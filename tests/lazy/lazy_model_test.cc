@@ -195,7 +195,7 @@ TEST_F(OverlapTest, ThreadsAgreeFromTheFirstUseOn) {
       OnThreads(kLazy, [&](size_t me) {
         ++started;
         while (started < kLazy) std::this_thread::yield();
-        Work(me, std::mt19937(seed * kLazy + me));
+        Work(me, std::mt19937(static_cast<unsigned>(seed * kLazy + me)));
       });
       ExpectFinalValues();
     });

@@ -1,3 +1,7 @@
+if(WIN32)
+  add_compile_options(-include ${CMAKE_CURRENT_SOURCE_DIR}/on_windows.h)
+endif()
+
 # A program written against release 1.0, with the files that 1.0 stored for it.
 add_executable(release_1_0 release_1_0.cc)
 target_link_libraries(release_1_0 PRIVATE knobs::core knobs::knobs knobs::testing)

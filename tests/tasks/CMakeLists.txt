@@ -17,6 +17,10 @@ foreach(program tasks_in_program tasks_in_library)
   add_test(NAME ${program} COMMAND ${program})
 endforeach()
 
+if(WIN32)
+  return()
+endif()
+
 # A plugin's thread-locals are at a fixed place only if glibc has room for them.
 add_executable(tasks_in_plugin plugin_host.cc)
 target_link_libraries(tasks_in_plugin PRIVATE ${CMAKE_DL_LIBS})

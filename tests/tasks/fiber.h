@@ -2,13 +2,50 @@
 
 #pragma once
 
-#include <ucontext.h>
-
 #include <functional>
 #include <utility>
 #include <vector>
 
 #include "absl/base/config.h"
+
+#ifdef _WIN32
+
+#include <windows.h>
+#undef Yield
+
+class Fiber {
+ public:
+  explicit Fiber(std::function<void(Fiber&)> body) : body_(std::move(body)) {}
+  Fiber(const Fiber&) = delete;
+  ~Fiber() { DeleteFiber(inside_); }
+
+  // Returns false once the body has returned.
+  bool Resume() {
+    outside_ = ConvertThreadToFiber(nullptr);
+    SwitchToFiber(inside_);
+    ConvertFiberToThread();
+    return !done_;
+  }
+
+  void Yield() { SwitchToFiber(outside_); }
+
+ private:
+  static void Start(void* given) {
+    Fiber& fiber = *static_cast<Fiber*>(given);
+    fiber.body_(fiber);
+    fiber.done_ = true;
+    fiber.Yield();
+  }
+
+  std::function<void(Fiber&)> body_;
+  void* const inside_ = CreateFiber(0, &Start, this);
+  void* outside_ = nullptr;
+  bool done_ = false;
+};
+
+#else
+
+#include <ucontext.h>
 
 #ifdef ABSL_HAVE_ADDRESS_SANITIZER
 #include <sanitizer/common_interface_defs.h>
@@ -83,3 +120,5 @@ class Fiber {
   Side outside_;
   bool done_ = false;
 };
+
+#endif

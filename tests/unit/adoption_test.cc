@@ -374,6 +374,7 @@ TEST_F(AdoptionTest, OnlyReloadableFlagsChangeAfterStartUp) {
 }
 
 TEST_F(AdoptionTest, VariableMayBeInTheFlagsOwnCase) {
+  NEEDS_POSIX("variables that differ only in case");
   const ScopedEnv own("APP_retries", "7");
   ExpectInChild([&] {
     ASSERT_OK(Adopt());
@@ -490,6 +491,7 @@ TEST_F(AdoptionTest, SetFlagUnderALiveValueShowsUntilTheNextCommit) {
 }
 
 TEST_F(AdoptionTest, AForkedChildHasAllOfACommitOrNone) {
+  NEEDS_POSIX("fork");
   ASSERT_OK(Adopt());
   const auto commit = [](int n) {
     const std::string text = std::to_string(n);

@@ -452,7 +452,7 @@ TEST_F(RequiredTest, HelpSaysSoAndNeedsNoValue) {
     });
   };
   EXPECT_TRUE(InfoOf("t_shard").required);
-  EXPECT_THAT(run({"--help"}).out, ::testing::ContainsRegex("[Rr]equired"));
+  EXPECT_THAT(run({"--help"}).out, HasPattern("[Rr]equired"));
   EXPECT_EQ(run({"--knobs_print=help"}).status, 0);
   const Outcome missing = run({});
   EXPECT_EQ(missing.status, 1);

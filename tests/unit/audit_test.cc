@@ -47,7 +47,7 @@ TEST_F(AuditTest, HearsEveryKindOfChangeAndNothingElse) {
   ASSERT_OK(Registry().Commit(
       Transaction().By("ops").SetText("t_token", "hunter2").Set(n, 1)));
   EXPECT_THAT(Registry().Explain("t_n")->ToString(),
-              ::testing::ContainsRegex("audit_test.cc:[0-9]+ by ops"));
+              HasPattern("audit_test.cc:[0-9]+ by ops"));
   ASSERT_OK(n.Set(1));
   ASSERT_OK(knobs::LoadFile(Write("a.env", "T_N=2")));
   EXPECT_FALSE(Registry().UpdateFromText("t_n", "x").ok());

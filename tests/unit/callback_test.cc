@@ -176,6 +176,7 @@ TEST_F(CallbackTest, TwoMayEndEachOthersSubscriptions) {
 }
 
 TEST_F(CallbackTest, IsCalledAgainAfterItsThreadWasCancelled) {
+  NEEDS_POSIX("pthread_cancel");
   auto& n = Define("t_n", 0);
   std::array<int, 2> heard = {};
   const auto first = n.OnChange([&](int v) {
@@ -195,6 +196,7 @@ TEST_F(CallbackTest, IsCalledAgainAfterItsThreadWasCancelled) {
 
 #ifdef __cpp_exceptions
 TEST_F(CallbackTest, CancelledThreadMakesTheCallsThatWereLeftToIt) {
+  NEEDS_POSIX("pthread_cancel");
   auto& n = Define("t_n", 0);
   int heard = 0;
   const auto first = n.OnChange([&](int v) {

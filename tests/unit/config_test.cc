@@ -151,14 +151,13 @@ TEST_F(ConfigTest, RankDecidesAndExplainShowsEveryLayer) {
   const knobs::Explanation why = Registry().Explain("t_n").value();
   EXPECT_EQ(why.winner.source, Source::kOverride);
   EXPECT_THAT(why.ToString(),
-              ::testing::MatchesRegex(
-                  "t_n = 6 from override at .*config_test.cc:[0-9]+\n"
-                  "  hides 5 from code at .*config_test.cc:[0-9]+\n"
-                  "  hides 4 from flag --t_n\n"
-                  "  hides 3 from variable T_N\n"
-                  "  hides 2 from file .*/a.json, line 1\n"
-                  "  hides 1 from preset fast\n"
-                  "  hides 0 from default at .*"));
+              HasPattern("^t_n = 6 from override at .*config_test.cc:[0-9]+\n"
+                         "  hides 5 from code at .*config_test.cc:[0-9]+\n"
+                         "  hides 4 from flag --t_n\n"
+                         "  hides 3 from variable T_N\n"
+                         "  hides 2 from file .*a.json, line 1\n"
+                         "  hides 1 from preset fast\n"
+                         "  hides 0 from default at .*"));
   ASSERT_OK(ParseKnown({"--t_n=7"}));
   EXPECT_EQ(n.GetGlobal(), 7);
   ASSERT_OK(n.Reset());

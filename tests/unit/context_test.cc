@@ -113,6 +113,9 @@ TEST_F(ContextTest, ManyThreadsShareOneBoundTask) {
 }
 
 TEST_F(ContextTest, ThreadLocalDestructorsMayReadAndOverride) {
+#ifdef __MINGW32__
+  GTEST_SKIP() << "MinGW frees a thread_local before its destructor runs.";
+#endif
   struct AtExit {
     ~AtExit() { action(); }
     std::function<void()> action;

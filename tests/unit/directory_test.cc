@@ -1,4 +1,6 @@
+#ifndef _WIN32
 #include <sys/stat.h>
+#endif
 
 #include "support.h"
 #include "volume.h"
@@ -23,7 +25,9 @@ TEST_F(DirectoryTest, LoadsFormatsAndKeysInNameOrderAsOneSource) {
   Write("T.crt", "\xef\xbb\xbf x\n\r\n");
   for (const char* skipped : {".t_a", "t_a~", "30.json~"}) Write(skipped, "x");
   std::filesystem::create_directory(Path("t_a"));
+#ifndef _WIN32
   ASSERT_EQ(mkfifo(Path("t_b").c_str(), 0600), 0);
+#endif
   ASSERT_OK(Load());
   EXPECT_EQ(a.Get(), 1);
   EXPECT_EQ(b.Get(), 2);
@@ -49,11 +53,16 @@ TEST_F(DirectoryTest, EveryBadFileIsNamedAndNothingChanges) {
   for (const char* bad : {"t_b", "t_crt", "c.json"})
     std::filesystem::remove(Path(bad));
   EXPECT_OK(Load({.ignore_unknown = true}));
+}
+
+TEST_F(DirectoryTest, ALinkToNothingIsAnError) {
+  NEEDS_POSIX("symlinks");
   std::filesystem::create_symlink("gone", Path("t_b"));
   EXPECT_ERROR(Load({.ignore_unknown = true}), kNotFound, "t_b: No such file");
 }
 
 TEST_F(DirectoryTest, AKeyWithNoBytesIsEmptyTextOnlyInAVolume) {
+  NEEDS_POSIX("symlinks");
   ASSERT_OK(crt.SetDefault("default"));
   Volume(Path("volume")).Publish({{"t_crt", ""}});
   ASSERT_OK(knobs::LoadFile(Path("volume")));
@@ -66,6 +75,7 @@ TEST_F(DirectoryTest, AKeyWithNoBytesIsEmptyTextOnlyInAVolume) {
 }
 
 TEST_F(DirectoryTest, AVolumeHasTheKeysOfItsNewVersionAtOnce) {
+  NEEDS_POSIX("symlinks");
   Volume volume(Path(""));
   volume.Publish({{"t_a", "1"}});
   ASSERT_OK(Load());
@@ -75,6 +85,7 @@ TEST_F(DirectoryTest, AVolumeHasTheKeysOfItsNewVersionAtOnce) {
 }
 
 TEST_F(DirectoryTest, AVolumeIsReadAtOneVersion) {
+  NEEDS_POSIX("symlinks");
   Volume volume(Path(""));
   volume.Publish({{"t_a", "1"}, {"t_b", "1"}});
   Event done;
@@ -91,6 +102,7 @@ TEST_F(DirectoryTest, AVolumeIsReadAtOneVersion) {
 }
 
 TEST_F(DirectoryTest, AVolumeLoadsWhileItsKeysAreRemoved) {
+  NEEDS_POSIX("symlinks");
   Volume::Files files;
   for (int i = 0; i < 100; ++i) files["key" + std::to_string(i)] = "1";
   Volume volume(Path(""));
@@ -124,9 +136,11 @@ TEST_F(DirectoryTest, ADirectoryThatIsReplacedIsReadAtOneVersion) {
     fs::create_directory(Path("next"));
     for (const Option<int>* option : options)
       Write("next/" + std::string(option->name()), std::to_string(version));
-    fs::rename(Path("now"), Path("old"));
-    fs::rename(Path("next"), Path("now"));
-    fs::remove_all(Path("old"));
+    Move("now", "old");
+    Move("next", "now");
+    // Windows keeps it until the reader has closed its file.
+    for (std::error_code error; fs::exists(Path("old"), error);)
+      fs::remove_all(Path("old"), error);
   };
   fs::create_directory(Path("now"));
   replace(1);
@@ -135,8 +149,8 @@ TEST_F(DirectoryTest, ADirectoryThatIsReplacedIsReadAtOneVersion) {
   OnThreads(2, [&](size_t me) {
     for (int version = 2; me == 0 && version <= kLast; ++version) {
       replace(version);
-      fs::rename(Path("now"), Path("away"));
-      fs::rename(Path("away"), Path("now"));
+      Move("now", "away");
+      Move("away", "now");
     }
     if (me == 0) return done.Raise();
     while (!done.raised()) {
@@ -153,6 +167,7 @@ TEST_F(DirectoryTest, ADirectoryThatIsReplacedIsReadAtOneVersion) {
 }
 
 TEST_F(DirectoryTest, ASwappedLinkToADirectoryIsFollowed) {
+  NEEDS_POSIX("symlinks");
   for (const std::string version : {"1", "2"}) {
     std::filesystem::create_directory(Path(version));
     Write(version + "/t_a", version);
@@ -172,8 +187,7 @@ TEST_F(DirectoryTest, LimitsAreExact) {
   EXPECT_ERROR(Load({.ignore_unknown = true}), kInvalidArgument,
                "its files together: larger than the limit of 16 MiB");
   Write("x", "");
-  for (int i = 3; i < 10'000; ++i)
-    std::filesystem::create_hard_link(Path("z"), Path("." + std::to_string(i)));
+  for (int i = 3; i < 10'000; ++i) Write("." + std::to_string(i), "");
   EXPECT_OK(Load({.ignore_unknown = true}));
   Write(".last", "");
   EXPECT_ERROR(Load({.ignore_unknown = true}), kInvalidArgument,

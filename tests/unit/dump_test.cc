@@ -1,7 +1,9 @@
 // Dumps, summaries and --knobs_print.
 
+#ifndef _WIN32
 #include <sys/resource.h>
 #include <unistd.h>
+#endif
 
 #include <cmath>
 #include <csignal>
@@ -159,6 +161,7 @@ TEST_F(DumpTest, SummaryHoldsBothDumps) {
 }
 
 TEST_F(DumpTest, SummaryKeepsAFilesPermissions) {
+  NEEDS_POSIX("file modes");
   namespace fs = std::filesystem;
   fs::permissions(Write("config.json", ""), fs::perms::owner_read);
   ASSERT_OK(knobs::WriteSummary(Path("")));
@@ -172,6 +175,7 @@ TEST_F(DumpTest, LoadingADumpDoesNotWarnOfUnusedDeprecatedOptions) {
   EXPECT_EQ(StderrOf([&] { EXPECT_OK(knobs::LoadFile(path)); }), "");
 }
 
+#ifndef _WIN32
 TEST_F(DumpTest, WriteThatRunsOutOfSpaceLeavesTheEarlierSummary) {
   ExpectSummaryKept(
       [] {
@@ -192,6 +196,7 @@ TEST_F(DumpTest, WriteWithoutPermissionLeavesTheEarlierSummary) {
       },
       "Permission denied");
 }
+#endif
 
 TEST_F(DumpTest, TextIsAlignedAndMarksWhatDiffers) {
   Define("t_a", 1);
@@ -199,8 +204,7 @@ TEST_F(DumpTest, TextIsAlignedAndMarksWhatDiffers) {
   Define<std::string>("t_c", "");
   ASSERT_OK(ParseKnown({"--t_a=1", "--t_c=é\n\x1b"}));
   const std::string table = Print("text");
-  EXPECT_THAT(table, ::testing::ContainsRegex(
-                         "\n  t_a +1 +flag --t_a\n  t_b +1 +default\n"));
+  EXPECT_THAT(table, HasPattern("\n  t_a +1 +flag --t_a\n  t_b +1 +default\n"));
   const auto column = [&](const std::string& text) {
     const size_t at = table.find(text);
     return at - table.rfind('\n', at);

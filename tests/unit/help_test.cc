@@ -79,7 +79,7 @@ TEST_F(HelpTest, HiddenOptionWorksButIsNeverOffered) {
                   StderrOf([] {
                     EXPECT_OK(ParseKnown({"--h_innr=1", "--h_inner=2"}));
                   }),
-              Not(::testing::ContainsRegex("h_inner|H_INNER")));
+              Not(HasPattern("h_inner|H_INNER")));
   EXPECT_EQ(inner.Get(), 2);
   EXPECT_THAT(Help("--helpfull"), HasSubstr("--h_inner"));
 }

@@ -1,6 +1,9 @@
 // How a file is loaded: its format, whether it must exist, and what becomes of
 // its unknown keys. Also flagfiles as sources.
 
+#include <tuple>
+
+#include "absl/strings/str_cat.h"
 #include "format_fixture.h"
 
 namespace test {
@@ -26,6 +29,41 @@ TEST_F(LoadingTest, AFormatMayBeNamed) {
   const Pipe pipe("--t_db_pool_size=4");
   ASSERT_OK(knobs::LoadFile(pipe.path(), {.format = "flags"}));
   EXPECT_EQ(size.Get(), 4);
+}
+
+// Notepad and PowerShell write each of these, by default or on request.
+TEST_F(LoadingTest, AFileFromWindowsIsReadAlikeOrItsEncodingIsNamed) {
+  for (const auto& [file, before, after] :
+       {std::tuple("w.json", "{\"t_name\": \"", "\"}"),
+        {"w.env", "T_NAME=", ""},
+        {"w.flags", "--t_name=", ""},
+        {"keys/t_name", "", ""}}) {
+    SCOPED_TRACE(file);
+    std::filesystem::create_directory(Path("keys"));
+    const ConfigSaver saver;
+    const std::string path = Path(*before != '\0' ? file : "keys");
+    const std::string text = absl::StrCat(before, "caf\xe9", after, "\r\n");
+    std::string wide = "\xff\xfe";
+    for (const char c : text) wide += {c, '\0'};
+
+    Write(file, absl::StrCat("\xef\xbb\xbf", before, "café", after, "\r\n"));
+    ASSERT_OK(knobs::LoadFile(path));
+    EXPECT_EQ(name.Get(), "café");
+    Write(file, wide);
+    EXPECT_ERROR(knobs::ReloadFiles(), kInvalidArgument, "UTF-16");
+    Write(file, text);
+    EXPECT_ERROR(knobs::ReloadFiles(), kInvalidArgument, "ANSI");
+    EXPECT_EQ(name.Get(), "café");
+  }
+}
+
+TEST_F(LoadingTest, CommentsAndOthersFlagsMayBeInAnyEncoding) {
+  EXPECT_OK(knobs::LoadFile(Write("a.env", "# caf\xe9\nT_ON=true")));
+  const std::string start = "# caf\xe9\n--theirs=\xe9\n--t_name=";
+  EXPECT_OK(ParseKnown({"--flagfile=" + Write("f", start + "a")}));
+  EXPECT_ERROR(ParseKnown({"--flagfile=" + Write("f", start + "\xe9")}),
+               kInvalidArgument, "f:3", "ANSI");
+  EXPECT_EQ(name.Get(), "a");
 }
 
 TEST_F(LoadingTest, AnOptionalFileComesAndGoesInItsPlace) {

@@ -48,6 +48,7 @@ TEST_F(MountTest, LeftoversInADirectoryAreSkipped) {
 }
 
 TEST_F(MountTest, AVolumeMayHaveAnEmptyFileADotEnvOrNothing) {
+  NEEDS_POSIX("symlinks");
   Volume volume(Path("v"));
   volume.Publish({{"overrides.json", ""}, {".env", "T_A=1"}});
   ASSERT_OK(knobs::LoadFile(Path("v/overrides.json")));
@@ -82,6 +83,7 @@ TEST_F(MountTest, ADirectoryInPlaceOfAFileIsRefused) {
 }
 
 TEST_F(MountTest, ASwapBetweenTwoLoadsBringsTheFirstFileUpToDate) {
+  NEEDS_POSIX("symlinks");
   Swap(1);
   ASSERT_OK(knobs::LoadFile(Path("current/a.env")));
   Swap(2);
@@ -91,6 +93,7 @@ TEST_F(MountTest, ASwapBetweenTwoLoadsBringsTheFirstFileUpToDate) {
 }
 
 TEST_F(MountTest, FilesBehindOneLinkAreNeverMixed) {
+  NEEDS_POSIX("symlinks");
   Swap(1);
   Event done;
   std::thread swapper([&] {

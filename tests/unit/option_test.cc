@@ -170,8 +170,7 @@ TEST_F(OptionTest, ValueThatItsCheckRefusesGivesThatErrorAlone) {
                          .mutability = Mutability::kStartup});
   ASSERT_OK(n.Set(4));
   EXPECT_EQ(n.Get(), 4);
-  EXPECT_THAT(Describe(n.Set(3)),
-              ::testing::MatchesRegex("OUT_OF_RANGE: [^\n]*: odd"));
+  EXPECT_THAT(Describe(n.Set(3)), HasPattern("^OUT_OF_RANGE: [^\n]*: odd$"));
 }
 
 TEST_F(OptionTest, EveryKindOfReadFixesAStartupOption) {

@@ -1,8 +1,10 @@
 // Races and waits between readers and writers.
 
+#ifndef _WIN32
 #include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#endif
 
 #include <atomic>
 #include <filesystem>
@@ -32,6 +34,7 @@ TEST_F(RaceTest, NoPairOfReadsGoesBackwards) {
   EXPECT_EQ(backwards, 0);
 }
 
+#ifndef _WIN32
 // The first load is held up in a pipe, which a new file replaces meanwhile.
 TEST_F(RaceTest, NewerContentWinsWhenLoadsOfAPathOverlap) {
   auto& n = Define("t_n", 0);
@@ -52,6 +55,7 @@ TEST_F(RaceTest, NewerContentWinsWhenLoadsOfAPathOverlap) {
     EXPECT_EQ(n.Get(), 2);
   }
 }
+#endif
 
 TEST_F(RaceTest, LookupByNameSurvivesASaverThatEnds) {
   ASSERT_OK(knobs::RegisterAbslFlags());
@@ -72,6 +76,7 @@ TEST_F(RaceTest, LookupByNameSurvivesASaverThatEnds) {
   });
 }
 
+#ifndef _WIN32
 bool RunInRealTime(int priority) {
   const sched_param parameter = {priority};
   return pthread_setschedparam(pthread_self(), SCHED_FIFO, &parameter) == 0;
@@ -107,6 +112,7 @@ TEST_F(RaceTest, RealTimeWriterDoesNotSpinOnALesserReader) {
   alarm(0);
   EXPECT_EQ(texts.back()->Get(), "59");
 }
+#endif
 
 TEST_F(RaceTest, SummariesThatOverlapLeaveWholeFiles) {
   auto& run = Define<std::string>("t_run", "");
@@ -117,9 +123,8 @@ TEST_F(RaceTest, SummariesThatOverlapLeaveWholeFiles) {
     });
     const ConfigSaver saver;
     ASSERT_OK(knobs::LoadFile(Path("run/config.json")));
-    ASSERT_THAT(run.Get(), ::testing::MatchesRegex("<[0-3]>"));
-    ASSERT_THAT(ReadAll(Path("run/config.txt")),
-                ::testing::ContainsRegex("<[0-3]>"));
+    ASSERT_THAT(run.Get(), HasPattern("^<[0-3]>$"));
+    ASSERT_THAT(ReadAll(Path("run/config.txt")), HasPattern("<[0-3]>"));
   }
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(Path("run")), {}),
             2);

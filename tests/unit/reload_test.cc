@@ -181,6 +181,7 @@ TEST_F(ReloadTest, OlderContentNeverReplacesNewer) {
   });
 }
 
+#ifndef _WIN32
 TEST_F(ReloadTest, LimitsOfMemoryHoldOver20000Reloads) {
   const auto heap_bytes = [] { return mallinfo2().uordblks; };
   if (heap_bytes() == 0) GTEST_SKIP() << "A sanitizer has replaced malloc.";
@@ -195,6 +196,7 @@ TEST_F(ReloadTest, LimitsOfMemoryHoldOver20000Reloads) {
   }
   EXPECT_LT(heap_bytes(), before + 20'000);
 }
+#endif
 
 TEST_F(ReloadTest, APreviewChangesNothing) {
   Option<int>& size = Define("t_previewed", 1);

@@ -76,7 +76,7 @@ TEST_F(SecretTest, ShortOneThatACheckOrRuleReadIsHidden) {
         Registry().Commit(
             knobs::Transaction().Set(ruled, 1).Set(word, "abcd"))}) {
     EXPECT_ERROR(status, kOutOfRange, "the reason is hidden");
-    EXPECT_THAT(Describe(status), Not(::testing::ContainsRegex("4711|abc")));
+    EXPECT_THAT(Describe(status), Not(HasPattern("4711|abc")));
   }
 }
 

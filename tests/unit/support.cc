@@ -1,21 +1,16 @@
 #include "support.h"
 
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
-#include <cstdlib>
 #include <fstream>
+#include <regex>
 #include <sstream>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "base/os/os.h"
 
 namespace test {
+
+namespace os = knobs::internal::os;
 
 bool AbslParseFlag(absl::string_view text, Endpoint* out, std::string* error) {
   const size_t colon = text.rfind(':');
@@ -104,43 +99,6 @@ std::string StdoutOf(const std::function<void()>& action) {
   return ::testing::internal::GetCapturedStdout();
 }
 
-Outcome RunInChild(const std::function<void()>& action) {
-  Outcome outcome;
-  outcome.out = StdoutOf([&] {
-    outcome.err = StderrOf([&] {
-      const pid_t child = fork();
-      if (child == 0) {
-        const rlimit no_core = {};
-        setrlimit(RLIMIT_CORE, &no_core);
-        action();
-        std::exit(0);
-      }
-      int status = 0;
-      waitpid(child, &status, 0);
-      outcome.status =
-          WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-    });
-  });
-  return outcome;
-}
-
-void ExpectInChild(const std::function<void()>& checks) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    checks();
-    std::fflush(nullptr);
-    // The parent's other threads are gone, so their memory would count as
-    // leaks.
-    _exit(::testing::Test::HasFailure() ? 1 : 0);
-  }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  EXPECT_EQ(status, 0) << "The child failed.";
-}
-
 void OnThreads(size_t count, const std::function<void(size_t)>& work) {
   std::vector<std::thread> threads;
   threads.reserve(count);
@@ -148,64 +106,33 @@ void OnThreads(size_t count, const std::function<void(size_t)>& work) {
   for (std::thread& thread : threads) thread.join();
 }
 
-// A sanitizer's own code cannot be interrupted, and only x86 has a trap flag.
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && \
-    !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-bool InterruptEveryInstruction(void (*handler)(),
-                               const std::function<void()>& work) {
-  static std::atomic<void (*)()> current;
-  struct sigaction action = {};
-  action.sa_flags = SA_SIGINFO;
-  action.sa_sigaction = [](int /*signal*/, siginfo_t* /*info*/, void* context) {
-    constexpr greg_t kTrapFlag = 0x100;
-    greg_t& flags =
-        static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL];
-    flags = current.load() != nullptr ? flags | kTrapFlag : flags & ~kTrapFlag;
-    if (current.load() != nullptr) current.load()();
-  };
-  sigaction(SIGTRAP, &action, nullptr);
-  current = handler;
-  raise(SIGTRAP);
-  work();
-  current = nullptr;
-  return true;
-}
-#else
-bool InterruptEveryInstruction(void (* /*handler*/)(),
-                               const std::function<void()>& /*work*/) {
-  return false;
-}
-#endif
-
-Pipe::Pipe(const std::string& text) {
-  std::array<int, 2> ends{};
-  EXPECT_EQ(pipe(ends.data()), 0);
-  EXPECT_EQ(write(ends[1], text.data(), text.size()),
-            static_cast<ssize_t>(text.size()));
-  close(ends[1]);
-  read_end_ = ends[0];
-}
-
-Pipe::~Pipe() { close(read_end_); }
-
 std::string ReadAll(const std::filesystem::path& path) {
   std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
+  text << std::ifstream(path, std::ios::binary).rdbuf();
   return text.str();
 }
 
-KnobsTest::KnobsTest() {
-  std::string name = ::testing::TempDir() + "knobs.XXXXXX";
-  EXPECT_NE(mkdtemp(name.data()), nullptr);
-  directory_ = name;
+::testing::Matcher<const std::string&> HasPattern(const std::string& pattern) {
+  return ::testing::ResultOf(
+      [regex = std::regex(pattern)](const std::string& text) {
+        return std::regex_search(text, regex);
+      },
+      true);
 }
 
-KnobsTest::~KnobsTest() { std::filesystem::remove_all(directory_); }
+std::string KnobsTest::Path(const std::string& name) const {
+  return os::ToText((directory_ / os::ToPath(name)).make_preferred());
+}
 
 std::string KnobsTest::Write(const std::string& name,
                              const std::string& text) const {
-  std::ofstream(Path(name), std::ios::binary) << text;
+  std::ofstream(os::ToPath(Path(name)), std::ios::binary) << text;
   return Path(name);
+}
+
+// On Windows, this has to wait for readers.
+void KnobsTest::Move(const std::string& from, const std::string& to) const {
+  EXPECT_OK(os::Replace(Path(from), Path(to)));
 }
 
 }  // namespace test

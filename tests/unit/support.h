@@ -31,6 +31,14 @@
   EXPECT_TRUE(::test::IsError(::test::StatusOf(result), \
                               absl::StatusCode::__VA_ARGS__))
 
+#ifdef _WIN32
+int setenv(const char* name, const char* text, int overwrite);
+int unsetenv(const char* name);
+#define NEEDS_POSIX(what) GTEST_SKIP() << "This needs " what "."
+#else
+#define NEEDS_POSIX(what) static_cast<void>(0)
+#endif
+
 namespace test {
 
 using ::knobs::Context;
@@ -155,13 +163,17 @@ class Pipe {
  public:
   explicit Pipe(const std::string& text);
   Pipe(const Pipe&) = delete;
-  ~Pipe();
+  ~Pipe() { close_(); }
 
-  std::string path() const { return "/dev/fd/" + std::to_string(read_end_); }
+  std::string path() const { return path_; }
 
  private:
-  int read_end_;
+  std::string path_;
+  std::function<void()> close_;
 };
+
+// GoogleTest's own regular expressions have no [] or | on Windows.
+::testing::Matcher<const std::string&> HasPattern(const std::string& pattern);
 
 std::string ReadAll(const std::filesystem::path& path);
 
@@ -171,13 +183,15 @@ class KnobsTest : public ::testing::Test {
   KnobsTest();
   ~KnobsTest() override;
 
-  std::string Path(const std::string& name) const { return directory_ / name; }
+  std::string Path(const std::string& name) const;
   std::string Write(const std::string& name, const std::string& text) const;
 
   // Writes a new file and renames it, as an editor does.
   void Save(const std::string& name, const std::string& text) const {
-    std::filesystem::rename(Write(".next", text), Path(name));
+    Write(".next", text);
+    Move(".next", name);
   }
+  void Move(const std::string& from, const std::string& to) const;
 
  private:
   ConfigSaver saver_;

@@ -24,9 +24,9 @@ class TextTest : public KnobsTest {
       EXPECT_THAT(FromEverySource(text), ::testing::Each(canonical)) << text;
     }
     for (const std::string& text : refused) {
-      EXPECT_THAT(FromEverySource(text),
-                  ::testing::Each(::testing::ContainsRegex(
-                      "^INVALID_ARGUMENT: t_x[^ ]*: bad value")))
+      EXPECT_THAT(
+          FromEverySource(text),
+          ::testing::Each(HasPattern("^INVALID_ARGUMENT: t_x[^ ]*: bad value")))
           << text;
     }
   }

@@ -218,8 +218,8 @@ TEST_F(TypesTest, SecretMapShowsNoKey) {
        {"hunter=x", "hunter=1,hunter=1", "a=777k", "hunter=777MB"}) {
     const std::string error =
         Describe(Registry().UpdateFromText("t_secret", text));
-    EXPECT_THAT(error, ::testing::ContainsRegex("bad value (<secret> )?from"));
-    EXPECT_THAT(error, Not(::testing::ContainsRegex("hunter|777")));
+    EXPECT_THAT(error, HasPattern("bad value (<secret> )?from"));
+    EXPECT_THAT(error, Not(HasPattern("hunter|777")));
   }
 }
 

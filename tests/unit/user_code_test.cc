@@ -124,6 +124,7 @@ TEST_F(UserCodeTest, ThrowChangesNothingAndLeavesNoLockHeld) {
 }
 
 TEST_F(UserCodeTest, RuleStillHoldsAfterAThreadEndsInsideIt) {
+  NEEDS_POSIX("a pthread_exit that unwinds");
   int runs = 0;
   Mischief() = [&] {
     if (++runs == 1) pthread_exit(nullptr);

@@ -1,10 +1,12 @@
 // WatchFiles. A test waits for the next report; to show that none comes, it
 // lets some periods pass and then makes a change whose report must be the next.
 
+#ifndef _WIN32
 #include <poll.h>
 #include <pthread.h>
 #include <sys/inotify.h>
 #include <unistd.h>
+#endif
 
 #include <chrono>
 #include <condition_variable>
@@ -160,6 +162,7 @@ TEST_F(WatchTest, WaitsForTheFirstFileOfADirectoryToBeClosed) {
 }
 
 TEST_F(WatchTest, NeverMixesFilesWhileTheirLinkKeepsBeingSwapped) {
+  NEEDS_POSIX("symlinks");
   const auto& often = Define("t_often", 0);
   const auto& seldom = Define<std::string>("t_seldom", "");
   const auto swap = [&](int version) {
@@ -191,6 +194,7 @@ TEST_F(WatchTest, NeverMixesFilesWhileTheirLinkKeepsBeingSwapped) {
 }
 
 TEST_F(WatchTest, FollowsAVolumeThatIsLoadedLater) {
+  NEEDS_POSIX("symlinks");
   Define("t_m", 0);
   Watch();
   Volume volume(Path("volume"));
@@ -231,6 +235,7 @@ TEST_F(WatchTest, WarnsWithoutAFunction) {
   knobs::SetWarningHandler(nullptr);
 }
 
+#ifndef _WIN32
 // The watcher goes on opening the file while this thread has the lock.
 TEST_F(WatchTest, TakesNoRegistryLockWhileIdle) {
   Watch();
@@ -253,6 +258,7 @@ TEST_F(WatchTest, TakesNoRegistryLockWhileIdle) {
   }
   close(events);
 }
+#endif
 
 TEST_F(WatchTest, StopsWithoutWaitingForThePeriod) {
   Watch(absl::InfiniteDuration());
@@ -287,6 +293,7 @@ TEST_F(WatchTest, StopsFromItsOwnThread) {
   }
 }
 
+#ifndef _WIN32
 TEST_F(WatchTest, BlocksSignalsOnItsThread) {
   watch = knobs::WatchFiles(
       {absl::Milliseconds(2), [&](const auto& /*outcome*/) {
@@ -297,6 +304,7 @@ TEST_F(WatchTest, BlocksSignalsOnItsThread) {
   Save("a.json", "{}");
   EXPECT_EQ(Next(), "blocked");
 }
+#endif
 
 #ifdef __cpp_exceptions
 TEST_F(WatchTest, OutlivesAnException) {
@@ -337,6 +345,7 @@ TEST_F(WatchTest, ReportsAReloadWhoseCallbackOrRuleThrows) {
 #endif
 
 TEST_F(WatchTest, AForkedChildDoesNotWaitForIt) {
+  NEEDS_POSIX("fork");
   Event may_return;
   watch =
       knobs::WatchFiles({absl::Milliseconds(2), [&](const auto& /*outcome*/) {

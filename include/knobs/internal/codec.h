@@ -85,8 +85,16 @@ constexpr bool IsSurelyInRange(V number) {
   } else if constexpr (kIsChrono<T>) {
     if constexpr (kIsInteger<typename T::rep>) {
       using Factor = std::ratio_divide<typename V::period, typename T::period>;
-      typename T::rep count = 0;
-      return !__builtin_mul_overflow(number.count(), Factor::num, &count);
+      using Rep = typename T::rep;
+      if constexpr (!internal::IsSurelyInRange<Rep>(Factor::num)) {
+        return number.count() == 0;
+      } else {
+        constexpr auto kFactor = static_cast<Rep>(Factor::num);
+        const auto count = static_cast<Rep>(number.count());
+        return internal::IsSurelyInRange<Rep>(number.count()) &&
+               count >= std::numeric_limits<Rep>::min() / kFactor &&
+               count <= std::numeric_limits<Rep>::max() / kFactor;
+      }
     }
     return false;
   } else {
@@ -96,7 +104,7 @@ constexpr bool IsSurelyInRange(V number) {
 
 template <typename T>
 constexpr const char* Signature() {
-  return __PRETTY_FUNCTION__;
+  return KNOBS_INTERNAL_SIGNATURE;
 }
 // g++ would put Abseil's inline namespace in the name, and clang would not.
 template <>
@@ -309,7 +317,7 @@ constexpr Type MakeType() {
   }
   if (!kIsOneOf<Element, void, Item> || kIsRecord<Item> ||
       std::is_same_v<Item, Dynamic>)
-    type.json = &kJsonText;
+    type.json = &GetJsonText;
   return type;
 }
 

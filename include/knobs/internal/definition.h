@@ -35,7 +35,8 @@
   void KnobsInternalEvaluate_##variable(                                       \
       ::knobs::internal::Arguments& knobs_internal_out) {                      \
     /* C++17 has designated initialisers only as an extension. */              \
-    __extension__ ::knobs::internal::Fill<KNOBS_INTERNAL_UNWRAP type>(         \
+    KNOBS_INTERNAL_EXTENSION                                                   \
+    ::knobs::internal::Fill<KNOBS_INTERNAL_UNWRAP type>(                       \
         knobs_internal_out, KNOBS_INTERNAL_UNWRAP arguments);                  \
   }                                                                            \
   }                                                                            \

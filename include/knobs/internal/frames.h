@@ -14,11 +14,7 @@
 
 // Guards and scopes are local variables that unlink themselves, sometimes in a
 // call that g++ cannot see into.
-#pragma GCC diagnostic push
-#if !defined(__clang__) && __GNUC__ >= 12
-#pragma GCC diagnostic ignored "-Wdangling-pointer"
-#endif
-
+KNOBS_INTERNAL_BEGIN_SELF_LINKING
 KNOBS_INTERNAL_BEGIN
 
 // A frame is a Guard, a Scope, the Task at the bottom of a stack or,
@@ -142,5 +138,4 @@ inline LayerSetPtr CaptureOverrides() {
 }
 
 KNOBS_INTERNAL_END
-
-#pragma GCC diagnostic pop
+KNOBS_INTERNAL_END_SELF_LINKING

@@ -20,7 +20,7 @@ inline constexpr uint32_t kNoSlot = UINT32_MAX;
 inline constexpr uint32_t kCheckSlot = kNoSlot - 1;
 
 // The highest slot of any scalar.
-extern std::atomic<uint32_t> last_scalar_slot;
+KNOBS_INTERNAL_EXPORTED extern std::atomic<uint32_t> last_scalar_slot;
 
 // In `Handle::word`, the lowest 2^32 signed words are markers, not values. A
 // marker sends the reader to the thread's table, at the slot in its low half. A
@@ -32,12 +32,8 @@ constexpr bool IsMarker(Word bits) {
 
 // One pointer type must serve for an override's word and for the process-wide
 // word, so both are plain Words. These functions make the access atomic.
-inline Word LoadWord(const Word& from) {
-  return __atomic_load_n(&from, __ATOMIC_SEQ_CST);
-}
-inline void StoreWord(Word& to, Word bits) {
-  __atomic_store_n(&to, bits, __ATOMIC_SEQ_CST);
-}
+inline Word LoadWord(const Word& from) { return KNOBS_INTERNAL_LOAD(from); }
+inline void StoreWord(Word& to, Word bits) { KNOBS_INTERNAL_STORE(to, bits); }
 
 // The contents of an Option. Each shared library may have its own handle for an
 // option, and they all lead to one Entry.

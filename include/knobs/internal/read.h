@@ -77,8 +77,8 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Word FollowMarker(const Handle& handle,
   const CachedPointer* table = ThisThreadsTable();
   // Without one of these, g++ copies the word to a second register in every
   // read, to keep it for the code below.
-#ifdef KNOBS_INTERNAL_IN_PROGRAM
-  __asm__ volatile("" : "+r"(marker));
+#ifdef KNOBS_INTERNAL_FORGET
+  KNOBS_INTERNAL_FORGET(marker);
 #else
   marker = handle.word.load(std::memory_order_acquire);
   if (ABSL_PREDICT_FALSE(!IsMarker(marker))) return ReadWordSlow(handle);

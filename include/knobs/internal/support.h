@@ -2,8 +2,6 @@
 
 #pragma once
 
-#include <pthread.h>
-
 #include <string_view>
 
 #include "absl/base/attributes.h"
@@ -49,12 +47,12 @@ ABSL_ATTRIBUTE_COLD void Warn(std::string_view message);
 // It would end the process in a destructor, and leave other work half done.
 class NoCancellation {
  public:
-  NoCancellation() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state_); }
+  NoCancellation();
   NoCancellation(const NoCancellation&) = delete;
-  ~NoCancellation() { pthread_setcancelstate(state_, &state_); }
+  ~NoCancellation();
 
  private:
-  int state_ = 0;
+  [[maybe_unused]] int state_ = 0;
 };
 
 KNOBS_INTERNAL_END

@@ -7,7 +7,12 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
+
+#ifdef _MSC_VER
+#include <intrin.h>
+#endif
 
 #include "absl/base/attributes.h"
 #include "absl/base/optimization.h"
@@ -20,11 +25,18 @@
 #define KNOBS_INTERNAL_HAS_DISTANCE
 #if defined(__PIE__) || !defined(__PIC__)
 #define KNOBS_INTERNAL_IN_PROGRAM
+// Makes the compiler forget what it knows of a variable's value.
+#define KNOBS_INTERNAL_FORGET(variable) __asm__ volatile("" : "+r"(variable))
 #endif
 #endif
 
 KNOBS_INTERNAL_BEGIN
 // clang-format off
+
+#ifndef _WIN32
+// In C++17, `thread_local` would test for an initialiser at every use.
+extern __thread ThreadState this_thread __asm__(KNOBS_INTERNAL_THREAD_SYMBOL);
+#endif
 
 #if defined(KNOBS_INTERNAL_HAS_DISTANCE) && defined(__x86_64__)
 
@@ -100,7 +112,28 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline const CachedPointer* ThisThreadsTable() {
 }
 
 #else
-#if defined(KNOBS_INTERNAL_IN_PROGRAM) && defined(__aarch64__)
+#ifdef _WIN32
+
+// Each thread has a table of the modules' thread-local blocks. No module can
+// name another's thread-local, so the one with knobs says where its state is.
+struct ThreadStatePlace {
+  size_t module;
+  size_t offset;
+};
+KNOBS_INTERNAL_EXPORTED extern ThreadStatePlace thread_state_place;
+
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline ThreadState& ThisThread() {
+#ifdef _MSC_VER
+  char* const* blocks = reinterpret_cast<char* const*>(__readgsqword(0x58));
+#else
+  char* const* blocks = nullptr;
+  __asm__ volatile("{movq %%gs:0x58, %0|mov %0, QWORD PTR gs:0x58}" : "=r"(blocks));
+#endif
+  return *reinterpret_cast<ThreadState*>(blocks[thread_state_place.module] +
+                                         thread_state_place.offset);
+}
+
+#elif defined(KNOBS_INTERNAL_IN_PROGRAM) && defined(__aarch64__)
 
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline ThreadState& ThisThread() {
   intptr_t distance = 0;

@@ -21,8 +21,10 @@ inline constexpr size_t kCacheLine = 64;
 struct Frame;
 class LayerSet;
 struct Lease;
+struct ReadCache;
 struct Task;
 class UserCodeScope;
+class WorkLock;
 
 // Where this thread last found an option's value, or null. It points at a Word
 // for a scalar, and at a Lease for any other type.
@@ -48,7 +50,7 @@ inline CachedPointer PointerAt(const CachedPointer* table, Word marker) {
 }
 
 // The threads that have no table share the empty one at the end of these zeros.
-extern CachedPointer zeros[2];
+alignas(kCacheLine) inline CachedPointer zeros[2];
 inline constexpr CachedPointer* kNoTable = zeros + 2;
 
 // What a thread caches for one option, besides the cached pointer.
@@ -71,7 +73,15 @@ inline void SignalFence() {
   std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
-// This has no destructor, so it works at any point of a thread's exit.
+// A thread, as the threads that wait for its WorkLocks see it. registry_mutex
+// guards this.
+struct LockHolder {
+  const WorkLock* waiting_for = nullptr;
+  bool has_deadline = false;
+};
+
+// This has no destructor, so it works at any point of a thread's exit. Other
+// thread-locals may be gone by then, so all that a cleanup needs is here.
 struct ThreadState {
   void ClearCache() {
     fingerprint_version = 0;
@@ -94,6 +104,11 @@ struct ThreadState {
     editing = false;
   }
 
+  // Runs the newest cleanup until none is left. Each may add others.
+  void RunCleanups() {
+    while (cleanup_count > 0) cleanups[--cleanup_count]();
+  }
+
   uint32_t slot_count() const { return SizeOf(pointers); }
 
   // Two tables, indexed by slot. They cache what the stack and the registry
@@ -102,6 +117,7 @@ struct ThreadState {
   SlotCache* slots = nullptr;
   uint32_t first_cached = 0;
   bool editing = false;
+  uint8_t cleanup_count = 0;
 
   // The top of the override stack that is in force. During a slice that is the
   // stack of `task`, and the thread's own waits in `own_top`.
@@ -118,12 +134,13 @@ struct ThreadState {
 
   UserCodeScope* user_code = nullptr;  // The innermost one.
 
-  void* spare_set = nullptr;  // Memory for the next small LayerSet.
-};
+  void* spare_set = nullptr;        // Memory for the next small LayerSet.
+  ReadCache* read_cache = nullptr;  // Owns the tables.
+  LockHolder lock_holder;
 
-// In C++17, `thread_local` would test for an initialiser at every use. Only the
-// compiled library names this variable. Inline code uses this_thread.h.
-extern __thread ThreadState this_thread __asm__(KNOBS_INTERNAL_THREAD_SYMBOL);
+  // Room for each function that is ever given to AtThreadExit.
+  void (*cleanups[3])() = {};
+};
 
 // Makes this thread's tables reach `slot`, and every scalar's slot. A read of a
 // scalar may not allocate, so guards, scopes and slices call this for it.
@@ -135,6 +152,6 @@ inline bool TablesReach(const ThreadState& thread, uint32_t slot) {
 }
 
 // Grows whenever Fingerprint() may have changed on every thread.
-extern std::atomic<uint64_t> fingerprint_version;
+KNOBS_INTERNAL_EXPORTED extern std::atomic<uint64_t> fingerprint_version;
 
 KNOBS_INTERNAL_END

@@ -176,9 +176,10 @@ struct Input {
 enum class Container : uint8_t { kNone, kList, kMap };
 
 // Reads and writes the text of nested values. Only a nested type refers to
-// this, so a program that has none links no JSON parser for it.
+// this, so a program that has none links no JSON parser for it. It is a
+// function because the address of a DLL's variable is no constant.
 struct JsonText;
-extern const JsonText kJsonText;
+const JsonText& GetJsonText();
 
 // The type of an option, a field or an element: an item, or a container of
 // elements. Either may be optional.
@@ -191,8 +192,8 @@ struct Type {
   const void* (*create)(const Value& value) = nullptr;
   void (*destroy)(const void* object) = nullptr;
 
-  const Type* element = nullptr;   // For a container.
-  const JsonText* json = nullptr;  // For a nested type.
+  const Type* element = nullptr;        // For a container.
+  const JsonText& (*json)() = nullptr;  // For a nested type.
 };
 
 KNOBS_INTERNAL_END

@@ -16,7 +16,7 @@
 #include "absl/flags/marshalling.h"
 #include "absl/flags/reflection.h"
 #include "base/errors.h"
-#include "base/platform.h"
+#include "base/libraries.h"
 #include "core/naming.h"
 #include "flags/adopt.h"
 #include "knobs/flags.h"
