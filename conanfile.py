@@ -67,7 +67,7 @@ class Knobs(ConanFile):
     def validate(self):
         check_min_cppstd(self, 17)
         if self.settings.os == "Windows":
-            raise ConanInvalidConfiguration("knobs is not ported to Windows.")
+            raise ConanInvalidConfiguration("For Windows, build knobs with CMake.")
         version = self.settings.get_safe("os.version")
         if self.settings.os == "Macos" and version and Version(version) < "13.3":
             raise ConanInvalidConfiguration("knobs needs macOS 13.3 or later.")

@@ -2,6 +2,8 @@
 # Debian's sources into WINDOWS_PREFIX, and starts Wine. Source packages.sh first.
 
 windows_toolchain=$PWD/cmake/MinGW.cmake
+# Without the preloader, Wine now and then maps a page over its own heap.
+windows_packages=(g++-mingw-w64-x86-64-posix googletest wine wine64 wine64-preloader)
 
 # build_for_windows SOURCE [CMAKE_ARGUMENT...]
 build_for_windows() {
@@ -34,7 +36,7 @@ build_windows_dependencies() (
 )
 
 need_windows() {
-  need_packages "${build_packages[@]}" g++-mingw-w64-x86-64-posix wine wine64 googletest
+  need_packages "${build_packages[@]}" "${windows_packages[@]}"
   local root=$TOOLS/windows library
   export WINDOWS_PREFIX=$root/prefix
   mkdir -p "$root"

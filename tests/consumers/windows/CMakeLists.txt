@@ -1,0 +1,20 @@
+# A user's project for Windows: a program, a DLL that it links, and a plugin.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+find_package(knobs REQUIRED)
+
+foreach(program app readme)
+  add_executable(${program} ../${program}.cc)
+  target_link_libraries(${program} PRIVATE knobs::knobs)
+endforeach()
+add_executable(app_test ../app_test.cc)
+target_link_libraries(app_test PRIVATE knobs::testing_main)
+add_executable(echo echo.cc)
+target_link_libraries(echo PRIVATE knobs::knobs)
+
+add_library(linked SHARED linked.cc)
+add_library(plugin MODULE plugin.cc)
+add_executable(host host.cc)
+target_link_libraries(linked PRIVATE knobs::core)
+target_link_libraries(plugin PRIVATE knobs::core)
+target_link_libraries(host PRIVATE linked knobs::knobs)
