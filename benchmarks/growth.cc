@@ -104,8 +104,6 @@ int main(int argc, char** argv) {
   std::cout << "{\"define\": " << Nanoseconds([&] {
     for (size_t i = 0; i < count; ++i) values[i] = DefineLikeJax(names[i], i);
   });
-  std::cout << ", \"bytes per option\": "
-            << (HeapBytes() - heap_before) / static_cast<double>(count);
   if (argc > 3) {
     PrintBytesInUse(names, values, heap_before);
     return 0;

@@ -1,6 +1,6 @@
 """Runs the benchmarks of the C++ libraries, and prints their rows of docs/performance.md.
 
-Usage: report.py BUILD_DIRECTORY [hot|start|compile|size|memory|growth|files ...]
+Usage: report.py BUILD_DIRECTORY [hot|start|compile|size|memory|growth|files|wine ...]
 """
 
 import json
@@ -25,6 +25,8 @@ PLACES = {
     "apart": [PROGRAMS / "hot_paths"],
     "plugin": [PROGRAMS / "plugin_host"],
     "crowded": ["env", "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=0", PROGRAMS / "plugin_host"],
+    "static": ["wine", PROGRAMS.parent / "OFF/benchmarks/hot_paths.exe"],
+    "dll": ["wine", PROGRAMS.parent / "ON/benchmarks/hot_paths.exe"],
 }
 
 # The work, our benchmark, the peer, its benchmark, and the number of threads.
@@ -117,6 +119,17 @@ def hot():
         heading(title)
         for work, ours, peer, theirs, *threads in rows:
             compare(work, peer, "ns", [side_by_side(ours, theirs, *threads) for _ in range(31)])
+
+
+def wine():
+    heading("Windows, under Wine")
+    for work, ours, peer, theirs in [
+            ("`Get` of int64", "knobs_get_int64", GET_FLAG, "absl_get_int64"),
+            ("`Get` under a guard", "knobs_overridden", GET_FLAG, "absl_get_int64"),
+            ("`View` of 64 bytes", "knobs_view", GET_FLAG, "absl_view"),
+            ("A guard on an int64", "knobs_guard", SET_BACK, "absl_guard")]:
+        for place, label in [("static", work), ("dll", "The same, with DLLs")]:
+            compare(label, peer, "ns", [nanoseconds(place, [ours, theirs], 1) for _ in range(31)])
 
 
 def start():
@@ -245,4 +258,4 @@ def files():
 PARTS = {"hot": hot, "start": start, "compile": compile_, "size": size, "memory": memory,
          "growth": growth, "files": files}
 for part in sys.argv[2:] or PARTS:
-    PARTS[part]()
+    (PARTS | {"wine": wine})[part]()

@@ -5,6 +5,14 @@ windows_toolchain=$PWD/cmake/MinGW.cmake
 # Without the preloader, Wine now and then maps a page over its own heap.
 windows_packages=(g++-mingw-w64-x86-64-posix googletest wine wine64 wine64-preloader)
 
+# fetch_sources PACKAGE/SUITE... unpacks each one's upstream source into ./PACKAGE.
+fetch_sources() {
+  private_apt . "deb-src bookworm" "deb-src trixie" source --download-only "$@" >/dev/null
+  for package in "${@%/*}"; do
+    mkdir -p "$package" && tar -xf "$package"_*.orig.tar.?z -C "$package" --strip-components=1
+  done
+}
+
 # build_for_windows SOURCE [CMAKE_ARGUMENT...]
 build_for_windows() {
   {
@@ -18,11 +26,7 @@ build_for_windows() {
 build_windows_dependencies() (
   echo "Building the dependencies for Windows into $WINDOWS_PREFIX"
   cd "$1"
-  private_apt . "deb-src bookworm" "deb-src trixie" source --download-only \
-    abseil/bookworm libyaml/bookworm libinih/trixie >/dev/null
-  for archive in *.orig.tar.gz; do
-    mkdir -p "${archive%%_*}" && tar -xf "$archive" -C "${archive%%_*}" --strip-components=1
-  done
+  fetch_sources abseil/bookworm libyaml/bookworm libinih/trixie
   ln -sfn /usr/src/googletest googletest
   build_for_windows abseil -DABSL_PROPAGATE_CXX_STD=ON
   build_for_windows libyaml

@@ -135,6 +135,9 @@ std::string Quote(std::string_view text);
 inline constexpr std::string_view kSecretText = "<secret>";
 inline constexpr std::string_view kErrorText = "<error>";
 
+// A map that has this key, with the value true, is no edit but a whole value.
+inline constexpr std::string_view kReplaceKey = "$replace";
+
 // How much of a value, and of a message from the user's code, an error repeats.
 inline constexpr size_t kExcerptBytes = 120;
 inline constexpr size_t kMessageBytes = 4096;

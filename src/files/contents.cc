@@ -215,7 +215,7 @@ class VersionReader {
     size_t total = 0;
     for (const auto& [name, path] : paths) {
       const Node node = Resolve(path, contents.links);
-      if (node.info.is == Is::kStream ||
+      if (node.info.is == Is::kStream || node.info.is_hidden ||
           (node.info.is == Is::kDirectory && !FormatOfFile(name)))
         continue;
       if (status = AddFile(name, node, contents); !status.ok())

@@ -69,7 +69,7 @@ std::string JsonWithWholeMaps(const Dynamic& values) {
     const absl::StatusOr<AnyOption> option = Config::Global().Find(name);
     if (!option.ok() || !option->Info().merge) continue;
     Dynamic::Map whole = *value.map();
-    whole["$replace"] = true;
+    whole[std::string(kReplaceKey)] = true;
     if (!marked) marked = *values.map();
     (*marked)[name] = std::move(whole);
   }

@@ -11,9 +11,6 @@ KNOBS_INTERNAL_BEGIN
 
 inline bool IsEdit(const Value& value) { return value.mark == Mark::kEdit; }
 
-// A map that has this key, with the value true, is no edit but a whole value.
-inline constexpr std::string_view kReplaceKey = "$replace";
-
 // Returns what `upper` makes of `lower`, which is `upper` itself unless that is
 // an edit. If both are edits, so is the result. Both must be valid.
 Value Merge(const Domain& domain, Value lower, const Value& upper);

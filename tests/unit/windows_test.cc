@@ -123,6 +123,14 @@ TEST_F(WindowsTest, EachSpellingOfAPathIsOneSource) {
   }
 }
 
+TEST_F(WindowsTest, ADirectorysHiddenFilesAreSkipped) {
+  Write("t_n", "2");
+  ASSERT_TRUE(SetFileAttributesA(Write("desktop.ini", "[x]\ny = 1").c_str(),
+                                 FILE_ATTRIBUTE_HIDDEN));
+  ASSERT_OK(knobs::LoadFile(Path("")));
+  EXPECT_EQ(n.Get(), 2);
+}
+
 TEST_F(WindowsTest, AbseilsFlagsGetTextBeyondAscii) {
   const std::string inner = Write("\u65e5.flags", "--win_note=\u672c\n");
   const std::string outer = Write("a.flags", "--flagfile=" + inner + "\n");

@@ -132,6 +132,7 @@ struct FileInfo {
   Is is = Is::kMissing;
   uint64_t inode = 0;  // 0 if it is unknown.
   uint64_t device = 0;
+  bool is_hidden = false;  // By an attribute, whatever its name.
 };
 enum class AtLink : uint8_t { kFollow, kStop };
 FileInfo Stat(const std::string& path, AtLink at_link);

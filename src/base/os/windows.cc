@@ -389,7 +389,8 @@ FileInfo Stat(const std::string& path, AtLink /*at_link*/) {
               ? FileInfo::Is::kDirectory
               : FileInfo::Is::kFile,
           uint64_t{found.nFileIndexHigh} << 32U | found.nFileIndexLow,
-          found.dwVolumeSerialNumber};
+          found.dwVolumeSerialNumber,
+          (found.dwFileAttributes & FILE_ATTRIBUTE_HIDDEN) != 0};
 }
 
 absl::Status ReadBlocks(const std::string& path,
