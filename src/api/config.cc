@@ -52,7 +52,7 @@ static const internal::ItemType* FirstItemType(const internal::Value& value) {
 }
 
 absl::StatusOr<Dynamic> Dynamic::FromJson(std::string_view json) {
-  const absl::StatusOr<std::string_view> text = internal::AsUtf8(json);
+  const absl::StatusOr<std::string_view> text = internal::AsBytes(json);
   if (!text.ok()) return text.status();
   const absl::StatusOr<internal::Value> read = internal::ReadJson(*text);
   if (!read.ok()) return read.status();

@@ -1,6 +1,6 @@
 #include "base/read_file.h"
 
-#include "absl/strings/str_split.h"
+#include "absl/strings/str_replace.h"
 #include "base/errors.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -33,26 +33,19 @@ absl::StatusOr<std::string_view> AsBytes(std::string_view contents) {
   return contents;
 }
 
-absl::StatusOr<std::string_view> AsUtf8(std::string_view contents) {
-  absl::StatusOr<std::string_view> text = AsBytes(contents);
-  if (!text.ok() || IsUtf8(*text)) return text;
-  size_t number = 0;
-  for (const absl::string_view whole : absl::StrSplit(ToAbsl(*text), '\n')) {
-    ++number;
-    const std::string_view line = Trim(ToStd(whole));
-    if (!IsUtf8(line) && line[0] != '#' && line[0] != ';')
-      return InvalidArgument(Cat("line ", number, ": ", kNotUtf8));
-  }
-  return text;
+absl::Status CheckUtf8(std::string_view text) {
+  if (IsUtf8(text)) return absl::OkStatus();
+  return InvalidArgument(Cat("it ", kNotUtf8));
 }
 
-absl::StatusOr<std::string_view> AsOneValue(std::string_view contents) {
+absl::StatusOr<std::string> AsOneValue(std::string_view contents) {
   absl::StatusOr<std::string_view> text = AsBytes(contents);
-  if (text.ok() && !IsUtf8(*text)) return InvalidArgument(kNotUtf8);
-  if (text.ok() && EndsWith(*text, "\n")) {
+  if (!text.ok()) return text.status();
+  if (EndsWith(*text, "\n"))
     text->remove_suffix(EndsWith(*text, "\r\n") ? 2 : 1);
-  }
-  return text;
+  if (!os::kFilesAreText) return std::string(*text);
+  if (absl::Status status = CheckUtf8(*text); !status.ok()) return status;
+  return absl::StrReplaceAll(ToAbsl(*text), {{"\r\n", "\n"}});
 }
 
 bool IsStream(const std::string& path) {
@@ -62,6 +55,14 @@ bool IsStream(const std::string& path) {
 std::string JoinPath(std::string_view directory, std::string_view name) {
   const bool is_ended = BaseName(directory).empty();
   return Cat(directory, os::kSeparators.substr(0, is_ended ? 0 : 1), name);
+}
+
+bool IsWindowsPath(std::string_view text) {
+  const size_t root = StartsWith(text, R"(\\)") ? text.find('\\', 2)
+                      : text.find(":\\") == 1   ? 2
+                                                : std::string_view::npos;
+  return root != std::string_view::npos &&
+         !StartsWith(text.substr(root), R"(\\)");
 }
 
 std::string_view BaseName(std::string_view path) {

@@ -23,18 +23,23 @@ absl::Status TooLarge(size_t max_bytes);
 // UTF-16 and UTF-32.
 absl::StatusOr<std::string_view> AsBytes(std::string_view contents);
 
-// The same, but each line must be UTF-8, unless it starts as a comment does.
-absl::StatusOr<std::string_view> AsUtf8(std::string_view contents);
-inline constexpr std::string_view kNotUtf8 =
-    "it is not UTF-8, and may be ANSI, such as Windows-1252; save it as UTF-8";
+// For text whose reader would take any bytes.
+absl::Status CheckUtf8(std::string_view text);
+inline constexpr const char* kNotUtf8 =
+    "is not UTF-8, and may be ANSI, such as Windows-1252; save it as UTF-8";
 
-// For a file that holds one value, in UTF-8. This drops a final newline.
-absl::StatusOr<std::string_view> AsOneValue(std::string_view contents);
+// For a file that holds one value. This is AsBytes, less a final newline. On
+// Windows it must be UTF-8, and CR LF is a newline.
+absl::StatusOr<std::string> AsOneValue(std::string_view contents);
 
 // True for a pipe or a device, which cannot be read a second time.
 bool IsStream(const std::string& path);
 
 std::string JoinPath(std::string_view directory, std::string_view name);
 std::string_view BaseName(std::string_view path);
+
+// True if text begins as C:\dir or \\host\share does, with no doubled backslash
+// to show that its writer thought of escapes.
+bool IsWindowsPath(std::string_view text);
 
 KNOBS_INTERNAL_END

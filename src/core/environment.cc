@@ -77,10 +77,9 @@ std::optional<size_t> FindSecretFile(const VariableList& names,
 
 absl::StatusOr<std::string> SecretIn(const absl::StatusOr<std::string>& bytes) {
   if (!bytes.ok()) return bytes.status();
-  const absl::StatusOr<std::string_view> text = AsOneValue(*bytes);
-  if (!text.ok()) return text.status();
-  if (text->empty()) return InvalidArgument("it is empty");
-  return std::string(*text);
+  absl::StatusOr<std::string> text = AsOneValue(*bytes);
+  if (text.ok() && text->empty()) return InvalidArgument("it is empty");
+  return text;
 }
 
 }  // namespace

@@ -33,6 +33,9 @@ bool IsInVolume(std::string_view real_path) {
 // True for what editors, package managers and people leave beside config files.
 bool IsLeftover(std::string_view name) {
   const std::string lower = Lower(name) + "/";
+  // Notepad adds ".txt" to the name of a file that is meant to be read.
+  if (EndsWith(lower, ".txt/") && FormatOfFile(name.substr(0, name.size() - 4)))
+    return false;
   for (const char* part :
        {".json.", ".yaml.",  ".yml.",    ".toml.",    ".env.",
         ".ini.",  ".flags.", ".gflags.", ".bak/",     ".old/",
@@ -46,7 +49,8 @@ bool IsLeftover(std::string_view name) {
 }
 
 bool IsSkipped(std::string_view name, bool is_volume) {
-  if (EndsWith(name, "~")) return true;
+  if (EndsWith(name, "~") || name.find(" - Copy") != std::string_view::npos)
+    return true;
   if (StartsWith(name, "."))
     return !is_volume || !StartsWith(name, ".env") || !FormatOfFile(name) ||
            IsLeftover(name.substr(1));

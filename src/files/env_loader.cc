@@ -146,7 +146,7 @@ absl::Status EnvLoader::Load(std::string_view text) {
     if (given.is_bare) return CheckBareName(given.name);
     if (HasAssignment(given.unquoted))
       return "a value runs on into an option's variable; give each its own "
-             "line, or put the value in quotes";
+             "line, or put the value in single quotes";
     const auto reader = readers_.find(given.name);
     const Entry* entry =
         reader != readers_.end() ? reader->second.entry : nullptr;

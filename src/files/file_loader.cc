@@ -111,7 +111,7 @@ class FileLoader {
         OriginDetails{JoinPath(keys_.source().name, name)}));
     if (const std::optional<Format> format = FormatOfFile(name))
       return LoadAs(format, bytes);
-    absl::StatusOr<std::string_view> text = AsOneValue(bytes);
+    absl::StatusOr<std::string> text = AsOneValue(bytes);
     // Outside a volume, this is how a file looks while it is being written.
     if (bytes.empty() && !is_volume)
       text = InvalidArgument("it is empty; write a newline to give empty text");
@@ -123,12 +123,15 @@ class FileLoader {
   }
 
   absl::Status Read(Format format, std::string_view bytes) {
-    const absl::StatusOr<std::string_view> text = AsUtf8(bytes);
+    const absl::StatusOr<std::string_view> text = AsBytes(bytes);
     if (!text.ok()) return text.status();
     if (Trim(*text).empty()) {
       return InvalidArgument(Cat("it is empty; write ",
                                  format == Format::kJson ? "{}" : "a comment",
                                  " to set nothing"));
+    }
+    if (format == Format::kFlags || format == Format::kIni) {
+      if (absl::Status status = CheckUtf8(*text); !status.ok()) return status;
     }
     if (format == Format::kFlags) return LoadFlagfile(*text, keys_);
     if (format == Format::kEnv) {

@@ -157,9 +157,11 @@ class Watcher {
                                        : absl::OkStatus());
       }
 
+      // A writer may have closed the file only after this look read it.
       is_whole.push_back(
           !now.is_open &&
-          (!is_new || (now.was_replaced && last.was_replaced) ||
+          ((!is_new && !last.is_open) ||
+           (now.was_replaced && last.was_replaced) ||
            (last.contents && IsAnotherFile(*now.contents, *last.contents))));
       for (const auto& link : look.contents->links) {
         if (!is_whole.back() && !absl::c_linear_search(file.state.links, link))

@@ -157,8 +157,9 @@ absl::StatusOr<std::string> CommandLine::ReadFlagfile(const std::string& path) {
   if (!text.ok()) return text;
   const absl::StatusOr<std::string_view> plain = AsBytes(*text);
   if (!plain.ok()) return plain.status();
+  // On Windows, Abseil would stop reading at Ctrl-Z.
   if (plain->size() < text->size() ||
-      plain->find('\r') != std::string_view::npos)
+      plain->find_first_of("\r\x1a") != std::string_view::npos)
     abseil_reads_alike_ = false;
   return std::string(*plain);
 }
@@ -224,18 +225,17 @@ void CommandLine::AddLine(std::string_view text, std::string place,
                           Arguments& out) {
   const size_t equals = text.find('=');
   const std::string_view name = SkipAnyDashes(Trim(text.substr(0, equals)));
+  const bool is_option =
+      KnobsFlagArity(name) != FlagArity::kNotAFlag && !FindAdopted(name);
   if (!IsUtf8(text) &&
-      (line_ == Line::kOwn || KnobsFlagArity(name) != FlagArity::kNotAFlag))
-    return errors_.Add(AtPlace(place, InvalidArgument(kNotUtf8)));
-  if (Trim(text) != text &&
-      (equals == std::string_view::npos ||
-       (KnobsFlagArity(name) != FlagArity::kNotAFlag && !FindAdopted(name)) ||
-       name == kFlagfileFlag)) {
+      (is_option || (os::kFilesAreText && line_ == Line::kOwn)))
+    return errors_.Add(AtPlace(place, CheckUtf8(text)));
+  if (Trim(text) != text && (equals == std::string_view::npos || is_option ||
+                             name == kFlagfileFlag)) {
     text = Trim(text);
     abseil_reads_alike_ = false;
   }
-  if (equals != std::string_view::npos && !FindAdopted(name) &&
-      KnobsFlagArity(name) != FlagArity::kNotAFlag &&
+  if (equals != std::string_view::npos && is_option &&
       RunsOn(text.substr(equals + 1))) {
     return errors_.Add(
         AtPlace(place, InvalidArgument(Cat("flag --", name, " ", kRunsOn))));

@@ -36,6 +36,10 @@ absl::StatusOr<std::vector<std::string>> SplitWords(std::string_view text) {
     const std::string_view pair = text.substr(i, 2);
     if (quote == '"' && (pair == R"(\")" || pair == R"(\\)")) {
       words.back() += text[++i];
+    } else if (quote == 0 && StartsWith(text.substr(i), R"("\\)") &&
+               IsWindowsPath(text.substr(i + 1))) {
+      return InvalidArgument(
+          R"(in double quotes, \\ is one backslash; put a Windows path in single quotes)");
     } else if (quote == 0 ? text[i] == '"' || text[i] == '\''
                           : text[i] == quote) {
       quote = quote == 0 ? text[i] : '\0';
@@ -61,9 +65,10 @@ absl::StatusOr<std::vector<std::string>> WordsOf(const std::string& variable) {
   if (!bytes.ok())
     return About("it does not begin with a flag, and as the path of a file",
                  bytes.status());
-  const absl::StatusOr<std::string_view> contents = AsUtf8(*bytes);
-  if (!contents.ok())
-    return About("file " + Printable(path), contents.status());
+  const absl::StatusOr<std::string_view> contents = AsBytes(*bytes);
+  const absl::Status status =
+      contents.ok() ? CheckUtf8(*contents) : contents.status();
+  if (!status.ok()) return About("file " + Printable(path), status);
   return SplitWords(*contents);
 }
 

@@ -402,7 +402,8 @@ absl::StatusOr<std::vector<std::string>> ParseSharedLine(
   return rest;
 }
 
-std::vector<const char*> ArgumentsOf(int argc, const char* const* argv) {
+absl::StatusOr<std::vector<const char*>> ArgumentsOf(int argc,
+                                                     const char* const* argv) {
   return os::Utf8Arguments({argv, static_cast<size_t>(std::max(argc, 0))});
 }
 
@@ -410,10 +411,14 @@ std::vector<const char*> ArgumentsOf(int argc, const char* const* argv) {
 KNOBS_INTERNAL_END
 
 std::vector<char*> knobs::ParseCommandLine(int argc, char** argv) {
-  return internal::ParseOwnLine(internal::ArgumentsOf(argc, argv));
+  const auto arguments = internal::ArgumentsOf(argc, argv);
+  internal::ExitOnError(arguments.status());
+  return internal::ParseOwnLine(*arguments);
 }
 
 absl::StatusOr<std::vector<std::string>> knobs::ParseKnownFlags(
     int argc, const char* const* argv) {
-  return internal::ParseSharedLine(internal::ArgumentsOf(argc, argv));
+  const auto arguments = internal::ArgumentsOf(argc, argv);
+  if (!arguments.ok()) return arguments.status();
+  return internal::ParseSharedLine(*arguments);
 }

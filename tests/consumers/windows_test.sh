@@ -31,6 +31,8 @@ consume() {
   # In argv, each of these words is "??".
   run 0 "$1/echo" --own 中国 --echo_on --echo_text 日本 한글 'a "é" b\'
   has '^日本 1 한글 a "é" b\\$'
+  run 1 "$1/echo" --own 中国 日本
+  has '^ERROR: argv has lost letters'
   ECHO_TEXT=日本😀 run 0 "$1/echo"
   has '^日本😀 0$'
   mkdir -p 日本

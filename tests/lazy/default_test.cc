@@ -229,13 +229,14 @@ TEST_F(DefaultTest, BadVariableIsReportedAndIsFatalOnlyToARead) {
       EXPECT_ERROR(Registry().Validate(), kInvalidArgument, cause);
       EXPECT_ERROR(Registry().Read<int>("chained"), kInvalidArgument, cause);
       EXPECT_DEATH((void)twice.Get(), cause);
-      const Outcome help = RunInChild([] {
-        Argv line({"--help"});
-        knobs::ParseCommandLine(line.argc(), line.argv());
-      });
-      EXPECT_EQ(help.status, 1);
-      EXPECT_THAT(help.out, HasSubstr("--twice"));
     });
+    const Outcome help = RunInChild([&] {
+      setenv("BASE", bad.first, 1);
+      Argv line({"--help"});
+      knobs::ParseCommandLine(line.argc(), line.argv());
+    });
+    EXPECT_EQ(help.status, 1);
+    EXPECT_THAT(help.out, HasSubstr("--twice"));
   }
 }
 

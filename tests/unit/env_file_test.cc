@@ -41,6 +41,20 @@ TEST_F(EnvFileTest, QuotesDecideWhatIsLiteral) {
   }
 }
 
+TEST_F(EnvFileTest, AWindowsPathIsKeptOrRefused) {
+  for (const char* kept :
+       {R"(C:\temp\new)", R"('C:\temp\new')", R"("C:\\temp\\new")"}) {
+    ASSERT_OK(knobs::LoadFile(Write("a.env", std::string("T_NAME=") + kept)));
+    EXPECT_EQ(name.Get(), R"(C:\temp\new)");
+  }
+  for (const char* unclear : {R"("C:\temp")", R"("\\host\share")",
+                              R"(C:\data\${V})", R"(C:\$Recycle.Bin)"}) {
+    EXPECT_ERROR(
+        knobs::LoadFile(Write("a.env", std::string("T_NAME=") + unclear)),
+        kInvalidArgument, "looks like a Windows path");
+  }
+}
+
 TEST_F(EnvFileTest, KeysAreVariables) {
   const auto& own = Define("t_own", 0, {.env = "MY_OWN"});
   const auto& none = Define("t_none", 0, {.env = ""});

@@ -77,7 +77,7 @@ TEST_F(FileTest, BadFilesNameTheCauseAndChangeNothing) {
       {"{\n\"t_n\": 8\n\"t_on\": true}", "line 3: not valid JSON"},
       {"{\"t_n\": 8} x", "line 1"},
       {"{\"t_n\": 8", "unexpected end of input"},
-      {"{\"t_n\": 8, \"t_on\": \"\xe9\"}", "line 1: it is not UTF-8"},
+      {"{\"t_n\": 8, \"t_on\": \"\xe9\"}", "ill-formed UTF-8"},
       {std::string("\xff\xfe{\0}\0", 6), "UTF-16"},
       {std::string("\0{\0}", 4), "UTF-16"},
       {std::string("{\"t_n\": 8}\0x", 12), "NUL"},

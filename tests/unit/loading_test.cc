@@ -36,29 +36,27 @@ TEST_F(LoadingTest, AFileFromWindowsIsReadAlikeOrItsEncodingIsNamed) {
   for (const auto& [file, before, after] :
        {std::tuple("w.json", "{\"t_name\": \"", "\"}"),
         {"w.env", "T_NAME=", ""},
-        {"w.flags", "--t_name=", ""},
-        {"keys/t_name", "", ""}}) {
+        {"w.flags", "--t_name=", ""}}) {
     SCOPED_TRACE(file);
-    std::filesystem::create_directory(Path("keys"));
     const ConfigSaver saver;
-    const std::string path = Path(*before != '\0' ? file : "keys");
     const std::string text = absl::StrCat(before, "caf\xe9", after, "\r\n");
     std::string wide = "\xff\xfe";
     for (const char c : text) wide += {c, '\0'};
 
     Write(file, absl::StrCat("\xef\xbb\xbf", before, "café", after, "\r\n"));
-    ASSERT_OK(knobs::LoadFile(path));
+    ASSERT_OK(knobs::LoadFile(Path(file)));
     EXPECT_EQ(name.Get(), "café");
     Write(file, wide);
     EXPECT_ERROR(knobs::ReloadFiles(), kInvalidArgument, "UTF-16");
     Write(file, text);
-    EXPECT_ERROR(knobs::ReloadFiles(), kInvalidArgument, "ANSI");
+    EXPECT_ERROR(knobs::ReloadFiles(), kInvalidArgument, "UTF-8");
     EXPECT_EQ(name.Get(), "café");
   }
 }
 
 TEST_F(LoadingTest, CommentsAndOthersFlagsMayBeInAnyEncoding) {
-  EXPECT_OK(knobs::LoadFile(Write("a.env", "# caf\xe9\nT_ON=true")));
+  EXPECT_OK(
+      knobs::LoadFile(Write("a.env", "# caf\xe9\nTHEIRS=\xe9\nT_ON=true")));
   const std::string start = "# caf\xe9\n--theirs=\xe9\n--t_name=";
   EXPECT_OK(ParseKnown({"--flagfile=" + Write("f", start + "a")}));
   EXPECT_ERROR(ParseKnown({"--flagfile=" + Write("f", start + "\xe9")}),

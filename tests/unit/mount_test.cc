@@ -35,7 +35,8 @@ TEST_F(MountTest, LeftoversInADirectoryAreSkipped) {
   Write("d/app.yaml.bak", "t_a: 9");
   for (const char* name :
        {"app.yaml.rpmnew", "app.yaml.dpkg-dist", "app.yaml.tmp",
-        "app.json.2024-01-01", "#app.yaml#", "README", "README.md", "t_a.bak"})
+        "app.json.2024-01-01", "#app.yaml#", "README", "README.md", "t_a.bak",
+        "app - Copy.json", "README.txt"})
     Write(std::string("d/") + name, "");
   Write("d/t_a", "1");
   Write("d/t.tmp", "2");
@@ -44,7 +45,8 @@ TEST_F(MountTest, LeftoversInADirectoryAreSkipped) {
   EXPECT_EQ(a.Get(), 1);
   EXPECT_EQ(tmp.Get(), 2);
   Write("d/t_c", "1");
-  EXPECT_ERROR(knobs::ReloadFiles(), kNotFound, "t_c");
+  Write("d/app.json.txt", "{}");
+  EXPECT_ERROR(knobs::ReloadFiles(), kNotFound, "t_c", "app.json.txt");
 }
 
 TEST_F(MountTest, AVolumeMayHaveAnEmptyFileADotEnvOrNothing) {

@@ -115,7 +115,8 @@ struct Outcome {
   std::string err;
 };
 
-// For code that exits, or that changes the process for good.
+// For code that exits, or that changes the process for good. A child may have
+// no child of its own.
 Outcome RunInChild(const std::function<void()>& action);
 
 // Runs `checks` in a child process, and fails if they fail, crash or hang

@@ -57,7 +57,7 @@ TEST_F(TomlTest, BadFilesNameTheCause) {
       {"t_token = hunter2", "line 1: not valid TOML"},
       {"t_token = \"hunter2", "line 1: not valid TOML"},
       {"[[t.hosts]]\na = 1", "key \"t.hosts\": expected a string, not a map"},
-      {"t_name = \"\xe9\"", "it is not UTF-8"},
+      {"t_name = \"\xe9\"", "utf-8"},
       {"[[[", "not valid TOML"},
       {"é = 1", "not valid TOML"},
       {"t_name =\xc2\xa0\"a\"", "line 1 has a no-break space"},

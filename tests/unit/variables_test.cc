@@ -131,6 +131,18 @@ TEST_F(VariablesTest, BadFlagsInAVariableChangeNothing) {
   }
 }
 
+TEST_F(VariablesTest, AWindowsShareInDoubleQuotesIsRefused) {
+  const auto& share = Define<std::string>("t_share", "");
+  for (const char* text : {R"(--t_share='\\a\b')", R"(--t_share="\\\\a\\b")"}) {
+    const ScopedEnv flags("T_FLAGS", text);
+    ASSERT_OK(knobs::ReadFlagsFromVariable("T_FLAGS"));
+    EXPECT_EQ(share.Get(), R"(\\a\b)");
+  }
+  const ScopedEnv flags("T_FLAGS", R"(--t_share="\\a\b")");
+  EXPECT_ERROR(knobs::ReadFlagsFromVariable("T_FLAGS"), kInvalidArgument,
+               "single quotes");
+}
+
 TEST_F(VariablesTest, LibrariesShareAVariableByPrefix) {
   const auto& mine = Define("t_mine", 0);
   const auto& theirs = Define("u_theirs", 0);

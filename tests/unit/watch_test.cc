@@ -133,6 +133,26 @@ TEST_F(WatchTest, WaitsForAWriterToCloseTheFile) {
   EXPECT_OK(Registry().Sources().back().error);
 }
 
+// The directory makes a look slow, so that the writer often closes during one.
+TEST_F(WatchTest, TakesNoHalfThatItReadJustBeforeTheWriterClosed) {
+  auto& qps = Define("t_qps", 0);
+  std::filesystem::create_directory(Path("d"));
+  for (int i = 0; i < 30; ++i) Write("d/" + std::to_string(i) + ".json", "{}");
+  ASSERT_OK(knobs::LoadFile(Write("b.env", "T_QPS=100")));
+  ASSERT_OK(knobs::LoadFile(Path("d")));
+  Watch(absl::Milliseconds(1));
+  for (int i = 101; i < 111; ++i) {
+    std::ofstream file(Path("b.env"));
+    file << "T_QPS=1" << std::flush;
+    LetPeriodsPass();
+    file << std::to_string(i).substr(1);
+    file.close();
+    ASSERT_THAT(Next(), ::testing::EndsWith(" -> " + std::to_string(i)));
+    LetPeriodsPass();
+  }
+  EXPECT_EQ(qps.Get(), 110);
+}
+
 TEST_F(WatchTest, AppliesChangesWhileAFileKeepsBeingReplaced) {
   const auto& busy = Define("t_busy", 0);
   ASSERT_OK(knobs::LoadFile(Write("b.env", "T_BUSY=1")));

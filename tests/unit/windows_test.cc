@@ -131,6 +131,14 @@ TEST_F(WindowsTest, ADirectorysHiddenFilesAreSkipped) {
   EXPECT_EQ(n.Get(), 2);
 }
 
+TEST_F(WindowsTest, AFileOfOneValueIsText) {
+  Write("t_text", "a\r\nb\r\n");
+  ASSERT_OK(knobs::LoadFile(Path("")));
+  EXPECT_EQ(text.Get(), "a\nb");
+  Write("t_text", "caf\xe9");
+  EXPECT_ERROR(knobs::ReloadFiles(), kInvalidArgument, "may be ANSI");
+}
+
 TEST_F(WindowsTest, AbseilsFlagsGetTextBeyondAscii) {
   const std::string inner = Write("\u65e5.flags", "--win_note=\u672c\n");
   const std::string outer = Write("a.flags", "--flagfile=" + inner + "\n");
@@ -143,6 +151,11 @@ TEST_F(WindowsTest, AbseilsFlagsGetTextBeyondAscii) {
     return outcome.out + outcome.err;
   };
   EXPECT_EQ(note_after("--flagfile=" + outer), "\u672c");
+  EXPECT_THAT(note_after("--flagfile=" + Write("ansi", "--win_note=\xe9")),
+              HasSubstr("may be ANSI"));
+  EXPECT_EQ(
+      note_after("--flagfile=" + Write("z", "--win_note=\x1a\n--win_note=2")),
+      "2");
   for (const std::string& note : Strings{"\u672c", std::string(2000, 'x')}) {
     const ScopedEnv variable("FLAGS_win_note", note);
     EXPECT_EQ(note_after("--fromenv=win_note"), note);

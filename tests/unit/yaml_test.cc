@@ -91,7 +91,7 @@ TEST_F(YamlTest, BadFilesNameTheCause) {
       {"", "it is empty"},
       {" \n", "it is empty"},
       {std::string("\xff\xfet\0", 4), "UTF-16"},
-      {"t_on: true\nt_name: \xe9t\xe9", "line 2: it is not UTF-8"},
+      {"t_on: true\nt_name: \xe9t\xe9", "line 2: not valid YAML"},
       {"t:\n\ton: true", "indent with spaces"},
       {"t_on: true\nt_token: \"hunter2", "quoted scalar from line 2"},
       {"t_token: *hunter2", "line 1: an alias names no anchor"},

@@ -73,14 +73,14 @@ T FromWord(Word word) {
 }
 
 // True if `static_cast<T>(number)` cannot overflow, and needs no other
-// rounding.
+// rounding. The parentheses keep off the macros `min` and `max` of windows.h.
 template <typename T, typename V>
 constexpr bool IsSurelyInRange(V number) {
   if constexpr (kIsInteger<T>) {
     const auto cast = static_cast<T>(number);
     return static_cast<V>(cast) == number && (cast > 0) == (number > 0);
   } else if constexpr (std::is_same_v<T, float> && std::is_same_v<V, double>) {
-    constexpr double kMax = std::numeric_limits<float>::max();
+    constexpr double kMax = (std::numeric_limits<float>::max)();
     return number >= -kMax && number <= kMax;
   } else if constexpr (kIsChrono<T>) {
     if constexpr (kIsInteger<typename T::rep>) {
@@ -92,8 +92,8 @@ constexpr bool IsSurelyInRange(V number) {
         constexpr auto kFactor = static_cast<Rep>(Factor::num);
         const auto count = static_cast<Rep>(number.count());
         return internal::IsSurelyInRange<Rep>(number.count()) &&
-               count >= std::numeric_limits<Rep>::min() / kFactor &&
-               count <= std::numeric_limits<Rep>::max() / kFactor;
+               count >= (std::numeric_limits<Rep>::min)() / kFactor &&
+               count <= (std::numeric_limits<Rep>::max)() / kFactor;
       }
     }
     return false;

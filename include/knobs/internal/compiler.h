@@ -14,8 +14,8 @@
 #define KNOBS_INTERNAL_LOAD(from) \
   std::atomic_ref(const_cast<Word&>(from)).load()
 #define KNOBS_INTERNAL_STORE(to, bits) std::atomic_ref(to).store(bits)
-#define KNOBS_INTERNAL_IN_SECTION(name) \
-  __pragma(section(name, read)) __declspec(allocate(name))
+#define KNOBS_INTERNAL_IN_SECTION(name, ...) \
+  __pragma(section(name, __VA_ARGS__)) __declspec(allocate(name))
 #define KNOBS_INTERNAL_ON_LOAD(name)        \
   void name();                              \
   const bool kRan##name = (name(), true);   \
@@ -31,7 +31,7 @@
 #define KNOBS_INTERNAL_LOAD(from) __atomic_load_n(&(from), __ATOMIC_SEQ_CST)
 #define KNOBS_INTERNAL_STORE(to, bits) \
   __atomic_store_n(&(to), bits, __ATOMIC_SEQ_CST)
-#define KNOBS_INTERNAL_IN_SECTION(name) [[gnu::section(name), gnu::used]]
+#define KNOBS_INTERNAL_IN_SECTION(name, ...) [[gnu::section(name), gnu::used]]
 // Defines a function that runs when its program or library is loaded.
 #define KNOBS_INTERNAL_ON_LOAD(name) [[gnu::constructor(101)]] void name()
 

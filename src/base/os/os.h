@@ -33,6 +33,8 @@ namespace os {
 #ifdef _WIN32
 inline constexpr std::string_view kSeparators = "\\/";  // The first is usual.
 inline constexpr std::string_view kNullDevice = "NUL";
+// Editors may save CR LF and ANSI unasked, so a file's bytes are not the value.
+inline constexpr bool kFilesAreText = true;
 struct Mutex {
   void* handle = nullptr;
 };
@@ -40,6 +42,7 @@ using Condition = Mutex;
 #else
 inline constexpr std::string_view kSeparators = "/";
 inline constexpr std::string_view kNullDevice = "/dev/null";
+inline constexpr bool kFilesAreText = false;
 struct Mutex {
   pthread_mutex_t handle = PTHREAD_MUTEX_INITIALIZER;
 };
@@ -76,7 +79,8 @@ absl::Status Print(std::string_view text, std::FILE* stream);
 
 // Returns the arguments, of which those that came from main's argv are now
 // UTF-8. Any new text lives for ever.
-std::vector<const char*> Utf8Arguments(absl::Span<const char* const> arguments);
+absl::StatusOr<std::vector<const char*>> Utf8Arguments(
+    absl::Span<const char* const> given);
 
 // True if Abseil's parser can open a path, or read a variable, with this text.
 bool AbseilCanHandle(std::string_view text);

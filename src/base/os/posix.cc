@@ -101,9 +101,9 @@ absl::Status Print(std::string_view text, std::FILE* stream) {
   return ok ? absl::OkStatus() : ErrnoStatus();
 }
 
-std::vector<const char*> Utf8Arguments(
-    absl::Span<const char* const> arguments) {
-  return {arguments.begin(), arguments.end()};
+absl::StatusOr<std::vector<const char*>> Utf8Arguments(
+    absl::Span<const char* const> given) {
+  return std::vector<const char*>(given.begin(), given.end());
 }
 
 bool AbseilCanHandle(std::string_view /*text*/) { return true; }

@@ -18,12 +18,33 @@
 #include <cstring>
 #include <system_error>
 
+#include "absl/algorithm/container.h"
 #include "base/errors.h"
 #include "base/os/os.h"
 #include "knobs/internal/this_thread.h"
 
 // The C runtime describes each module's thread-local storage here.
 extern "C" const IMAGE_TLS_DIRECTORY _tls_used;
+
+// Returns the wide command line, split by the C runtime's own rules.
+#ifdef _MSC_VER
+#include <corecrt_startup.h>
+static wchar_t** WideArgv() {
+  _configure_wide_argv(_crt_argv_unexpanded_arguments);
+  return __wargv;
+}
+#else
+extern "C" int _dowildcard;
+extern "C" int __wgetmainargs(int*, wchar_t***, wchar_t***, int, int*);
+static wchar_t** WideArgv() {
+  int count = 0;
+  int new_mode = 0;
+  wchar_t** arguments = nullptr;
+  wchar_t** variables = nullptr;
+  __wgetmainargs(&count, &arguments, &variables, _dowildcard, &new_mode);
+  return arguments;
+}
+#endif
 
 KNOBS_INTERNAL_BEGIN
 
@@ -39,7 +60,8 @@ namespace {
 // The loader gives each thread a copy of this section. That is how MSVC
 // compiles thread_local. MinGW instead makes a call for each use, and frees the
 // variable before the thread's cleanups can run.
-KNOBS_INTERNAL_IN_SECTION(".tls$KNOBS") ThreadState new_threads_state;
+KNOBS_INTERNAL_IN_SECTION(".tls$KNOBS", read, write)
+ThreadState new_threads_state;
 
 // The loader calls this before the module's constructors, and as each thread
 // exits. A fiber-local slot's callback would follow fibers, not threads.
@@ -53,13 +75,13 @@ void NTAPI OnLoaderEvent(void* /*module*/, DWORD event, void* /*unused*/) {
   if (event == DLL_THREAD_DETACH) ThisThread().RunCleanups();
 }
 // Callbacks run in the order of their sections, so the C runtime's are first.
-KNOBS_INTERNAL_IN_SECTION(".CRT$XLK")
+KNOBS_INTERNAL_IN_SECTION(".CRT$XLK", read)
 const PIMAGE_TLS_CALLBACK kOnLoaderEvent = &OnLoaderEvent;
 
 // Other copies of knobs find this by its section, whatever their version. It is
 // null until this copy has an option.
 using HasOption = std::atomic<bool (*)(const char* name)>;
-KNOBS_INTERNAL_IN_SECTION(".knobs") HasOption this_copy{nullptr};
+KNOBS_INTERNAL_IN_SECTION(".knobs", read, write) HasOption this_copy{nullptr};
 
 std::wstring Widen(std::string_view text) {
   std::wstring wide(text.size(), L'\0');
@@ -69,10 +91,10 @@ std::wstring Widen(std::string_view text) {
   return wide;
 }
 
-std::string Narrow(std::wstring_view wide, UINT code_page = CP_UTF8) {
+std::string Narrow(std::wstring_view wide) {
   std::string text(4 * wide.size(), '\0');
   text.resize(static_cast<size_t>(WideCharToMultiByte(
-      code_page, 0, wide.data(), static_cast<int>(wide.size()), text.data(),
+      CP_UTF8, 0, wide.data(), static_cast<int>(wide.size()), text.data(),
       static_cast<int>(text.size()), nullptr, nullptr)));
   return text;
 }
@@ -158,26 +180,39 @@ std::vector<const HasOption*> FindOtherCopies() {
   return copies;
 }
 
-struct Argument {
-  std::string in_argv;
-  std::string utf8;
+struct Line {
+  std::vector<std::string> in_argv;
+  std::vector<std::string> utf8;
 };
 
-// Returns none for a line of ASCII, which argv has right. So most programs do
-// not load shell32, which brings the whole window system.
-std::vector<Argument> ArgumentsOfProcess() {
-  std::vector<Argument> arguments;
-  if (IsAscii<wchar_t>(GetCommandLineW())) return arguments;
-  const auto split = reinterpret_cast<decltype(&CommandLineToArgvW)>(
-      reinterpret_cast<void (*)()>(GetProcAddress(
-          LoadLibraryExW(L"shell32.dll", nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32),
-          "CommandLineToArgvW")));
-  int count = 0;
-  wchar_t** const wide = split ? split(GetCommandLineW(), &count) : nullptr;
-  if (wide == nullptr) Fatal("cannot read the command line as Unicode");
-  for (const wchar_t* one : absl::MakeSpan(wide, static_cast<size_t>(count)))
-    arguments.push_back({Narrow(one, CP_ACP), Narrow(one)});
-  LocalFree(static_cast<void*>(wide));
+// Returns none if argv has them right, or if the program has no narrow argv.
+Line LineOfProcess() {
+  Line all;
+  if (IsAscii<wchar_t>(GetCommandLineW()) || __argv == nullptr) return all;
+  for (char** one = __argv; *one != nullptr; ++one)
+    all.in_argv.emplace_back(*one);
+  for (wchar_t** one = WideArgv(); one != nullptr && *one != nullptr; ++one)
+    all.utf8.push_back(Narrow(*one));
+  return all;
+}
+
+// Seeks each argument in the process's line, onwards from the one before it.
+// The program may have dropped some, moved some, and added others.
+std::vector<const char*> Match(std::vector<const char*> arguments,
+                               const Line& all, bool backwards) {
+  const auto in_order = [=](size_t i, size_t size) {
+    return backwards ? size - 1 - i % size : i % size;
+  };
+  for (size_t given = 0, next = 0; given < arguments.size(); ++given) {
+    const char*& argument = arguments[in_order(given, arguments.size())];
+    for (size_t i = next; i < next + all.utf8.size(); ++i) {
+      const size_t at = in_order(i, all.utf8.size());
+      if (all.in_argv[at] != argument && all.utf8[at] != argument) continue;
+      argument = all.utf8[at].c_str();
+      next = i + 1;
+      break;
+    }
+  }
   return arguments;
 }
 
@@ -238,7 +273,10 @@ absl::StatusOr<EndThread> StartThread(std::function<void()> body) {
   };
 }
 
-void RunCleanupsAtThreadExit() {}  // OnLoaderEvent always does.
+// OnLoaderEvent always does. This use keeps the linker from dropping it.
+void RunCleanupsAtThreadExit() {
+  [[maybe_unused]] const auto* volatile used = &kOnLoaderEvent;
+}
 
 uint64_t ProcessId() { return GetCurrentProcessId(); }
 
@@ -265,22 +303,25 @@ absl::Status Print(std::string_view text, std::FILE* stream) {
 }
 
 // argv is in the system's code page, with "?" for what that lacks. So two
-// arguments may look alike there, and each is sought after the one before. The
-// program may have dropped some, moved some, and added others.
-std::vector<const char*> Utf8Arguments(
-    absl::Span<const char* const> arguments) {
-  static const auto& all = *new std::vector<Argument>(ArgumentsOfProcess());
-  std::vector<const char*> result(arguments.begin(), arguments.end());
-  size_t next = 0;
-  for (const char*& argument : result) {
-    for (size_t i = next; i < next + all.size(); ++i) {
-      if (all[i % all.size()].in_argv != argument) continue;
-      argument = all[i % all.size()].utf8.c_str();
-      next = i + 1;
-      break;
-    }
+// arguments may look alike there, or a wide space may have split one.
+absl::StatusOr<std::vector<const char*>> Utf8Arguments(
+    absl::Span<const char* const> given) {
+  static const Line& all = *new Line(LineOfProcess());
+  std::vector<const char*> arguments(given.begin(), given.end());
+  if (!all.utf8.empty() && absl::c_equal(all.in_argv, given)) {
+    arguments.clear();
+    for (const std::string& one : all.utf8) arguments.push_back(one.c_str());
+    return arguments;
   }
-  return result;
+  if (all.in_argv.size() == all.utf8.size()) {
+    std::vector<const char*> found = Match(arguments, all, /*backwards=*/false);
+    if (absl::c_equal(found, Match(arguments, all, /*backwards=*/true),
+                      std::equal_to<std::string_view>()))
+      return found;
+  }
+  return InvalidArgument(
+      "argv has lost letters that the system's code page lacks, and the "
+      "program has changed it; give knobs the whole of argv, or UTF-8");
 }
 
 // Abseil calls the narrow functions, and has 1,024 bytes for a variable.

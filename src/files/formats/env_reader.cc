@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "base/read_file.h"
 #include "files/formats/readers.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -12,6 +13,10 @@ namespace {
 constexpr const char* kExpands =
     "has a $ that a shell would expand; write ${NAME} for a variable, or put "
     "the value in single quotes";
+
+constexpr const char* kEscapeInPath =
+    "looks like a Windows path, but a \\ in it starts an escape; put it in "
+    "single quotes, or use forward slashes";
 
 bool IsSpaceOrTab(char c) { return c == ' ' || c == '\t'; }
 
@@ -54,12 +59,15 @@ void TakeUnquoted(std::string_view& text, Assignment& assignment) {
                                       line.end() == text.begin() &&
                                       text.size() > 1 && text[1] != '\n';) {
     assignment.flaw =
-        "ends with a \\ that may join the next line; put the value in quotes";
+        "ends with a \\ that may join the next line; put the value in single "
+        "quotes";
     text.remove_prefix(1);
     line = TakeToLineEnd(text);
     assignment.unquoted = whole.substr(0, whole.size() - text.size());
   }
   if (HasNoBreakSpaceAround(value)) assignment.flaw = kNoBreakSpace;
+  if (IsWindowsPath(value) && value.find("\\$") != std::string_view::npos)
+    assignment.flaw = kEscapeInPath;
   for (; !value.empty(); value.remove_prefix(1)) {
     NoteDollar(value, assignment);
     if (StartsWith(value, "\\$")) value.remove_prefix(1);
@@ -75,6 +83,7 @@ bool TakeQuoted(std::string_view& text, Assignment& assignment) {
   const std::string_view whole = text;
   const char quote = text.front();
   assignment.is_literal = quote == '\'';
+  const bool is_path = IsWindowsPath(text.substr(1, text.find(quote, 1) - 1));
   for (text.remove_prefix(1); !text.empty() && text[0] != quote;
        text.remove_prefix(1)) {
     if (quote == '"') NoteDollar(text, assignment);
@@ -84,6 +93,7 @@ bool TakeQuoted(std::string_view& text, Assignment& assignment) {
     if (escape == std::string_view::npos) {
       assignment.text += text[0];
     } else {
+      if (is_path) assignment.flaw = kEscapeInPath;
       assignment.text += kEscaped[escape];
       text.remove_prefix(1);
     }
@@ -151,6 +161,7 @@ absl::Status ReadEnvFile(
     const std::string_view start = text;
     Assignment assignment = {{}, static_cast<int>(line)};
     const char* error = TakeStatement(text, assignment);
+    if (!IsUtf8(assignment.text)) assignment.flaw = kNotUtf8;
     if (error == nullptr && !assignment.name.empty()) error = take(assignment);
     if (error != nullptr) return ErrorAt(line, error);
     line += LineAt(start, start.size() - text.size());

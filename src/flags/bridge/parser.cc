@@ -8,6 +8,7 @@
 #include "absl/flags/usage.h"
 #include "absl/flags/usage_config.h"
 #include "absl/strings/str_split.h"
+#include "base/os/os.h"
 #include "base/text.h"
 #include "flags/gflags_hooks.h"
 
@@ -99,7 +100,9 @@ std::string NormalFileName(const char* file) {
 void ReportUsageError(const absl::Status& status) {
   if (status.ok()) return;
   for (const absl::string_view line : absl::StrSplit(status.message(), '\n')) {
-    abseil::ReportUsageError(line, /*is_fatal=*/true);
+    // Abseil would print the same, but garble it on a console of Windows.
+    os::Print(Cat("ERROR: ", line, "\n"), stderr).IgnoreError();
+    ABSL_INTERNAL_C_SYMBOL(AbslInternalReportFatalUsageError)(line);
   }
 }
 
