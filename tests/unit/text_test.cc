@@ -342,7 +342,8 @@ TEST_F(TextTest, Float) {
 
 TEST_F(TextTest, DoubleIgnoresTheLocale) {
   auto& x = Define("t_x", 0.0);
-  if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr) {
+  if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr &&
+      std::setlocale(LC_ALL, "German_Germany") == nullptr) {
     GTEST_SKIP() << "the de_DE locale is not installed";
   }
   Check({{"0.4", "0.4"}}, {"0,4"});

@@ -139,6 +139,22 @@ File Open(const std::string& path, DWORD access, DWORD share = kShareAll,
   return File(handle == INVALID_HANDLE_VALUE ? nullptr : handle);
 }
 
+// This opens a directory too.
+File OpenToAsk(const std::string& path) {
+  return Open(path, 0, kShareAll, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
+}
+
+FileInfo InfoOf(const File& file) {
+  BY_HANDLE_FILE_INFORMATION found = {};
+  if (!file || GetFileInformationByHandle(file.get(), &found) == 0) return {};
+  return {(found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0
+              ? FileInfo::Is::kDirectory
+              : FileInfo::Is::kFile,
+          uint64_t{found.nFileIndexHigh} << 32U | found.nFileIndexLow,
+          found.dwVolumeSerialNumber,
+          (found.dwFileAttributes & FILE_ATTRIBUTE_HIDDEN) != 0};
+}
+
 const IMAGE_NT_HEADERS* HeadersOf(HMODULE module) {
   return reinterpret_cast<const IMAGE_NT_HEADERS*>(
       reinterpret_cast<const char*>(module) +
@@ -422,16 +438,7 @@ std::string AbsolutePath(const std::string& path) {
 FileInfo Stat(const std::string& path, AtLink /*at_link*/) {
   // Opening a pipe would use it up.
   if (StartsWith(AbsolutePath(path), R"(\\.\)")) return {FileInfo::Is::kStream};
-  const File file =
-      Open(path, 0, kShareAll, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
-  BY_HANDLE_FILE_INFORMATION found = {};
-  if (!file || GetFileInformationByHandle(file.get(), &found) == 0) return {};
-  return {(found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0
-              ? FileInfo::Is::kDirectory
-              : FileInfo::Is::kFile,
-          uint64_t{found.nFileIndexHigh} << 32U | found.nFileIndexLow,
-          found.dwVolumeSerialNumber,
-          (found.dwFileAttributes & FILE_ATTRIBUTE_HIDDEN) != 0};
+  return InfoOf(OpenToAsk(path));
 }
 
 absl::Status ReadBlocks(const std::string& path,
@@ -448,12 +455,13 @@ absl::Status ReadBlocks(const std::string& path,
                                              : WindowsStatus();
 }
 
-// NTFS gives no two directories the same number, so this holds nothing open.
 absl::StatusOr<bool> StaysTheSameDirectory(const std::string& path,
                                            absl::FunctionRef<void()> read) {
-  const uint64_t before = Stat(path, AtLink::kFollow).inode;
+  // While this is open, no other directory can have its number.
+  const File held = OpenToAsk(path);
+  if (!held) return WindowsStatus();
   read();
-  return Stat(path, AtLink::kFollow).inode == before;
+  return InfoOf(OpenToAsk(path)).inode == InfoOf(held).inode;
 }
 
 absl::Status WriteNewFile(const std::string& path, std::string_view contents,
