@@ -29,8 +29,9 @@ class StoppableThread final : public BackgroundThread {
       is_background_thread = true;
       self->body_(*self);
     });
-    if (end.ok()) self->end_ = *std::move(end);
-    return About("cannot start a thread", end.status());
+    if (!end.ok()) return About("cannot start a thread", end.status());
+    self->end_ = *std::move(end);
+    return absl::OkStatus();
   }
 
   bool Sleep(std::chrono::nanoseconds time) override {

@@ -63,8 +63,10 @@ DWORD StartAndAwait(int call) {
   // What the child prints before its call is dropped.
   static std::FILE* const nowhere = std::fopen("NUL", "r+");
   start.dwFlags = STARTF_USESTDHANDLES;
+  // NOLINTBEGIN(performance-no-int-to-ptr)
   start.hStdInput = start.hStdOutput = start.hStdError =
       reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(nowhere)));
+  // NOLINTEND(performance-no-int-to-ptr)
   PROCESS_INFORMATION child = {};
   EXPECT_TRUE(CreateProcessA(nullptr, line.data(), nullptr, nullptr, TRUE,
                              CREATE_UNICODE_ENVIRONMENT | DETACHED_PROCESS,
@@ -127,7 +129,7 @@ Pipe::Pipe(const std::string& text)
     CloseHandle(pipe);
   });
   close_ = [this, writer] {
-    std::ifstream{path_};  // The writer may still wait for a reader.
+    const std::ifstream reader(path_);  // The writer may still wait for one.
     writer->join();
   };
 }

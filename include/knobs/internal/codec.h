@@ -74,6 +74,7 @@ T FromWord(Word word) {
 
 // True if `static_cast<T>(number)` cannot overflow, and needs no other
 // rounding. The parentheses keep off the macros `min` and `max` of windows.h.
+// NOLINTBEGIN(readability-redundant-parentheses)
 template <typename T, typename V>
 constexpr bool IsSurelyInRange(V number) {
   if constexpr (kIsInteger<T>) {
@@ -101,6 +102,7 @@ constexpr bool IsSurelyInRange(V number) {
     return true;
   }
 }
+// NOLINTEND(readability-redundant-parentheses)
 
 template <typename T>
 constexpr const char* Signature() {

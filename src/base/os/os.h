@@ -49,6 +49,7 @@ struct Mutex {
 struct Condition {
   pthread_cond_t handle = PTHREAD_COND_INITIALIZER;
 };
+char** Environment();  // For posix.cc.
 #endif
 
 // Threads. Each system also defines NoCancellation, and each thread's state.

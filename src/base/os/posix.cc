@@ -121,8 +121,6 @@ absl::Status SetVariable(const std::string& name,
   return result == 0 ? absl::OkStatus() : ErrnoStatus();
 }
 
-char** Environment();  // Each system's own file has this.
-
 void ForEachVariable(
     absl::FunctionRef<void(std::string_view name, std::string_view text)> use) {
   for (char** entry = Environment(); entry && *entry != nullptr; ++entry) {

@@ -23,6 +23,9 @@
 #include "base/os/os.h"
 #include "knobs/internal/this_thread.h"
 
+// Windows passes addresses as integers, and its runtime has reserved names.
+// NOLINTBEGIN(performance-no-int-to-ptr,bugprone-reserved-identifier)
+
 // The C runtime describes each module's thread-local storage here.
 extern "C" const IMAGE_TLS_DIRECTORY _tls_used;
 
@@ -52,7 +55,7 @@ ThreadStatePlace thread_state_place;
 
 // Windows cannot cancel a thread.
 NoCancellation::NoCancellation() = default;
-NoCancellation::~NoCancellation() = default;
+NoCancellation::~NoCancellation() {}
 
 namespace os {
 namespace {
@@ -85,9 +88,9 @@ KNOBS_INTERNAL_IN_SECTION(".knobs", read, write) HasOption this_copy{nullptr};
 
 std::wstring Widen(std::string_view text) {
   std::wstring wide(text.size(), L'\0');
-  const int size = static_cast<int>(text.size());
-  wide.resize(static_cast<size_t>(
-      MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size)));
+  wide.resize(static_cast<size_t>(MultiByteToWideChar(
+      CP_UTF8, 0, text.data(), static_cast<int>(text.size()), wide.data(),
+      static_cast<int>(wide.size()))));
   return wide;
 }
 
@@ -279,7 +282,7 @@ absl::StatusOr<EndThread> StartThread(std::function<void()> body) {
   auto* const thread = reinterpret_cast<HANDLE>(
       _beginthreadex(nullptr, 0, run, given, 0, nullptr));
   if (thread == nullptr) {
-    const absl::Status error = ErrnoStatus();
+    absl::Status error = ErrnoStatus();
     delete given;
     return error;
   }
@@ -505,5 +508,6 @@ std::unique_ptr<OpenWriters> OpenWriters::Make() {
 
 }  // namespace os
 KNOBS_INTERNAL_END
+// NOLINTEND(performance-no-int-to-ptr,bugprone-reserved-identifier)
 
 #endif
