@@ -1,6 +1,7 @@
 #include "base/read_file.h"
 
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "base/errors.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -34,8 +35,13 @@ absl::StatusOr<std::string_view> AsBytes(std::string_view contents) {
 }
 
 absl::Status CheckUtf8(std::string_view text) {
-  if (IsUtf8(text)) return absl::OkStatus();
-  return InvalidArgument(Cat("it ", kNotUtf8));
+  size_t number = 0;
+  for (const absl::string_view line : absl::StrSplit(ToAbsl(text), '\n')) {
+    ++number;
+    if (!IsUtf8(ToStd(line)))
+      return InvalidArgument(Cat("line ", number, ": it ", kNotUtf8));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::string> AsOneValue(std::string_view contents) {

@@ -229,7 +229,7 @@ void CommandLine::AddLine(std::string_view text, std::string place,
       KnobsFlagArity(name) != FlagArity::kNotAFlag && !FindAdopted(name);
   if (!IsUtf8(text) &&
       (is_option || (os::kFilesAreText && line_ == Line::kOwn)))
-    return errors_.Add(AtPlace(place, CheckUtf8(text)));
+    return errors_.Add(AtPlace(place, InvalidArgument(Cat("it ", kNotUtf8))));
   if (Trim(text) != text && (equals == std::string_view::npos || is_option ||
                              name == kFlagfileFlag)) {
     text = Trim(text);

@@ -66,7 +66,7 @@ TEST_F(IniTest, ErrorsNameTheCause) {
       {"t_name =\n t_token = hunter2", "line 2: this line is indented"},
       {"t_name = a\n t_on: 1", "line 2: this line is indented"},
       {"t_name =\xc2\xa0x", "no-break space"},
-      {"t_name = \xe9", "may be ANSI"},
+      {"\nt_name = \xe9", "line 2: it is not UTF-8"},
       {"[t.typo]", "unknown option"},
       {"t_name = #fff", "may start a comment"},
       {"t_name", "not a bool"},
