@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/errors.h"
 #include "base/typos.h"
 #include "core/evaluation.h"
 #include "core/naming.h"
