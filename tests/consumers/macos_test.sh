@@ -43,7 +43,7 @@ quietly cmake --build macos --parallel 2
 for file in macos/knobs/src/libknobs{_core,,_etcd}.dylib macos/{app,app_test,fleet,host}; do
   quietly llvm-nm-19 -mu "$file"
   has '\(from libSystem\)'
-  output=$(grep -Ev '\(from lib|external _(_Z[A-Z]*(4absl|7testing)|FLAGS_|yaml_|ini_|curl_)' <<<"$output" || true)
+  output=$(grep -Ev '\(from lib|external _(_Z[A-Z]*(4absl|7testing)|Absl|FLAGS_|yaml_|ini_|curl_)' <<<"$output" || true)
   lacks .
 done
 quietly llvm-otool-19 -l macos/knobs/src/libknobs.dylib
