@@ -142,10 +142,11 @@ TEST_F(WatchTest, TakesNoHalfThatItReadJustBeforeTheWriterClosed) {
   ASSERT_OK(knobs::LoadFile(Path("d")));
   Watch(absl::Milliseconds(1));
   for (int i = 101; i < 111; ++i) {
-    std::ofstream file(Path("b.env"));
-    file << "T_QPS=1" << std::flush;
+    // Linux truncates a file some time before it tells of that.
+    std::fstream file(Path("b.env"), std::ios::in | std::ios::out);
+    file << "T_QPS=9" << std::flush;
     LetPeriodsPass();
-    file << std::to_string(i).substr(1);
+    file.seekp(0) << "T_QPS=" << i;
     file.close();
     ASSERT_THAT(Next(), ::testing::EndsWith(" -> " + std::to_string(i)));
     LetPeriodsPass();
