@@ -3,7 +3,7 @@
 
 windows_toolchain=$PWD/cmake/MinGW.cmake
 # Without the preloader, Wine now and then maps a page over its own heap.
-windows_packages=(g++-mingw-w64-x86-64-posix googletest wine wine64 wine64-preloader)
+windows_packages=(g++-mingw-w64-x86-64-posix googletest ninja-build wine wine64 wine64-preloader)
 
 # fetch_sources PACKAGE/SUITE... unpacks each one's upstream source into ./PACKAGE.
 fetch_sources() {
