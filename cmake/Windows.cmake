@@ -27,11 +27,6 @@ function(knobs_windows_library target)
     target_compile_options(${target} PRIVATE -Wa,-mbig-obj)
     target_link_options(${target} PRIVATE LINKER:--export-all-symbols
       "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
-    # The time that ld 2.40 takes grows with the square of an object's inline functions.
-    # Unoptimised, the tests' DLLs would take minutes to link.
-    if(KNOBS_BUILD_TESTS AND knobs_is_dll)
-      target_compile_options(${target} PRIVATE -O1)
-    endif()
   endif()
   if(knobs_is_dll)
     target_compile_definitions(${target} PUBLIC KNOBS_DLL)
