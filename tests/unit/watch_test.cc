@@ -133,6 +133,44 @@ TEST_F(WatchTest, WaitsForAWriterToCloseTheFile) {
   EXPECT_OK(Registry().Sources().back().error);
 }
 
+TEST_F(WatchTest, WaitsForAWriterThatHasOnlyMadeTheFile) {
+  Define("t_qps", 0);
+  ASSERT_OK(knobs::LoadFile(Write("b.env", "T_QPS=2")));
+  Watch(absl::Milliseconds(100));
+  std::filesystem::remove(Path("b.env"));
+  EXPECT_THAT(Next(), HasSubstr("No such file"));
+  std::ofstream file(Path("b.env"));
+  std::this_thread::sleep_for(std::chrono::milliseconds(400));
+  file << "T_QPS=3";
+  file.close();
+  // It may first report that the other file is in force, as it was.
+  std::string report = Next();
+  if (report.empty()) report = Next();
+  EXPECT_EQ(report, "t_qps: 2 -> 3");
+}
+
+// So it is too when inotify merges the writer's opening with a reader's.
+TEST_F(WatchTest, WaitsForAWriterWhoseOpeningItMissed) {
+  Define("t_qps", 0);
+  ASSERT_OK(knobs::LoadFile(Write("b.env", "T_QPS=2")));
+  std::ofstream file(Path("b.env"), std::ios::app);
+  Watch();
+  for (int i = 0; i < 3; ++i) {
+    file << "0" << std::flush;
+    LetPeriodsPass();
+  }
+  file.close();
+  EXPECT_EQ(Next(), "t_qps: 2 -> 2000");
+}
+
+TEST_F(WatchTest, TakesAChangeThatNoClosingFollows) {
+  Define("t_qps", 0);
+  ASSERT_OK(knobs::LoadFile(Write("b.env", "T_QPS=20")));
+  Watch();
+  std::filesystem::resize_file(Path("b.env"), 7);
+  EXPECT_EQ(Next(), "t_qps: 20 -> 2");
+}
+
 // The directory makes a look slow, so that the writer often closes during one.
 TEST_F(WatchTest, TakesNoHalfThatItReadJustBeforeTheWriterClosed) {
   auto& qps = Define("t_qps", 0);
@@ -142,11 +180,10 @@ TEST_F(WatchTest, TakesNoHalfThatItReadJustBeforeTheWriterClosed) {
   ASSERT_OK(knobs::LoadFile(Path("d")));
   Watch(absl::Milliseconds(1));
   for (int i = 101; i < 111; ++i) {
-    // Linux truncates a file some time before it tells of that.
-    std::fstream file(Path("b.env"), std::ios::in | std::ios::out);
-    file << "T_QPS=9" << std::flush;
+    std::ofstream file(Path("b.env"));
+    file << "T_QPS=1" << std::flush;
     LetPeriodsPass();
-    file.seekp(0) << "T_QPS=" << i;
+    file << std::to_string(i).substr(1);
     file.close();
     ASSERT_THAT(Next(), ::testing::EndsWith(" -> " + std::to_string(i)));
     LetPeriodsPass();

@@ -2,6 +2,7 @@
 
 #ifdef __linux__
 
+#include <fcntl.h>
 #include <link.h>
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -43,6 +44,20 @@ int Visit(dl_phdr_info* info, size_t /*size*/, void* state) {
   return static_cast<int>(is_found);
 }
 
+// A truncation shows some time before its event is sent. The file is locked
+// for all that time, and a search for data waits for the lock.
+void AwaitTruncation(const std::string& path) {
+  const NoCancellation no_cancellation;
+  const int file = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (file < 0) return;
+  lseek(file, 0, SEEK_DATA);
+  close(file);
+}
+
+// A file is busy from a write until its writer closes it. Some changes have no
+// writer, such as setting the file's time, and so no closing follows them. A
+// count of opens cannot prove that a change is of that kind, since inotify
+// merges equal events. So every change is given kPatience to be closed.
 class Inotify final : public OpenWriters {
  public:
   Inotify() = default;
@@ -61,13 +76,17 @@ class Inotify final : public OpenWriters {
   // A watch, and the name in its directory or "" for the watched file itself.
   using File = std::pair<int, std::string>;
 
-  struct Opens {
-    int count = 0;
-    bool is_written = false;
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::seconds kPatience{1};
+
+  // Since a writer last closed the file.
+  struct Use {
+    int opens = 0;
+    std::optional<Clock::time_point> written{};
   };
 
   const int inotify_ = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-  std::map<File, Opens> open_;
+  std::map<File, Use> uses_;
   std::set<File> busy_;
   std::set<int> watches_;
   std::set<int> used_;
@@ -83,20 +102,19 @@ void Inotify::TakeEvents() {
       std::memcpy(&event, at, sizeof event);
       const File file = {event.wd, event.len > 0 ? at + sizeof event : ""};
       if ((event.mask & IN_Q_OVERFLOW) != 0) {
-        open_.clear();  // Their closing may be lost.
+        uses_.clear();  // Their closing may be lost.
       } else if ((event.mask & IN_IGNORED) != 0) {
-        open_.erase(open_.lower_bound(file),
-                    open_.lower_bound({event.wd + 1, ""}));
+        uses_.erase(uses_.lower_bound(file),
+                    uses_.lower_bound({event.wd + 1, ""}));
       } else if ((event.mask & IN_OPEN) != 0) {
-        ++open_[file].count;
-      } else if ((event.mask & IN_MODIFY) != 0) {
-        // Setting a file's time counts too, but needs no open file.
-        if (open_.count(file) != 0) open_[file].is_written = true;
+        ++uses_[file].opens;
+      } else if ((event.mask & IN_CLOSE_NOWRITE) != 0) {
+        uses_[file].opens = std::max(uses_[file].opens - 1, 0);
+      } else if ((event.mask & (IN_CREATE | IN_MODIFY)) != 0) {
+        uses_[file].written = Clock::now();
         busy_.insert(file);
-      } else if ((event.mask & IN_CLOSE) == 0 || --open_[file].count <= 0) {
-        open_.erase(file);
-      } else if ((event.mask & IN_CLOSE_WRITE) != 0) {
-        open_[file].is_written = false;
+      } else {
+        uses_.erase(file);
       }
     }
   }
@@ -109,21 +127,26 @@ void Inotify::BeginLook() {
   watches_ = std::exchange(used_, {});
   TakeEvents();
   busy_.clear();
-  for (const auto& [file, opens] : open_) {
-    if (opens.is_written) busy_.insert(file);
+  for (auto it = uses_.begin(); it != uses_.end();) {
+    const auto& [opens, written] = it->second;
+    const bool is_in_use =
+        opens > 0 || (written && Clock::now() - *written < kPatience);
+    if (is_in_use && written) busy_.insert(it->first);
+    it = is_in_use ? std::next(it) : uses_.erase(it);
   }
 }
 
 // The directory tells of a new file. The file itself tells of a writer that
 // came by another way, as to a bind mount.
-bool Inotify::WasBusy(const std::string& real_path, bool /*is_changing*/) {
-  constexpr uint32_t kEvents =
-      IN_OPEN | IN_MODIFY | IN_CLOSE | IN_DELETE | IN_MOVE | IN_EXCL_UNLINK;
+bool Inotify::WasBusy(const std::string& real_path, bool is_changing) {
+  constexpr uint32_t kEvents = IN_CREATE | IN_OPEN | IN_MODIFY | IN_CLOSE |
+                               IN_DELETE | IN_MOVE | IN_EXCL_UNLINK;
   const size_t name = real_path.rfind('/') + 1;
   const int directory =
       inotify_add_watch(inotify_, real_path.substr(0, name).c_str(), kEvents);
   const int file = inotify_add_watch(inotify_, real_path.c_str(), kEvents);
   used_.insert({directory, file});
+  if (is_changing) AwaitTruncation(real_path);
   TakeEvents();
   return busy_.count({directory, real_path.substr(name)}) +
              busy_.count({file, ""}) >
