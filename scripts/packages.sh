@@ -63,7 +63,7 @@ private_apt() (
   mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
     awk '$2 == "bookworm" && !seen++ { print $1 }')
   while [[ $1 == deb* ]]; do
-    echo "${1% *} $mirror ${1#* } main" && shift
+    echo "${1% *} $mirror ${1##* } main" && shift
   done >sources.list
   apt=(apt-get -qq -o APT::Sandbox::User="$(id -un)" -o Dir::State::Lists="$PWD/lists"
     -o Dir::Cache="$PWD" -o Dir::State::Status=/dev/null

@@ -63,14 +63,6 @@ std::string JoinPath(std::string_view directory, std::string_view name) {
   return Cat(directory, os::kSeparators.substr(0, is_ended ? 0 : 1), name);
 }
 
-bool IsWindowsPath(std::string_view text) {
-  const size_t root = StartsWith(text, R"(\\)") ? text.find('\\', 2)
-                      : text.find(":\\") == 1   ? 2
-                                                : std::string_view::npos;
-  return root != std::string_view::npos &&
-         !StartsWith(text.substr(root), R"(\\)");
-}
-
 std::string_view BaseName(std::string_view path) {
   return path.substr(path.find_last_of(os::kSeparators) + 1);
 }

@@ -38,8 +38,4 @@ bool IsStream(const std::string& path);
 std::string JoinPath(std::string_view directory, std::string_view name);
 std::string_view BaseName(std::string_view path);
 
-// True if text begins as C:\dir or \\host\share does, with no doubled backslash
-// to show that its writer thought of escapes.
-bool IsWindowsPath(std::string_view text);
-
 KNOBS_INTERNAL_END

@@ -144,9 +144,10 @@ bool CommandLine::Spend(size_t files, size_t bytes, size_t flags) {
   return !given_up_;
 }
 
-absl::StatusOr<std::string> CommandLine::ReadFlagfile(const std::string& path) {
+absl::StatusOr<std::string> CommandLine::ReadFlagfile(
+    const std::string& path, const os::FileInfo& file) {
   if (!os::AbseilCanHandle(path)) abseil_reads_alike_ = false;
-  if (IsStream(path) && path != os::kNullDevice) {
+  if (file.is == os::FileInfo::Is::kStream && path != os::kNullDevice) {
     abseil_reads_alike_ = false;
     if (line_ == Line::kShared) {
       return FailedPrecondition(
@@ -183,7 +184,7 @@ void CommandLine::AddFlagfile(const Token& from, const std::string& path) {
                                   kDeepestFlagfile, " files"))));
   }
   if (!Spend(/*files=*/1, 0, 0)) return;
-  const absl::StatusOr<std::string> contents = ReadFlagfile(path);
+  const absl::StatusOr<std::string> contents = ReadFlagfile(path, file);
   if (!contents.ok()) {
     return Unreadable(AtPlace(
         from.place, About(Cat("cannot read ", subject), contents.status())));

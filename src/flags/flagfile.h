@@ -54,7 +54,8 @@ class CommandLine {
   void AddPlaced(Arguments& arguments);
   void AddFlagfile(const Token& from, const std::string& path);
   void AddVariable(const Token& from, std::string_view name);
-  absl::StatusOr<std::string> ReadFlagfile(const std::string& path);
+  absl::StatusOr<std::string> ReadFlagfile(const std::string& path,
+                                           const os::FileInfo& file);
   void AddLine(std::string_view text, std::string place, Arguments& out);
 
   // Reports a file that is not read.

@@ -11,6 +11,7 @@
 #include "base/warnings.h"
 #include "core/commit.h"
 #include "core/naming.h"
+#include "files/formats/readers.h"
 #include "flags/arguments.h"
 #include "flags/bridge/parser.h"
 #include "flags/flagfile.h"

@@ -13,8 +13,8 @@
 KNOBS_INTERNAL_BEGIN
 
 // Writes each pair of a name and its contents to `directory`, which it makes if
-// need be. Each file is replaced only once all are on the disk. It keeps its
-// permissions, and a new one has those of `mode` that the umask allows.
+// need be. Each file is replaced only once all are on the disk. See
+// os::WriteNewFile and os::Replace for its permissions.
 absl::Status ReplaceFiles(
     const std::string& directory,
     const std::vector<std::pair<std::string, std::string>>& files,

@@ -155,7 +155,7 @@ TEST_F(ConfigTest, RankDecidesAndExplainShowsEveryLayer) {
                          "  hides 5 from code at .*config_test.cc:[0-9]+\n"
                          "  hides 4 from flag --t_n\n"
                          "  hides 3 from variable T_N\n"
-                         "  hides 2 from file .*a.json, line 1\n"
+                         "  hides 2 from file .*[/\\\\]a.json, line 1\n"
                          "  hides 1 from preset fast\n"
                          "  hides 0 from default at .*"));
   ASSERT_OK(ParseKnown({"--t_n=7"}));

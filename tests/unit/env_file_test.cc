@@ -53,6 +53,7 @@ TEST_F(EnvFileTest, AWindowsPathIsKeptOrRefused) {
         knobs::LoadFile(Write("a.env", std::string("T_NAME=") + unclear)),
         kInvalidArgument, "looks like a Windows path");
   }
+  ExpectValues(R"(T_NAME="1:\nb")", {{"t_name", "1:\nb"}});
 }
 
 TEST_F(EnvFileTest, KeysAreVariables) {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "base/text.h"
 
 KNOBS_INTERNAL_BEGIN
@@ -64,6 +65,16 @@ size_t ReadFlagfileLines(
     if (!line.empty() && line[0] != '#' && !take(line, number)) break;
   }
   return 0;
+}
+
+bool IsWindowsPath(std::string_view text) {
+  const bool has_drive =
+      text.find(":\\") == 1 &&
+      absl::ascii_isalpha(static_cast<unsigned char>(text[0]));
+  if (!has_drive && !StartsWith(text, R"(\\)")) return false;
+  const size_t root = text.find('\\', 2);
+  return root != std::string_view::npos &&
+         !StartsWith(text.substr(root), R"(\\)");
 }
 
 KNOBS_INTERNAL_END

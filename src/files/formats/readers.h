@@ -40,6 +40,10 @@ inline constexpr const char* kNoBreakSpace =
     "begins or ends with a no-break space; remove that, or put the value in "
     "quotes";
 
+// True if text begins as C:\dir or \\host\share does, with no doubled backslash
+// to show that its writer thought of escapes.
+bool IsWindowsPath(std::string_view text);
+
 // One line of a file of environment variables, such as:
 //
 //   export APP_NAME="a b"  # A comment.
