@@ -177,7 +177,9 @@ class VersionReader {
   static absl::Status AddFile(const std::string& name, const Node& node,
                               PathContents& contents) {
     absl::StatusOr<std::string> bytes = ReadFile(node.path, kMaxFileBytes);
-    contents.inodes[node.path] = node.info.inode;
+    contents.found[node.path] = {
+        node.info.inode,
+        bytes.ok() ? std::optional(bytes->size()) : std::nullopt};
     if (!bytes.ok()) return bytes.status();
     contents.files.emplace(name, *std::move(bytes));
     return absl::OkStatus();
@@ -192,7 +194,7 @@ class VersionReader {
         contents.links.count(data) != 0 || current.info.is == Is::kDirectory;
     const std::string& version = has_versions ? current.path : directory;
     contents.is_volume |= has_versions;
-    contents.inodes[version + "/"] = 0;
+    contents.found[version + "/"] = {};
     absl::Status status;
     const absl::StatusOr<bool> stayed = os::StaysTheSameDirectory(version, [&] {
       status =

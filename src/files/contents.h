@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,8 +29,12 @@ struct PathContents {
   bool is_volume = false;
 
   std::map<std::string, std::string> files{};  // By name.
-  std::map<std::string, uint64_t>
-      inodes{};   // By path with no link. A directory ends in "/".
+  struct Found {
+    uint64_t inode = 0;
+    std::optional<size_t> bytes_read{};
+  };
+  // By path with no link. A directory ends in "/".
+  std::map<std::string, Found> found{};
   Links links{};  // Those that led to them.
 };
 using ContentsPtr = std::shared_ptr<const PathContents>;

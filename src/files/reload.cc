@@ -80,11 +80,11 @@ std::vector<Look> LookAt(const std::vector<LoadedFile>& files) {
 
 // True if a file has been renamed over, or a link swapped, since `before`.
 bool IsAnotherFile(const PathContents& now, const PathContents& before) {
-  return absl::c_any_of(before.inodes, [&](const auto& old) {
-    const auto file = now.inodes.find(old.first);
-    return old.second != 0 &&
-           (file != now.inodes.end() ? file->second != old.second
-                                     : now.links != before.links);
+  return absl::c_any_of(before.found, [&](const auto& old) {
+    const auto file = now.found.find(old.first);
+    return old.second.inode != 0 &&
+           (file != now.found.end() ? file->second.inode != old.second.inode
+                                    : now.links != before.links);
   });
 }
 
@@ -144,8 +144,10 @@ class Watcher {
       const Seen& last = seen_[file.source.ToString()];
       Seen& now = seen[file.source.ToString()] = {look.contents, look.hash};
       const bool is_new = !last.contents || last.hash != now.hash;
-      for (const auto& [path, inode] : look.contents->inodes)
-        now.is_open |= writers_->WasBusy(path, is_new || last.is_open);
+      for (const auto& [path, found] : look.contents->found) {
+        now.is_open |=
+            writers_->WasBusy(path, found.bytes_read, is_new || last.is_open);
+      }
       now.was_replaced =
           is_new && last.contents && !Extends(*now.contents, *last.contents);
       is_changing |= is_new && !now.is_open;

@@ -191,6 +191,17 @@ TEST_F(WatchTest, TakesNoHalfThatItReadJustBeforeTheWriterClosed) {
   EXPECT_EQ(qps.Get(), 110);
 }
 
+TEST_F(WatchTest, TakesNoHalfOfAFileThatKeepsBeingRewritten) {
+  Watch(absl::Milliseconds(1));
+  for (int i = 2; i < 300; ++i) {
+    std::ofstream(Path("a.json")) << R"({"t_n": )" << i << "}";
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
+  Save("a.json", R"({"t_n": 300})");
+  for (std::string report; !knobs::internal::EndsWith(report, "-> 300");)
+    ASSERT_THAT(report = Next(), ::testing::StartsWith("t_n: "));
+}
+
 TEST_F(WatchTest, AppliesChangesWhileAFileKeepsBeingReplaced) {
   const auto& busy = Define("t_busy", 0);
   ASSERT_OK(knobs::LoadFile(Write("b.env", "T_BUSY=1")));

@@ -68,7 +68,8 @@ class Inotify final : public OpenWriters {
   }
 
   void BeginLook() override;
-  bool WasBusy(const std::string& real_path, bool is_changing) override;
+  bool WasBusy(const std::string& real_path, std::optional<size_t> bytes_read,
+               bool is_changing) override;
 
  private:
   void TakeEvents();
@@ -138,7 +139,8 @@ void Inotify::BeginLook() {
 
 // The directory tells of a new file. The file itself tells of a writer that
 // came by another way, as to a bind mount.
-bool Inotify::WasBusy(const std::string& real_path, bool is_changing) {
+bool Inotify::WasBusy(const std::string& real_path,
+                      std::optional<size_t> /*bytes_read*/, bool is_changing) {
   constexpr uint32_t kEvents = IN_CREATE | IN_OPEN | IN_MODIFY | IN_CLOSE |
                                IN_DELETE | IN_MOVE | IN_EXCL_UNLINK;
   const size_t name = real_path.rfind('/') + 1;

@@ -175,11 +175,12 @@ class OpenWriters {
   // look did not ask about.
   virtual void BeginLook() {}
 
-  // Call this after reading the file. True if a writer has it, and on Linux if
-  // one had it at any time since BeginLook. A writer that came before the first
-  // call for the file, or for one beside it, may be missed. So may any, unless
-  // the file `is_changing`.
-  virtual bool WasBusy(const std::string& /*real_path*/, bool /*is_changing*/) {
+  // True if a writer may have had the file while it was read. A writer that
+  // came before the first call for the file, or for one beside it, may be
+  // missed. So may any, unless the file `is_changing`.
+  virtual bool WasBusy(const std::string& /*real_path*/,
+                       std::optional<size_t> /*bytes_read*/,
+                       bool /*is_changing*/) {
     return false;
   }
 };

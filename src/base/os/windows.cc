@@ -239,10 +239,14 @@ std::vector<const char*> Match(std::vector<const char*> arguments,
 // writer. That reader refuses a new writer too, so this asks only when it must.
 class SharingProbe final : public OpenWriters {
  public:
-  bool WasBusy(const std::string& real_path, bool is_changing) override {
-    return is_changing &&
-           !Open(real_path, GENERIC_READ, kShareAll ^ FILE_SHARE_WRITE) &&
-           GetLastError() == ERROR_SHARING_VIOLATION;
+  bool WasBusy(const std::string& real_path, std::optional<size_t> bytes_read,
+               bool is_changing) override {
+    if (!is_changing) return false;
+    const File file =
+        Open(real_path, GENERIC_READ, kShareAll ^ FILE_SHARE_WRITE);
+    if (!file) return GetLastError() == ERROR_SHARING_VIOLATION;
+    // A writer may have finished since the file was read.
+    return bytes_read && GetFileSize(file.get(), nullptr) != *bytes_read;
   }
 };
 
