@@ -67,9 +67,9 @@ struct WatchOptions {
 };
 
 // Starts a thread that reloads, as ReloadFiles does, once a change has held
-// still for one period and, except on macOS, its writer has closed the file.
-// The thread stops when the subscription ends. A forked child has no such
-// thread until it calls this itself.
+// still for one period and, as far as the system can tell, its writer has
+// closed the file. The thread stops when the subscription ends. A forked child
+// has no such thread until it calls this itself.
 //
 //   knobs::Subscription watch = knobs::WatchFiles({.on_reload = Log});
 Subscription WatchFiles(WatchOptions options = {});

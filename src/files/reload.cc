@@ -5,6 +5,7 @@
 // and a network mount may cache them.
 
 #include <algorithm>
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
@@ -135,7 +136,7 @@ class Watcher {
     std::vector<Offer> offers;
     std::map<std::string, Seen> seen;
     bool is_changing = false;
-    bool is_due = refused_;
+    bool is_due = false;
     const std::vector<Look> looks = LookAt(files_);
     std::vector<bool> is_whole;
     std::set<std::string> held_links;
@@ -145,14 +146,14 @@ class Watcher {
       Seen& now = seen[file.source.ToString()] = {look.contents, look.hash};
       const bool is_new = !last.contents || last.hash != now.hash;
       for (const auto& [path, found] : look.contents->found) {
-        now.is_open |=
-            writers_->WasBusy(path, found.bytes_read, is_new || last.is_open);
+        now.is_busy |=
+            writers_->WasBusy(path, found.bytes_read, is_new || last.is_busy);
       }
       now.was_replaced =
           is_new && last.contents && !Extends(*now.contents, *last.contents);
-      is_changing |= is_new && !now.is_open;
-      if (now.is_open || last.is_open) {
-        SetStoreError(file.source, now.is_open && look.offer.is_news
+      is_changing |= is_new && !now.is_busy;
+      if (now.is_busy || last.is_busy) {
+        SetStoreError(file.source, now.is_busy && look.offer.is_news
                                        ? Error(absl::StatusCode::kUnavailable,
                                                file.source.ToString() +
                                                    ": a writer has it open")
@@ -161,8 +162,8 @@ class Watcher {
 
       // A writer may have closed the file only after this look read it.
       is_whole.push_back(
-          !now.is_open &&
-          ((!is_new && !last.is_open) ||
+          !now.is_busy &&
+          ((!is_new && !last.is_busy) ||
            (now.was_replaced && last.was_replaced) ||
            (last.contents && IsAnotherFile(*now.contents, *last.contents))));
       for (const auto& link : look.contents->links) {
@@ -183,6 +184,7 @@ class Watcher {
       offers.push_back(looks[i].offer);
       is_due |= looks[i].offer.is_news || files_[i].is_refused;
     }
+    is_due |= refused_ && offers.size() == looks.size();
     seen_ = std::move(seen);
 
     constexpr int kMostChangingLooks = 3;
@@ -196,7 +198,7 @@ class Watcher {
   struct Seen {
     ContentsPtr contents{};
     size_t hash = 0;
-    bool is_open = false;
+    bool is_busy = false;
     bool was_replaced = false;  // Since the look before.
   };
 
@@ -225,7 +227,8 @@ class Watcher {
   const WatchOptions options_;
   std::vector<LoadedFile> files_;
   uint64_t version_ = 0;  // What sources_version was for that list.
-  const std::unique_ptr<os::OpenWriters> writers_ = os::OpenWriters::Make();
+  const std::unique_ptr<os::OpenWriters> writers_ =
+      os::OpenWriters::Make(std::chrono::minutes(1));
   std::map<std::string, Seen> seen_;  // At the last look, by source.
   int changing_looks_ = 0;
   // For each file, the hash that is to be in force.

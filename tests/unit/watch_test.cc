@@ -17,6 +17,7 @@
 #include <stdexcept>
 
 #include "base/locks.h"
+#include "base/os/os.h"
 #include "base/text.h"
 #include "support.h"
 #include "volume.h"
@@ -133,29 +134,30 @@ TEST_F(WatchTest, WaitsForAWriterToCloseTheFile) {
   EXPECT_OK(Registry().Sources().back().error);
 }
 
-TEST_F(WatchTest, WaitsForAWriterThatHasOnlyMadeTheFile) {
+TEST_F(WatchTest, ReportsNoMendingUntilTheWriterHasClosedTheFile) {
   Define("t_qps", 0);
   ASSERT_OK(knobs::LoadFile(Write("b.env", "T_QPS=2")));
-  Watch(absl::Milliseconds(100));
+  Watch();
   std::filesystem::remove(Path("b.env"));
   EXPECT_THAT(Next(), HasSubstr("No such file"));
   std::ofstream file(Path("b.env"));
-  std::this_thread::sleep_for(std::chrono::milliseconds(400));
-  file << "T_QPS=3";
+  file << "T_QPS=3" << std::flush;
+  LetPeriodsPass();
+  file << "0";
   file.close();
-  // It may first report that the other file is in force, as it was.
   std::string report = Next();
-  if (report.empty()) report = Next();
-  EXPECT_EQ(report, "t_qps: 2 -> 3");
+  // This thread may have stalled before its first write.
+  if (report.find("it is empty") != std::string::npos) report = Next();
+  EXPECT_EQ(report, "t_qps: 2 -> 30");
 }
 
-// So it is too when inotify merges the writer's opening with a reader's.
-TEST_F(WatchTest, WaitsForAWriterWhoseOpeningItMissed) {
+TEST_F(WatchTest, WaitsForAWriterThatCameFirstWhateverReadersDo) {
   Define("t_qps", 0);
   ASSERT_OK(knobs::LoadFile(Write("b.env", "T_QPS=2")));
   std::ofstream file(Path("b.env"), std::ios::app);
   Watch();
   for (int i = 0; i < 3; ++i) {
+    const std::ifstream reader(Path("b.env"));
     file << "0" << std::flush;
     LetPeriodsPass();
   }
@@ -163,13 +165,20 @@ TEST_F(WatchTest, WaitsForAWriterWhoseOpeningItMissed) {
   EXPECT_EQ(Next(), "t_qps: 2 -> 2000");
 }
 
-TEST_F(WatchTest, TakesAChangeThatNoClosingFollows) {
-  Define("t_qps", 0);
-  ASSERT_OK(knobs::LoadFile(Write("b.env", "T_QPS=20")));
-  Watch();
-  std::filesystem::resize_file(Path("b.env"), 7);
-  EXPECT_EQ(Next(), "t_qps: 20 -> 2");
+#ifndef _WIN32
+TEST_F(WatchTest, WaitsOnlySoLongForAChangeThatNoClosingFollows) {
+  const std::string path = Path("a.json");
+  for (const int patience : {1, 0}) {
+    const auto writers =
+        knobs::internal::os::OpenWriters::Make(std::chrono::hours(patience));
+    EXPECT_FALSE(writers->WasBusy(path, std::nullopt, /*is_changing=*/true));
+    std::filesystem::resize_file(path, std::filesystem::file_size(path) - 1);
+    writers->BeginLook();
+    EXPECT_EQ(writers->WasBusy(path, std::nullopt, /*is_changing=*/true),
+              patience > 0);
+  }
 }
+#endif
 
 // The directory makes a look slow, so that the writer often closes during one.
 TEST_F(WatchTest, TakesNoHalfThatItReadJustBeforeTheWriterClosed) {

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <sys/inotify.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -54,13 +55,20 @@ void AwaitTruncation(const std::string& path) {
   close(file);
 }
 
-// A file is busy from a write until its writer closes it. Some changes have no
-// writer, such as setting the file's time, and so no closing follows them. A
-// count of opens cannot prove that a change is of that kind, since inotify
-// merges equal events. So every change is given kPatience to be closed.
+// Setting a file's time gives the same event as a write does, and no closing
+// follows it. But a write leaves these two times equal.
+bool WasLastWritten(const std::string& path) {
+  struct stat found = {};
+  return stat(path.c_str(), &found) == 0 &&
+         found.st_mtim.tv_sec == found.st_ctim.tv_sec &&
+         found.st_mtim.tv_nsec == found.st_ctim.tv_nsec;
+}
+
+// A file is busy from a write until a writer closes it. Counting who has it
+// open would not work, because inotify merges equal events.
 class Inotify final : public OpenWriters {
  public:
-  Inotify() = default;
+  explicit Inotify(std::chrono::nanoseconds patience) : patience_(patience) {}
   Inotify(const Inotify&) = delete;
   ~Inotify() override {
     const NoCancellation no_cancellation;
@@ -72,23 +80,17 @@ class Inotify final : public OpenWriters {
                bool is_changing) override;
 
  private:
-  void TakeEvents();
-
   // A watch, and the name in its directory or "" for the watched file itself.
   using File = std::pair<int, std::string>;
-
   using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::seconds kPatience{1};
 
-  // Since a writer last closed the file.
-  struct Use {
-    int opens = 0;
-    std::optional<Clock::time_point> written{};
-  };
+  void TakeEvents();
 
+  const std::chrono::nanoseconds patience_;
   const int inotify_ = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-  std::map<File, Use> uses_;
-  std::set<File> busy_;
+  // When each file was last changed, if no closing has followed.
+  std::map<File, Clock::time_point> unclosed_;
+  std::set<File> busy_;  // Changed or closed during this look.
   std::set<int> watches_;
   std::set<int> used_;
 };
@@ -102,21 +104,9 @@ void Inotify::TakeEvents() {
          at += sizeof event + event.len) {
       std::memcpy(&event, at, sizeof event);
       const File file = {event.wd, event.len > 0 ? at + sizeof event : ""};
-      if ((event.mask & IN_Q_OVERFLOW) != 0) {
-        uses_.clear();  // Their closing may be lost.
-      } else if ((event.mask & IN_IGNORED) != 0) {
-        uses_.erase(uses_.lower_bound(file),
-                    uses_.lower_bound({event.wd + 1, ""}));
-      } else if ((event.mask & IN_OPEN) != 0) {
-        ++uses_[file].opens;
-      } else if ((event.mask & IN_CLOSE_NOWRITE) != 0) {
-        uses_[file].opens = std::max(uses_[file].opens - 1, 0);
-      } else if ((event.mask & (IN_CREATE | IN_MODIFY)) != 0) {
-        uses_[file].written = Clock::now();
-        busy_.insert(file);
-      } else {
-        uses_.erase(file);
-      }
+      const bool is_change = (event.mask & IN_MODIFY) != 0;
+      if (is_change) unclosed_[file] = Clock::now();
+      if (is_change || unclosed_.erase(file) != 0) busy_.insert(file);
     }
   }
 }
@@ -128,12 +118,9 @@ void Inotify::BeginLook() {
   watches_ = std::exchange(used_, {});
   TakeEvents();
   busy_.clear();
-  for (auto it = uses_.begin(); it != uses_.end();) {
-    const auto& [opens, written] = it->second;
-    const bool is_in_use =
-        opens > 0 || (written && Clock::now() - *written < kPatience);
-    if (is_in_use && written) busy_.insert(it->first);
-    it = is_in_use ? std::next(it) : uses_.erase(it);
+  for (auto it = unclosed_.begin(); it != unclosed_.end();) {
+    const bool is_old = Clock::now() - it->second >= patience_;
+    it = is_old ? unclosed_.erase(it) : std::next(it);
   }
 }
 
@@ -141,18 +128,22 @@ void Inotify::BeginLook() {
 // came by another way, as to a bind mount.
 bool Inotify::WasBusy(const std::string& real_path,
                       std::optional<size_t> /*bytes_read*/, bool is_changing) {
-  constexpr uint32_t kEvents = IN_CREATE | IN_OPEN | IN_MODIFY | IN_CLOSE |
-                               IN_DELETE | IN_MOVE | IN_EXCL_UNLINK;
+  constexpr uint32_t kEvents =
+      IN_MODIFY | IN_CLOSE_WRITE | IN_DELETE | IN_MOVE | IN_EXCL_UNLINK;
   const size_t name = real_path.rfind('/') + 1;
   const int directory =
       inotify_add_watch(inotify_, real_path.substr(0, name).c_str(), kEvents);
-  const int file = inotify_add_watch(inotify_, real_path.c_str(), kEvents);
-  used_.insert({directory, file});
+  const int itself = inotify_add_watch(inotify_, real_path.c_str(), kEvents);
+  used_.insert({directory, itself});
   if (is_changing) AwaitTruncation(real_path);
+  const bool may_be_open = !unclosed_.empty() && WasLastWritten(real_path);
   TakeEvents();
-  return busy_.count({directory, real_path.substr(name)}) +
-             busy_.count({file, ""}) >
-         0;
+  const auto was_busy = [&](const File& file) {
+    return busy_.count(file) != 0 ||
+           (may_be_open && unclosed_.count(file) != 0);
+  };
+  return was_busy({directory, real_path.substr(name)}) ||
+         was_busy({itself, ""});
 }
 
 }  // namespace
@@ -177,8 +168,9 @@ std::optional<Module> FindModule(const void* address) {
   return std::move(search.found);
 }
 
-std::unique_ptr<OpenWriters> OpenWriters::Make() {
-  return std::make_unique<Inotify>();
+std::unique_ptr<OpenWriters> OpenWriters::Make(
+    std::chrono::nanoseconds patience) {
+  return std::make_unique<Inotify>(patience);
 }
 
 }  // namespace os

@@ -49,7 +49,8 @@ std::optional<Module> FindModule(const void* address) {
                 header->filetype == MH_EXECUTE ? "" : info.dli_fname};
 }
 
-std::unique_ptr<OpenWriters> OpenWriters::Make() {
+std::unique_ptr<OpenWriters> OpenWriters::Make(
+    std::chrono::nanoseconds /*patience*/) {
   return std::make_unique<OpenWriters>();
 }
 

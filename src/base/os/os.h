@@ -168,16 +168,19 @@ absl::Status SyncDirectory(const std::string& path);
 // nothing on macOS, and on Linux nothing from another host of a network mount.
 class OpenWriters {
  public:
-  static std::unique_ptr<OpenWriters> Make();
+  // Linux cannot tell a writer that has paused from a change that needs no open
+  // file, such as truncate(2). So there a file is busy for at most `patience`
+  // after its last change.
+  static std::unique_ptr<OpenWriters> Make(std::chrono::nanoseconds patience);
   virtual ~OpenWriters() = default;
 
   // Call this before reading the files. It stops following those that the last
   // look did not ask about.
   virtual void BeginLook() {}
 
-  // True if a writer may have had the file while it was read. A writer that
-  // came before the first call for the file, or for one beside it, may be
-  // missed. So may any, unless the file `is_changing`.
+  // True if a writer may have had the file while it was read. `bytes_read` is
+  // empty if that failed. Linux sees only the writes after the first call for
+  // the file or its directory. Windows checks only a file that `is_changing`.
   virtual bool WasBusy(const std::string& /*real_path*/,
                        std::optional<size_t> /*bytes_read*/,
                        bool /*is_changing*/) {

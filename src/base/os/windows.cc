@@ -506,7 +506,8 @@ absl::Status SyncDirectory(const std::string& /*path*/) {
   return absl::OkStatus();
 }
 
-std::unique_ptr<OpenWriters> OpenWriters::Make() {
+std::unique_ptr<OpenWriters> OpenWriters::Make(
+    std::chrono::nanoseconds /*patience*/) {
   return std::make_unique<SharingProbe>();
 }
 
