@@ -39,6 +39,16 @@ build_windows_dependencies() (
   x86_64-w64-mingw32-ar rcs "$WINDOWS_PREFIX/lib/libinih.a" ini.o
 )
 
+# Debian's ld takes minutes to link a large program that is not optimised. This
+# makes CMake use a newer one, in the build folders that it sets up next. Debian's
+# g++ has the path of its ld built in, so the new one stands in for collect2.
+need_fast_linker() {
+  local root=$TOOLS/windows/linker
+  [[ -d $root ]] || micromamba create -q -y -p "$root" -c conda-forge ld_impl_win-64=2.45
+  ln -sf bin/x86_64-w64-mingw32-ld "$root/collect2"
+  export LDFLAGS="-B$root/ -fno-use-linker-plugin"
+}
+
 need_windows() {
   need_packages "${build_packages[@]}" "${windows_packages[@]}"
   local root=$TOOLS/windows library

@@ -72,8 +72,7 @@ include(GoogleTest)
 if(CMAKE_CROSSCOMPILING)
   # An emulator is slow to start a process, so four of them share the tests.
   foreach(shard RANGE 3)
-    add_test(NAME unit_tests_${shard}
-      COMMAND unit_tests --gtest_brief=1 --gtest_filter=-*20000Reloads)
+    add_test(NAME unit_tests_${shard} COMMAND unit_tests --gtest_brief=1)
     set_property(TEST unit_tests_${shard}
       PROPERTY ENVIRONMENT GTEST_TOTAL_SHARDS=4 GTEST_SHARD_INDEX=${shard})
   endforeach()

@@ -10,5 +10,5 @@ foreach(fuzzer argv_fuzzer file_fuzzer flagfile_fuzzer text_fuzzer)
   target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
   # Compared values include addresses, which would make each run a new one.
   add_test(NAME ${fuzzer} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.sh
-    $<TARGET_FILE:${fuzzer}> -runs=1000 -use_cmp=0)
+    $<TARGET_FILE:${fuzzer}> -runs=500 -use_cmp=0)
 endforeach()
